@@ -1,0 +1,75 @@
+#pragma once
+
+#include <joinery/codec.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace joinery::detail {
+
+using Field = std::uint32_t;
+
+/// Builds one protobuf message. Add the fields in the order of their numbers.
+class Writer {
+ public:
+  /// Leaves out 0, as protobuf does.
+  Writer& number(Field field, std::uint64_t value);
+  /// Packed, and left out if empty.
+  Writer& numbers(Field field, std::span<const std::uint64_t> values);
+  /// Bytes, or a nested message.
+  Writer& bytes(Field field, std::string_view value);
+
+  [[nodiscard]] std::string take() { return std::move(message_); }
+
+ private:
+  std::string message_;
+};
+
+/// Reads one protobuf message, whose fields must come in the order of their numbers. Each call
+/// takes the next field if it is the one named. Anything malformed throws `DecodeError`.
+class Reader {
+ public:
+  explicit Reader(std::string_view message) : rest_(message) {}
+
+  std::uint64_t number(Field field);
+  std::vector<std::uint64_t> numbers(Field field);
+  std::optional<std::string_view> optional_bytes(Field field);
+  std::string_view bytes(Field field) { return optional_bytes(field).value_or(""); }
+
+  /// The member of a `oneof` that must be the only field. `type` is its name in the error.
+  std::string_view only(Field field, std::string_view type);
+
+  /// Throws if a field was not taken.
+  void finish() const;
+
+ private:
+  std::string_view rest_;
+};
+
+/// Throws `DecodeError` with that cause unless the condition holds.
+void require(bool condition, const char* cause);
+
+/// Wraps a `State` message with the version and a checksum.
+std::string seal(std::string_view state);
+
+/// Checks an envelope, and returns the `State` message in it.
+std::string_view unseal(std::string_view envelope, std::size_t limit);
+
+/// Bounds the recursion that a `Codec` makes by decoding states inside its values. Nothing else can
+/// nest deeper than the C++ type that is being decoded.
+class DecodeDepth {
+ public:
+  static constexpr int kLimit = 64;
+
+  DecodeDepth();
+  ~DecodeDepth();
+  DecodeDepth(const DecodeDepth&) = delete;
+  DecodeDepth& operator=(const DecodeDepth&) = delete;
+};
+
+}  // namespace joinery::detail

@@ -1,0 +1,84 @@
+#pragma once
+
+#include <joinery/lww_register.hpp>
+
+#include <cstddef>
+#include <map>
+#include <optional>
+#include <utility>
+#include <vector>
+
+namespace joinery {
+
+/// A last-writer-wins register per key. Of concurrent puts and removes of one key, the one with the
+/// larger stamp wins. Each removed key is kept for good, as a tombstone.
+template <Ordered Key, std::copyable T>
+class LwwMap {
+ public:
+  /// Null if the key has no value. Valid until that key changes.
+  [[nodiscard]] const T* find(const Key& key) const {
+    const auto found = registers_.find(key);
+    if (found == registers_.end()) return nullptr;
+    const std::optional<T>& value = found->second.value();
+    return value ? &*value : nullptr;
+  }
+
+  [[nodiscard]] bool contains(const Key& key) const { return find(key) != nullptr; }
+  [[nodiscard]] std::size_t size() const { return size_; }
+  [[nodiscard]] bool empty() const { return size() == 0; }
+
+  /// The keys that have a value, in order.
+  [[nodiscard]] std::vector<Key> keys() const {
+    std::vector<Key> keys;
+    for (const auto& [key, entry] : registers_) {
+      if (entry.value()) keys.push_back(key);
+    }
+    return keys;
+  }
+
+  /// Returns the delta.
+  LwwMap put(LamportClock& clock, const Key& key, T value) {
+    return write(clock, key, [&](Register& entry) { entry.set(clock, std::move(value)); });
+  }
+
+  /// Returns the delta. It competes with concurrent puts even if the key has no value here.
+  LwwMap remove(LamportClock& clock, const Key& key) {
+    return write(clock, key, [&](Register& entry) { entry.clear(clock); });
+  }
+
+  bool merge(const LwwMap& other, LamportClock& clock) {
+    bool changed = false;
+    for (const auto& [key, entry] : other.registers_) changed |= merge_key(key, entry, clock);
+    return changed;
+  }
+
+  friend bool operator==(const LwwMap&, const LwwMap&) = default;
+
+ private:
+  friend detail::Format<LwwMap>;
+  using Register = LwwRegister<T>;
+
+  // Writes to a copy, so that a clock that overflows leaves no empty register behind.
+  LwwMap write(LamportClock& clock, const Key& key, auto change) {
+    const auto found = registers_.find(key);
+    Register entry = found == registers_.end() ? Register() : found->second;
+    change(entry);
+    LwwMap delta;
+    delta.merge_key(key, entry, clock);
+    merge_key(key, entry, clock);
+    return delta;
+  }
+
+  bool merge_key(const Key& key, const Register& theirs, LamportClock& clock) {
+    Register& ours = registers_[key];
+    if (ours.value()) --size_;
+    const bool changed = ours.merge(theirs, clock);
+    if (ours.value()) ++size_;
+    return changed;
+  }
+
+  std::map<Key, Register> registers_;
+  std::size_t size_ = 0;  // The registers that hold a value.
+};
+
+}  // namespace joinery

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <joinery/detail/dotted.hpp>
+#include <joinery/detail/element_iterator.hpp>
+
+#include <cstddef>
+#include <utility>
+
+namespace joinery {
+
+/// A set in which an add beats a concurrent remove: a remove undoes only the adds that it has seen.
+/// A removed element leaves nothing behind, and can be added again.
+///
+/// A dotted type: it also has `merge`, `summary` and `missing`, and can be a value of an `OrMap`.
+template <Hashable T, class Place = detail::Whole>
+class OrSet : public detail::Dotted<OrSet<T>, detail::SetStore<T>, Place> {
+ public:
+  using Store = detail::SetStore<T>;
+  template <class Elsewhere>
+  using At = OrSet<T, Elsewhere>;
+  using detail::Dotted<OrSet<T>, Store, Place>::Dotted;
+
+  [[nodiscard]] bool contains(const T& element) const {
+    return this->store().find_value(element) != nullptr;
+  }
+  [[nodiscard]] std::size_t size() const { return this->store().distinct(); }
+  [[nodiscard]] bool empty() const { return size() == 0; }
+
+  /// The elements, in no particular order. Any change invalidates the iterators.
+  [[nodiscard]] auto begin() const { return detail::ElementIterator<T>(this->store(), 0); }
+  [[nodiscard]] auto end() const {
+    return detail::ElementIterator<T>(this->store(), this->store().size());
+  }
+
+  /// Returns the delta.
+  auto add(const ReplicaId& self, T element) {
+    const detail::Dots earlier = this->store().dots_of(element);
+    return this->write(earlier, self, std::move(element));
+  }
+
+  /// Returns the delta, which is empty if this replica does not hold the element.
+  auto remove(const T& element) { return this->erase(this->store().dots_of(element)); }
+
+  /// Removes every element that this replica holds, and returns the delta.
+  auto clear() { return this->erase(this->store().dots()); }
+};
+
+}  // namespace joinery
