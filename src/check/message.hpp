@@ -1,0 +1,48 @@
+#pragma once
+
+// The pieces from which messages to the user are made.
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+
+namespace joinery::checker {
+
+/// Bad input or usage. The message names the place and the cause.
+class InputError : public std::invalid_argument {
+ public:
+  using std::invalid_argument::invalid_argument;
+};
+
+/// Runs `work`, and puts the place in front of an `InputError` from it.
+template <class Work>
+decltype(auto) at_place(std::string_view place, Work work) try {
+  return work();
+} catch (const InputError& error) {
+  throw InputError(std::string(place) + ": " + error.what());
+}
+
+/// Text that is safe on a terminal: valid UTF-8 on one line, its control characters escaped, and
+/// cut with "..." if it is longer than `width` characters.
+std::string printable(std::string_view text, std::size_t width = 200);
+
+/// How many columns of a terminal it takes.
+std::size_t width_of(std::string_view text);
+
+/// `printable`, in double quotes.
+std::string in_quotes(std::string_view text);
+
+/// "1 event", "12,345 events".
+std::string counted(std::uint64_t count, std::string_view one, std::string_view many = "");
+
+/// The known name for which `name` is most likely a typo, or null.
+const std::string* nearest(std::string_view name, std::span<const std::string> known);
+
+/// `unknown event "snyc"; did you mean "sync"?`, or the known names if none is near.
+InputError unknown(std::string_view what, std::string_view name,
+                   std::span<const std::string> known);
+
+}  // namespace joinery::checker

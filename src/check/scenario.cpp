@@ -1,0 +1,89 @@
+#include "check/scenario.hpp"
+
+#include "check/message.hpp"
+
+#include <fmt/format.h>
+
+namespace joinery::checker {
+namespace {
+
+constexpr std::size_t kShownWidth = 40;
+
+void append_items(std::string& json, std::span<const Value> items) {
+  for (const Value& item : items) json.append(", ").append(item.text());
+}
+
+void append_event(std::string& json, const Setting& setting, const Event& event) {
+  const std::string& replica = setting.replicas[event.replica].text();
+  switch (event.kind) {
+    case Event::Kind::update: {
+      const Update& update = setting.updates[event.operand];
+      json.append("[").append(Value::string(update.name).text()).append(", ").append(replica);
+      append_items(json, update.arguments);
+      break;
+    }
+    case Event::Kind::sync:
+      json.append(event.spelled_send ? "[\"send\", " : "[\"sync\", ");
+      json.append(setting.replicas[event.operand].text()).append(", ").append(replica);
+      break;
+    case Event::Kind::deliver:
+      json.append("[\"deliver\", ").append(std::to_string(event.operand));
+      json.append(", ").append(replica);
+      break;
+    case Event::Kind::restart:
+      json.append("[\"restart\", ").append(replica);
+      break;
+  }
+  json += ']';
+}
+
+}  // namespace
+
+std::string name_of(const Setting& setting, std::size_t replica) {
+  const std::string name = setting.replicas[replica].as_string();
+  return name.empty() ? "\"\"" : printable(name, kShownWidth);
+}
+
+std::string describe(const Setting& setting, const Event& event) {
+  const std::string replica = name_of(setting, event.replica);
+  switch (event.kind) {
+    case Event::Kind::sync:
+      return fmt::format("{} {} -> {}", event.spelled_send ? "send" : "sync",
+                         name_of(setting, event.operand), replica);
+    case Event::Kind::deliver:
+      return fmt::format("deliver #{} -> {}", event.operand, replica);
+    case Event::Kind::restart:
+      return "restart " + replica;
+    case Event::Kind::update:
+      break;
+  }
+  const Update& update = setting.updates[event.operand];
+  std::string text = replica + ": " + printable(update.name, kShownWidth);
+  for (const Value& argument : update.arguments) text += " " + shown(argument, kShownWidth);
+  return text;
+}
+
+std::string update_json(const Update& update) {
+  std::string json = "[" + Value::string(update.name).text();
+  append_items(json, update.arguments);
+  return json + "]";
+}
+
+std::string events_json(const Setting& setting, std::span<const Event> events) {
+  std::string json = "[";
+  json.reserve(events.size() * 24);
+  for (const Event& event : events)
+    append_event(json.size() > 1 ? json += ", " : json, setting, event);
+  json += ']';
+  return json;
+}
+
+std::string scenario_json(const Setting& setting, std::span<const Event> events) {
+  std::string replicas;
+  append_items(replicas, setting.replicas);
+  return fmt::format(R"({{"type": {}, "replicas": [{}], "events": {}}})",
+                     Value::string(setting.type).text(), replicas.erase(0, 2),
+                     events_json(setting, events));
+}
+
+}  // namespace joinery::checker

@@ -1,0 +1,46 @@
+#include "check/search/search.hpp"
+
+#include <algorithm>
+#include <map>
+#include <mutex>
+
+namespace joinery::checker {
+
+void Progress::restart() {
+  depth = 0;
+  states = runs = skipped = 0;
+  saw_an_update = false;
+}
+
+void Progress::count(const Question& question, const Answer& answer) {
+  if (answer.kind == Answer::Kind::unsupported) {
+    ++skipped;
+  } else if (!saw_an_update &&
+             std::ranges::count(question.events(), Event::Kind::update, &Event::kind) > 0) {
+    saw_an_update = true;
+  }
+}
+
+Ending first_failure(const Search& search, const Panel::Source& trials,
+                     std::atomic<std::uint64_t>& held) {
+  std::mutex mutex;
+  std::map<std::uint64_t, Failure> failures;
+  const std::uint64_t held_before = held;
+  const auto hear = [&](std::uint64_t trial, const Question& question, Answer& answer) {
+    search.progress.count(question, answer);
+    std::optional<Failure> failure = search.rules.judge(question.events(), answer);
+    if (!failure) {
+      if (question.length == question.history->size()) ++held;
+      return true;
+    }
+    const std::scoped_lock lock(mutex);
+    failures.emplace(trial, std::move(*failure));
+    return false;
+  };
+  const bool in_time = search.panel.run(trials, Extra::none, hear, search.deadline);
+  if (failures.empty()) return {.limit = in_time ? Limit::none : Limit::time};
+  held = held_before + failures.begin()->first;  // Not the later ones that another job got to.
+  return {.failure = std::move(failures.begin()->second)};
+}
+
+}  // namespace joinery::checker

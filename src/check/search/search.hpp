@@ -1,0 +1,47 @@
+#pragma once
+
+// What the searches share.
+
+#include "check/rules.hpp"
+#include "check/search/panel.hpp"
+
+#include <atomic>
+#include <cstdint>
+#include <optional>
+
+namespace joinery::checker {
+
+/// What cut a search short.
+enum class Limit : std::uint8_t { none, time, memory, interrupt };
+
+/// How far a search has got. Another thread may read it meanwhile.
+struct Progress {
+  std::atomic<unsigned> depth = 0;        ///< Every history of up to this many events held.
+  std::atomic<std::uint64_t> states = 0;  ///< Distinct states, or histories if there is no pruning.
+  std::atomic<std::uint64_t> runs = 0;    ///< Random histories that held.
+  std::atomic<std::uint64_t> skipped = 0;   ///< Histories that the subject does not support.
+  std::atomic<bool> saw_an_update = false;  ///< The subject supported some history with an update.
+
+  void restart();
+  void count(const Question& question, const Answer& answer);
+};
+
+struct Search {
+  const Rules& rules;
+  Panel& panel;
+  Progress& progress;
+  Deadline deadline;
+};
+
+/// How a search ended: with a failure, at a limit, or with all that it was asked to try.
+struct Ending {
+  std::optional<Failure> failure;
+  Limit limit = Limit::none;
+};
+
+/// Judges every question of the trials, and ends with the failure of the earliest trial that has
+/// one, however many jobs there are. Adds each trial that held to `held`.
+Ending first_failure(const Search& search, const Panel::Source& trials,
+                     std::atomic<std::uint64_t>& held);
+
+}  // namespace joinery::checker

@@ -1,0 +1,175 @@
+#include "check/subjects/adapter.hpp"
+
+#include "check/json.hpp"
+#include "check/message.hpp"
+#include "check/result.hpp"
+#include "check/subjects/child_process.hpp"
+
+#include <fmt/format.h>
+#include <sys/wait.h>
+
+#include <cstring>
+#include <deque>
+#include <sstream>
+#include <thread>
+
+namespace joinery::checker {
+namespace {
+
+InputError stray_line(std::string_view line, std::string_view why) {
+  return InputError(fmt::format(
+      "the adapter wrote a stray line to stdout: {} ({}). Only answers, one to a line, may go "
+      "there; log to stderr",
+      in_quotes(line), why));
+}
+
+const Json& one_per_replica(const Json& answer, const std::string& key, const Question& question) {
+  const Json& list = answer.at(key);
+  const std::size_t replicas = question.setting->replicas.size();
+  if (list.is_array() && list.size() == replicas) return list;
+  throw InputError(fmt::format(
+      "the adapter gave the wrong number of {}: there must be an array of one for each of {}, "
+      "but it answered {}",
+      key, counted(replicas, "replica"), shown(Value(answer))));
+}
+
+Answer parse_answer(std::string_view line, const Question& question) {
+  Json json;
+  try {
+    json = parse_json(line, HugeIntegers::round);
+  } catch (const InputError& error) {
+    throw stray_line(line, error.what());
+  }
+  for (const auto& [key, kind] : {std::pair("error", Answer::Kind::error),
+                                  std::pair("unsupported", Answer::Kind::unsupported)}) {
+    if (const auto cause = json.find(key); cause != json.end() && !cause->is_null()) {
+      const std::string text = cause->is_string() ? cause->get<std::string>() : cause->dump();
+      return {.kind = kind, .message = printable(text, 1000)};
+    }
+  }
+  if (!json.contains("values")) {
+    throw stray_line(line, R"(it has no "values", "error" or "unsupported")");
+  }
+  const auto values_of = [&](const std::string& key) {
+    const Json& list = one_per_replica(json, key, question);
+    return std::vector<Value>(list.begin(), list.end());
+  };
+  Answer answer{.values = values_of("values")};
+  if (question.extra == Extra::states && json.contains("states") && !json["states"].is_null()) {
+    for (const Value& state : values_of("states")) answer.states.push_back(state.text());
+  } else if (question.extra == Extra::reports) {
+    const std::string key(report_key(*question.setting));
+    if (!key.empty() && json.contains(key)) answer.reports = values_of(key);
+  }
+  return answer;
+}
+
+std::string with_stderr(std::string message, const std::string& errors) {
+  if (!errors.empty()) message += "\nIts stderr ends:";
+  std::istringstream lines(errors);
+  for (std::string line; std::getline(lines, line);) message += "\n  | " + printable(line, 500);
+  return message;
+}
+
+class AdapterSession final : public Session {
+ public:
+  AdapterSession(std::string command, std::chrono::duration<double> timeout)
+      : command_(std::move(command)), timeout_(timeout) {}
+
+  void ask(Question question) override {
+    if (questions_.empty() && process_ && process_->has_line()) {
+      throw stray_line(process_->take_line(), "it answers no request");
+    }
+    questions_.push_back(std::move(question));
+    if (process_) send(questions_.back());
+  }
+
+  Answer receive() override {
+    if (!process_) {
+      process_.emplace(command_);
+      for (const Question& question : questions_) send(question);
+    }
+    // With plenty of work in hand, let answers gather: waking for each would take the adapter's
+    // CPU.
+    if (questions_.size() >= kPlenty && !process_->has_line()) {
+      process_->flush();
+      std::this_thread::sleep_for(kGatheringTime);
+    }
+    const ChildProcess::Status status = process_->wait_for_line(timeout_);
+    const Question question = std::move(questions_.front());
+    questions_.pop_front();
+    if (status != ChildProcess::Status::line) return give_up(status);
+    has_answered_ = true;
+    return parse_answer(process_->take_line(), question);
+  }
+
+  void forget() override {
+    while (process_ && !questions_.empty()) receive();
+    questions_.clear();
+  }
+
+ private:
+  static constexpr std::size_t kPlenty = 128;
+  static constexpr std::chrono::microseconds kGatheringTime{400};
+  static constexpr std::size_t kRequestsPerWrite = 64;
+
+  void send(const Question& question) {
+    process_->write_line(scenario_json(*question.setting, question.events()));
+    if (++requests_ % kRequestsPerWrite == 0) process_->flush();
+  }
+
+  Answer give_up(ChildProcess::Status status) {
+    const std::string partial = process_->take_line();
+    if (status == ChildProcess::Status::line_too_long) {
+      throw stray_line(partial, fmt::format("the limit is {} MiB", ChildProcess::kMaxLine >> 20U));
+    }
+    std::string cause = status == ChildProcess::Status::ended ? why_it_ended() : why_it_is_silent();
+    if (!partial.empty())
+      cause += fmt::format(" It left a line unfinished: {}", in_quotes(partial));
+    cause = with_stderr(cause, process_->errors());
+    process_.reset();
+    return {.kind = Answer::Kind::error, .message = cause};
+  }
+
+  [[nodiscard]] std::string why_it_is_silent() const {
+    return fmt::format(
+        "the adapter gave no answer within {} s. If it has not hung, end each answer with a "
+        "newline and flush stdout, or raise --timeout.",
+        timeout_.count());
+  }
+
+  std::string why_it_ended() {
+    const std::optional<int> status = process_->finish(std::chrono::seconds(1));
+    if (!status) return "the adapter closed its stdout without an answer.";
+    // The shell reports the death of its child by a signal as 128 plus the signal.
+    const int code = WIFSIGNALED(*status) ? 128 + WTERMSIG(*status) : WEXITSTATUS(*status);
+    if ((code == 126 || code == 127) && !has_answered_) {
+      throw InputError(
+          with_stderr(fmt::format("the adapter {} could not be started.", in_quotes(command_)),
+                      process_->errors()));
+    }
+    if (code > 128 && code < 128 + SIGRTMIN) {
+      return fmt::format("the adapter crashed with signal {} ({}).", code - 128,
+                         strsignal(code - 128));
+    }
+    if (code != 0) return fmt::format("the adapter crashed with exit status {}.", code);
+    return "the adapter exited without an answer. It must answer requests until its stdin ends.";
+  }
+
+  std::string command_;
+  std::chrono::duration<double> timeout_;
+  std::optional<ChildProcess> process_;
+  std::deque<Question> questions_;  // Unanswered.
+  std::size_t requests_ = 0;
+  bool has_answered_ = false;
+};
+
+}  // namespace
+
+Subject adapter(std::string command, std::chrono::duration<double> timeout) {
+  return [command = std::move(command), timeout] {
+    return std::make_unique<AdapterSession>(command, timeout);
+  };
+}
+
+}  // namespace joinery::checker

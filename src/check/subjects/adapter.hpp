@@ -1,0 +1,17 @@
+#pragma once
+
+#include "check/subjects/subject.hpp"
+
+#include <chrono>
+#include <string>
+
+namespace joinery::checker {
+
+inline constexpr double kDefaultTimeoutSeconds = 5;
+
+/// Replays histories on a program that speaks the adapter protocol, one process for each session.
+/// A crash, or no answer within the timeout, is an error in the oldest unanswered question; the
+/// program is then started again for the next.
+Subject adapter(std::string command, std::chrono::duration<double> timeout);
+
+}  // namespace joinery::checker

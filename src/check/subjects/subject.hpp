@@ -1,0 +1,66 @@
+#pragma once
+
+#include "check/scenario.hpp"
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+namespace joinery::checker {
+
+/// What an answer should hold besides the values, if the subject can give it.
+enum class Extra : std::uint8_t { none, reports, states };
+
+/// Asks what the replicas read after the first `length` events.
+struct Question {
+  const Setting* setting = nullptr;
+  std::shared_ptr<const History> history;
+  std::size_t length = 0;
+  Extra extra = Extra::none;
+
+  [[nodiscard]] std::span<const Event> events() const { return std::span(*history).first(length); }
+};
+
+struct Answer {
+  enum class Kind : std::uint8_t { values, error, unsupported };
+
+  Kind kind = Kind::values;
+  std::vector<Value> values;        ///< By replica.
+  std::vector<Value> reports;       ///< By replica, or empty.
+  std::vector<std::string> states;  ///< By replica, or empty.
+  std::string message;              ///< Why there are no values; safe to print.
+
+  [[nodiscard]] bool has_values() const { return kind == Kind::values; }
+};
+
+/// A line to one running copy of an implementation. Answers come in the order of the questions.
+class Session {
+ public:
+  virtual ~Session() = default;
+
+  /// Does not wait. The question's setting must outlive the session.
+  virtual void ask(Question question) = 0;
+  /// Throws `InputError` if the subject breaks the protocol.
+  virtual Answer receive() = 0;
+  /// Drops the answers that are still to come.
+  virtual void forget() = 0;
+
+  Answer answer(Question question) {
+    ask(std::move(question));
+    return receive();
+  }
+};
+
+/// An implementation to replay histories on. Each call opens an independent session.
+using Subject = std::function<std::unique_ptr<Session>()>;
+
+/// The answer after all of the events, with reports.
+Answer replay(Session& session, const Setting& setting, const History& events);
+
+/// The answer after each event, with reports. It ends early at an error.
+std::vector<Answer> trace(Session& session, const Setting& setting, const History& events);
+void trace(Session& session, const Setting& setting, const History& events,
+           const std::function<void(std::size_t index, const Answer& after)>& visit);
+
+}  // namespace joinery::checker
