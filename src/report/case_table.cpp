@@ -1,0 +1,93 @@
+#include "report/case_table.hpp"
+
+#include "check/message.hpp"
+#include "check/result.hpp"
+#include "report/text_table.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+namespace joinery::report {
+namespace {
+
+using checker::printable;
+
+// How the result differs from what is expected.
+std::string wrong_ending(const cases::Observation& seen) {
+  if (!seen.actual.has_values()) return printable(seen.actual.message, 400);
+  const checker::Setting& setting = seen.fixture->scenario.setting;
+  std::vector<std::string> wrong;
+  for (std::size_t replica = 0; replica < setting.replicas.size(); ++replica) {
+    const std::string how =
+        cases::difference(setting, seen.actual, seen.fixture->expected, replica);
+    if (!how.empty()) wrong.push_back(name_of(setting, replica) + " " + how);
+  }
+  return fmt::format("at the end {}", fmt::join(wrong, "; "));
+}
+
+void print_stage(std::ostream& out, const cases::StageRun& run, Standard standard) {
+  const bool by_record = standard == Standard::the_record;
+  out << fmt::format("\n{}: {}", run.stage->name, tally(run));
+  if (by_record && !run.passed()) out << (run.as_recorded() ? ", as the case records" : "");
+  if (by_record && !run.as_recorded()) out << ", which is NOT what the case records";
+  out << '\n';
+  if (!run.stage->summary.empty()) out << "  " << printable(run.stage->summary, 400) << '\n';
+  if (run.passed() && (!by_record || run.as_recorded())) return;
+
+  out << '\n';
+  TextTable table(out, "  ");
+  table.add({"variant", "fixture", "outcome", "where it leaves the contract"});
+  for (const cases::Observation& seen : run.observations) {
+    const bool is_fine = by_record ? seen.as_recorded : seen.passed;
+    if (is_fine && seen.fixture->variant != run.observations.front().fixture->variant) continue;
+    table.add({std::to_string(seen.fixture->variant), printable(seen.fixture->check, 60),
+               seen.passed ? "pass" : "FAIL",
+               seen.departure || seen.passed ? departure_in_words(seen) : wrong_ending(seen)});
+    if (seen.departure) table.add({"", "", "", "  " + wrong_ending(seen)});
+    if (by_record && !is_fine) {
+      const auto recorded = seen.fixture->observed.find(run.stage->name);
+      const auto& wanted =
+          recorded == seen.fixture->observed.end() ? seen.fixture->expected : recorded->second;
+      table.add(
+          {"", "", "",
+           "  the case records " + printable(result_json(seen.fixture->scenario.setting, wanted))});
+    }
+  }
+  table.flush();
+}
+
+}  // namespace
+
+void print_case(std::ostream& out, const cases::Case& verified,
+                std::span<const cases::StageRun> runs, Standard standard) {
+  out << fmt::format("{} ({}){}\n", printable(verified.id), verified.type->name,
+                     verified.title.empty() ? "" : ": " + printable(verified.title));
+  for (const cases::StageRun& run : runs) print_stage(out, run, standard);
+}
+
+std::string tally(const cases::StageRun& run) {
+  std::set<std::uint64_t> variants;
+  for (const cases::Observation& seen : run.observations) variants.insert(seen.fixture->variant);
+  std::string text = fmt::format(
+      "passes {} of {}", std::ranges::count(run.observations, true, &cases::Observation::passed),
+      checker::counted(run.observations.size(), "fixture"));
+  if (variants.size() > 1) text += fmt::format(" in {} variants", variants.size());
+  if (run.skipped > 0) text += fmt::format(" ({} more skipped as unsupported)", run.skipped);
+  if (run.lacked_reports) {
+    text += fmt::format(" (by values alone: it gives no {})",
+                        report_key(run.observations.front().fixture->scenario.setting));
+  }
+  return text;
+}
+
+std::string departure_in_words(const cases::Observation& seen) {
+  if (!seen.departure) return "";
+  const auto& [setting, events] = seen.fixture->scenario;
+  return fmt::format("#{} {}: {} {}", seen.departure->event,
+                     describe(setting, events[seen.departure->event]),
+                     name_of(setting, seen.departure->replica), seen.departure->how);
+}
+
+}  // namespace joinery::report
