@@ -1,0 +1,64 @@
+# A thin front to CMake. Each target installs the Debian packages that it lacks.
+
+BUILD ?= build
+PREFIX ?= /usr/local
+JOBS ?= $(shell nproc)
+# Debian's own, which sees the modules that apt installs.
+PYTHON ?= /usr/bin/python3
+
+configure = cmake -S . -B $(1) -G Ninja --log-level=WARNING $(CMAKE_FLAGS)
+compile = cmake --build $(1) --parallel $(JOBS) --target
+
+.PHONY: all demo test test-sanitized lint format bench fuzz install clean
+
+all:
+	@scripts/install-packages.sh build
+	@$(call configure,$(BUILD))
+	@$(call compile,$(BUILD)) joinery
+
+demo: all
+	@scripts/demo.sh $(BUILD)/joinery
+
+test: node_modules
+	@scripts/install-packages.sh build test
+	@$(call configure,$(BUILD)) -DJOINERY_TESTS=ON -DPython3_EXECUTABLE=$(PYTHON)
+	@$(call compile,$(BUILD)) all
+	ctest --test-dir $(BUILD) --parallel $(JOBS) --output-on-failure
+
+test-sanitized:
+	@$(MAKE) test BUILD=$(BUILD)/sanitized \
+	  CMAKE_FLAGS="$(CMAKE_FLAGS) -DJOINERY_SANITIZE=ON -DCMAKE_BUILD_TYPE=Sanitized -DCMAKE_UNITY_BUILD=ON"
+
+lint: node_modules
+	@scripts/install-packages.sh build test bench lint
+	@PYTHON=$(PYTHON) JOBS=$(JOBS) scripts/lint.sh $(BUILD)/lint
+
+format:
+	@scripts/install-packages.sh lint
+	git ls-files -co --exclude-standard '*.cpp' '*.hpp' | xargs clang-format-19 -i
+
+# ONLY=library or ONLY=checker runs one of them.
+bench: node_modules
+	@scripts/install-packages.sh build bench
+	@$(call configure,$(BUILD)) -DJOINERY_BENCHMARKS=ON
+	@$(call compile,$(BUILD)) joinery library_bench
+	$(PYTHON) bench/run.py $(BUILD) $(ONLY)
+
+# Runs each fuzzer for this many seconds.
+FUZZ_SECONDS ?= 60
+fuzz:
+	@scripts/install-packages.sh build fuzz
+	@$(call configure,$(BUILD)/fuzz) -DCMAKE_CXX_COMPILER=clang++-19 -DCMAKE_BUILD_TYPE=Fuzz \
+	  -DJOINERY_FUZZERS=ON -DJOINERY_SANITIZE=ON -DJOINERY_FUZZ_SECONDS=$(FUZZ_SECONDS)
+	@$(call compile,$(BUILD)/fuzz) fuzz
+
+install: all
+	cmake --install $(BUILD) --prefix $(PREFIX)
+
+clean:
+	rm -rf $(BUILD) node_modules
+
+node_modules: package-lock.json
+	@scripts/install-packages.sh node
+	npm ci --ignore-scripts --no-audit --no-fund
+	@touch $@

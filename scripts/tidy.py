@@ -1,0 +1,49 @@
+"""Usage: tidy.py BUILD_FOLDER JOBS FILE...
+
+Runs clang-tidy on the files, all of one CMake target as one unit. Nearly all of clang-tidy's time
+goes on the libraries' headers, which this way it reads once for a target and not once for a file.
+"""
+
+import json
+import re
+import shlex
+import subprocess
+import sys
+from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+
+def main(build: Path, jobs: int, files: set[Path]) -> int:
+    sources: dict[str, list[Path]] = defaultdict(list)
+    flags: dict[str, list[str]] = {}
+    for entry in json.loads((build / "compile_commands.json").read_text()):
+        if Path(entry["file"]) in files:
+            words = shlex.split(entry["command"])
+            target = re.findall(r"CMakeFiles/(\w+)\.dir", entry["command"])[0]
+            sources[target].append(Path(entry["file"]))
+            flags[target] = words[1:words.index("-o")]
+
+    unbuilt = files.difference(*sources.values())
+    for path in sorted(unbuilt):
+        print(f"{path} is in no CMake target, so it cannot be checked")
+
+    def tidy(target: str) -> bool:
+        # The static analyzer looks into included sources only under this name.
+        unit = build / f"UnifiedSource-{target}.cpp"
+        unit.write_text("".join(f'#include "{path}"  // NOLINT\n' for path in sources[target]))
+        command = ["clang-tidy-19", "--quiet", "--config-file=.clang-tidy", str(unit)]
+        result = subprocess.run([*command, "--", *flags[target]], capture_output=True, text=True)
+        print(f"clang-tidy {target}\n{result.stdout}", end="", flush=True)
+        if result.returncode != 0:
+            print(result.stderr, end="", flush=True)
+        return result.returncode == 0
+
+    with ThreadPoolExecutor(jobs) as pool:
+        passed = list(pool.map(tidy, sorted(sources, key=lambda target: -len(sources[target]))))
+    return 0 if all(passed) and not unbuilt else 1
+
+
+if __name__ == "__main__":
+    paths = {Path(name).resolve() for name in sys.argv[3:]}
+    sys.exit(main(Path(sys.argv[1]), int(sys.argv[2]), paths))
