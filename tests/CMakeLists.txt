@@ -17,3 +17,18 @@ function(joinery_tests part)
 endfunction()
 
 joinery_tests(crdt)
+joinery_tests(check)
+
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
+
+# The tests in a folder that use the built program from outside.
+function(joinery_program_tests folder)
+  add_test(NAME ${folder} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
+           COMMAND Python3::Interpreter -B -m pytest --quiet ${ARGN} tests/${folder})
+  set_tests_properties(${folder} PROPERTIES ENVIRONMENT JOINERY=$<TARGET_FILE:joinery>)
+endfunction()
+
+joinery_program_tests(cli --numprocesses=2)
+if(NOT JOINERY_SANITIZE)
+  joinery_program_tests(package)
+endif()

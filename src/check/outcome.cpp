@@ -32,8 +32,9 @@ std::string stopped_by(Limit limit, const CheckOptions& options) {
 
 std::string exhaustive_line(const Coverage& mode) {
   return fmt::format("every history of up to {} ({})", counted(mode.depth, "event"),
-                     mode.pruned ? "every event from each of " + counted(mode.states, "distinct state")
-                                 : counted(mode.states, "history", "histories"));
+                     mode.pruned
+                         ? "every event from each of " + counted(mode.states, "distinct state")
+                         : counted(mode.states, "history", "histories"));
 }
 
 std::string coverage_lines(const Coverage& mode, const CheckOptions& options) {
@@ -87,9 +88,11 @@ std::string quality_line(const Counterexample& found, const Coverage& mode,
   if (found.quality == Quality::shortest) {
     return fmt::format("No shorter history fails, with {}.\n", scope_of(*mode.rules));
   }
-  return fmt::format("Shrunk from random history {} of seed {}, until {}.\n"
+  return fmt::format(
+      "Shrunk from random history {} of seed {}, until {}.\n"
       "A shorter one may exist, but none of up to {} fails, with {}.\n",
-      mode.runs + 1, options.seed, found.quality == Quality::shrunk ? "no event could go" : "time ran out",
+      mode.runs + 1, options.seed,
+      found.quality == Quality::shrunk ? "no event could go" : "time ran out",
       counted(mode.depth, "event"), scope_of(*mode.rules));
 }
 

@@ -1,0 +1,1 @@
+../../adapters/joinery_adapter.py

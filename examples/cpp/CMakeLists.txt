@@ -1,0 +1,27 @@
+# A project that uses Joinery. It takes an installed one:
+#
+#     cmake -S examples/cpp -B build/example -DCMAKE_PREFIX_PATH=/where/it/is
+#
+# or fetches it:
+#
+#     cmake -S examples/cpp -B build/example -DJOINERY_GIT_URL=file://$PWD
+
+cmake_minimum_required(VERSION 3.25)
+project(JoineryExamples LANGUAGES CXX)
+
+if(JOINERY_GIT_URL)
+  include(FetchContent)
+  FetchContent_Declare(Joinery GIT_REPOSITORY ${JOINERY_GIT_URL} GIT_TAG main)
+  FetchContent_MakeAvailable(Joinery)
+elseif(NOT TARGET joinery::crdt)
+  find_package(Joinery REQUIRED)
+endif()
+
+add_executable(cart cart.cpp)
+target_link_libraries(cart PRIVATE joinery::crdt)
+
+find_package(GTest)
+if(GTest_FOUND)
+  add_executable(high_score_test high_score_test.cpp)
+  target_link_libraries(high_score_test PRIVATE joinery::check GTest::gtest_main)
+endif()

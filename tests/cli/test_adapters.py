@@ -1,0 +1,146 @@
+import json
+import os
+import signal
+import subprocess
+import time
+from pathlib import Path
+
+import pytest
+
+from program import ENVIRONMENT, JOINERY, joinery, refusal, scenario, script, verdict
+
+# A correct counter; SPOIL stands for a statement that spoils it.
+COUNTER = """
+import json, os, random, sys, time
+for line in sys.stdin:
+    request = json.loads(line)
+    events = request["events"]
+    seen = {name: set() for name in request["replicas"]}
+    for index, (kind, first, second) in enumerate(events):
+        if kind == "inc":
+            seen[first].add(index)
+        else:
+            seen[second] |= seen[first]
+    answer = {"values": [sum(events[i][2] for i in indexes) for indexes in seen.values()]}
+    SPOIL
+    print(json.dumps(answer), flush=True)
+"""
+
+
+def counter(folder, spoil="pass"):
+    return ["--like", "g-counter", "--exec", script(folder, COUNTER.replace("SPOIL", spoil))]
+
+
+def test_the_smallest_adapter_is_asked_about_every_history(tmp_path):
+    held = verdict(*counter(tmp_path), "--depth", 3, "--runs", 10)
+    assert held["ok"] and held["states"] == 15 + 15**2 + 15**3
+
+
+def test_an_adapter_is_started_once_for_each_job(tmp_path):
+    arguments = counter(tmp_path, 'answer["values"][0] += len(events) > 12')
+    arguments[-1] = f"echo >> {tmp_path}/starts; {arguments[-1]}"
+    verdict(*arguments, "--jobs", 2, "--depth", 2, "--runs", 100, status=1)
+    assert (tmp_path / "starts").read_text().count("\n") <= 2
+
+
+@pytest.mark.parametrize("spoil, cause", [
+    ('print("loading \\x1b[1m...")', r'stray line to stdout: "loading \u001b[1m..."'),
+    ('answer = {"value": 1}', 'no "values"'),
+    ('answer["values"].pop()', "wrong number of values"),
+    ('answer["states"] = [0]', "wrong number of states"),
+    ('answer["states"] = [0, 0, 0]', "equal states with different values"),
+    ('answer["values"][0] += random.random() < 0.01 * len(events)', "did not repeat"),
+    ('answer = {"unsupported": "no"}', "nothing was checked"),
+    ('while True: sys.stdout.write("x" * 99999)', "the limit is 64 MiB"),
+])
+def test_a_misbehaving_adapter_gets_a_message_that_names_the_cause(spoil, cause, tmp_path):
+    assert cause in refusal("check", *counter(tmp_path, spoil), "--depth", 3, "--timeout", 60)
+
+
+@pytest.mark.parametrize("spoil, causes", [
+    ('answer = {"error": "it threw"}', ["it threw"]),
+    ('sys.exit("out of luck")', ["exit status 1", "| out of luck"]),
+    ("os.abort()", ["signal 6"]),
+    ("break", ["until its stdin ends"]),
+])
+def test_a_subject_that_throws_or_crashes_fails_at_the_shortest_history(spoil, causes, tmp_path):
+    found = verdict(*counter(tmp_path, f"if max(answer['values']) == 3: {spoil}"), status=1)
+    assert found["property"] == "error" and all(cause in found["message"] for cause in causes)
+    assert found["scenario"]["events"] == [["inc", "a", 1], ["inc", "a", 2]]
+
+
+def test_a_hang_is_a_failure_even_when_it_outlasts_the_search(tmp_path):
+    found = verdict(*counter(tmp_path, "if events: time.sleep(600)"), "--depth", 1,
+                    "--timeout", 3, "--seconds", 2, status=1)
+    assert found["property"] == "error" and "flush" in found["message"]
+
+
+def test_a_command_that_does_not_exist_is_bad_usage():
+    assert "not found" in refusal("check", "--like", "g-set", "--exec", "no-such-program")
+
+
+def test_unsupported_histories_are_skipped_and_counted(tmp_path):
+    spoil = 'if any(e[1] == e[2] for e in events): answer = {"unsupported": "a sync with itself"}'
+    assert verdict(*counter(tmp_path, spoil), "--depth", 2)["skipped"] == 3 + 15**2 - 12**2
+
+
+def test_states_that_leave_something_out_are_set_aside(tmp_path):
+    arguments = counter(tmp_path, 'answer["states"] = answer["values"]')
+    output = joinery("check", *arguments, "--depth", 2).stdout
+    assert "states were not used" in output and "240 histories" in output
+
+
+def test_run_reports_an_adapters_error(tmp_path):
+    command = counter(tmp_path, 'answer = {"error": "it threw"}')[-1]
+    assert "it threw" in joinery("run", "-", "--exec", command, status=1,
+                                 stdin=scenario("g-counter", [])).stderr
+
+
+def is_running(process):
+    try:
+        return Path(f"/proc/{process}/stat").read_text().rsplit(")", 1)[1].split()[0] != "Z"
+    except (FileNotFoundError, ProcessLookupError):
+        return False
+
+
+def eventually(condition):
+    deadline = time.monotonic() + 60
+    while not condition() and time.monotonic() < deadline:
+        time.sleep(0.02)
+    return condition()
+
+
+@pytest.mark.parametrize("ending", [None, signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+def test_no_child_process_is_left_behind(ending, tmp_path):
+    record = tmp_path / "pids"
+    command = f"trap '' TERM INT; sleep 600 & echo $$ $! > {record}; wait"
+    timeout = "600" if ending else "1"
+    with subprocess.Popen([JOINERY, "check", "--like", "g-set", "--exec", command, "--timeout",
+                           timeout], env=ENVIRONMENT, stdout=subprocess.DEVNULL) as process:
+        assert eventually(lambda: record.exists() and record.read_text().endswith("\n"))
+        if ending:
+            os.kill(process.pid, ending)
+    assert eventually(lambda: not any(map(is_running, record.read_text().split())))
+
+
+@pytest.mark.parametrize("language, module, name, source", [
+    ("python", "joinery_adapter.py", "set.py", """if True:
+        from joinery_adapter import serve
+        print("stays off stdout")
+        serve(create=lambda name: set(), update=lambda state, name, element: state.add(element),
+              merge=lambda state, other: state.update(other), read=lambda state: state,
+              state=lambda state: state)"""),
+    ("node", "joinery_adapter.mjs", "set.mjs", """
+        import { serve } from "./joinery_adapter.mjs";
+        console.log("stays off stdout");
+        serve({ create: () => new Set(), update: (set, name, element) => set.add(element),
+                merge: (set, other) => other.forEach((element) => set.add(element)),
+                read: (set) => set, state: (set) => set });"""),
+], ids=["python", "node"])
+def test_the_helpers_work_from_any_folder(language, module, name, source, tmp_path):
+    (tmp_path / module).write_text(joinery("helper", language).stdout)
+    (tmp_path / name).write_text(source)
+    arguments = ["check", "--like", "g-set", "--depth", 4, "--json", "--exec",
+                 f"{'python3' if language == 'python' else 'node'} {name}"]
+    assert json.loads(joinery(*arguments, cwd=tmp_path).stdout)["states"] < 15**3
+    assert "needs `restart`" in joinery(*arguments, "--restarts", cwd=tmp_path, status=1).stdout

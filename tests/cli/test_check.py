@@ -1,0 +1,136 @@
+import json
+import os
+import pty
+import signal
+import subprocess
+
+import pytest
+
+from program import ENVIRONMENT, JOINERY, TYPES, execute, joinery, refusal, scenario, subject, verdict
+
+MODES = ["--delivery=state", "--delivery=any", "--delivery=fifo", "--delivery=causal"]
+
+
+@pytest.mark.parametrize("case, stage, length", [
+    ("FA-74891", "failure", 4), ("FA-74891", "attempt", 5),
+    ("FA-75101", "failure", 4), ("FA-75101", "attempt", 4)])
+def test_convergence_alone_finds_each_faulty_stage_at_its_shortest(case, stage, length):
+    found = verdict(case, "--stage", stage, "--no-spec", status=1)
+    assert len(found["scenario"]["events"]) == length
+    assert (found["ok"], found["property"], found["depth"], found["exhaustive"]) == (
+        False, "convergence", length - 1, True)
+    assert verdict(case, "--stage", stage, "--no-spec", "--depth", length - 1)["ok"]
+    assert verdict(case, "--stage", "repair", "--no-spec", "--depth", length + 1)["ok"]
+
+
+@pytest.mark.parametrize("kind", TYPES)
+def test_every_type_holds_in_every_mode_with_restarts(kind):
+    held = verdict(kind, *MODES, "--restarts", "--depth", 4, "--runs", 50)
+    assert (held["ok"], held["depth"], held["runs"], held["exhaustive"]) == (True, 4, 200, True)
+
+
+@pytest.mark.parametrize("arguments", [["--depth", 5], ["--depth", 0, "--runs", 500, "--seed", 7]])
+def test_the_result_does_not_depend_on_the_number_of_jobs(arguments):
+    results = [verdict("FA-74891", "--stage", "attempt", "--no-spec", *arguments, "--jobs", jobs,
+                       status=1) for jobs in (1, 2, 5)]
+    assert results[0] == results[1] == results[2]
+
+
+def test_a_random_failure_is_shrunk_until_no_event_can_go():
+    stage = ["FA-75101", "--stage", "attempt", "--no-spec"]
+    for seed in range(5):
+        found = verdict(*stage, "--depth", 0, "--runs", 500, "--seed", seed, status=1)
+        events = found["scenario"]["events"]
+        assert len(events) <= 5
+        for index in range(len(events)):
+            joinery("check", *stage, "--replay", "-",
+                    stdin=scenario("epoch-counter", events[:index] + events[index + 1:]))
+
+
+def test_a_pass_says_what_was_covered():
+    output = joinery("check", "g-counter", "--depth", 3, "--runs", 5, "--replicas", 2).stdout
+    for text in ["2 replicas", "state delivery", '["inc", 2]', "g-counter spec", "up to 3 events",
+                 "5 random histories", "not tried"]:
+        assert text in output
+    assert "proof" not in output and "prove" not in output
+
+
+def test_time_is_split_between_the_two_searches():
+    held = verdict("or-set", "--seconds", 2)
+    assert held["ok"] and held["depth"] >= 1 and held["runs"] > 0 and not held["exhaustive"]
+
+
+def test_running_out_of_time_or_memory_before_the_depth_is_reported():
+    late = verdict("or-set", "--depth", 30, "--seconds", 0.2, status=3)
+    assert late["ok"] and late["depth"] < 30 and not late["exhaustive"]
+    full = joinery("check", "or-set", "--depth", 30, "--memory", 1, status=3).stdout
+    assert "memory bound of 1 MiB" in full
+
+
+def test_a_terminal_shows_progress_and_ctrl_c_reports_how_far_it_got():
+    terminal, their_end = pty.openpty()
+    with subprocess.Popen([JOINERY, "check", "or-set", "--seconds", "600"], env=ENVIRONMENT,
+                          stdout=subprocess.PIPE, stderr=their_end, text=True) as process:
+        os.close(their_end)
+        assert b"holds" in os.read(terminal, 200)
+        process.send_signal(signal.SIGINT)
+        output = process.communicate(timeout=60)[0]
+    os.close(terminal)
+    assert process.returncode == 3 and "UNFINISHED" in output and "interrupted there" in output
+
+
+def test_a_saved_counterexample_replays(tmp_path):
+    command = subject("CounterOverwritesSlots")
+    found = verdict("--like", "g-counter", "--exec", command, "--depth", 4,
+                    "--save", tmp_path / "saved.json", status=1)
+    assert json.loads((tmp_path / "saved.json").read_text()) == found["scenario"]
+    lines = joinery("run", tmp_path / "saved.json", "--trace", "--exec", command).stdout.splitlines()
+    assert len(lines) == 6 and json.loads(lines[-1]) == {"values": [1, 1, 0]}
+
+
+@pytest.mark.parametrize("name, runner", [("t.py", "python3"), ("t.mjs", "node"), ("t.sh", "sh")])
+def test_a_written_test_fails_until_the_fault_is_fixed(name, runner, tmp_path):
+    awkward = ["'; touch injected; '$(touch injected)", '"""\\\n`é😀']
+    (tmp_path / "subject").write_text("RegisterKeepsItsOwnOnATie")
+    joinery("check", "--like", "lww-register", "--exec", subject("X")[:-1] + '"$(cat subject)"',
+            "--ops", json.dumps([["set", value] for value in awkward]), "--depth", 4,
+            "--test", name, status=1, cwd=tmp_path)
+    execute(runner, name, status=1, cwd=tmp_path)
+    (tmp_path / "subject").write_text("Register")
+    execute(runner, name, cwd=tmp_path)
+    assert not (tmp_path / "injected").exists()
+
+
+def test_a_type_of_ones_own_is_compared_exactly(tmp_path):
+    (tmp_path / "ops.json").write_text('\ufeff[["add", "x"],\r\n ["add", "y"]]')
+    found = verdict("--ops", f"@{tmp_path}/ops.json", "--exec", subject("GSet"), "--depth", 4,
+                    "--save", tmp_path / "saved.json", status=1)
+    assert found["property"] == "convergence" and found["scenario"]["type"] == "custom"
+    joinery("run", tmp_path / "saved.json", "--exec", subject("GSet"))
+
+
+def test_sums_of_floats_get_a_tolerance_in_the_spec():
+    assert verdict("--like", "g-counter", "--exec", subject("GCounter", "--states"), "--depth", 5,
+                   "--ops", '[["inc", 0.1], ["inc", 0.2]]')["ok"]
+
+
+@pytest.mark.parametrize("arguments, cause", [
+    ([], "say what to check"),
+    (["or-st"], 'did you mean "or-set"?'),
+    (["FA-74891"], "--stage"),
+    (["--exec", "true"], "--like TYPE, or --ops"),
+    (["or-set", "--exec", "true"], "--like or-set"),
+    (["or-set", "--delivery", "casual"], 'did you mean "causal"?'),
+    (["or-set", "--depth", "-1"], "not an integer from 0"),
+    (["or-set", "--depth", "65"], "from 0 to 64"),
+    (["or-set", "--replicas", "0"], "from 1 to 26"),
+    (["or-set", "--seconds", "nan"], "--seconds must be"),
+    (["or-set", "--ops", '["add", 1]'], "a list of updates"),
+    (["or-set", "--ops", '[["add"]]'], "ops[0]: wrong number"),
+    (["or-set", "--ops", '[["sync", "a"]]'], "not an update"),
+    (["g-counter", "--ops", '[["inc", 0.1]]'], "fractional"),
+    (["or-set", "--save", "no/such/folder.json"], "no such folder"),
+    (["or-set", "--test", "test.rb"], ".py, .mjs or .sh"),
+])
+def test_bad_usage_is_refused(arguments, cause):
+    assert cause in refusal("check", *arguments)

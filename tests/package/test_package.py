@@ -1,0 +1,98 @@
+"""Joinery as other projects, and other languages, take it."""
+
+import re
+import shutil
+import subprocess
+import zlib
+
+import pytest
+
+from program import JOINERY, ROOT, execute
+
+
+@pytest.fixture(scope="module")
+def prefix(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("prefix")
+    execute("cmake", "--install", JOINERY.parent, "--prefix", folder)
+    return folder
+
+
+def build(source, folder, option, *targets):
+    execute("cmake", "-S", source, "-B", folder, "-G", "Ninja", option)
+    execute("cmake", "--build", folder, *targets)
+    return folder
+
+
+@pytest.fixture(scope="module")
+def examples(prefix, tmp_path_factory):
+    return build("examples/cpp", tmp_path_factory.mktemp("examples"),
+                 f"-DCMAKE_PREFIX_PATH={prefix}")
+
+
+def test_the_installed_program_works_from_any_folder(prefix, tmp_path):
+    assert "PASS" in execute(prefix / "bin/joinery", "verify", cwd=tmp_path).stdout
+
+
+def test_the_example_of_an_in_process_check_passes(examples):
+    assert "PASSED  ] 2 tests" in execute(examples / "high_score_test").stdout
+
+
+def test_two_carts_edited_offline_agree_after_a_sync(examples, tmp_path):
+    def shell(line):
+        return execute("bash", "-eo", "pipefail", "-c", f"PATH={examples}:$PATH; {line}",
+                       cwd=tmp_path).stdout
+
+    sync = ("cart laptop summary | cart phone missing | cart laptop merge;"
+            "cart phone summary | cart laptop missing | cart phone merge")
+    shell("cart phone set apples 3; cart phone set milk 1; cart phone set tea 1;" + sync)
+    shell("cart phone remove milk; cart phone remove tea; cart phone set apples 4;"
+          "cart laptop set milk 2; cart laptop set apples 5;" + sync)
+    assert shell("cart phone list") == shell("cart laptop list") == "apples: 5 or 4\nmilk: 2\n"
+    assert int(shell("cart laptop summary | cart phone missing | wc -c")) < 20
+
+
+def test_fetching_from_git_builds_neither_the_tests_nor_the_program(tmp_path):
+    origin = tmp_path / "origin"
+    shutil.copytree(ROOT, origin, symlinks=True,
+                    ignore=shutil.ignore_patterns(".*", "build*", "node_modules"))
+    for command in (["init", "-b", "main"], ["add", "."], ["commit", "-m", "A snapshot"]):
+        execute("git", "-c", "user.name=test", "-c", "user.email=test@example.invalid", *command,
+                cwd=origin)
+    folder = build("examples/cpp", tmp_path / "build", f"-DJOINERY_GIT_URL={origin.as_uri()}",
+                   "--target", "cart")
+    execute(folder / "cart", "phone", "set", "apples", "3", cwd=tmp_path)
+    targets = execute("ninja", "-C", folder, "-t", "targets", "all").stdout
+    assert "joinery_check" in targets
+    assert not re.search(r"joinery_(cli|cases|report)|_tests|^joinery:", targets, re.MULTILINE)
+
+
+def test_every_cpp_example_in_the_docs_compiles_and_runs(prefix, tmp_path):
+    pages = [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]
+    blocks = [block for page in pages
+              for block in re.findall(r"```cpp\n(.*?)```", page.read_text(), re.DOTALL)]
+    assert len(blocks) >= 5
+    project = ["cmake_minimum_required(VERSION 3.25)", "project(Docs CXX)",
+               "find_package(Joinery REQUIRED)", "find_package(GTest REQUIRED)"]
+    for number, block in enumerate(blocks):
+        (tmp_path / f"{number}.cpp").write_text(block)
+        libraries = "joinery::crdt" if "main(" in block else "joinery::check GTest::gtest_main"
+        project += [f"add_executable(example{number} {number}.cpp)",
+                    f"target_link_libraries(example{number} {libraries})"]
+    (tmp_path / "CMakeLists.txt").write_text("\n".join(project))
+    folder = build(tmp_path, tmp_path / "build", f"-DCMAKE_PREFIX_PATH={prefix}")
+    for number in range(len(blocks)):
+        execute(folder / f"example{number}")
+
+
+def protoc(action, data):
+    return subprocess.run(["protoc", f"--{action}=joinery.Envelope", "proto/joinery.proto"],
+                          input=data, capture_output=True, check=True, cwd=ROOT).stdout
+
+
+@pytest.mark.parametrize("path", sorted((ROOT / "tests/crdt/golden").glob("*.bin")),
+                         ids=lambda path: path.stem)
+def test_protoc_reads_every_field_and_writes_the_same_bytes(path):
+    text = protoc("decode", path.read_bytes())
+    assert not re.search(rb"^\s*\d+[: ]", text, re.MULTILINE), "a field is not in the .proto"
+    assert f"checksum: {zlib.crc32(path.read_bytes()[:-5])}".encode() in text
+    assert protoc("encode", text) == path.read_bytes()
