@@ -37,12 +37,12 @@ format:
 	@scripts/install-packages.sh lint
 	git ls-files -co --exclude-standard '*.cpp' '*.hpp' | xargs clang-format-19 -i
 
-# ONLY=library or ONLY=checker runs one of them.
+BENCHMARKS ?= library checker
 bench: node_modules
 	@scripts/install-packages.sh build bench
 	@$(call configure,$(BUILD)) -DJOINERY_BENCHMARKS=ON
 	@$(call compile,$(BUILD)) joinery library_bench
-	$(PYTHON) bench/run.py $(BUILD) $(ONLY)
+	for name in $(BENCHMARKS); do $(PYTHON) -B bench/$$name.py $(BUILD) || exit; done
 
 # Runs each fuzzer for this many seconds.
 FUZZ_SECONDS ?= 60

@@ -59,7 +59,7 @@ def serve(
 
     def solve(events: list[Json], names: list[str]) -> Json:
         replicas = {name: create(name) for name in names}
-        deltas = {}
+        deltas: dict[int, Any] = {}
         for index, (kind, *rest) in enumerate(events):
             if kind in ("sync", "send"):
                 needed(merge, "merge")(replicas[rest[1]], replicas[rest[0]])

@@ -9,6 +9,7 @@ import re
 import shlex
 import subprocess
 import sys
+import time
 from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -33,8 +34,10 @@ def main(build: Path, jobs: int, files: set[Path]) -> int:
         unit = build / f"UnifiedSource-{target}.cpp"
         unit.write_text("".join(f'#include "{path}"  // NOLINT\n' for path in sources[target]))
         command = ["clang-tidy-19", "--quiet", "--config-file=.clang-tidy", str(unit)]
+        start = time.monotonic()
         result = subprocess.run([*command, "--", *flags[target]], capture_output=True, text=True)
-        print(f"clang-tidy {target}\n{result.stdout}", end="", flush=True)
+        seconds = time.monotonic() - start
+        print(f"clang-tidy {target}: {seconds:.0f} s\n{result.stdout}", end="", flush=True)
         if result.returncode != 0:
             print(result.stderr, end="", flush=True)
         return result.returncode == 0

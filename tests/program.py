@@ -52,7 +52,8 @@ def scenario(kind, events, replicas=("a", "b", "c")):
 
 
 def run(kind, events, *arguments, replicas=("a", "b", "c")):
-    return json.loads(joinery("run", "-", *arguments, stdin=scenario(kind, events, replicas)).stdout)
+    result = joinery("run", "-", *arguments, stdin=scenario(kind, events, replicas))
+    return json.loads(result.stdout)
 
 
 def subject(name, *flags):

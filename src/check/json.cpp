@@ -19,7 +19,8 @@ namespace {
 // Builds the document, and knows where it is, so that an error can name the event that it is in.
 class DocumentBuilder {
  public:
-  DocumentBuilder(Json& root, HugeIntegers huge) : root_(root), huge_(huge) {}
+  DocumentBuilder(Json& root, HugeIntegers huge, const EventTaker& take)
+      : root_(root), huge_(huge), take_(take) {}
 
   bool null() { return add(nullptr); }
   bool boolean(bool value) { return add(value); }
@@ -65,6 +66,7 @@ class DocumentBuilder {
   struct Open {
     Json container;
     std::optional<std::string> key;  // Of the member being read.
+    std::size_t items = 0;
   };
 
   static bool loses_digits(double value, std::string_view text) {
@@ -77,10 +79,13 @@ class DocumentBuilder {
   bool add(Json value) {
     if (open_.empty()) {
       root_ = std::move(value);
-    } else if (auto& [container, name] = open_.back(); name) {
+    } else if (auto& [container, name, items] = open_.back(); name) {
       container[*std::exchange(name, std::nullopt)] = std::move(value);
     } else {
-      container.push_back(std::move(value));
+      ++items;
+      const bool is_offered = take_ && open_.size() == 2 && open_.front().key == "events";
+      if (!is_offered || !take_(value, open_.front().container))
+        container.push_back(std::move(value));
     }
     return true;
   }
@@ -102,11 +107,11 @@ class DocumentBuilder {
   [[noreturn]] void fail(const std::string& cause) const {
     std::string place;
     for (std::size_t level = 0; level < open_.size() && level < 4; ++level) {
-      const auto& [container, name] = open_[level];
+      const auto& [container, name, items] = open_[level];
       if (name) {
         place += (place.empty() ? "" : ".") + printable(*name, 40);
       } else if (container.is_array()) {
-        place += fmt::format("[{}]", container.size());
+        place += fmt::format("[{}]", items);
         if (place.find("events[") != std::string::npos) break;
       }
     }
@@ -115,6 +120,7 @@ class DocumentBuilder {
 
   Json& root_;
   HugeIntegers huge_;
+  const EventTaker& take_;
   std::vector<Open> open_;
 };
 
@@ -144,13 +150,13 @@ std::string read_input(const std::filesystem::path& path, std::size_t limit) {
   return bytes;
 }
 
-Json parse_json(std::string_view text, HugeIntegers huge) {
+Json parse_json(std::string_view text, HugeIntegers huge, const EventTaker& take) {
   // The parser would take a zero byte for the end, and ignore what follows.
   if (const std::size_t at = text.find('\0'); at != std::string_view::npos) {
     throw InputError(fmt::format("byte {} is zero: this is not JSON in UTF-8 (is it UTF-16?)", at));
   }
   Json document;
-  DocumentBuilder builder(document, huge);
+  DocumentBuilder builder(document, huge, take);
   Json::sax_parse(text, &builder, Json::input_format_t::json, /*strict=*/true,
                   /*ignore_comments=*/true);
   return document;

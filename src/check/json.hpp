@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <filesystem>
+#include <functional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -21,9 +22,14 @@ std::string read_input(const std::filesystem::path& path, std::size_t limit = kM
 /// What to do with an integer that has more digits than 64 bits or a double can keep.
 enum class HugeIntegers : std::uint8_t { refuse, round };
 
+/// Is offered each item of a top-level "events", beside the members read before that. An item that
+/// it takes is left out of the document.
+using EventTaker = std::function<bool(const Json& event, const Json& members)>;
+
 /// Takes a byte-order mark and comments. Throws `InputError`, with the place, for anything else
 /// that is not JSON, for a key that is repeated, and past `kMaxNesting`.
-Json parse_json(std::string_view text, HugeIntegers huge = HugeIntegers::refuse);
+Json parse_json(std::string_view text, HugeIntegers huge = HugeIntegers::refuse,
+                const EventTaker& take = {});
 
 /// Each of these throws an `InputError` unless the JSON is what `what` should be.
 const std::string& expect_string(const Json& json, std::string_view what);

@@ -64,7 +64,7 @@ Delivery delivery_of(const Scenario& scenario) {
 }
 
 Scenario replayed_scenario(const CheckOptions& options, Audience audience) {
-  Scenario scenario = parse_scenario(parse_json(options.replay), audience);
+  Scenario scenario = parse_scenario(options.replay, audience);
   if (!options.like.empty() && options.like != scenario.setting.type) {
     throw InputError(fmt::format("the scenario's type is {}, not {}",
                                  in_quotes(scenario.setting.type), options.like));

@@ -165,31 +165,61 @@ class EventParser {
   std::unordered_map<std::string, std::uint16_t> numbers_;
 };
 
+// A scenario whose events come one at a time.
+class ScenarioParser {
+ public:
+  ScenarioParser(const Json& members, const std::string& type, Audience audience)
+      : scenario_{.setting = {.type = type}}, parser_(scenario_.setting, audience) {
+    const Json& replicas = expect_array(member(members, "replicas"), "\"replicas\"");
+    expect_at_most(replicas, kMaxReplicas, "replica");
+    parse_each(replicas, "replicas", [&](const Json& name) {
+      parser_.add_replica(expect_string(name, "a replica's name"));
+      scenario_.setting.replicas.emplace_back(name);
+    });
+  }
+
+  void add(const Json& event) {
+    History& events = scenario_.events;
+    try {
+      if (events.size() == kMaxEvents) {
+        throw InputError(fmt::format("the limit is {} events", fmt::group_digits(kMaxEvents)));
+      }
+      events.push_back(parser_.parse_event(event, events));
+    } catch (const InputError& error) {
+      throw InputError(fmt::format("events[{}]: {}", events.size(), error.what()));
+    }
+  }
+
+  Scenario finish(const Json& members) {
+    for (const Json& event : expect_array(member(members, "events"), "\"events\"")) add(event);
+    return std::move(scenario_);
+  }
+
+ private:
+  Scenario scenario_;
+  EventParser parser_;
+};
+
 }  // namespace
 
-Scenario parse_scenario(const Json& json, Audience audience) {
-  expect_object(json, "a scenario");
-  return parse_scenario(json, expect_string(member(json, "type"), "\"type\""), audience);
+Scenario parse_scenario(std::string_view text, Audience audience) {
+  std::optional<ScenarioParser> parser;
+  const auto started = [&](const Json& members) -> ScenarioParser& {
+    if (parser) return *parser;
+    return parser.emplace(members, expect_string(member(members, "type"), "\"type\""), audience);
+  };
+  // Keeping every event as JSON would take most of the time and memory of a long replay.
+  const auto take = [&](const Json& event, const Json& members) {
+    const bool is_ready = parser || (members.contains("type") && members.contains("replicas"));
+    if (is_ready) started(members).add(event);
+    return is_ready;
+  };
+  const Json json = parse_json(text, HugeIntegers::refuse, take);
+  return started(expect_object(json, "a scenario")).finish(json);
 }
 
 Scenario parse_scenario(const Json& json, const std::string& type, Audience audience) {
-  Scenario scenario;
-  scenario.setting.type = type;
-  EventParser parser(scenario.setting, audience);
-
-  const Json& replicas = expect_array(member(json, "replicas"), "\"replicas\"");
-  expect_at_most(replicas, kMaxReplicas, "replica");
-  parse_each(replicas, "replicas", [&](const Json& name) {
-    parser.add_replica(expect_string(name, "a replica's name"));
-    scenario.setting.replicas.emplace_back(name);
-  });
-
-  const Json& events = expect_array(member(json, "events"), "\"events\"");
-  expect_at_most(events, kMaxEvents, "event");
-  parse_each(events, "events", [&](const Json& event) {
-    scenario.events.push_back(parser.parse_event(event, scenario.events));
-  });
-  return scenario;
+  return ScenarioParser(json, type, audience).finish(json);
 }
 
 void parse_ops(const Json& json, Audience audience, Setting& setting) {

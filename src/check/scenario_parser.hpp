@@ -20,7 +20,7 @@ enum class Audience : std::uint8_t { joinery, anyone };
 // Each of these throws an `InputError` that names the event and the cause.
 
 /// Ignores keys other than a scenario's three.
-Scenario parse_scenario(const nlohmann::json& json, Audience audience);
+Scenario parse_scenario(std::string_view text, Audience audience);
 
 /// The same, for an object whose type is given elsewhere.
 Scenario parse_scenario(const nlohmann::json& json, const std::string& type, Audience audience);

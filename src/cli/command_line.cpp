@@ -10,7 +10,7 @@
 
 namespace joinery::cli {
 
-std::string_view embedded(std::string_view path);
+std::string_view embedded(std::string_view path);  // NOLINT(*-internal-linkage): generated
 
 namespace {
 

@@ -22,7 +22,7 @@ using checker::Answer;
 checker::Scenario read_scenario(const RunArguments& arguments) {
   const bool is_external = !arguments.adapter.exec.empty();
   checker::Scenario scenario =
-      parse_scenario(checker::parse_json(checker::read_input(arguments.file)),
+      parse_scenario(checker::read_input(arguments.file),
                      is_external ? checker::Audience::anyone : checker::Audience::joinery);
   const bool is_long = scenario.events.size() > report::kMaxDrawnEvents;
   if (!arguments.html.empty() &&

@@ -27,6 +27,20 @@ std::string wrong_ending(const cases::Observation& seen) {
   return fmt::format("at the end {}", fmt::join(wrong, "; "));
 }
 
+void add_fixture(TextTable& table, const cases::Observation& seen) {
+  table.add({std::to_string(seen.fixture->variant), printable(seen.fixture->check, 60),
+             seen.passed ? "pass" : "FAIL",
+             seen.departure || seen.passed ? departure_in_words(seen) : wrong_ending(seen)});
+  if (seen.departure) table.add({"", "", "", "  " + wrong_ending(seen)});
+}
+
+void add_record(TextTable& table, const cases::Fixture& fixture, const std::string& stage) {
+  const auto recorded = fixture.observed.find(stage);
+  const auto& wanted = recorded == fixture.observed.end() ? fixture.expected : recorded->second;
+  table.add({"", "", "",
+             "  the case records " + printable(result_json(fixture.scenario.setting, wanted))});
+}
+
 void print_stage(std::ostream& out, const cases::StageRun& run, Standard standard) {
   const bool by_record = standard == Standard::the_record;
   out << fmt::format("\n{}: {}", run.stage->name, tally(run));
@@ -42,18 +56,8 @@ void print_stage(std::ostream& out, const cases::StageRun& run, Standard standar
   for (const cases::Observation& seen : run.observations) {
     const bool is_fine = by_record ? seen.as_recorded : seen.passed;
     if (is_fine && seen.fixture->variant != run.observations.front().fixture->variant) continue;
-    table.add({std::to_string(seen.fixture->variant), printable(seen.fixture->check, 60),
-               seen.passed ? "pass" : "FAIL",
-               seen.departure || seen.passed ? departure_in_words(seen) : wrong_ending(seen)});
-    if (seen.departure) table.add({"", "", "", "  " + wrong_ending(seen)});
-    if (by_record && !is_fine) {
-      const auto recorded = seen.fixture->observed.find(run.stage->name);
-      const auto& wanted =
-          recorded == seen.fixture->observed.end() ? seen.fixture->expected : recorded->second;
-      table.add(
-          {"", "", "",
-           "  the case records " + printable(result_json(seen.fixture->scenario.setting, wanted))});
-    }
+    add_fixture(table, seen);
+    if (by_record && !is_fine) add_record(table, *seen.fixture, run.stage->name);
   }
   table.flush();
 }

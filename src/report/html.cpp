@@ -7,7 +7,7 @@
 
 namespace joinery::report {
 
-std::string_view embedded(std::string_view path);
+std::string_view embedded(std::string_view path);  // NOLINT(*-internal-linkage): generated
 
 std::string escaped(std::string_view text) {
   std::string html;

@@ -6,7 +6,8 @@ import subprocess
 
 import pytest
 
-from program import ENVIRONMENT, JOINERY, TYPES, execute, joinery, refusal, scenario, subject, verdict
+from program import (ENVIRONMENT, JOINERY, TYPES, execute, joinery, refusal, scenario, subject,
+                     verdict)
 
 MODES = ["--delivery=state", "--delivery=any", "--delivery=fifo", "--delivery=causal"]
 
@@ -84,7 +85,8 @@ def test_a_saved_counterexample_replays(tmp_path):
     found = verdict("--like", "g-counter", "--exec", command, "--depth", 4,
                     "--save", tmp_path / "saved.json", status=1)
     assert json.loads((tmp_path / "saved.json").read_text()) == found["scenario"]
-    lines = joinery("run", tmp_path / "saved.json", "--trace", "--exec", command).stdout.splitlines()
+    trace = joinery("run", tmp_path / "saved.json", "--trace", "--exec", command)
+    lines = trace.stdout.splitlines()
     assert len(lines) == 6 and json.loads(lines[-1]) == {"values": [1, 1, 0]}
 
 

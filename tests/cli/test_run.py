@@ -40,7 +40,8 @@ def test_each_type_gives_its_result(kind, events, result):
 
 
 def test_names_are_compared_bytewise():
-    events = [["set", "z", 1], ["set", "é", 2], ["set", "", 3], ["sync", "é", "z"], ["sync", "z", ""]]
+    events = [["set", "z", 1], ["set", "é", 2], ["set", "", 3],
+              ["sync", "é", "z"], ["sync", "z", ""]]
     assert run("lww-register", events, replicas=["z", "é", ""])["values"] == [2, 2, 2]
 
 
@@ -96,7 +97,8 @@ def test_a_bad_event_is_refused_with_its_index_and_cause(event, cause):
 
 @pytest.mark.parametrize("text, cause", [
     ("", "not valid JSON"),
-    ('{"events": [["reset", "a"],\n ["reset" "a"]]}', "events[1]: not valid JSON in UTF-8 at line 2"),
+    ('{"events": [["reset", "a"],\n ["reset" "a"]]}',
+     "events[1]: not valid JSON in UTF-8 at line 2"),
     ('{"events": [], "events": []}', 'the key "events" is repeated'),
     ('{"type": "g-set", "replicas": [], "evnets": []}', 'did you mean "events"?'),
     ('{"type": "g-set", "events": []}', '"replicas" is missing'),
@@ -141,3 +143,8 @@ def test_a_long_history_agrees_with_a_second_implementation():
                      + [["reset", choose("abc")]]) for _ in range(20_000)]
     theirs = run("epoch-counter", events, "--exec", subject("EpochCounter"))
     assert run("epoch-counter", events)["values"] == theirs["values"]
+
+
+def test_the_keys_of_a_scenario_may_come_in_any_order():
+    text = '{"events": [["inc", "a", 2]], "type": "g-counter", "replicas": ["a"]}'
+    assert json.loads(joinery("run", "-", stdin=text).stdout) == {"values": [2]}

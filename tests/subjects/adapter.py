@@ -10,7 +10,8 @@ subject = getattr(correct, sys.argv[1], None) or getattr(mutants, sys.argv[1])
 
 
 def state(replica):
-    return repr([sorted(part) if isinstance(part, set) else part for part in vars(replica).values()])
+    parts = vars(replica).values()
+    return repr([sorted(part) if isinstance(part, set) else part for part in parts])
 
 
 serve(create=subject, update=subject.update, merge=subject.merge, read=subject.read,

@@ -16,20 +16,28 @@ class RandomHistories {
     --left_;
     const std::size_t everyone = rules_->setting.replicas.size();
     replicas_ = everyone > 2 && one_in(3) ? 2 + below(everyone - 1) : everyone;
-    syncs_with_itself_ = replicas_ == 1 || one_in(4);
-    const std::vector<std::uint32_t> updates = some_updates();
+    syncs_only_news_ = replicas_ > 1 && !one_in(3);
+    const bool takes_turns = one_in(2);
+    const bool senders_move_on = one_in(2);
+    const std::vector<std::uint32_t> updates = some_updates(takes_turns ? 1 : 3);
     const std::size_t spread = below(longest_ - kShortest + 1) + 1;
     const std::size_t length = kShortest + below(spread);
     const std::size_t updates_in_ten = 3 + below(4);
 
     History history;
     Knowledge knowledge(everyone);
+    std::vector<std::size_t> turns(everyone);
     while (history.size() < length) {
       // The last quarter only spreads what there is, so that replicas end up having seen the same.
       const bool is_update = history.size() < length * 3 / 4 && below(10) < updates_in_ten;
       const std::optional<Event> spreading = is_update ? std::nullopt : some_message(knowledge);
-      history.push_back(spreading ? *spreading
-                                  : Event{.replica = some_replica(), .operand = one_of(updates)});
+      if (spreading) {
+        history.push_back(*spreading);
+      } else {
+        const std::uint16_t writer = senders_move_on ? last_sender(history) : some_replica();
+        const std::size_t turn = takes_turns ? turns[writer]++ : random_();
+        history.push_back({.replica = writer, .operand = updates[turn % updates.size()]});
+      }
       knowledge.apply(history.back(), history.size() - 1);
     }
     return Trial{.events = std::move(history), .every_step = true};
@@ -48,7 +56,13 @@ class RandomHistories {
     return choices[below(choices.size())];
   }
 
-  std::vector<std::uint32_t> some_updates() {
+  // An update there makes what it has just sent stale.
+  std::uint16_t last_sender(const History& history) {
+    if (history.empty() || history.back().kind != Event::Kind::sync) return some_replica();
+    return static_cast<std::uint16_t>(history.back().operand);
+  }
+
+  std::vector<std::uint32_t> some_updates(std::size_t most_copies) {
     const std::vector<Update>& all = rules_->setting.updates;
     const Update& favourite = one_of(all);
     const auto is_about_the_same = [&](const Update& update) {
@@ -59,7 +73,7 @@ class RandomHistories {
     std::vector<std::uint32_t> chosen;
     for (std::uint32_t i = 0; i < all.size(); ++i) {
       const bool is_kept = style == 0 || (style == 1 ? is_about_the_same(all[i]) : !one_in(3));
-      if (is_kept || &all[i] == &favourite) chosen.insert(chosen.end(), 1 + below(3), i);
+      if (is_kept || &all[i] == &favourite) chosen.insert(chosen.end(), 1 + below(most_copies), i);
     }
     return chosen;
   }
@@ -68,12 +82,21 @@ class RandomHistories {
   std::optional<Event> some_message(const Knowledge& knowledge) {
     if (rules_->restarts && one_in(5))
       return Event{.kind = Event::Kind::restart, .replica = some_replica()};
-    if (rules_->delivery == Delivery::state) {
+    return rules_->delivery == Delivery::state ? some_sync(knowledge) : some_delivery(knowledge);
+  }
+
+  std::optional<Event> some_sync(const Knowledge& knowledge) {
+    for (int tries = 0; tries < 16; ++tries) {
       const std::uint16_t target = some_replica();
-      std::uint16_t source = some_replica();
-      while (source == target && !syncs_with_itself_) source = some_replica();
-      return Event{.kind = Event::Kind::sync, .replica = target, .operand = source};
+      const std::uint16_t source = some_replica();
+      const bool is_news = (knowledge.seen[source] & ~knowledge.seen[target]) != 0;
+      if (is_news || (!syncs_only_news_ && (source != target || one_in(4))))
+        return Event{.kind = Event::Kind::sync, .replica = target, .operand = source};
     }
+    return std::nullopt;
+  }
+
+  std::optional<Event> some_delivery(const Knowledge& knowledge) {
     const bool may_repeat = one_in(4);
     std::vector<Event> deliveries = rules_->moves(knowledge);
     std::erase_if(deliveries, [&](const Event& event) {
@@ -90,7 +113,7 @@ class RandomHistories {
   std::uint64_t left_;
   std::size_t longest_;
   std::size_t replicas_ = 0;  // How many take part in this history.
-  bool syncs_with_itself_ = false;
+  bool syncs_only_news_ = false;
 };
 
 }  // namespace
