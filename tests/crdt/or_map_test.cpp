@@ -43,6 +43,15 @@ TEST(OrMap, ARemoveUndoesOnlyWhatItHasSeenUnderTheKey) {
   EXPECT_TRUE(a["trip"]["photo"].contains("unseen"));
 }
 
+TEST(OrMap, AHandleCannotBeAssignedTo) {
+  Albums albums;
+  using Album = decltype(albums["trip"]);
+  using Photo = decltype(albums["trip"]["photo"]);
+  static_assert(!std::is_assignable_v<Album, Album> && !std::is_assignable_v<Album&, Album&>);
+  static_assert(!std::is_assignable_v<Photo, Photo>);
+  static_assert(std::copy_constructible<Photo> && std::copyable<Albums>);
+}
+
 TEST(OrMap, AKeyIsThereOnlyWhileItHoldsSomething) {
   Albums albums;
   EXPECT_TRUE(albums["trip"]["photo"].empty());

@@ -19,6 +19,11 @@ template <class Derived, class Store, class Place>
 class Dotted {
  public:
   explicit Dotted(Place place) : place_(std::move(place)) {}
+  Dotted(const Dotted&) = default;
+  Dotted(Dotted&&) = default;  // NOLINT(*-noexcept-move-*): as its key is.
+
+  /// `map["b"] = map["a"]` would change a handle, and not the map.
+  Dotted& operator=(const Dotted&) = delete;
 
  protected:
   [[nodiscard]] const Place& place() const { return place_; }
