@@ -21,7 +21,8 @@ template <Mergeable State>
 }
 
 /// The inverse of `encode`. Throws `DecodeError` for bytes that are more than `limit`, truncated,
-/// corrupt, of another type or of a later version.
+/// corrupt, of another CRDT or of a later version. The types of elements, keys and values are not
+/// recorded, so bytes written with other ones may decode, to other values.
 template <Mergeable State>
 [[nodiscard]] State decode(std::string_view bytes, std::size_t limit = kDefaultDecodeLimit) {
   const detail::DecodeDepth depth;

@@ -146,6 +146,10 @@ TEST(Encoding, RefusesAnotherType) {
               HasSubstr("too large"));
 }
 
+TEST(Encoding, DoesNotRecordTheTypeOfTheElements) {
+  EXPECT_EQ(decode<GSet<std::string>>(encode(GSet<unsigned>().add(7))).size(), 1U);
+}
+
 TEST(Encoding, RefusesALaterVersionByName) {
   using namespace std::literals;
   const auto version_2 = "\x08\x02\x12\x02\x12\x00\x1d\x07\x4b\x31\xa6"sv;
