@@ -14,6 +14,11 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wnon-virtual-dtor
                     -Wno-missing-field-initializers)
 
+if(CMAKE_CXX_COMPILER_ID STREQUAL Clang)
+  # Clang 19 reports libstdc++ 12's own use of get_temporary_buffer. GCC still reports ours.
+  add_compile_options(-Wno-deprecated-declarations)
+endif()
+
 if(JOINERY_SANITIZE)
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -g1)
   add_compile_definitions(_GLIBCXX_ASSERTIONS)

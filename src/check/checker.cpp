@@ -15,8 +15,6 @@
 namespace joinery::checker {
 namespace {
 
-using Quality = Counterexample::Quality;
-
 Deadline seconds_from_now(double seconds) {
   return Clock::now() +
          std::chrono::duration_cast<Clock::duration>(std::chrono::duration<double>(seconds));
@@ -30,6 +28,8 @@ Deadline share_of(Deadline deadline, std::size_t shares) {
 
 // The check of one delivery mode.
 class ModeCheck {
+  using Quality = Counterexample::Quality;
+
  public:
   ModeCheck(const Plan& plan, Search search)
       : plan_(plan), options_(plan.options), search_(search) {

@@ -66,7 +66,7 @@ BoundedCounter Format<BoundedCounter>::read(Reader& reader) {
     Reader fields(*message);
     const ReplicaId giver = fields.bytes(1);
     require(counter.given_.would_come_last(giver), "replicas are out of order");
-    GCounter gifts = read_message<GCounter>(fields.bytes(2));
+    auto gifts = read_message<GCounter>(fields.bytes(2));
     fields.finish();
     require(gifts != GCounter(), "a giver has given nothing");
     counter.given_[giver] = std::move(gifts);

@@ -68,7 +68,10 @@ class CandidateOf final : public Candidate {
   void merge(const Candidate& other) override {
     if constexpr (std::copy_constructible<T>) {
       // A replica's own state would come back to it as a copy, never as the same object.
-      if (&other == this) return void(replica_.merge(T(replica_)));
+      if (&other == this) {
+        (void)replica_.merge(T(replica_));
+        return;
+      }
     }
     (void)replica_.merge(static_cast<const CandidateOf&>(other).replica_);
   }

@@ -218,7 +218,7 @@ class StateSearch {
       std::vector<Id> fresh;
       for (const std::vector<Id>& steps : share.by_inserter) {
         const auto middle = fresh.insert(fresh.end(), steps.begin(), steps.end());
-        std::inplace_merge(fresh.begin(), middle, fresh.end());
+        std::ranges::inplace_merge(fresh, middle);
       }
       for (const Id index : fresh) {
         const Step& step = share.steps[index];
