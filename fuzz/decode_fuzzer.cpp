@@ -11,12 +11,12 @@ namespace {
 using namespace joinery;
 
 template <class State>
-bool merge_into(State& state, const State& other) {
+bool merge_into(State& target, const State& source) {
   if constexpr (Stamped<State>) {
     LamportClock clock("fuzzer");
-    return state.merge(other, clock);
+    return target.merge(source, clock);
   } else {
-    return state.merge(other);
+    return target.merge(source);
   }
 }
 
