@@ -33,6 +33,18 @@ TEST(Specs, OnlySumsOfFloatsGetATolerance) {
   EXPECT_EQ(allowed_at_a("g-counter", R"([["inc","a",9007199254740993]])"), "9007199254740993");
   EXPECT_EQ(allowed_at_a("pn-counter", R"([["inc","a",0.75], ["dec","a",0.25]])"),
             "0.5 (within 1e-09)");
+  EXPECT_EQ(allowed_at_a("g-counter", R"([["inc","a",1e15], ["inc","a",1.0]])"),
+            "1000000000000001");
+  EXPECT_EQ(allowed_at_a("g-counter", R"([["inc","a",1e16], ["inc","a",1.0]])"),
+            "1e+16 (within 1e+07)");
+}
+
+TEST(Specs, ADecrementOfJustAboutTheRightsMayCountOrNot) {
+  EXPECT_EQ(
+      allowed_at_a("bounded-counter", R"([["inc","a",0.75], ["dec","a",0.25], ["dec","a",0.6]])"),
+      "0.5 (within 1e-09)");
+  EXPECT_EQ(allowed_at_a("bounded-counter", R"([["inc","a",0.5], ["dec","a",0.5]])"),
+            "0 (within 1e-09) to 0.5 (within 5e-10)");
 }
 
 TEST(Specs, ADecrementCountsOnlyIfItsReplicaHadSeenTheRights) {

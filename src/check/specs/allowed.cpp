@@ -14,10 +14,13 @@ bool has(const std::vector<Value>& values, const Value& value) {
 
 bool fits(const OneOf& allowed, const Value& value) { return has(allowed.choices, value); }
 
-bool fits(const Sum& sum, const Value& value) {
+bool fits(const SumBetween& allowed, const Value& value) {
   const std::optional<long double> number = value.as_number();
-  return number && std::abs(*number - sum.total()) <= sum.tolerance();
+  return number && allowed.least.total() - *number <= allowed.least.tolerance() &&
+         *number - allowed.most.total() <= allowed.most.tolerance();
 }
+
+bool fits(const Sum& sum, const Value& value) { return fits(SumBetween{sum, sum}, value); }
 
 bool fits(const SetBetween& allowed, const Value& value) {
   if (!value.is_array()) return false;
@@ -48,6 +51,11 @@ std::string in_words(const Sum& sum) {
                      static_cast<double>(sum.tolerance()));
 }
 
+std::string in_words(const SumBetween& allowed) {
+  if (allowed.least.total() == allowed.most.total()) return in_words(allowed.least);
+  return fmt::format("{} to {}", in_words(allowed.least), in_words(allowed.most));
+}
+
 std::string in_words(const SetBetween& allowed) {
   std::string text = shown(Value::array(allowed.required));
   if (!allowed.optional.empty()) text += ", with or without " + in_words(OneOf{allowed.optional});
@@ -70,7 +78,8 @@ long double Sum::amount(const Seen::Item& update) {
 }
 
 long double Sum::tolerance() const {
-  return whole_ && magnitude_ < 0x1p64L ? 0 : magnitude_ * 1e-9L;
+  const long double exact_up_to = fits_doubles_ ? 0x1p53L : 0x1p64L;
+  return whole_ && magnitude_ <= exact_up_to ? 0 : magnitude_ * 1e-9L;
 }
 
 Sum& Sum::take_in(const Seen& updates, int sign) {
@@ -78,7 +87,8 @@ Sum& Sum::take_in(const Seen& updates, int sign) {
     const long double step = amount(update);
     total_ += sign * step;
     magnitude_ += std::abs(step);
-    whole_ = whole_ && update.arguments.back().text().find_first_of(".e") == std::string::npos;
+    whole_ = whole_ && step == std::trunc(step);
+    fits_doubles_ = fits_doubles_ && step == static_cast<double>(step);
   }
   return *this;
 }

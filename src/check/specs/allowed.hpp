@@ -14,8 +14,8 @@ struct OneOf {
   std::vector<Value> choices;
 };
 
-/// The sum of the updates' amounts. It is exact for integers; floats may be added in any order, so
-/// they get a tolerance.
+/// The sum of the updates' amounts. Floats may be added in any order, so it has a tolerance if
+/// the amounts could be floats whose sums are rounded. Otherwise it is exact.
 class Sum {
  public:
   Sum& add(const Seen& updates) { return take_in(updates, 1); }
@@ -33,6 +33,13 @@ class Sum {
   long double total_ = 0;
   long double magnitude_ = 0;
   bool whole_ = true;
+  bool fits_doubles_ = true;  // Each amount is exactly some double.
+};
+
+/// Any number from one sum to another.
+struct SumBetween {
+  Sum least;
+  Sum most;
 };
 
 /// A set with all of `required`, and any of `optional`. Both are in order.
@@ -51,7 +58,7 @@ struct ObjectOf {
 };
 
 /// What a replica may read.
-using Allowed = std::variant<OneOf, Sum, SetBetween, ObjectOf>;
+using Allowed = std::variant<OneOf, Sum, SumBetween, SetBetween, ObjectOf>;
 
 inline Allowed exactly(Value value) { return OneOf{{std::move(value)}}; }
 

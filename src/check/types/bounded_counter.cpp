@@ -5,27 +5,38 @@
 namespace joinery::checker {
 namespace {
 
-// What an update that took effect does to one replica's rights.
-long double change_in_rights(const Seen::Item& update, const Value& replica) {
-  const long double amount = Sum::amount(update);
-  const bool is_own = update.replica == replica;
-  if (update.name == "inc") return is_own ? amount : 0;
-  const bool receives = update.name == "transfer" && update.arguments[0] == replica;
-  return (receives ? amount : 0) - (is_own ? amount : 0);
+// A replica's rights, if these updates gave it some and those took some away.
+Sum rights_of(const Value& replica, const Seen& giving, const Seen& taking) {
+  const auto gives = [&](const Seen::Item& update) {
+    return update.name == "inc" ? update.replica == replica
+                                : update.name == "transfer" && update.arguments[0] == replica;
+  };
+  const auto takes = [&](const Seen::Item& update) {
+    return update.name != "inc" && update.replica == replica;
+  };
+  return Sum().add(giving.where(gives)).subtract(taking.where(takes));
 }
 
-// The increments, less the decrements whose replicas had the rights when they made them.
+// The increments, less the decrements whose replicas had the rights when they made them. Where
+// rounding decides whether the rights were enough, an update may have taken effect or not.
 Allowed bounded_counter_spec(const Seen& seen) {
-  std::array<bool, kMaxHistory> took_effect{};
-  const auto counts = [&](const Seen::Item& update) { return took_effect.at(update.index); };
+  std::array<bool, kMaxHistory> surely{};
+  std::array<bool, kMaxHistory> possibly{};
+  const auto sure = [&](const Seen::Item& update) { return surely.at(update.index); };
+  const auto possible = [&](const Seen::Item& update) { return possibly.at(update.index); };
   for (const auto update : seen) {
-    long double rights = 0;
-    for (const auto earlier : seen.before(update).where(counts)) {
-      rights += change_in_rights(earlier, update.replica);
-    }
-    took_effect.at(update.index) = update.name == "inc" || Sum::amount(update) <= rights;
+    surely.at(update.index) = possibly.at(update.index) = true;
+    if (update.name == "inc") continue;
+    const Seen past = seen.before(update);
+    const Sum least = rights_of(update.replica, past.where(sure), past.where(possible));
+    const Sum most = rights_of(update.replica, past.where(possible), past.where(sure));
+    surely.at(update.index) = Sum::amount(update) <= least.total() - least.tolerance();
+    possibly.at(update.index) = Sum::amount(update) <= most.total() + most.tolerance();
   }
-  return Sum().add(seen.named("inc")).subtract(seen.named("dec").where(counts));
+  const Seen increments = seen.named("inc");
+  const Seen decrements = seen.named("dec");
+  return SumBetween{.least = Sum().add(increments).subtract(decrements.where(possible)),
+                    .most = Sum().add(increments).subtract(decrements.where(sure))};
 }
 
 class BoundedCounterReplica final : public LibraryReplica<BoundedCounter> {
