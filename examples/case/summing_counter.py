@@ -1,5 +1,7 @@
 """A counter that adds up what it receives, and so counts a repeated message twice."""
 
+import json
+import sys
 from typing import Any
 
 
@@ -11,3 +13,8 @@ def solve(events: list[list[Any]], replicas: list[str]) -> list[int]:
         else:
             counts[argument] += counts[replica]
     return list(counts.values())
+
+
+for line in sys.stdin:
+    request = json.loads(line)
+    print(json.dumps({"values": solve(request["events"], request["replicas"])}), flush=True)

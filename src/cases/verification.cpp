@@ -62,16 +62,14 @@ StageRun run_stage(const Case& verified, const Stage& stage, const checker::Subj
     if (variant && fixture.variant != *variant) continue;
     const auto& [setting, events] = fixture.scenario;
     Observation seen{.fixture = &fixture, .actual = replay(*session, setting, events)};
-    if (seen.actual.kind == Answer::Kind::unsupported) {
-      ++run.skipped;
-      continue;
-    }
+    const bool is_skipped = seen.actual.kind == Answer::Kind::unsupported;
+    if (is_skipped) ++run.skipped;
     const auto recorded = fixture.observed.find(stage.name);
     seen.passed = matches(setting, seen.actual, fixture.expected);
     seen.as_recorded = recorded == fixture.observed.end()
                            ? seen.passed
                            : matches(setting, seen.actual, recorded->second);
-    if (!seen.passed) {
+    if (!seen.passed && !is_skipped) {
       seen.steps = trace(*session, setting, events);
       seen.departure = first_departure(*verified.type, fixture.scenario, seen.steps);
     }
@@ -79,7 +77,7 @@ StageRun run_stage(const Case& verified, const Stage& stage, const checker::Subj
         seen.actual.has_values() && seen.actual.reports.size() < fixture.expected.reports.size();
     run.observations.push_back(std::move(seen));
   }
-  if (!run.observations.empty()) return run;
+  if (run.observations.size() > run.skipped) return run;
   throw checker::InputError(
       run.skipped > 0
           ? fmt::format("the adapter supports no fixture of {}", checker::printable(verified.id))

@@ -22,7 +22,7 @@ struct Observation {
   bool passed = false;
   /// What the case records for this stage, or else what it expects, is what came out.
   bool as_recorded = false;
-  /// These two only if it did not pass.
+  /// These two only if it was run, and did not pass.
   std::vector<checker::Answer> steps;
   std::optional<Departure> departure;
 };
@@ -35,7 +35,7 @@ struct StageRun {
 
   const Stage* stage = nullptr;
   std::vector<Observation> observations;
-  std::size_t skipped = 0;      ///< Fixtures that an adapter does not support.
+  std::size_t skipped = 0;      ///< Fixtures that an adapter does not support; none passes.
   bool lacked_reports = false;  ///< An adapter gave values alone, so only those were compared.
 };
 

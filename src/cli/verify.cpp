@@ -39,7 +39,14 @@ void write_bundle(const std::filesystem::path& folder, const cases::Case& bundle
   }
 }
 
-bool verify_case(const cases::Case& verified, const VerifyArguments& arguments) {
+// How the cases have come out.
+struct Findings {
+  bool holds = true;
+  bool lacked_reports = false;
+};
+
+void verify_case(const cases::Case& verified, const VerifyArguments& arguments,
+                 Findings& findings) {
   std::vector<cases::StageRun> runs;
   const cases::Stage external{.name = "adapter", .summary = arguments.adapter.exec};
   const auto run_on = [&](const cases::Stage& stage, const checker::Subject& subject) {
@@ -66,8 +73,22 @@ bool verify_case(const cases::Case& verified, const VerifyArguments& arguments) 
   }
   if (!arguments.html.empty()) write_file(arguments.html, report::case_page(verified, runs));
   if (!arguments.bundle.empty()) write_bundle(arguments.bundle, verified);
-  return std::ranges::all_of(
-      runs, by_contract ? &cases::StageRun::passed : &cases::StageRun::as_recorded);
+  for (const cases::StageRun& run : runs) {
+    findings.holds &= by_contract ? run.passed() : run.as_recorded();
+    findings.lacked_reports |= run.lacked_reports;
+  }
+}
+
+std::string verdict(const Findings& findings, bool by_contract) {
+  if (!findings.holds) {
+    return by_contract ? "FAIL: not every fixture passes"
+                       : "FAIL: some results are not what their case records";
+  }
+  const std::string pass =
+      by_contract
+          ? "PASS: every fixture passes"
+          : "PASS: each repair passes, and each faulty stage returns just what its case records";
+  return findings.lacked_reports ? pass + ", but only values were compared" : pass;
 }
 
 }  // namespace
@@ -78,18 +99,10 @@ Exit verify(const VerifyArguments& arguments) {
   for (const std::string& name : arguments.cases.empty() ? cases::kBuiltInCases : arguments.cases) {
     loaded.push_back(cases::load_case(name));
   }
-  bool holds = true;
-  for (const cases::Case& verified : loaded) holds &= verify_case(verified, arguments);
-
-  if (names_one_subject(arguments)) {
-    if (!arguments.json)
-      std::cout << (holds ? "PASS: every fixture passes\n" : "FAIL: some fixtures fail\n");
-  } else {
-    std::cout << (holds ? "PASS: each repair passes, and each faulty stage returns just what its "
-                          "case records\n"
-                        : "FAIL: some results are not what their case records\n");
-  }
-  return holds ? Exit::holds : Exit::failed;
+  Findings findings;
+  for (const cases::Case& verified : loaded) verify_case(verified, arguments, findings);
+  if (!arguments.json) std::cout << verdict(findings, names_one_subject(arguments)) << '\n';
+  return findings.holds ? Exit::holds : Exit::failed;
 }
 
 }  // namespace joinery::cli

@@ -77,7 +77,7 @@ std::string variant_section(std::uint64_t variant,
         seen->passed ? "pass" : "fail");
     if (seen->passed) {
       ++passes;
-    } else {
+    } else if (seen->actual.kind != checker::Answer::Kind::unsupported) {
       figures += figure(*seen);
     }
   }

@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <set>
+#include <sstream>
 
 namespace joinery::report {
 namespace {
@@ -16,7 +17,7 @@ using checker::printable;
 
 // How the result differs from what is expected.
 std::string wrong_ending(const cases::Observation& seen) {
-  if (!seen.actual.has_values()) return printable(seen.actual.message, 400);
+  if (!seen.actual.has_values()) return seen.actual.message;
   const checker::Setting& setting = seen.fixture->scenario.setting;
   std::vector<std::string> wrong;
   for (std::size_t replica = 0; replica < setting.replicas.size(); ++replica) {
@@ -28,10 +29,14 @@ std::string wrong_ending(const cases::Observation& seen) {
 }
 
 void add_fixture(TextTable& table, const cases::Observation& seen) {
-  table.add({std::to_string(seen.fixture->variant), printable(seen.fixture->check, 60),
-             seen.passed ? "pass" : "FAIL",
-             seen.departure || seen.passed ? departure_in_words(seen) : wrong_ending(seen)});
-  if (seen.departure) table.add({"", "", "", "  " + wrong_ending(seen)});
+  std::istringstream ending(seen.passed ? "" : wrong_ending(seen));
+  std::string line = departure_in_words(seen);
+  if (line.empty()) std::getline(ending, line);
+  const char* outcome = seen.passed ? "pass" : "FAIL";
+  if (seen.actual.kind == checker::Answer::Kind::unsupported) outcome = "skipped";
+  table.add(
+      {std::to_string(seen.fixture->variant), printable(seen.fixture->check, 60), outcome, line});
+  while (std::getline(ending, line)) table.add({"", "", "", "  " + line});
 }
 
 void add_record(TextTable& table, const cases::Fixture& fixture, const std::string& stage) {
@@ -78,7 +83,7 @@ std::string tally(const cases::StageRun& run) {
       "passes {} of {}", std::ranges::count(run.observations, true, &cases::Observation::passed),
       checker::counted(run.observations.size(), "fixture"));
   if (variants.size() > 1) text += fmt::format(" in {} variants", variants.size());
-  if (run.skipped > 0) text += fmt::format(" ({} more skipped as unsupported)", run.skipped);
+  if (run.skipped > 0) text += fmt::format(" ({} skipped as unsupported)", run.skipped);
   if (run.lacked_reports) {
     text += fmt::format(" (by values alone: it gives no {})",
                         report_key(run.observations.front().fixture->scenario.setting));

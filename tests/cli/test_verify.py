@@ -106,13 +106,49 @@ def test_a_bundle_holds_the_compiled_sources_and_reproduces_the_digest(case, tmp
     joinery("verify", bundle / "case.json")
 
 
+def test_the_bundle_of_the_example_runs_by_itself(tmp_path):
+    joinery("verify", "examples/case/double-count.json", "--allow-exec", "--bundle", tmp_path)
+    assert "b reads 4, not 2" in joinery("verify", "case.json", "--allow-exec", cwd=tmp_path).stdout
+
+
 def test_an_adapter_is_held_to_all_that_it_reports():
     solver = "python3 adapters/joinery_adapter.py examples/adapters/solve_register.py"
     report = json.loads(joinery("verify", "FA-74891", "--exec", solver, "--json").stdout)
     assert [seen["actual"] for seen in report["observations"]] == [
         fixture["expected"] for fixture in case_file("FA-74891")["fixtures"]]
-    assert "values alone" in joinery("verify", "FA-75101", "--exec", subject("EpochCounter")).stdout
+    output = joinery("verify", "FA-75101", "--exec", subject("EpochCounter")).stdout
+    assert output.endswith("PASS: every fixture passes, but only values were compared\n")
     joinery("verify", "FA-75101", "--exec", subject("EpochResetKeepsOtherSlots"), status=1)
+
+
+def solver_of_short_histories(folder, statement):
+    """An adapter that gives what FA-75101 expects, but runs the statement on a long history."""
+    return script(folder, f"""
+        import json, sys
+        fixtures = json.load(open("cases/FA-75101.json"))["fixtures"]
+        for line in sys.stdin:
+            events = json.loads(line)["events"]
+            answers = [each["expected"] for each in fixtures if each["events"] == events]
+            if len(events) > 5:
+                {statement}
+            print(json.dumps((answers or [{{"values": [0, 0, 0]}}])[0]), flush=True)
+        """)
+
+
+def test_a_skipped_fixture_does_not_pass(tmp_path):
+    arguments = ["verify", "FA-75101", "--exec",
+                 solver_of_short_histories(tmp_path, 'answers = [{"unsupported": "too long"}]')]
+    assert "skipped as unsupported" in joinery(*arguments, status=1).stdout
+    report = json.loads(joinery(*arguments, "--json", status=1).stdout)
+    assert not report["passed"] and len(report["observations"]) == 40
+    assert {json.dumps(seen["actual"]) for seen in report["observations"]
+            if not seen["passed"]} == {'{"unsupported": "too long"}'}
+
+
+def test_a_crash_is_shown_line_by_line(tmp_path):
+    command = solver_of_short_histories(tmp_path, 'sys.exit("out of luck")')
+    output = joinery("verify", "FA-75101", "--variant", 1, "--exec", command, status=1).stdout
+    assert "| out of luck" in [line.strip() for line in output.splitlines()]
 
 
 def test_an_adapter_gets_a_fixtures_events_as_they_are(tmp_path):

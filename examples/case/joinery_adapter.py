@@ -1,1 +1,0 @@
-../../adapters/joinery_adapter.py
