@@ -21,6 +21,7 @@ import os
 import runpy
 import sys
 import traceback
+from copy import deepcopy
 from typing import Any, Callable, Optional
 
 Json = Any
@@ -29,6 +30,10 @@ Replica = Any
 
 class Unsupported(Exception):
     """Raise this for a history that the subject cannot express. It is skipped, and counted."""
+
+
+class _SetupError(Exception):
+    """A mistake in the adapter, rather than a fault in the subject."""
 
 
 def serve(
@@ -40,6 +45,8 @@ def serve(
     deliver: Optional[Callable[[Replica, Any], Any]] = None,
     restart: Optional[Callable[[Replica], Replica]] = None,
     state: Optional[Callable[[Replica], Json]] = None,
+    report: Optional[Callable[[Replica], dict[str, Json]]] = None,
+    copy: Optional[Callable[[Replica], Replica]] = None,
 ) -> None:
     """Answers requests until stdin ends. Replicas are changed in place.
 
@@ -50,11 +57,13 @@ def serve(
     deliver(replica, delta)          for the other delivery modes
     restart(replica)                 saves it, and returns it loaded again
     state(replica)                   all of its state, which lets the search go much deeper
+    report(replica)                  what its type also reports, such as {"clocks": 3}
+    copy(replica)                    what it merges in a sync with itself; by default a deep copy
     """
 
     def needed(function: Optional[Callable[..., Any]], name: str) -> Callable[..., Any]:
         if function is None:
-            raise NotImplementedError(f"this history needs `{name}`, which serve() was not given")
+            raise _SetupError(f"this history needs `{name}`, which serve() was not given")
         return function
 
     def solve(events: list[Json], names: list[str]) -> Json:
@@ -62,7 +71,10 @@ def serve(
         deltas: dict[int, Any] = {}
         for index, (kind, *rest) in enumerate(events):
             if kind in ("sync", "send"):
-                needed(merge, "merge")(replicas[rest[1]], replicas[rest[0]])
+                source, target = replicas[rest[0]], replicas[rest[1]]
+                if source is target:
+                    source = (copy or _copy_if_possible)(source)
+                needed(merge, "merge")(target, source)
             elif kind == "deliver":
                 needed(deliver, "deliver")(replicas[rest[1]], deltas[rest[0]])
             elif kind == "restart":
@@ -72,32 +84,65 @@ def serve(
         answer = {"values": [read(replica) for replica in replicas.values()]}
         if state is not None:
             answer["states"] = [state(replica) for replica in replicas.values()]
+        if report is not None:
+            answer.update(_by_key([report(replica) for replica in replicas.values()]))
         return answer
 
-    serve_solver(solve)
+    _answer_requests(solve, lambda key: {"values": "read", "states": "state"}.get(key, "report"))
 
 
 def serve_solver(solve: Callable[[list[Json], list[str]], Json]) -> None:
     """Answers requests with `solve(events, replicas)`: a list of values, or a whole answer."""
-    encode = json.JSONEncoder(default=_as_json, allow_nan=False, separators=(",", ":")).encode
+    _answer_requests(solve, lambda key: "solve")
+
+
+def _answer_requests(solve: Callable[..., Json], source_of: Callable[[str], str]) -> None:
     for line in sys.stdin.buffer:
         request = json.loads(line)
         try:
             result = solve(request["events"], request["replicas"])
-            answer = encode(result if isinstance(result, dict) else {"values": result})
+            answer = _line(result if isinstance(result, dict) else {"values": result}, source_of)
         except Unsupported as cause:
-            answer = encode({"unsupported": str(cause)})
+            answer = _encode({"unsupported": str(cause)})
+        except _SetupError as cause:
+            answer = _encode({"setup": str(cause)})
         except Exception as error:
             where = traceback.extract_tb(error.__traceback__)[-1]
             place = f"{os.path.basename(where.filename)}:{where.lineno}"
-            answer = encode({"error": f"{type(error).__name__}: {error} ({place})"})
+            answer = _encode({"error": f"{type(error).__name__}: {error} ({place})"})
         _answers.write(answer + "\n")
         _answers.flush()
 
 
+def _copy_if_possible(replica: Replica) -> Replica:
+    try:
+        twin = deepcopy(replica)
+        return twin if twin == replica or vars(twin) == vars(replica) else replica
+    except Exception:
+        return replica
+
+
+def _by_key(reports: list[Json]) -> dict[str, list[Json]]:
+    if not all(isinstance(report, dict) for report in reports):
+        raise _SetupError('`report` must return a dict, such as {"clocks": 3}')
+    return {key: [each.get(key) for each in reports] for report in reports for key in report}
+
+
+def _line(answer: dict[str, Json], source_of: Callable[[str], str]) -> str:
+    members = []
+    for key, value in answer.items():
+        try:
+            members.append(f"{_encode(key)}:{_encode(value)}")
+        except (TypeError, ValueError) as cause:
+            if key == "values" and isinstance(cause, ValueError):
+                raise  # To read as NaN is the subject's own fault.
+            raise _SetupError(f"`{source_of(key)}` must return JSON: {cause}") from cause
+    return "{" + ",".join(members) + "}"
+
+
 def _as_json(value: object) -> Json:
     if isinstance(value, (set, frozenset)):
-        return sorted(value, key=repr)
+        return sorted(value, key=_encode)
     raise TypeError(f"{type(value).__name__} is not JSON")
 
 
@@ -111,6 +156,8 @@ def _main(arguments: list[str]) -> None:
         sys.exit(f"{arguments[0]} does not define solve(events, replicas)")
     serve_solver(solve)
 
+
+_encode = json.JSONEncoder(default=_as_json, allow_nan=False, separators=(",", ":")).encode
 
 # From here on, only answers reach the real stdout.
 _answers = os.fdopen(os.dup(1), "w")

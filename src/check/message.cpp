@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <sstream>
 #include <vector>
 
 namespace joinery::checker {
@@ -71,6 +72,14 @@ std::string printable(std::string_view text, std::size_t width) {
     }
   }
   return shown;
+}
+
+std::string printable_lines(std::string_view text) {
+  constexpr std::size_t kLongest = 2000;
+  std::istringstream stream(std::string(text.substr(0, kLongest)));
+  std::vector<std::string> lines;
+  for (std::string line; std::getline(stream, line);) lines.push_back(printable(line, kLongest));
+  return fmt::format("{}{}", fmt::join(lines, "\n"), text.size() > kLongest ? "..." : "");
 }
 
 std::size_t width_of(std::string_view text) {

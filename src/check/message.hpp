@@ -29,6 +29,9 @@ decltype(auto) at_place(std::string_view place, Work work) try {
 /// cut with "..." if it is longer than `width` characters.
 std::string printable(std::string_view text, std::size_t width = 200);
 
+/// Like `printable`, for a message from a subject: its lines stay lines.
+std::string printable_lines(std::string_view text);
+
 /// How many columns of a terminal it takes.
 std::size_t width_of(std::string_view text);
 

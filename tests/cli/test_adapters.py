@@ -1,4 +1,3 @@
-import json
 import os
 import signal
 import subprocess
@@ -58,7 +57,7 @@ def test_a_misbehaving_adapter_gets_a_message_that_names_the_cause(spoil, cause,
 
 
 @pytest.mark.parametrize("spoil, causes", [
-    ('answer = {"error": "it threw"}', ["it threw"]),
+    (r'answer = {"error": "it\nthrew"}', ["it\nthrew"]),
     ('sys.exit("out of luck")', ["exit status 1", "| out of luck"]),
     ("os.abort()", ["signal 6"]),
     ("break", ["until its stdin ends"]),
@@ -75,8 +74,25 @@ def test_a_hang_is_a_failure_even_when_it_outlasts_the_search(tmp_path):
     assert found["property"] == "error" and "flush" in found["message"]
 
 
-def test_a_command_that_does_not_exist_is_bad_usage():
-    assert "not found" in refusal("check", "--like", "g-set", "--exec", "no-such-program")
+@pytest.mark.parametrize("command, cause", [
+    ("no-such-program", "not found"), ("python3 -c 'import nothing'", "No module named"),
+    ("true", "until its stdin ends")])
+@pytest.mark.parametrize("arguments", [["check", "--like", "g-set"], ["run", "-"], ["verify"]],
+                         ids=lambda arguments: arguments[0])
+def test_an_adapter_that_cannot_start_is_bad_usage(arguments, command, cause):
+    message = refusal(*arguments, "--exec", command, stdin=scenario("g-set", [["add", "a", 1]]))
+    assert "could not be started" in message and cause in message
+
+
+def test_a_crash_on_the_first_request_is_the_subjects_if_the_empty_history_works(tmp_path):
+    joinery("run", "-", "--exec", counter(tmp_path, "if events: os.abort()")[-1], status=1,
+            stdin=scenario("g-counter", [["inc", "a", 1]]))
+
+
+def test_a_check_that_tried_nothing_does_not_pass(tmp_path):
+    arguments = counter(tmp_path)
+    arguments[-1] = f"sleep 0.5; {arguments[-1]}"
+    assert "UNFINISHED" in joinery("check", *arguments, "--seconds", 0.1, status=3).stdout
 
 
 def test_unsupported_histories_are_skipped_and_counted(tmp_path):
@@ -121,26 +137,3 @@ def test_no_child_process_is_left_behind(ending, tmp_path):
         if ending:
             os.kill(process.pid, ending)
     assert eventually(lambda: not any(map(is_running, record.read_text().split())))
-
-
-@pytest.mark.parametrize("language, module, name, source", [
-    ("python", "joinery_adapter.py", "set.py", """if True:
-        from joinery_adapter import serve
-        print("stays off stdout")
-        serve(create=lambda name: set(), update=lambda state, name, element: state.add(element),
-              merge=lambda state, other: state.update(other), read=lambda state: state,
-              state=lambda state: state)"""),
-    ("node", "joinery_adapter.mjs", "set.mjs", """
-        import { serve } from "./joinery_adapter.mjs";
-        console.log("stays off stdout");
-        serve({ create: () => new Set(), update: (set, name, element) => set.add(element),
-                merge: (set, other) => other.forEach((element) => set.add(element)),
-                read: (set) => set, state: (set) => set });"""),
-], ids=["python", "node"])
-def test_the_helpers_work_from_any_folder(language, module, name, source, tmp_path):
-    (tmp_path / module).write_text(joinery("helper", language).stdout)
-    (tmp_path / name).write_text(source)
-    arguments = ["check", "--like", "g-set", "--depth", 4, "--json", "--exec",
-                 f"{'python3' if language == 'python' else 'node'} {name}"]
-    assert json.loads(joinery(*arguments, cwd=tmp_path).stdout)["states"] < 15**3
-    assert "needs `restart`" in joinery(*arguments, "--restarts", cwd=tmp_path, status=1).stdout

@@ -33,6 +33,13 @@ const Json& one_per_replica(const Json& answer, const std::string& key, const Qu
       key, counted(replicas, "replica"), shown(Value(answer))));
 }
 
+// What an answer gives under the key in place of values, on as many lines as it has.
+std::optional<std::string> cause_under(const Json& answer, const char* key) {
+  const auto cause = answer.find(key);
+  if (cause == answer.end() || cause->is_null()) return std::nullopt;
+  return printable_lines(cause->is_string() ? cause->get<std::string>() : cause->dump());
+}
+
 Answer parse_answer(std::string_view line, const Question& question) {
   Json json;
   try {
@@ -40,14 +47,13 @@ Answer parse_answer(std::string_view line, const Question& question) {
   } catch (const InputError& error) {
     throw stray_line(line, error.what());
   }
-  for (const auto& [key, kind] : {std::pair("error", Answer::Kind::error),
-                                  std::pair("unsupported", Answer::Kind::unsupported)}) {
-    if (const auto cause = json.find(key); cause != json.end() && !cause->is_null()) {
-      const std::string text = cause->is_string() ? cause->get<std::string>() : cause->dump();
-      return {.kind = kind, .message = printable(text, 1000)};
-    }
-  }
+  if (auto cause = cause_under(json, "error"))
+    return {.kind = Answer::Kind::error, .message = std::move(*cause)};
+  if (auto cause = cause_under(json, "unsupported"))
+    return {.kind = Answer::Kind::unsupported, .message = std::move(*cause)};
   if (!json.contains("values")) {
+    if (const auto cause = cause_under(json, "setup"))
+      throw InputError("the adapter is not set up for this: " + *cause);
     throw stray_line(line, R"(it has no "values", "error" or "unsupported")");
   }
   const auto values_of = [&](const std::string& key) {
@@ -98,7 +104,7 @@ class AdapterSession final : public Session {
     const ChildProcess::Status status = process_->wait_for_line(timeout_);
     const Question question = std::move(questions_.front());
     questions_.pop_front();
-    if (status != ChildProcess::Status::line) return give_up(status);
+    if (status != ChildProcess::Status::line) return give_up(status, question);
     has_answered_ = true;
     return parse_answer(process_->take_line(), question);
   }
@@ -118,7 +124,7 @@ class AdapterSession final : public Session {
     if (++requests_ % kRequestsPerWrite == 0) process_->flush();
   }
 
-  Answer give_up(ChildProcess::Status status) {
+  Answer give_up(ChildProcess::Status status, const Question& question) {
     const std::string partial = process_->take_line();
     if (status == ChildProcess::Status::line_too_long) {
       throw stray_line(partial, fmt::format("the limit is {} MiB", ChildProcess::kMaxLine >> 20U));
@@ -128,7 +134,18 @@ class AdapterSession final : public Session {
       cause += fmt::format(" It left a line unfinished: {}", in_quotes(partial));
     cause = with_stderr(cause, process_->errors());
     process_.reset();
+    if (status == ChildProcess::Status::ended && !has_answered_ &&
+        (question.length == 0 || !survives_the_empty_history(*question.setting))) {
+      throw InputError(fmt::format("{} could not be started: even on the empty history, {}",
+                                   in_quotes(command_), cause));
+    }
     return {.kind = Answer::Kind::error, .message = cause};
+  }
+
+  [[nodiscard]] bool survives_the_empty_history(const Setting& setting) const {
+    ChildProcess process(command_);
+    process.write_line(scenario_json(setting, {}));
+    return process.wait_for_line(timeout_) != ChildProcess::Status::ended;
   }
 
   [[nodiscard]] std::string why_it_is_silent() const {
@@ -143,11 +160,6 @@ class AdapterSession final : public Session {
     if (!status) return "the adapter closed its stdout without an answer.";
     // The shell reports the death of its child by a signal as 128 plus the signal.
     const int code = WIFSIGNALED(*status) ? 128 + WTERMSIG(*status) : WEXITSTATUS(*status);
-    if ((code == 126 || code == 127) && !has_answered_) {
-      throw InputError(
-          with_stderr(fmt::format("the adapter {} could not be started.", in_quotes(command_)),
-                      process_->errors()));
-    }
     if (code > 128 && code < 128 + SIGRTMIN) {
       return fmt::format("the adapter crashed with signal {} ({}).", code - 128,
                          strsignal(code - 128));

@@ -25,7 +25,9 @@ class InProcessSession final : public Session {
       while (applied_ < question.length) apply(*question.setting, applied_++);
       return observe(question.extra);
     } catch (const std::exception& error) {
-      return failed(printable(error.what()));
+      Answer answer = failed(printable_lines(error.what()));
+      answer.overflowed = dynamic_cast<const std::overflow_error*>(&error) != nullptr;
+      return answer;
     } catch (...) {
       return failed("it threw something that is not a std::exception");
     }

@@ -26,6 +26,7 @@ struct Answer {
   enum class Kind : std::uint8_t { values, error, unsupported };
 
   Kind kind = Kind::values;
+  bool overflowed = false;          ///< The error is a `std::overflow_error`.
   std::vector<Value> values;        ///< By replica.
   std::vector<Value> reports;       ///< By replica, or empty.
   std::vector<std::string> states;  ///< By replica, or empty.

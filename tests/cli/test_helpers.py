@@ -1,0 +1,108 @@
+"""The Python and Node helpers, which must behave alike."""
+
+import json
+
+import pytest
+
+from program import joinery, refusal, run, scenario, verdict
+
+# Each is a grow-only set. The text for CHANGES adds functions, or replaces them.
+PYTHON = """
+from joinery_adapter import serve
+print("stays off stdout")
+class Box:
+    def __init__(self): self.items = []
+set_functions = dict(create=lambda name: set(), update=lambda state, name, item: state.add(item),
+                     merge=lambda state, other: state.update(other), read=lambda state: state)
+serve(**set_functions | dict(CHANGES))
+"""
+NODE = """
+import { serve } from "./joinery_adapter.mjs";
+console.log("stays off stdout");
+class Box { items = []; }
+class Secret { #items = []; get items() { return this.#items; } }
+serve({ create: () => new Set(), update: (set, name, item) => set.add(item),
+        merge: (set, other) => other.forEach((item) => set.add(item)), read: (set) => set,
+        CHANGES });
+"""
+
+
+def adapter(folder, language, changes=""):
+    program, suffix, source = {"python": ("python3", "py", PYTHON),
+                               "node": ("node", "mjs", NODE)}[language]
+    (folder / f"joinery_adapter.{suffix}").write_text(joinery("helper", language).stdout)
+    (folder / f"subject.{suffix}").write_text(source.replace("CHANGES", changes))
+    return ["--exec", f"{program} {folder}/subject.{suffix}"]
+
+
+def in_both(python, node):
+    return pytest.mark.parametrize("language, changes", [("python", python), ("node", node)],
+                                   ids=["python", "node"])
+
+
+@in_both("state=lambda state: state", "state: (set) => set")
+def test_states_prune_the_search(language, changes, tmp_path):
+    arguments = adapter(tmp_path, language, changes)
+    assert verdict("--like", "g-set", *arguments, "--depth", 4)["states"] < 15**3
+
+
+@in_both("", "")
+def test_a_set_reads_the_same_in_whatever_order_it_was_filled(language, changes, tmp_path):
+    assert verdict("--ops", '[["add", "x"], ["add", 2]]', *adapter(tmp_path, language, changes),
+                   "--replicas", 2, "--depth", 4)["ok"]
+
+
+def test_the_order_of_keys_does_not_decide_the_order_of_a_set(tmp_path):
+    arguments = adapter(tmp_path, "node", "read: () => new Set([{b: 1, a: 1}, {a: 2}])")
+    assert run("own", [], *arguments, replicas="a")["values"] == [[{"a": 1, "b": 1}, {"a": 2}]]
+
+
+@in_both('report=lambda state: {"epochs": len(state)}', "report: (set) => ({epochs: set.size})")
+def test_a_report_is_passed_on(language, changes, tmp_path):
+    result = run("epoch-counter", [["inc", "b", 5]], *adapter(tmp_path, language, changes))
+    assert result["epochs"] == [0, 1, 0]
+
+
+@pytest.mark.parametrize("language, changes, is_itself", [
+    ("python", "create=lambda name: Box()", False),
+    ("python", "create=lambda name: type('Locked', (Box,), {'__deepcopy__': None, "
+               "'__reduce_ex__': None, '__reduce__': None})()", True),
+    ("python", "create=lambda name: Box(), copy=lambda box: box", True),
+    ("node", "create: () => new Box()", False),
+    ("node", "create: () => new Secret()", True),
+    ("node", "create: () => new Secret(), copy: () => new Secret()", False),
+], ids=range(6))
+def test_a_sync_with_itself_merges_a_copy_if_it_can(language, changes, is_itself, tmp_path):
+    changes += {
+        "python": ", merge=lambda box, other: box.items.append(box.items is other.items), "
+                  "read=lambda box: box.items",
+        "node": ", merge: (box, other) => box.items.push(box.items === other.items), "
+                "read: (box) => box.items"}[language]
+    result = run("own", [["sync", "a", "a"]], *adapter(tmp_path, language, changes), replicas="a")
+    assert result["values"] == [[is_itself]]
+
+
+@pytest.mark.parametrize("language, changes, flags, cause", [
+    ("python", "merge=None", [], "needs `merge`"),
+    ("node", "merge: undefined", [], "needs `merge`"),
+    ("python", "", ["--restarts"], "needs `restart`"),
+    ("node", "", ["--restarts"], "needs `restart`"),
+    ("python", "", ["--delivery=any"], "needs `deliver`"),
+    ("node", "", ["--delivery=any"], "needs `deliver`"),
+    ("python", "state=lambda state: Box()", [], "`state` must return JSON"),
+    ("node", "state: () => -Infinity", [], "`state` must return JSON"),
+    ("python", "read=lambda state: b''", [], "`read` must return JSON"),
+    ("node", "read: () => 1n", [], "`read` must return JSON"),
+    ("python", "report=len", [], "`report` must return a dict"),
+    ("node", "report: () => 1", [], "`report` must return an object"),
+], ids=range(12))
+def test_a_mistake_in_the_adapter_is_bad_usage(language, changes, flags, cause, tmp_path):
+    arguments = adapter(tmp_path, language, changes)
+    assert cause in refusal("check", "--like", "g-set", *arguments, *flags, "--depth", 2)
+
+
+@in_both("read=lambda state: float('nan')", "read: () => NaN")
+def test_to_read_as_nan_is_the_subjects_fault(language, changes, tmp_path):
+    output = joinery("check", "--json", "--replay", "-", *adapter(tmp_path, language, changes),
+                     stdin=scenario("g-set", [["add", "a", 1]]), status=1).stdout
+    assert json.loads(output)["property"] == "error"
