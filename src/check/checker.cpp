@@ -2,6 +2,7 @@
 
 #include "check/interrupt.hpp"
 #include "check/message.hpp"
+#include "check/misuse.hpp"
 #include "check/search/enumeration.hpp"
 #include "check/search/independence.hpp"
 #include "check/search/random_histories.hpp"
@@ -56,10 +57,21 @@ class ModeCheck {
           "nothing was checked: the subject answered \"unsupported\" to every history with an "
           "update");
     }
+    if (found) refuse_overflow(*found);
     return found;
   }
 
  private:
+  // Joinery's own counters are right to refuse it, so the mistake is in the amounts.
+  void refuse_overflow(const Counterexample& found) const {
+    if (plan_.audience != Audience::joinery || found.steps.empty() ||
+        !found.steps.back().overflowed)
+      return;
+    throw InputError(fmt::format(
+        "{}: the amounts are too large. In {}, {}", plan_.replay ? "--replay" : "--ops",
+        events_json(search_.rules.setting, found.failure.events), found.failure.message));
+  }
+
   std::optional<Counterexample> replay(const History& events) {
     std::optional<Counterexample> found = first_failing_step(events, Quality::given);
     if (const Answer last = found ? Answer() : search_.panel.answer(events);
@@ -148,7 +160,8 @@ class ModeCheck {
 Outcome run_check(const Plan& plan, const Subject& subject, Progress& progress) {
   const Deadline deadline =
       plan.options.seconds ? seconds_from_now(*plan.options.seconds) : Deadline::max();
-  Panel panel(subject, plan.modes.front().setting, plan.options.jobs);
+  Panel panel(excusing_misuse(subject, plan.modes.front().type), plan.modes.front().setting,
+              plan.options.jobs);
   Outcome outcome{.plan = &plan};
   for (const Rules& rules : plan.modes) {
     // A depth that was asked for gets all the time that it needs.

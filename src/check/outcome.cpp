@@ -115,8 +115,15 @@ bool Outcome::exhaustive() const {
   });
 }
 
+bool Outcome::tried_nothing() const {
+  return !plan->replay && std::ranges::any_of(modes, [](const Coverage& mode) {
+    return mode.depth == 0 && mode.runs == 0;
+  });
+}
+
 bool Outcome::unfinished() const {
   if (counterexample) return false;
+  if (tried_nothing()) return true;
   const Coverage& last = modes.back();
   return modes.size() < plan->modes.size() || last.exhaustive_limit == Limit::interrupt ||
          last.random_limit == Limit::interrupt ||
@@ -134,6 +141,7 @@ std::string Outcome::message() const {
     return fmt::format("{} held after each of the scenario's {}",
                        properties_of(plan->modes.front()), counted(plan->replay->size(), "event"));
   }
+  if (tried_nothing()) return "it stopped before every history of even one event was tried";
   std::string text = fmt::format("no fault in any history of up to {}", counted(depth(), "event"));
   if (const std::uint64_t runs = total(&Coverage::runs); runs > 0) {
     text += ", nor in " + counted(runs, "longer random one");

@@ -37,7 +37,9 @@ struct Outcome {
   [[nodiscard]] std::uint64_t total(std::uint64_t Coverage::* count) const;
   /// No limit cut a search short.
   [[nodiscard]] bool exhaustive() const;
-  /// Nothing failed, but it was interrupted, or did not reach the depth that was asked for.
+  /// In some mode, neither search got as far as one event.
+  [[nodiscard]] bool tried_nothing() const;
+  /// Nothing failed, but it was interrupted, tried nothing, or fell short of the depth asked for.
   [[nodiscard]] bool unfinished() const;
 
   /// The counterexample as a scenario; only if there is one.

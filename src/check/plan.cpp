@@ -77,7 +77,8 @@ Scenario replayed_scenario(const CheckOptions& options, Audience audience) {
 
 }  // namespace
 
-Plan::Plan(CheckOptions given, Audience audience) : options(std::move(given)) {
+Plan::Plan(CheckOptions given, Audience given_audience)
+    : options(std::move(given)), audience(given_audience) {
   check_ranges(options);
   const Type* type = options.like.empty() ? nullptr : &type_named(options.like);
   if (!options.replay.empty()) {
@@ -103,6 +104,8 @@ Plan::Plan(CheckOptions given, Audience audience) : options(std::move(given)) {
   }
   if (!options.seconds && !options.depth) options.seconds = kDefaultSeconds;
   if (!options.runs && options.depth) options.runs = 0;
+  if (options.depth == 0 && options.runs == 0)
+    throw InputError("--depth 0 tries nothing unless --runs is above 0");
 }
 
 }  // namespace joinery::checker

@@ -18,9 +18,10 @@ inline constexpr std::string_view kCustomType = "custom";
 /// Options that have been checked, and what follows from them.
 struct Plan {
   /// Throws `InputError`.
-  Plan(CheckOptions given, Audience audience);
+  Plan(CheckOptions given, Audience given_audience);
 
   CheckOptions options;
+  Audience audience;
   std::vector<Rules> modes;       ///< One for each delivery mode.
   std::optional<History> replay;  ///< In the setting of the one mode.
 };

@@ -10,6 +10,8 @@
 #include "report/history_page.hpp"
 #include "report/regression_test.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <iostream>
 
@@ -88,6 +90,8 @@ Exit check(const CheckArguments& arguments) {
 
   report::RegressionTest test{.subject = target.arguments};
   if (!options.spec) test.subject.emplace_back("--no-spec");
+  if (arguments.adapter.timeout != checker::kDefaultTimeoutSeconds)
+    test.subject.push_back(fmt::format("--timeout={}", arguments.adapter.timeout));
   if (!arguments.test.empty())
     (void)test.file(arguments.test);  // Refuses a language now, not after.
 
@@ -102,7 +106,7 @@ Exit check(const CheckArguments& arguments) {
   if (!arguments.json && !plan.replay)
     std::cout << "\nAs a regression test (--test FILE writes one):\n  " << test.command() << '\n';
   if (!arguments.save.empty()) write_file(arguments.save, test.scenario + "\n");
-  if (!arguments.test.empty()) write_file(arguments.test, test.file(arguments.test));
+  if (!arguments.test.empty()) write_script(arguments.test, test.file(arguments.test));
   return Exit::failed;
 }
 

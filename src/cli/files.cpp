@@ -34,4 +34,13 @@ void write_file(const std::filesystem::path& path, std::string_view bytes) {
   if (!file) throw unwritable(path, std::generic_category().message(errno));
 }
 
+void write_script(const std::filesystem::path& path, std::string_view text) {
+  write_file(path, text);
+  if (!text.starts_with("#!")) return;
+  using std::filesystem::perms;
+  std::error_code ignored;  // Not every file system has the bits.
+  permissions(path, perms::owner_exec | perms::group_exec | perms::others_exec,
+              std::filesystem::perm_options::add, ignored);
+}
+
 }  // namespace joinery::cli

@@ -16,4 +16,7 @@ void check_output(const std::filesystem::path& path, const std::filesystem::path
 /// Throws `InputError` if it cannot.
 void write_file(const std::filesystem::path& path, std::string_view bytes);
 
+/// Like `write_file`, and makes it executable if it starts with `#!`.
+void write_script(const std::filesystem::path& path, std::string_view text);
+
 }  // namespace joinery::cli

@@ -6,8 +6,8 @@ import subprocess
 
 import pytest
 
-from program import (ENVIRONMENT, JOINERY, TYPES, execute, joinery, refusal, scenario, subject,
-                     verdict)
+from program import (ENVIRONMENT, JOINERY, TYPES, execute, joinery, refusal, scenario, script,
+                     subject, verdict)
 
 MODES = ["--delivery=state", "--delivery=any", "--delivery=fifo", "--delivery=causal"]
 
@@ -90,16 +90,17 @@ def test_a_saved_counterexample_replays(tmp_path):
     assert len(lines) == 6 and json.loads(lines[-1]) == {"values": [1, 1, 0]}
 
 
-@pytest.mark.parametrize("name, runner", [("t.py", "python3"), ("t.mjs", "node"), ("t.sh", "sh")])
+@pytest.mark.parametrize("name, runner", [("t.py", "python3"), ("t.mjs", "node"), ("t.sh", "env")])
 def test_a_written_test_fails_until_the_fault_is_fixed(name, runner, tmp_path):
     awkward = ["'; touch injected; '$(touch injected)", '"""\\\n`é😀']
     (tmp_path / "subject").write_text("RegisterKeepsItsOwnOnATie")
     joinery("check", "--like", "lww-register", "--exec", subject("X")[:-1] + '"$(cat subject)"',
             "--ops", json.dumps([["set", value] for value in awkward]), "--depth", 4,
-            "--test", name, status=1, cwd=tmp_path)
-    execute(runner, name, status=1, cwd=tmp_path)
+            "--test", name, "--timeout", 60, status=1, cwd=tmp_path)
+    assert "--timeout=60" in (tmp_path / name).read_text()
+    execute(runner, tmp_path / name, status=1, cwd=tmp_path)
     (tmp_path / "subject").write_text("Register")
-    execute(runner, name, cwd=tmp_path)
+    execute(runner, tmp_path / name, cwd=tmp_path)
     assert not (tmp_path / "injected").exists()
 
 
@@ -116,6 +117,30 @@ def test_sums_of_floats_get_a_tolerance_in_the_spec():
                    "--ops", '[["inc", 0.1], ["inc", 0.2]]')["ok"]
 
 
+def test_whole_floats_get_it_too_where_their_sums_are_rounded():
+    assert verdict("--like", "g-counter", "--exec", subject("GCounterOfFloats", "--states"),
+                   "--depth", 4, "--ops", '[["inc", 1e16], ["inc", 1.0]]')["ok"]
+
+
+def test_rounding_may_decide_whether_a_bounded_counter_has_the_rights():
+    assert verdict("--like", "bounded-counter", "--exec", subject("BoundedCounter", "--states"),
+                   "--ops", '[["inc", 0.1], ["inc", 0.3], ["dec", 0.1], ["dec", 0.4]]',
+                   "--replicas", 1, "--depth", 6)["ok"]
+
+
+def test_a_two_phase_set_may_refuse_only_a_remove_of_what_it_does_not_hold(tmp_path):
+    held = verdict("--like", "two-phase-set", "--exec", subject("TwoPhaseSetThatRefuses"),
+                   "--depth", 1)
+    assert held["skipped"] == 6
+    refuses_all = script(tmp_path, """
+        from joinery_adapter import serve
+        serve(create=lambda name: set(), update=lambda held, name, x: {"add": held.add}[name](x),
+              merge=set.update, read=sorted)
+        """)
+    found = verdict("--like", "two-phase-set", "--exec", refuses_all, "--depth", 2, status=1)
+    assert found["scenario"]["events"] == [["add", "a", "x"], ["remove", "a", "x"]]
+
+
 @pytest.mark.parametrize("arguments, cause", [
     ([], "say what to check"),
     (["or-st"], 'did you mean "or-set"?'),
@@ -125,6 +150,9 @@ def test_sums_of_floats_get_a_tolerance_in_the_spec():
     (["or-set", "--delivery", "casual"], 'did you mean "causal"?'),
     (["or-set", "--depth", "-1"], "not an integer from 0"),
     (["or-set", "--depth", "65"], "from 0 to 64"),
+    (["or-set", "--depth", "0"], "tries nothing"),
+    (["g-counter", "--ops", f'[["inc", {2**63}]]'], "--ops: the amounts are too large"),
+    (["FA-75101", "--stage", "failure", "--ops", f'[["inc", {2**63}]]'], "too large"),
     (["or-set", "--replicas", "0"], "from 1 to 26"),
     (["or-set", "--seconds", "nan"], "--seconds must be"),
     (["or-set", "--ops", '["add", 1]'], "a list of updates"),

@@ -70,6 +70,11 @@ class GCounter(Subject):
         return sum(count for _, count in sorted(self.slots.items()))
 
 
+class GCounterOfFloats(GCounter):
+    def inc(self, amount):
+        super().inc(float(amount))
+
+
 class EpochCounter(GCounter):
     like = "epoch-counter"
 
@@ -168,6 +173,13 @@ class TwoPhaseSet(Subject):
 class TwoPhaseSetThatBarsAnyElement(TwoPhaseSet):
     def remove(self, element):
         self.removed.add(element)
+
+
+class TwoPhaseSetThatRefuses(TwoPhaseSet):
+    def remove(self, element):
+        if element not in self.read():
+            raise KeyError(element)
+        super().remove(element)
 
 
 class Dotted(Subject):

@@ -16,6 +16,11 @@ Allowed two_phase_set_spec(const Seen& seen) {
   return allowed;
 }
 
+bool two_phase_set_permits(const Update& update, const Seen& seen) {
+  const Seen earlier = seen.about(update.arguments[0]);
+  return update.name == "add" || (!earlier.empty() && earlier.named("remove").empty());
+}
+
 class TwoPhaseSetReplica final : public LibraryReplica<TwoPhaseSet<Value>> {
  public:
   using LibraryReplica::LibraryReplica;
@@ -34,6 +39,7 @@ Type two_phase_set_type() {
           .default_ops = R"([["add", "x"], ["remove", "x"], ["add", "y"], ["remove", "y"]])",
           .shape = Shape::set,
           .spec = two_phase_set_spec,
+          .permits = two_phase_set_permits,
           .make = make_replica<TwoPhaseSetReplica>};
 }
 

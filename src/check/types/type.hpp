@@ -30,6 +30,8 @@ struct Type {
   std::string_view report;
   /// What any correct implementation may read. It never calls the library.
   Allowed (*spec)(const Seen& seen) = nullptr;
+  /// Whether a replica that has seen these may make the update. Null if it always may.
+  bool (*permits)(const Update& update, const Seen& seen) = nullptr;
   /// A replica of the library's own type.
   ReplicaFactory make;
 };
