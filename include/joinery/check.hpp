@@ -43,7 +43,7 @@ struct Verdict {
   std::uint64_t states = 0;
   bool exhaustive = false;  ///< No limit cut the search short.
 
-  bool passed = false;  ///< `ok`, and the depth that was asked for was reached.
+  bool passed = false;  ///< `ok`, having tried an update and reached the depth asked for.
   std::string report;   ///< For a person: the history and a regression test, or what was covered.
 
   explicit operator bool() const { return passed; }
