@@ -48,5 +48,7 @@ namespace detail {
 template <class State>
 struct Format;
 
+struct Assembler;
+
 }  // namespace detail
 }  // namespace joinery

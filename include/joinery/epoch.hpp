@@ -82,6 +82,7 @@ class Epoch {
  private:
   template <Mergeable>
   friend class Epoch;
+  friend detail::Assembler;
   friend detail::Format<Epoch>;
 
   Epoch(std::uint64_t number, State state) : number_(number), state_(std::move(state)) {}

@@ -37,6 +37,7 @@ class LwwRegister {
   friend bool operator==(const LwwRegister&, const LwwRegister&) = default;
 
  private:
+  friend detail::Assembler;
   friend detail::Format<LwwRegister>;
 
   LwwRegister write(LamportClock& clock, std::optional<T> value) {

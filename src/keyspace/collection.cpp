@@ -1,0 +1,151 @@
+#include "keyspace/collection.hpp"
+
+#include <algorithm>
+
+namespace joinery::keyspace {
+namespace {
+
+constexpr std::size_t kMaxSmallRecords = 128;
+constexpr std::size_t kMaxSmallRecord = 255;
+
+std::size_t small_size(Record record) { return static_cast<std::uint8_t>(record.bytes()[-1]); }
+
+Record first_small(const std::vector<char>& small, auto is_wanted) {
+  for (std::size_t at = 1; at < small.size();) {
+    const Record record(const_cast<char*>(&small[at]));
+    if (is_wanted(record)) return record;
+    at += small_size(record) + 1;
+  }
+  return {};
+}
+
+}  // namespace
+
+std::size_t Collection::footprint() const {
+  if (!large_) return sizeof(Collection) + small_.capacity();
+  const std::size_t ranked = large_->ranking ? size_ : 0;
+  return sizeof(Collection) + sizeof(Large) + large_->table.footprint() +
+         (ranked * Ranking::kBytesPerMember);
+}
+
+Record Collection::find(std::string_view name) const {
+  if (large_) return large_->table.find(large_->table.hash(name), name);
+  return first_small(small_, [&](Record record) { return record.name() == name; });
+}
+
+Cursor Collection::scan(Cursor from, std::size_t count,
+                        absl::FunctionRef<void(Record)> visit) const {
+  if (large_ && records() > kMaxSmallRecords) return large_->table.scan(from, count, visit);
+  if (large_) return large_->table.scan(from, SIZE_MAX, visit);
+  first_small(small_, [&](Record record) {
+    visit(record);
+    return false;
+  });
+  return 0;
+}
+
+Record Collection::any(Random& random) const {
+  if (large_) return large_->table.any(random, [](Record record) { return record.exists(); });
+  std::size_t skip = random() % size_;
+  return first_small(small_, [&](Record record) { return record.exists() && skip-- == 0; });
+}
+
+Change Collection::merge(std::string_view name, const Cell& cell, Context& context) {
+  const Record old = find(name);
+  std::size_t old_size = 0;
+  State state = old ? old.state(context.writers, &old_size) : State();
+  Cell& ours = detail::Assembler::inside(state).cell;
+  const bool is_ranked = kind_ == Kind::zset;
+  const bool existed = ours.exists();
+  const double old_score = is_ranked ? ours.score() : 0;
+  if (!ours.merge(cell, context.clock)) return Change::none;
+
+  const bool exists = ours.exists();
+  const double score = is_ranked ? ours.score() : 0;
+  latest_time_ = std::max(latest_time_, ours.latest_time());
+  size_ = size_ - (existed ? 1 : 0) + (exists ? 1 : 0);
+  const Draft draft(name, nullptr, state, context.writers);
+  const bool is_alike =
+      existed == exists && std::bit_cast<Hash>(old_score) == std::bit_cast<Hash>(score);
+  const bool keeps_rank = is_alike && capacity_for(old_size) == capacity_for(draft.size());
+
+  if (is_ranked && existed && !keeps_rank) large_->ranking->erase(old_score, old);
+  const Record record = store(name, old, old_size, draft, context);
+  if (is_ranked && exists && !keeps_rank) large_->ranking->insert(score, record);
+  return is_alike && !(kind_ == Kind::hash && exists) ? Change::unseen : Change::seen;
+}
+
+Record Collection::store(std::string_view name, Record old, std::size_t old_size,
+                         const Draft& draft, Context& context) {
+  if (large_) return large_->table.store(large_->table.hash(name), old, old_size, draft);
+  if (kind_ != Kind::zset && draft.size() <= kMaxSmallRecord &&
+      (old || small_records_ < kMaxSmallRecords)) {
+    std::array<char, kMaxSmallRecord> bytes;  // NOLINT(*-member-init)
+    draft.write(bytes.data());                // It may borrow from what is about to move.
+    char* place = splice(old, draft.size());
+    std::copy_n(bytes.begin(), draft.size(), place);
+    return Record(place);
+  }
+  const std::vector<char> borrowed_from = enlarge(context);
+  return large_->table.store(large_->table.hash(name), find(name), old_size, draft);
+}
+
+// Makes room of this size in place of `old`, or at the end. Size 0 removes it.
+char* Collection::splice(Record old, std::size_t size) {
+  const auto at = old ? old.bytes() - 1 - small_.data() : std::ssize(small_);
+  const std::size_t before = old ? small_size(old) + 1 : 0;
+  const std::size_t after = size == 0 ? 0 : size + 1;
+  if (after > before) {
+    small_.reserve(capacity_for(small_.size() + after - before));
+    small_.insert(small_.begin() + at, after - before, 0);
+  } else {
+    small_.erase(small_.begin() + at,
+                 small_.begin() + at + static_cast<std::ptrdiff_t>(before - after));
+  }
+  if (!old) ++small_records_;
+  if (size == 0) {
+    --small_records_;
+    return nullptr;
+  }
+  *(small_.data() + at) = static_cast<char>(size);
+  return small_.data() + at + 1;
+}
+
+// Returns the block that the records were in.
+std::vector<char> Collection::enlarge(Context& context) {
+  large_ = std::make_unique<Large>(Large{.table = Table(context.hash_seed)});
+  if (kind_ == Kind::zset) large_->ranking = std::make_unique<Ranking>();
+  first_small(small_, [&](Record record) {
+    const Draft copy(record.name(), nullptr, record.state(context.writers), context.writers);
+    large_->table.store(large_->table.hash(record.name()), {}, 0, copy);
+    return false;
+  });
+  return std::exchange(small_, {});
+}
+
+void Collection::forget(std::string_view name, const Cell& tombstone, const Writers& writers) {
+  const Record record = find(name);
+  std::size_t size = 0;
+  if (!record || record.state(writers, &size).state().cell != tombstone) return;
+  if (large_) {
+    large_->table.erase(large_->table.hash(name), record, size);
+  } else {
+    splice(record, 0);
+  }
+}
+
+std::unique_ptr<Collection> Collection::after(const Stamp& floor, Context& context) const {
+  std::unique_ptr<Collection> rest = next ? next->after(floor, context) : nullptr;
+  if (latest_time_ < floor.time) return rest;
+  auto left = std::make_unique<Collection>(kind_);
+  scan(0, SIZE_MAX, [&](Record record) {
+    Cell cell = record.state(context.writers).state().cell;
+    cell.drop_through(floor);
+    left->merge(record.name(), cell, context);
+  });
+  if (left->records() == 0) return rest;
+  left->next = std::move(rest);
+  return left;
+}
+
+}  // namespace joinery::keyspace

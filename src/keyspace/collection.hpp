@@ -1,0 +1,93 @@
+#pragma once
+
+#include "keyspace/ranking.hpp"
+#include "keyspace/table.hpp"
+
+#include <memory>
+#include <vector>
+
+namespace joinery::keyspace {
+
+/// What packing and merging need, and all of a keyspace's records share.
+struct Context {
+  Writers writers;
+  LamportClock clock;
+  std::uint64_t hash_seed = 0;
+};
+
+enum class Change : std::uint8_t {
+  none,
+  unseen,  ///< Stamps changed, and nothing that a client can read.
+  seen,
+};
+
+/// The cells of one hash, set or sorted set, tombstones included.
+///
+/// A small hash or set keeps its records end to end in one block, in the order in which they came.
+/// Anything else has a table.
+class Collection {
+ public:
+  explicit Collection(Kind kind) : kind_(kind) {}
+
+  [[nodiscard]] Kind kind() const { return kind_; }
+
+  /// The members that exist.
+  [[nodiscard]] std::size_t size() const { return size_; }
+  [[nodiscard]] std::size_t records() const {
+    return large_ ? large_->table.size() : small_records_;
+  }
+  [[nodiscard]] std::size_t footprint() const;
+
+  [[nodiscard]] Record find(std::string_view name) const;
+
+  /// As `Table::scan`. A small one is visited whole.
+  Cursor scan(Cursor from, std::size_t count, absl::FunctionRef<void(Record)> visit) const;
+
+  /// A member that exists. There must be one.
+  [[nodiscard]] Record any(Random& random) const;
+
+  /// Of a sorted set that has a record.
+  [[nodiscard]] const Ranking& ranking() const { return *large_->ranking; }
+
+  Change merge(std::string_view name, const Cell& cell, Context& context);
+
+  /// Drops a member's record if it is exactly this tombstone.
+  void forget(std::string_view name, const Cell& tombstone, const Writers& writers);
+
+  /// What a write to the whole key, with this stamp, leaves of this collection and those after it.
+  [[nodiscard]] std::unique_ptr<Collection> after(const Stamp& floor, Context& context) const;
+
+  /// Concurrent writes may leave one of a later kind under the same key.
+  std::unique_ptr<Collection> next;
+
+ private:
+  struct Large {
+    Table table;
+    std::unique_ptr<Ranking> ranking;
+  };
+
+  Record store(std::string_view name, Record old, std::size_t old_size, const Draft& draft,
+               Context& context);
+  char* splice(Record old, std::size_t size);
+  std::vector<char> enlarge(Context& context);
+
+  std::vector<char> small_;  // Each record follows a byte that gives its size.
+  std::unique_ptr<Large> large_;
+  std::uint64_t latest_time_ = 0;  // No stamp here is later.
+  std::uint32_t size_ = 0;
+  std::uint8_t small_records_ = 0;
+  Kind kind_;
+};
+
+/// The one of a key's collections that shows, unless a string hides it.
+inline const Collection* first_with_members(const Collection* collection) {
+  while (collection != nullptr && collection->size() == 0) collection = collection->next.get();
+  return collection;
+}
+
+inline const Collection* of_kind(const Collection* collection, Kind kind) {
+  while (collection != nullptr && collection->kind() != kind) collection = collection->next.get();
+  return collection;
+}
+
+}  // namespace joinery::keyspace

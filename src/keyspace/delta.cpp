@@ -1,0 +1,95 @@
+#include "keyspace/delta.hpp"
+
+#include "keyspace/packing.hpp"
+
+#include <algorithm>
+
+namespace joinery::keyspace {
+namespace {
+
+// A delta's first byte, from the top: 0, this bit, two for the kind and four for the database.
+constexpr unsigned kSameKey = 0x40;
+constexpr unsigned kKindShift = 4;
+constexpr std::size_t kKeptCapacity = std::size_t{1} << 20U;
+
+void require(bool holds, const char* cause) {
+  if (!holds) ByteReader::refuse(cause);
+}
+
+template <class T>
+void validate(const LwwRegister<T>& written) {
+  require(written.stamp().time != 0 || written == LwwRegister<T>(), "a write has time 0");
+}
+
+void validate(const Delta& delta) {
+  const auto& [cell, deadline] = delta.state.state();
+  validate(cell.base);
+  validate(deadline);
+  require(deadline.value().value_or(0) >= 0, "a deadline is before 1970");
+  require(delta.place.is_own() || deadline.stamp().time == 0, "a member has a deadline");
+  require(delta.place.kind != Kind::set || cell.slots.empty(), "a set's member has slots");
+  for (const Slot& slot : cell.slots) require(slot.born.time != 0, "a slot has time 0");
+  if (const auto& value = cell.base.value(); value && delta.place.kind == Kind::zset) {
+    require(!std::isnan(ScoreBytes::read(*value)), "a score is not a number");
+  }
+}
+
+}  // namespace
+
+void DeltaWriter::add(Db db, std::string_view key, Place place, const State& state) {
+  const bool is_same_key = !place.is_own() && key.size() == key_size_ &&
+                           key == std::string_view(body_).substr(key_at_, key_size_);
+  body_ += static_cast<char>(db | (static_cast<unsigned>(place.kind) << kKindShift) |
+                             (is_same_key ? kSameKey : 0));
+  if (!is_same_key) {
+    append_sized(body_, key);
+    key_size_ = key.size();
+    key_at_ = body_.size() - key_size_;
+  }
+  if (!place.is_own()) append_sized(body_, place.member);
+  const Packed packed(state, writers_, times_);
+  body_.append(packed.head()).append(packed.value()).append(packed.tail());
+}
+
+std::string DeltaWriter::take(std::string head) {
+  append_varint(head, writers_.names().size());
+  for (const ReplicaId& writer : writers_.names()) append_sized(head, writer.name());
+  head += body_;
+
+  std::string buffer = std::exchange(*this, {}).body_;
+  if (buffer.capacity() <= kKeptCapacity) body_ = std::move(buffer.erase());
+  return head;
+}
+
+DeltaReader::DeltaReader(std::string_view bytes) : in_(bytes) {
+  const std::uint64_t count = in_.varint();
+  for (std::uint64_t number = 0; number < count; ++number) {
+    require(writers_.number_of(in_.sized()) == number, "a writer is listed twice");
+  }
+}
+
+Delta DeltaReader::next() {
+  const unsigned first = in_.byte();
+  require(first < 2 * kSameKey, "a delta is of an unknown kind");
+  if ((first & kSameKey) == 0) key_ = in_.sized();
+  Place place{.kind = static_cast<Kind>((first & ~kSameKey) >> kKindShift)};
+  if (!place.is_own()) place.member = in_.sized();
+  Delta delta{.db = static_cast<Db>(first % kDatabases),
+              .key = key_,
+              .place = place,
+              .state = unpack(in_, writers_, times_)};
+  validate(delta);
+  return delta;
+}
+
+std::uint64_t latest_time_in(std::string_view deltas) {
+  std::uint64_t latest = 0;
+  for (DeltaReader reader(deltas); !reader.done();) {
+    const Delta delta = reader.next();
+    const auto& [cell, deadline] = delta.state.state();
+    latest = std::max({latest, cell.latest_time(), deadline.stamp().time});
+  }
+  return latest;
+}
+
+}  // namespace joinery::keyspace

@@ -1,0 +1,79 @@
+#pragma once
+
+#include "keyspace/cell.hpp"
+#include "keyspace/writers.hpp"
+
+#include <string>
+
+namespace joinery::keyspace {
+
+using Db = std::uint8_t;
+inline constexpr Db kDatabases = 16;
+
+/// One of a key's cells: its own, or a member's.
+struct Place {
+  Kind kind = Kind::string;
+  std::string_view member;
+
+  [[nodiscard]] bool is_own() const { return kind == Kind::string; }
+};
+
+/// A state to merge at one place. Only a key's own has a deadline. It borrows all its bytes.
+struct Delta {
+  Db db = 0;
+  std::string_view key;
+  Place place;
+  State state;
+};
+
+/// Writes each time as its distance from the one before, which is mostly one byte.
+struct RelativeTimes {
+  char* put(char* out, std::uint64_t time) {
+    const auto step = static_cast<std::int64_t>(time - std::exchange(last, time));
+    return put_varint(out, static_cast<std::uint64_t>(zigzag(step)));
+  }
+  std::uint64_t take(ByteReader& in) {
+    return last += static_cast<std::uint64_t>(unzigzag(in.varint()));
+  }
+
+  std::uint64_t last = 0;
+};
+
+/// Builds a list of deltas: the body of a batch, or of a checkpoint's chunk.
+class DeltaWriter {
+ public:
+  void add(Db db, std::string_view key, Place place, const State& state);
+
+  [[nodiscard]] bool empty() const { return body_.empty(); }
+  [[nodiscard]] std::size_t size() const { return body_.size(); }
+
+  /// Appends the list to `head`, and starts another.
+  std::string take(std::string head = {});
+
+ private:
+  std::string body_;
+  Writers writers_;
+  RelativeTimes times_;
+  std::size_t key_at_ = 0;  // The last key, in `body_`.
+  std::size_t key_size_ = SIZE_MAX;
+};
+
+/// Reads such a list. Throws `DecodeError` for anything that no keyspace would have written.
+class DeltaReader {
+ public:
+  explicit DeltaReader(std::string_view bytes);
+
+  [[nodiscard]] bool done() const { return in_.done(); }
+  Delta next();
+
+ private:
+  ByteReader in_;
+  Writers writers_;
+  RelativeTimes times_;
+  std::string_view key_;
+};
+
+/// The time of a list's latest stamp. It reads the whole list, and so proves that it can be merged.
+std::uint64_t latest_time_in(std::string_view deltas);
+
+}  // namespace joinery::keyspace

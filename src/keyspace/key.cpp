@@ -1,0 +1,171 @@
+#include "keyspace/key.hpp"
+
+namespace joinery::keyspace {
+namespace {
+
+using detail::Assembler;
+
+constexpr std::uint64_t kTicksPerMillisecond = 1'000'000;
+
+// Expiry is a deletion with this stamp, which is the same whichever member writes it.
+Stamp expiry_stamp(const LwwRegister<Milliseconds>& deadline) {
+  const auto time = static_cast<std::uint64_t>(deadline.value().value_or(0)) * kTicksPerMillisecond;
+  return {.time = std::max(time, deadline.stamp().time), .writer = deadline.stamp().writer};
+}
+
+}  // namespace
+
+Key::Key(Contents& contents, DeltaWriter& batch, Milliseconds now, Db db, std::string_view name)
+    : context_(contents.context), batch_(batch), stored_(contents, db, name) {
+  const auto& deadline = stored_.entry().deadline;
+  if (deadline.value().value_or(now) >= now) return;
+
+  const Stamp stamp = expiry_stamp(deadline);
+  expired_ = std::make_unique<Expired>(Expired{.entry = stored_.entry()});
+  LamportClock unused("");
+  expired_->entry.merge(overwrite(stamp, {}, {}).state(), unused);
+  if (const Collection* all = stored_.collections())
+    expired_->collections = all->after(stamp, context_);
+}
+
+std::optional<Kind> Key::kind() const {
+  if (entry().cell.exists()) return Kind::string;
+  const Collection* shown = first_with_members(collections());
+  return shown == nullptr ? std::nullopt : std::optional(shown->kind());
+}
+
+Cell Key::cell(Place place) const {
+  if (place.is_own()) return entry().cell;
+  const Collection* collection = of_kind(collections(), place.kind);
+  const Record record = collection == nullptr ? Record() : collection->find(place.member);
+  return record ? Member(record, context_.writers).cell() : Cell();
+}
+
+void Key::set(std::string_view value, std::optional<Milliseconds> deadline) {
+  write({}, overwrite(context_.clock.tick(), value, deadline));
+}
+
+void Key::erase() { write({}, overwrite(context_.clock.tick(), {}, {})); }
+
+std::uint64_t Key::reset() {
+  write({}, state_of(epoch()).reset());
+  return epoch();
+}
+
+void Key::put(Place place, std::string_view value) {
+  before_write();
+  write_register(place, value);
+  after_write();
+}
+
+void Key::remove(Place place) {
+  before_write();
+  write_register(place, std::nullopt);
+}
+
+void Key::add(Place place, const Amount& amount) {
+  before_write();
+  State delta = state_of(epoch());
+  Slot& slot = Assembler::inside(delta).cell.slots.emplace_back();
+  const auto go_on_from = [&](const Cell& cell) {
+    const Slot* ours = cell.slot_of(context_.clock.replica());
+    slot = ours == nullptr ? Slot{.born = context_.clock.tick()} : *ours;
+  };
+  if (place.is_own()) {
+    go_on_from(entry().cell);
+  } else {
+    go_on_from(cell(place));
+  }
+  ++slot.version;
+  slot.total = slot.total + amount;
+  write(place, delta);
+  after_write();
+}
+
+void Key::count_to(Place place, std::string_view value) {
+  const std::optional<Amount> from = cell(place).sum(place.kind);
+  const std::optional<Amount> to = amount_of(place.kind, value);
+  if (from && to) {
+    add(place, *to - *from);
+  } else {
+    put(place, value);
+  }
+}
+
+void Key::set_deadline(std::optional<Milliseconds> deadline) {
+  before_write();
+  write_deadline(context_.clock.tick(), deadline);
+}
+
+void Key::write_expiry() {
+  if (expired_) write({}, overwrite(expiry_stamp(stored_.entry().deadline), {}, {}));
+}
+
+void Key::forget(Place place, const State& tombstone) {
+  const auto& deadline = tombstone.state().deadline;
+  if (!deadline.value()) {
+    stored_.forget(place, tombstone);
+  } else if (stored_.state() == tombstone && !stored_.has_content()) {
+    // Whoever still held the deadline would apply it to the key's next life. Absence wins on equal
+    // stamps, so this clears that one deadline and no later one, and buries the key again.
+    write_deadline(deadline.stamp(), std::nullopt);
+  }
+}
+
+State Key::overwrite(const Stamp& stamp, std::optional<std::string_view> value,
+                     std::optional<Milliseconds> deadline) const {
+  State delta = state_of(epoch());
+  Entry& entry = Assembler::inside(delta);
+  entry.cell.base = Assembler::lww(stamp, value);
+  entry.deadline = Assembler::lww(stamp, deadline);
+  return delta;
+}
+
+void Key::write(Place place, const State& delta) {
+  batch_.add(stored_.db(), stored_.name(), place, delta);
+  stored_.merge(place, delta);
+  expired_.reset();
+}
+
+void Key::write_register(Place place, std::optional<std::string_view> value) {
+  State delta = state_of(epoch());
+  Assembler::inside(delta).cell.base = Assembler::lww(context_.clock.tick(), value);
+  write(place, delta);
+}
+
+void Key::write_deadline(const Stamp& stamp, std::optional<Milliseconds> deadline) {
+  State delta = state_of(epoch());
+  Assembler::inside(delta).deadline = Assembler::lww(stamp, deadline);
+  write({}, delta);
+}
+
+void Key::before_write() {
+  write_expiry();
+  if (stored_.has_content()) {
+    remove_hidden();
+  } else if (entry().deadline.value()) {
+    write_deadline(context_.clock.tick(), std::nullopt);  // It was for the key's last life.
+  }
+}
+
+// Otherwise it would show once what hides it was gone.
+void Key::remove_hidden() {
+  const Collection* hidden = first_with_members(collections());
+  if (hidden != nullptr && !entry().cell.exists()) hidden = first_with_members(hidden->next.get());
+  for (; hidden != nullptr; hidden = first_with_members(hidden->next.get())) {
+    std::vector<std::string> names;
+    members(hidden->kind()).for_each([&](Member member) { names.emplace_back(member.name()); });
+    for (const std::string& name : names) write_register({hidden->kind(), name}, std::nullopt);
+  }
+}
+
+// A clock that is ahead stamps writes past the deadline, and they would outlive the expiry.
+void Key::after_write() {
+  const std::optional<Milliseconds> deadline = entry().deadline.value();
+  if (deadline &&
+      context_.clock.time() / kTicksPerMillisecond >= static_cast<std::uint64_t>(*deadline)) {
+    write_deadline(context_.clock.tick(), deadline);
+  }
+}
+
+}  // namespace joinery::keyspace

@@ -1,0 +1,86 @@
+#pragma once
+
+#include "keyspace/members.hpp"
+#include "keyspace/stored_key.hpp"
+
+namespace joinery::keyspace {
+
+/// One key as a client sees it now. Each write is a delta, merged here and added to the batch.
+///
+/// It borrows the name, and is valid until the key is changed through another. A write invalidates
+/// what earlier reads returned, so none of that may be an argument to one.
+class Key {
+ public:
+  Key(Contents& contents, DeltaWriter& batch, Milliseconds now, Db db, std::string_view name);
+
+  /// Nothing if the key reads as missing.
+  [[nodiscard]] std::optional<Kind> kind() const;
+  [[nodiscard]] bool exists() const { return kind().has_value(); }
+  [[nodiscard]] std::optional<Milliseconds> deadline() const {
+    return exists() ? entry().deadline.value() : std::nullopt;
+  }
+  [[nodiscard]] std::uint64_t epoch() const { return stored_.state().number(); }
+
+  /// The key's own cell and deadline, with expiry applied.
+  [[nodiscard]] const Entry& entry() const { return expired_ ? expired_->entry : stored_.entry(); }
+  [[nodiscard]] Text text() const { return entry().cell.text(); }
+  [[nodiscard]] Members members(Kind kind) const {
+    return {of_kind(collections(), kind), context_.writers};
+  }
+
+  /// Blank if there is none. It may be a tombstone, or hidden.
+  [[nodiscard]] Cell cell(Place place) const;
+
+  /// Replaces all that the key holds, and its deadline.
+  void set(std::string_view value, std::optional<Milliseconds> deadline = {});
+  void erase();
+
+  /// Opens the next epoch, and returns its number.
+  std::uint64_t reset();
+
+  // The rest leave the deadline, and other members, alone.
+
+  void put(Place place, std::string_view value);
+  void remove(Place place);
+
+  /// Adds to this node's slot.
+  void add(Place place, const Amount& amount);
+
+  /// Makes the cell read as `value`: by adding the difference if both are numbers that slots can
+  /// hold, and otherwise by `put`.
+  void count_to(Place place, std::string_view value);
+
+  void set_deadline(std::optional<Milliseconds> deadline);
+
+  /// Writes for real the expiry that reads have been applying, if the deadline has passed.
+  void write_expiry();
+
+  /// Drops a tombstone that no write can contradict any more.
+  void forget(Place place, const State& tombstone);
+
+ private:
+  // What an expiry that is not written yet leaves: only writes that were stamped after it.
+  struct Expired {
+    Entry entry;
+    std::unique_ptr<Collection> collections;
+  };
+
+  [[nodiscard]] const Collection* collections() const {
+    return expired_ ? expired_->collections.get() : stored_.collections();
+  }
+  [[nodiscard]] State overwrite(const Stamp& stamp, std::optional<std::string_view> value,
+                                std::optional<Milliseconds> deadline) const;
+  void write(Place place, const State& delta);
+  void write_register(Place place, std::optional<std::string_view> value);
+  void write_deadline(const Stamp& stamp, std::optional<Milliseconds> deadline);
+  void before_write();
+  void remove_hidden();
+  void after_write();
+
+  Context& context_;
+  DeltaWriter& batch_;
+  StoredKey stored_;
+  std::unique_ptr<Expired> expired_;
+};
+
+}  // namespace joinery::keyspace

@@ -1,0 +1,118 @@
+#pragma once
+
+// A state as bytes, in memory and on disk. The two differ only in how a stamp's time is written,
+// which is the job of `Times`. docs/formats.md has the layout.
+
+#include "keyspace/cell.hpp"
+#include "keyspace/writers.hpp"
+
+#include <joinery/detail/assembler.hpp>
+
+namespace joinery::keyspace {
+
+/// The first byte says which parts follow. What a state lacks costs nothing.
+struct Has {
+  static constexpr unsigned kValue = 1;
+  static constexpr unsigned kStamp = 2;
+  static constexpr unsigned kSlots = 4;
+  static constexpr unsigned kDeadlineStamp = 8;  ///< Otherwise it is the register's.
+  static constexpr unsigned kDeadline = 16;
+  static constexpr unsigned kEpoch = 32;
+  static constexpr unsigned kAll = 63;
+};
+
+/// A state in three runs of bytes. The value, which may be large, is not copied.
+class Packed {
+ public:
+  template <class Times>
+  Packed(const State& state, Writers& writers, Times& times);
+
+  [[nodiscard]] std::string_view head() const { return {head_.data(), head_size_}; }
+  [[nodiscard]] std::string_view value() const { return value_; }
+  [[nodiscard]] std::string_view tail() const { return {tail_.data(), tail_size_}; }
+  [[nodiscard]] std::size_t size() const { return head_size_ + value_.size() + tail_size_; }
+
+ private:
+  std::array<char, 1 + kMaxVarint> head_{};
+  std::size_t head_size_ = 1;
+  std::string_view value_ = "";  // NOLINT(*-redundant-string-init): memmove takes no null
+  boost::container::small_vector<char, 16 * kMaxVarint> tail_;
+  std::size_t tail_size_ = 0;
+};
+
+template <class Times>
+Packed::Packed(const State& state, Writers& writers, Times& times)
+    : tail_((7 + 5 * state.state().cell.slots.size()) * kMaxVarint,
+            boost::container::default_init) {
+  const auto& [cell, deadline] = state.state();
+  unsigned parts = 0;
+  char* out = tail_.data();
+  const auto has = [&](unsigned part, bool is_there) {
+    if (is_there) parts |= part;
+    return is_there;
+  };
+  const auto put_stamp = [&](const Stamp& stamp) {
+    out = put_varint(times.put(out, stamp.time), writers.number_of(stamp.writer));
+  };
+
+  if (const auto& value = cell.base.value()) {
+    parts |= Has::kValue;
+    if (!value->empty()) value_ = *value;
+    head_size_ = static_cast<std::size_t>(put_varint(&head_[1], value_.size()) - head_.data());
+  }
+  if (has(Has::kStamp, cell.base.stamp().time != 0)) put_stamp(cell.base.stamp());
+  if (has(Has::kSlots, !cell.slots.empty())) out = put_varint(out, cell.slots.size());
+  for (const auto& [born, version, total] : cell.slots) {
+    put_stamp(born);
+    out = put_varint(out, (version * 2) + (total.fraction == 0 ? 0 : 1));
+    out = put_varint(out, zigzag(total.whole));
+    if (total.fraction != 0) out = put_varint(out, zigzag(total.fraction));
+  }
+  if (has(Has::kDeadlineStamp, deadline.stamp() != cell.base.stamp())) put_stamp(deadline.stamp());
+  if (const auto& when = deadline.value()) {
+    parts |= Has::kDeadline;
+    out = put_varint(out, static_cast<std::uint64_t>(*when));
+  }
+  if (has(Has::kEpoch, state.number() != 0)) out = put_varint(out, state.number());
+  head_[0] = static_cast<char>(parts);
+  tail_size_ = static_cast<std::size_t>(out - tail_.data());
+}
+
+/// The inverse. The state borrows its value from the bytes.
+template <class Times>
+State unpack(ByteReader& in, const Writers& writers, Times& times) {
+  using detail::Assembler;
+  const unsigned parts = in.byte();
+  if (parts > Has::kAll) ByteReader::refuse("a cell has unknown parts");
+  const auto has = [&](unsigned part) { return (parts & part) != 0; };
+  const auto stamp = [&] { return Stamp{.time = times.take(in), .writer = writers[in.varint()]}; };
+
+  State state;
+  auto& [cell, deadline] = Assembler::inside(state);
+  const auto value = has(Has::kValue) ? std::optional(in.sized()) : std::nullopt;
+  cell.base = Assembler::lww(has(Has::kStamp) ? stamp() : Stamp(), value);
+  for (std::uint64_t left = has(Has::kSlots) ? in.varint() : 0; left > 0; --left) {
+    Slot& slot = cell.slots.emplace_back();
+    slot.born = stamp();
+    const std::uint64_t tagged = in.varint();
+    slot.version = tagged / 2;
+    slot.total.whole = unzigzag(in.varint<Uint128>());
+    if (tagged % 2 == 1) slot.total.fraction = unzigzag(in.varint<Uint128>());
+  }
+  Stamp set_at = has(Has::kDeadlineStamp) ? stamp() : cell.base.stamp();
+  std::optional<Milliseconds> when;
+  if (has(Has::kDeadline)) when = static_cast<Milliseconds>(in.varint());
+  deadline = Assembler::lww(std::move(set_at), when);
+  if (has(Has::kEpoch)) Assembler::renumber(state, in.varint());
+  return state;
+}
+
+/// A state of this epoch that holds just this cell.
+inline State state_of(std::uint64_t epoch, Cell cell = {}) {
+  State state;
+  detail::Assembler::renumber(state, epoch);
+  detail::Assembler::inside(state).cell = std::move(cell);
+  return state;
+}
+
+}  // namespace joinery::keyspace

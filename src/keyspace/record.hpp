@@ -1,0 +1,79 @@
+#pragma once
+
+#include "keyspace/packing.hpp"
+
+#include <cstddef>
+#include <string_view>
+
+namespace joinery::keyspace {
+
+class Collection;
+
+/// Points at a key or a member in memory: its name, a key's collections if it has any, and its
+/// packed state, all in one run of bytes. A 16-byte key with a 16-byte value takes 44.
+class Record {
+ public:
+  Record() = default;
+  explicit Record(char* bytes) : bytes_(bytes) {}
+
+  explicit operator bool() const { return bytes_ != nullptr; }
+  [[nodiscard]] char* bytes() const { return bytes_; }
+
+  [[nodiscard]] std::string_view name() const {
+    ByteReader in = ByteReader::trusting(bytes_);
+    return in.take(in.varint() / 2);
+  }
+
+  [[nodiscard]] Collection* collections() const {
+    Collection* first = nullptr;
+    if (has_collections()) std::memcpy(static_cast<void*>(&first), name().end(), sizeof(void*));
+    return first;
+  }
+
+  /// Whether its own cell does.
+  [[nodiscard]] bool exists() const {
+    return (static_cast<std::uint8_t>(*packed()) & (Has::kValue | Has::kSlots)) != 0;
+  }
+
+  /// What its register holds, which must be something.
+  [[nodiscard]] std::string_view value() const {
+    return ByteReader::trusting(packed() + 1).sized();
+  }
+
+  /// The state borrows its value from the record. `size` is set to the record's.
+  [[nodiscard]] State state(const Writers& writers, std::size_t* size = nullptr) const;
+
+  friend bool operator==(Record, Record) = default;
+
+ private:
+  // The name's length is doubled, and one is added for this.
+  [[nodiscard]] bool has_collections() const { return (*bytes_ & 1) != 0; }
+  [[nodiscard]] const char* packed() const {
+    return name().end() + (has_collections() ? sizeof(void*) : 0);
+  }
+
+  char* bytes_ = nullptr;
+};
+
+/// What a record is to hold.
+class Draft {
+ public:
+  Draft(std::string_view name, Collection* collections, const State& state, Writers& writers);
+
+  [[nodiscard]] std::size_t size() const { return size_; }
+
+  /// `place` may be the record from which the name and the value are borrowed.
+  void write(char* place) const;
+
+ private:
+  std::string_view name_;
+  Collection* collections_;
+  Packed packed_;
+  std::size_t size_;
+};
+
+/// What is allocated for this many bytes: jemalloc's size classes. A record that stays within its
+/// class is rewritten in place.
+std::size_t capacity_for(std::size_t size);
+
+}  // namespace joinery::keyspace

@@ -1,0 +1,58 @@
+#include "keyspace/snapshot.hpp"
+
+namespace joinery::keyspace {
+namespace {
+
+constexpr std::size_t kStep = 32;
+
+}  // namespace
+
+std::optional<std::string> Snapshot::next_chunk() {
+  while (full_.empty() && (db_ < kDatabases || !unfinished_.empty())) {
+    if (!unfinished_.empty()) {
+      go_on_with(unfinished_.back());
+      if (unfinished_.back().cursor == 0) unfinished_.pop_back();
+    } else {
+      cursor_ = contents_.databases[db_]->keys.scan(cursor_, kStep,
+                                                    [this](Record record) { add_key(record); });
+      if (cursor_ == 0) ++db_;
+    }
+  }
+  if (full_.empty()) return chunk_.empty() ? std::nullopt : std::optional(chunk_.take());
+  std::string chunk = std::move(full_.front());
+  full_.pop_front();
+  return chunk;
+}
+
+void Snapshot::add(Db db, std::string_view key, Place place, const State& state) {
+  chunk_.add(db, key, place, state);
+  if (chunk_.size() >= chunk_bytes_) full_.push_back(chunk_.take());
+}
+
+void Snapshot::add_key(Record record) {
+  const State state = record.state(contents_.context.writers);
+  if (state.number() != 0 || !state.state().is_blank()) add(db_, record.name(), {}, state);
+  for (const Collection* members = record.collections(); members != nullptr;
+       members = members->next.get()) {
+    const Cursor rest = add_members(db_, record.name(), state.number(), *members, 0);
+    if (rest != 0) unfinished_.push_back({db_, std::string(record.name()), members->kind(), rest});
+  }
+}
+
+Cursor Snapshot::add_members(Db db, std::string_view key, std::uint64_t epoch,
+                             const Collection& collection, Cursor from) {
+  return collection.scan(from, kStep, [&](Record record) {
+    State state = record.state(contents_.context.writers);
+    detail::Assembler::renumber(state, epoch);
+    add(db, key, {collection.kind(), record.name()}, state);
+  });
+}
+
+void Snapshot::go_on_with(Unfinished& unfinished) {
+  auto& [db, name, kind, cursor] = unfinished;
+  const StoredKey key(contents_, db, name);
+  const Collection* members = of_kind(key.collections(), kind);
+  cursor = members == nullptr ? 0 : add_members(db, name, key.state().number(), *members, cursor);
+}
+
+}  // namespace joinery::keyspace

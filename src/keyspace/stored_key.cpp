@@ -1,0 +1,144 @@
+#include "keyspace/stored_key.hpp"
+
+namespace joinery::keyspace {
+
+StoredKey::StoredKey(Contents& contents, Db db, std::string_view name)
+    : contents_(contents),
+      database_(*contents.databases[db]),
+      db_(db),
+      name_(name),
+      hash_(database_.keys.hash(name)),
+      record_(database_.keys.find(hash_, name)),
+      collections_(record_ ? record_.collections() : nullptr),
+      state_(record_ ? record_.state(contents.context.writers, &record_size_) : State()) {}
+
+bool StoredKey::merge(Place place, const State& delta) {
+  const Share before = share();
+  const Collection* const old_collections = collections_;
+  bool own_changed = false;
+  Change change = Change::none;
+  if (place.is_own()) {
+    own_changed = merge_own(delta);
+  } else {
+    own_changed = delta.number() > state_.number() && merge_own(state_of(delta.number()));
+    change = merge_member(place, delta);
+  }
+  if (!own_changed && change == Change::none) return false;
+
+  if (own_changed || collections_ != old_collections) write_record();
+  recount(before);
+  if (!has_content()) {
+    if (!entry().is_blank()) contents_.graveyard.bury(db_, name_, {}, state_);
+  } else if (own_changed || change == Change::seen) {
+    contents_.watches.touch(db_, name_);
+  }
+  return true;
+}
+
+bool StoredKey::merge_own(const State& delta) {
+  Context& context = contents_.context;
+  if (collections_ == nullptr) return state_.merge(delta, context.clock);
+
+  const std::uint64_t old_epoch = state_.number();
+  const Stamp old_floor = entry().cell.base.stamp();
+  if (!state_.merge(delta, context.clock)) return false;
+  if (state_.number() != old_epoch) {
+    replace_collections(nullptr);
+  } else if (const Stamp& floor = entry().cell.base.stamp(); floor != old_floor) {
+    replace_collections(collections_->after(floor, context));
+  }
+  return true;
+}
+
+Change StoredKey::merge_member(Place place, const State& delta) {
+  Context& context = contents_.context;
+  Cell cell = delta.state().cell;
+  context.clock.observe({.time = cell.latest_time()});
+  cell.drop_through(entry().cell.base.stamp());
+  if (delta.number() < state_.number() || cell.is_blank()) return Change::none;
+
+  Collection& members = collection(place.kind);
+  const Change change = members.merge(place.member, cell, context);
+  if (change != Change::none && !cell.exists()) {
+    contents_.graveyard.bury(db_, name_, place, state_of(state_.number(), cell));
+  }
+  return change;
+}
+
+// Adds one, in order of kind, if there is none.
+Collection& StoredKey::collection(Kind kind) {
+  std::unique_ptr<Collection> first(collections_);
+  std::unique_ptr<Collection>* link = &first;
+  while (*link && (*link)->kind() < kind) link = &(*link)->next;
+  if (!*link || (*link)->kind() != kind) {
+    auto added = std::make_unique<Collection>(kind);
+    added->next = std::move(*link);
+    *link = std::move(added);
+  }
+  Collection& found = **link;
+  collections_ = first.release();
+  return found;
+}
+
+void StoredKey::replace_collections(std::unique_ptr<Collection> collections) {
+  delete std::exchange(collections_, collections.release());
+}
+
+void StoredKey::forget(Place place, const State& tombstone) {
+  if (tombstone.number() != state_.number()) return;
+  const Share before = share();
+  if (place.is_own()) {
+    if (collections_ != nullptr || state_ != tombstone) return;
+    state_ = state_of(state_.number());
+  } else {
+    std::unique_ptr<Collection> first(collections_);
+    std::unique_ptr<Collection>* link = &first;
+    while (*link && (*link)->kind() != place.kind) link = &(*link)->next;
+    if (*link) {
+      (*link)->forget(place.member, tombstone.state().cell, contents_.context.writers);
+      if ((*link)->records() == 0) *link = std::move((*link)->next);
+    }
+    collections_ = first.release();
+  }
+  if (record_) write_record();
+  recount(before);
+}
+
+void StoredKey::write_record() {
+  Writers& writers = contents_.context.writers;
+  if (collections_ == nullptr && state_.number() == 0 && entry().is_blank()) {
+    database_.keys.erase(hash_, std::exchange(record_, {}), record_size_);
+    return;
+  }
+  const Draft draft(name_, collections_, state_, writers);
+  record_ = database_.keys.store(hash_, record_, record_size_, draft);
+  record_size_ = draft.size();
+  // The value has moved, so borrow it again.
+  if (auto& base = detail::Assembler::inside(state_).cell.base; base.value()) {
+    base = detail::Assembler::lww(base.stamp(), std::optional(record_.value()));
+  }
+}
+
+StoredKey::Share StoredKey::share() const {
+  Share share{.has_content = has_content(), .deadline = entry().deadline.value()};
+  if (!share.has_content && !entry().is_blank()) share.tombstones = 1;
+  for (const Collection* members = collections_; members != nullptr;
+       members = members->next.get()) {
+    share.collection_bytes += members->footprint();
+    share.tombstones += members->records() - members->size();
+  }
+  return share;
+}
+
+void StoredKey::recount(const Share& before) {
+  const Share after = share();
+  database_.size += std::size_t{after.has_content} - std::size_t{before.has_content};
+  database_.collection_bytes += after.collection_bytes - before.collection_bytes;
+  database_.tombstones += after.tombstones - before.tombstones;
+  if (before.deadline == after.deadline) return;
+  auto& deadlines = database_.deadlines;
+  if (before.deadline) deadlines.erase(deadlines.find({*before.deadline, hash_}));
+  if (after.deadline) deadlines.insert({*after.deadline, hash_});
+}
+
+}  // namespace joinery::keyspace

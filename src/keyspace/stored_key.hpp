@@ -1,0 +1,58 @@
+#pragma once
+
+#include "keyspace/contents.hpp"
+
+namespace joinery::keyspace {
+
+/// One key as it is stored, with no regard for the time. Every change to a key, local or not, is a
+/// `merge` here, which also keeps the counts and indexes right.
+///
+/// It is valid until the key is changed through another, and it borrows the name.
+class StoredKey {
+ public:
+  StoredKey(Contents& contents, Db db, std::string_view name);
+
+  [[nodiscard]] Db db() const { return db_; }
+  [[nodiscard]] std::string_view name() const { return name_; }
+  [[nodiscard]] const State& state() const { return state_; }
+  [[nodiscard]] const Entry& entry() const { return state_.state(); }
+  [[nodiscard]] const Collection* collections() const { return collections_; }
+  [[nodiscard]] bool has_content() const {
+    return entry().cell.exists() || first_with_members(collections_) != nullptr;
+  }
+
+  /// Returns whether it changed anything.
+  bool merge(Place place, const State& delta);
+
+  /// Drops a tombstone, if it is still exactly this one. A key's epoch stays.
+  void forget(Place place, const State& tombstone);
+
+ private:
+  // What the key adds to its database's counts and index.
+  struct Share {
+    bool has_content = false;
+    std::size_t collection_bytes = 0;
+    std::size_t tombstones = 0;
+    std::optional<Milliseconds> deadline;
+  };
+
+  bool merge_own(const State& delta);
+  Change merge_member(Place place, const State& delta);
+  Collection& collection(Kind kind);
+  void replace_collections(std::unique_ptr<Collection> collections);
+  void write_record();
+  [[nodiscard]] Share share() const;
+  void recount(const Share& before);
+
+  Contents& contents_;
+  Database& database_;
+  Db db_;
+  std::string_view name_;
+  Hash hash_;
+  Record record_;
+  std::size_t record_size_ = 0;
+  Collection* collections_;  // The record owns them.
+  State state_;
+};
+
+}  // namespace joinery::keyspace

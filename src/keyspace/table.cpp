@@ -1,0 +1,258 @@
+#include "keyspace/table.hpp"
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+#include <algorithm>
+
+namespace joinery::keyspace {
+namespace {
+
+using Word = std::uint64_t;  // A tag over an address; 0 is a gap.
+
+constexpr unsigned kAddressBits = 48;
+constexpr Word kAddressMask = (Word{1} << kAddressBits) - 1;
+constexpr std::size_t kMaxSegment = 2048;
+constexpr std::size_t kMinHomes = 8;
+constexpr std::size_t kPrefetchDistance = 12;
+
+// A cursor is the top of a hash, and stays below 2^53 for clients that keep it in a double.
+constexpr unsigned kCursorShift = 16;
+
+Word tag_in(Word word) { return word >> kAddressBits; }
+Record record_in(Word word) {
+  return Record(reinterpret_cast<char*>(word & kAddressMask));  // NOLINT(*-int-to-ptr)
+}
+Word word_of(Word tag, Record record) {
+  return (tag << kAddressBits) | reinterpret_cast<std::uintptr_t>(record.bytes());
+}
+std::size_t top(Hash hash, unsigned bits) { return bits == 0 ? 0 : hash >> (64 - bits); }
+void release(Record record) { ::operator delete(record.bytes()); }
+
+}  // namespace
+
+struct Table::Segment {
+  explicit Segment(unsigned shared_bits) : depth(shared_bits) {}
+  Segment(const Segment&) = delete;
+  Segment& operator=(const Segment&) = delete;
+  ~Segment() {
+    for (const Word word : words) release(record_in(word));
+  }
+
+  [[nodiscard]] Word tag(Hash hash) const { return (hash << depth) >> kAddressBits; }
+  [[nodiscard]] std::size_t home(Word tag) const { return (tag * homes) >> 16U; }
+
+  // Where the words with this tag begin, or would.
+  [[nodiscard]] std::size_t seek(Word tag) const {
+    std::size_t at = home(tag);
+    while (words[at] != 0 && tag_in(words[at]) < tag) ++at;
+    return at;
+  }
+
+  // The place of the first wanted record with this hash's tag.
+  [[nodiscard]] Word* find(Hash hash, auto is_wanted) {
+    const Word wanted = tag(hash);
+    for (std::size_t at = seek(wanted); words[at] != 0 && tag_in(words[at]) == wanted; ++at) {
+      if (is_wanted(record_in(words[at]))) return &words[at];
+    }
+    return nullptr;
+  }
+
+  [[nodiscard]] std::vector<Word> without_gaps() const {
+    std::vector<Word> filled(count);
+    std::ranges::remove_copy(words, filled.begin(), 0);
+    return filled;
+  }
+
+  std::vector<Word> words;  // The last is always a gap.
+  std::size_t homes = 0;
+  std::size_t count = 0;
+  unsigned depth;  // How many top bits its hashes share.
+};
+
+Table::Table(std::uint64_t seed) : seed_(seed) {
+  directory_.push_back(segments_.emplace_back(std::make_unique<Segment>(0)).get());
+  resize(*directory_[0], {});
+}
+Table::Table(Table&& other) noexcept = default;
+Table& Table::operator=(Table&& other) noexcept = default;
+Table::~Table() = default;
+
+Hash Table::hash(std::string_view name) const {
+  return XXH3_64bits_withSeed(name.data(), name.size(), seed_);
+}
+
+Table::Segment& Table::segment_of(Hash hash) const { return *directory_[top(hash, depth_)]; }
+
+Record Table::find(Hash hash, std::string_view name) const {
+  const Word* word =
+      segment_of(hash).find(hash, [&](Record record) { return record.name() == name; });
+  return word == nullptr ? Record() : record_in(*word);
+}
+
+Record Table::find(Hash hash, absl::FunctionRef<bool(Record)> is_wanted) const {
+  const Word* word = segment_of(hash).find(
+      hash, [&](Record record) { return this->hash(record.name()) == hash && is_wanted(record); });
+  return word == nullptr ? Record() : record_in(*word);
+}
+
+Record Table::store(Hash hash, Record old, std::size_t old_size, const Draft& draft) {
+  const std::size_t capacity = capacity_for(draft.size());
+  if (old && capacity == capacity_for(old_size)) {
+    draft.write(old.bytes());
+    return old;
+  }
+  const Record record(static_cast<char*>(::operator new(capacity)));
+  draft.write(record.bytes());
+  footprint_ += capacity;
+  if (old) {
+    Word& word = *segment_of(hash).find(hash, [&](Record other) { return other == old; });
+    word = word_of(tag_in(word), record);
+    footprint_ -= capacity_for(old_size);
+    release(old);
+  } else {
+    insert(hash, record);
+  }
+  return record;
+}
+
+void Table::insert(Hash hash, Record record) {
+  if (segment_of(hash).count >= kMaxSegment) split(hash);
+  Segment& segment = segment_of(hash);
+  if (segment.count * 6 > segment.homes * 5 || segment.words.end()[-2] != 0) {
+    resize(segment, segment.without_gaps());
+  }
+  const Word tag = segment.tag(hash);
+  Word carried = word_of(tag, record);
+  for (std::size_t at = segment.seek(tag); carried != 0; ++at)
+    std::swap(carried, segment.words[at]);
+  ++segment.count;
+  ++size_;
+}
+
+void Table::erase(Hash hash, Record record, std::size_t size) {
+  Segment& segment = segment_of(hash);
+  std::vector<Word>& words = segment.words;
+  auto at = static_cast<std::size_t>(
+      segment.find(hash, [&](Record other) { return other == record; }) - words.data());
+  for (; words[at + 1] != 0 && segment.home(tag_in(words[at + 1])) <= at; ++at) {
+    words[at] = words[at + 1];
+  }
+  words[at] = 0;
+  footprint_ -= capacity_for(size);
+  release(record);
+
+  --segment.count;
+  if (--size_ == 0) {
+    *this = Table(seed_);
+  } else if (segment.homes > kMinHomes && segment.count * 4 < segment.homes) {
+    resize(segment, segment.without_gaps());
+  }
+}
+
+// Lays these words out afresh, with room for a third as many again.
+void Table::resize(Segment& segment, const std::vector<Word>& words) {
+  segment.count = words.size();
+  segment.homes = std::max(kMinHomes, words.size() * 8 / 5);
+  std::size_t end = 0;
+  for (const Word word : words) end = std::max(end, segment.home(tag_in(word))) + 1;
+
+  const std::size_t spill = 2 + (segment.homes / 128);
+  std::vector<Word> laid(std::max(end, segment.homes) + spill);
+  end = 0;
+  for (const Word word : words) {
+    end = std::max(end, segment.home(tag_in(word)));
+    laid[end++] = word;
+  }
+  footprint_ += (laid.size() - segment.words.size()) * sizeof(Word);
+  segment.words = std::move(laid);
+}
+
+void Table::split(Hash hash) {
+  Segment& low = segment_of(hash);
+  if (low.depth == depth_) {
+    std::vector<Segment*> doubled;
+    for (Segment* segment : directory_) doubled.insert(doubled.end(), 2, segment);
+    directory_ = std::move(doubled);
+    ++depth_;
+  }
+  Segment& high = *segments_.emplace_back(std::make_unique<Segment>(++low.depth));
+  const std::size_t span = std::size_t{1} << (depth_ - high.depth);
+  std::fill_n(&directory_[(top(hash, high.depth) | 1U) * span], span, &high);
+
+  // Each tag gains a bit, which only the name can give.
+  const std::vector<Word> words = low.without_gaps();
+  std::array<std::vector<Word>, 2> halves;
+  for (std::size_t at = 0; at < words.size(); ++at) {
+    __builtin_prefetch(record_in(words[(at + kPrefetchDistance) % words.size()]).bytes());
+    const Record record = record_in(words[at]);
+    const Hash its_hash = this->hash(record.name());
+    std::vector<Word>& half = halves.at(top(its_hash, low.depth) % 2);
+    half.push_back(word_of(low.tag(its_hash), record));
+    for (auto last = half.end() - 1; last != half.begin() && *last < last[-1]; --last) {
+      std::iter_swap(last, last - 1);
+    }
+  }
+  resize(low, halves[0]);
+  resize(high, halves[1]);
+}
+
+Cursor Table::scan(Cursor from, std::size_t count, absl::FunctionRef<void(Record)> visit) const {
+  Hash hash = from << kCursorShift;
+  std::size_t visited = 0;
+  do {
+    const Segment& segment = segment_of(hash);
+    const std::vector<Word>& words = segment.words;
+    const Hash start = hash & ~(~Hash{0} >> segment.depth);
+    Word last_tag = segment.tag(hash);
+    for (std::size_t at = segment.seek(last_tag); at < words.size(); ++at) {
+      if (at + kPrefetchDistance < words.size())
+        __builtin_prefetch(record_in(words[at + kPrefetchDistance]).bytes());
+      if (words[at] == 0) continue;
+      const Word tag = tag_in(words[at]);
+      if (visited >= count && tag != last_tag) {
+        return (start | ((tag << kAddressBits) >> segment.depth)) >> kCursorShift;
+      }
+      visit(record_in(words[at]));
+      ++visited;
+      last_tag = tag;
+    }
+    hash = start + (~Hash{0} >> segment.depth) + 1;
+  } while (hash != 0);
+  return 0;
+}
+
+Record Table::any(Random& random, absl::FunctionRef<bool(Record)> is_wanted) const {
+  for (int tries = 0; tries < 64; ++tries) {
+    const std::vector<Word>& words = segment_of(random()).words;
+    const Record record = record_in(words[random() % words.size()]);
+    if (record && is_wanted(record)) return record;
+  }
+  // Few are wanted: take the first after a random place, going round if need be.
+  Record found;
+  for (Cursor cursor : {random() >> kCursorShift, Cursor{0}}) {
+    do {
+      cursor = scan(cursor, 16, [&](Record record) {
+        if (!found && is_wanted(record)) found = record;
+      });
+    } while (cursor != 0 && !found);
+  }
+  return found;
+}
+
+void Table::prefetch_place(Hash hash) const {
+  const Segment& segment = segment_of(hash);
+  const Word* home = &segment.words[segment.home(segment.tag(hash))];
+  __builtin_prefetch(home);
+  __builtin_prefetch(std::min(home + 6, &segment.words.back()));
+}
+
+void Table::prefetch_record(Hash hash) const {
+  if (const Word* word = segment_of(hash).find(hash, [](Record) { return true; })) {
+    const char* bytes = record_in(*word).bytes();
+    __builtin_prefetch(bytes);
+    __builtin_prefetch(bytes + 47);
+  }
+}
+
+}  // namespace joinery::keyspace
