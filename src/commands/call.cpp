@@ -1,0 +1,60 @@
+#include "commands/call.hpp"
+
+#include "commands/numbers.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace joinery::commands {
+namespace {
+
+char lower(char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c; }
+
+}  // namespace
+
+std::string lower_case(std::string_view text) {
+  std::string lowered(text);
+  std::ranges::transform(lowered, lowered.begin(), lower);
+  return lowered;
+}
+
+bool Call::is(std::size_t at, std::string_view keyword) const {
+  return at < size() && std::ranges::equal(words[at], keyword, {}, lower);
+}
+
+std::int64_t Call::integer(std::size_t at, const char* otherwise) const {
+  const std::optional<std::int64_t> value = to_integer(words[at]);
+  if (!value) throw Error(otherwise);
+  return *value;
+}
+
+std::size_t Call::at_least(std::int64_t least, std::size_t at, const char* otherwise) const {
+  const std::int64_t value = integer(at, otherwise);
+  require(value >= least, otherwise);
+  return static_cast<std::size_t>(value);
+}
+
+double Call::score(std::size_t at, const char* otherwise) const {
+  const std::optional<double> value = to_score(words[at]);
+  if (!value) throw Error(otherwise);
+  return *value;
+}
+
+keyspace::Db Call::db(std::size_t at) const {
+  const std::int64_t number = integer(at);
+  require(std::in_range<int>(number),
+          "ERR value is out of range, value must between -2147483648 and 2147483647");
+  require(number >= 0 && number < keyspace::kDatabases, "ERR DB index is out of range");
+  return static_cast<keyspace::Db>(number);
+}
+
+void Call::require_pairs(std::size_t from) const {
+  if ((size() - from) % 2 != 0) throw wrong_arity(lower_case(words[0]));
+}
+
+Error wrong_arity(std::string_view command) {
+  return Error(fmt::format("ERR wrong number of arguments for '{}' command", command));
+}
+
+}  // namespace joinery::commands

@@ -1,0 +1,69 @@
+#pragma once
+
+#include "commands/error.hpp"
+#include "commands/host.hpp"
+#include "commands/reply.hpp"
+#include "keyspace/keyspace.hpp"
+
+#include <span>
+
+namespace joinery::commands {
+
+using keyspace::Key;
+using keyspace::Kind;
+using keyspace::Member;
+using keyspace::Members;
+using keyspace::Place;
+
+/// A command's name, and then its arguments.
+using Words = std::span<const std::string_view>;
+
+std::string lower_case(std::string_view text);
+
+/// One command being run, with the ways to read its words. Those throw Redis's errors.
+struct Call {
+  keyspace::Keyspace& keyspace;
+  Host& host;
+  Session& session;
+  Reply& reply;
+  Words words;
+  bool may_wait = true;  ///< Not inside a transaction.
+
+  [[nodiscard]] std::size_t size() const { return words.size(); }
+  std::string_view operator[](std::size_t at) const { return words[at]; }
+
+  /// Whether there is such a word, and in some case it is this lower-case keyword.
+  [[nodiscard]] bool is(std::size_t at, std::string_view keyword) const;
+
+  /// The same, if a value follows it.
+  [[nodiscard]] bool is_option(std::size_t at, std::string_view keyword) const {
+    return at + 1 < size() && is(at, keyword);
+  }
+
+  [[nodiscard]] std::int64_t integer(std::size_t at, const char* otherwise = kNotAnInteger) const;
+  [[nodiscard]] std::size_t at_least(std::int64_t least, std::size_t at,
+                                     const char* otherwise) const;
+  [[nodiscard]] double score(std::size_t at, const char* otherwise = kNotAFloat) const;
+  [[nodiscard]] keyspace::Db db(std::size_t at) const;
+
+  [[nodiscard]] Key key(std::size_t at) const { return keyspace.key(session.db, words[at]); }
+
+  /// The key must be of this kind, or missing.
+  [[nodiscard]] Key key(std::size_t at, Kind kind) const {
+    Key found = key(at);
+    require_kind(found, kind);
+    return found;
+  }
+
+  static void require_kind(const Key& key, Kind kind) {
+    require(key.kind().value_or(kind) == kind,
+            "WRONGTYPE Operation against a key holding the wrong kind of value");
+  }
+
+  /// Requires the words from this one on to come in pairs.
+  void require_pairs(std::size_t from) const;
+};
+
+Error wrong_arity(std::string_view command);
+
+}  // namespace joinery::commands

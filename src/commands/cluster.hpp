@@ -1,0 +1,42 @@
+#pragma once
+
+#include "keyspace/cell.hpp"
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+namespace joinery::commands {
+
+/// What commands need of replication. A name that is not a member's throws `Error`.
+class Cluster {
+ public:
+  using Condition = std::function<bool()>;
+  using Facts = std::vector<std::pair<std::string_view, std::variant<std::string, std::int64_t>>>;
+
+  virtual ~Cluster() = default;
+
+  virtual std::vector<Facts> peers() = 0;
+
+  /// With no name, all peers.
+  virtual void pause(const std::optional<std::string>& peer, bool is_paused) = 0;
+
+  /// The condition holds once the peer has applied all that this node holds now.
+  virtual Condition push(const std::string& peer, keyspace::Milliseconds patience) = 0;
+
+  /// Stands for all that this node holds now.
+  virtual std::string token() = 0;
+
+  /// The condition holds once this node has applied what the token stands for.
+  virtual Condition arrival_of(std::string_view token) = 0;
+
+  /// How many other members hold this batch of this node's durably.
+  virtual std::size_t holders_of(std::uint64_t batch) = 0;
+
+  virtual void add(const std::string& name, const std::string& address) = 0;
+  virtual void retire(const std::string& name) = 0;
+};
+
+}  // namespace joinery::commands

@@ -1,0 +1,42 @@
+#pragma once
+
+#include "commands/call.hpp"
+
+namespace joinery::commands {
+
+// A command's traits.
+inline constexpr unsigned kReads = 1;
+inline constexpr unsigned kWrites = 2;
+inline constexpr unsigned kGrows = 4 | kWrites;  ///< Refused when memory is short.
+inline constexpr unsigned kBeforeAuth = 8;
+inline constexpr unsigned kNeverQueued = 16;  ///< Runs at once, even after `MULTI`.
+inline constexpr unsigned kNoTransaction = 32;
+inline constexpr unsigned kSyncs = 64 | kWrites;  ///< Waits for the disk, whatever `--sync` says.
+
+/// Which words are keys.
+struct Keys {
+  int first = 0;
+  int last = 0;  ///< From the end, if negative.
+  int step = 0;
+  int count_at = 0;  ///< A word that says how many more keys follow it.
+};
+
+inline constexpr Keys kOneKey{1, 1, 1};
+inline constexpr Keys kTwoKeys{1, 2, 1};
+inline constexpr Keys kAllKeys{1, -1, 1};
+
+struct Command {
+  std::string_view name;  ///< In lower case. A subcommand is "client|id".
+  int arity;              ///< How many words, with the name; if negative, at least.
+  void (*run)(Call&);
+  unsigned traits = 0;
+  Keys keys = {};
+
+  [[nodiscard]] bool takes(std::size_t words) const {
+    return arity > 0 ? std::cmp_equal(words, arity) : std::cmp_greater_equal(words, -arity);
+  }
+};
+
+using Family = std::span<const Command>;
+
+}  // namespace joinery::commands

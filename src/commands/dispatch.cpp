@@ -1,0 +1,78 @@
+#include "commands/dispatch.hpp"
+
+#include "commands/table.hpp"
+
+namespace joinery::commands {
+namespace {
+
+void enqueue(const Command& command, const Call& call, Transaction& transaction) {
+  require((command.traits & kNoTransaction) == 0, "ERR Command not allowed inside a transaction");
+  for (const std::string_view word : call.words)
+    transaction.bytes += sizeof(std::string) + word.size();
+  require(transaction.bytes <= call.host.max_request(),
+          "ERR the transaction is larger than --max-request");
+  transaction.traits |= command.traits;
+  transaction.steps.push_back({&command, {call.words.begin(), call.words.end()}});
+  call.reply.status("QUEUED");
+}
+
+// Clients mostly repeat themselves, which saves looking the name up.
+const Command& command_of(const Call& call) {
+  const Command* last = call.session.last_command;
+  const bool is_repeat = last != nullptr && last->keys.first != 0 && call.is(0, last->name);
+  return is_repeat && last->takes(call.size()) ? *last : command_for(call.words);
+}
+
+void admit(const Command& command, const Call& call) {
+  require(call.session.is_authenticated || (command.traits & kBeforeAuth) != 0,
+          "NOAUTH Authentication required.");
+  if (command.name == "exec") return;  // It asks for all its steps at once.
+  if (const auto refusal = call.host.refusal(command.traits)) throw Error(*refusal);
+}
+
+// A refusal spoils a transaction, and the refusal of its `EXEC` ends it.
+void refuse(const Call& call, const Error& error) {
+  Session& session = call.session;
+  if (session.transaction) session.transaction->is_spoiled = true;
+  if (!call.is(0, "exec")) {
+    call.reply.error(error.what());
+    return;
+  }
+  session.transaction.reset();
+  session.watches.clear();
+  std::string_view cause = error.what();
+  if (cause.starts_with("ERR ")) cause.remove_prefix(4);
+  call.reply.error("EXECABORT Transaction discarded because of: " + std::string(cause));
+}
+
+}  // namespace
+
+unsigned dispatch(Call& call) {
+  Session& session = call.session;
+  try {
+    const Command& command = command_of(call);
+    session.last_command = &command;
+    admit(command, call);
+    if (session.transaction && (command.traits & kNeverQueued) == 0) {
+      enqueue(command, call, *session.transaction);
+      return 0;
+    }
+    run(command, call);
+    return command.traits;
+  } catch (const Error& error) {
+    refuse(call, error);
+    return 0;
+  }
+}
+
+void run(const Command& command, Call& call) {
+  const std::size_t mark = call.reply.mark();
+  try {
+    command.run(call);
+  } catch (const Error& error) {
+    call.reply.drop_since(mark);
+    call.reply.error(error.what());
+  }
+}
+
+}  // namespace joinery::commands

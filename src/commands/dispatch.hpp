@@ -1,0 +1,13 @@
+#pragma once
+
+#include "commands/command.hpp"
+
+namespace joinery::commands {
+
+/// Runs, queues or refuses what a client sent, with one reply. Returns the traits of what ran.
+unsigned dispatch(Call& call);
+
+/// Runs a command that has been admitted. Its `Error` becomes its reply.
+void run(const Command& command, Call& call);
+
+}  // namespace joinery::commands

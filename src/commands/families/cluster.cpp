@@ -1,0 +1,101 @@
+#include "commands/table.hpp"
+
+namespace joinery::commands {
+namespace {
+
+constexpr Milliseconds kPushPatience = 10'000;
+
+Milliseconds timeout_from(const Call& call, std::size_t at) {
+  const Milliseconds timeout = call.integer(at, "ERR timeout is not an integer or out of range");
+  require(timeout >= 0, "ERR timeout is negative");
+  return timeout;
+}
+
+void reply_when_ready(const Call& call, Wait wait) {
+  if (!wait.attempt(call.reply, !call.may_wait)) call.session.wait = std::move(wait);
+}
+
+// Replies OK once the condition holds, or else with the error.
+void confirm(const Call& call, Cluster::Condition holds, Milliseconds patience,
+             const char* otherwise) {
+  reply_when_ready(call, {patience, [=, holds = std::move(holds)](Reply& reply, bool is_last) {
+                            if (holds()) {
+                              reply.ok();
+                              return true;
+                            }
+                            if (is_last) reply.error(otherwise);
+                            return is_last;
+                          }});
+}
+
+void wait_for_members(Call& call) {
+  const auto attempt = [wanted = call.integer(1), batch = call.session.last_batch,
+                        &cluster = call.host.cluster()](Reply& reply, bool is_last) {
+    const std::size_t holders = cluster.holders_of(batch);
+    if (std::cmp_less(holders, wanted) && !is_last) return false;
+    reply.integer(holders);
+    return true;
+  };
+  reply_when_ready(call, {timeout_from(call, 2), attempt});
+}
+
+void await_token(Call& call) {
+  confirm(call, call.host.cluster().arrival_of(call[1]), timeout_from(call, 2),
+          "TIMEOUT the token's writes have not all arrived here; see CRDT.PEERS");
+}
+
+void push_to_peer(Call& call) {
+  confirm(call, call.host.cluster().push(std::string(call[1]), kPushPatience), kPushPatience,
+          "TIMEOUT the peer has not applied the push within 10 seconds; see CRDT.PEERS");
+}
+
+template <bool Paused>
+void pause_sending(Call& call) {
+  if (call.size() > 2) throw wrong_arity(lower_case(call[0]));
+  call.host.cluster().pause(call.size() == 2 ? std::optional<std::string>(call[1]) : std::nullopt,
+                            Paused);
+  call.reply.ok();
+}
+
+void list_peers(Call& call) {
+  const std::vector<Cluster::Facts> peers = call.host.cluster().peers();
+  call.reply.array(peers.size());
+  for (const Cluster::Facts& facts : peers) {
+    call.reply.map(facts.size());
+    for (const auto& [name, value] : facts) {
+      call.reply.bulk(name);
+      const auto* text = std::get_if<std::string>(&value);
+      text == nullptr ? call.reply.integer(std::get<std::int64_t>(value)) : call.reply.bulk(*text);
+    }
+  }
+}
+
+void add_member(Call& call) {
+  if (call.size() > 3) throw wrong_arity("crdt.add");
+  call.host.cluster().add(std::string(call[1]), std::string(call.size() == 3 ? call[2] : ""));
+  call.reply.ok();
+}
+
+void retire_member(Call& call) {
+  call.host.cluster().retire(std::string(call[1]));
+  call.reply.ok();
+}
+
+}  // namespace
+
+Family cluster_commands() {
+  static constexpr auto kCommands = std::to_array<Command>({
+      {"crdt.add", -2, add_member, kSyncs | kNoTransaction},
+      {"crdt.await", 3, await_token, kNoTransaction},
+      {"crdt.pause", -1, pause_sending<true>},
+      {"crdt.peers", 1, list_peers},
+      {"crdt.push", 2, push_to_peer, kNoTransaction},
+      {"crdt.resume", -1, pause_sending<false>},
+      {"crdt.retire", 2, retire_member, kSyncs | kNoTransaction},
+      {"crdt.token", 1, [](Call& call) { call.reply.bulk(call.host.cluster().token()); }, kReads},
+      {"wait", 3, wait_for_members},
+  });
+  return kCommands;
+}
+
+}  // namespace joinery::commands

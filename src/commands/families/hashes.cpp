@@ -1,0 +1,98 @@
+#include "commands/collections.hpp"
+#include "commands/counting.hpp"
+#include "commands/numbers.hpp"
+#include "commands/table.hpp"
+
+namespace joinery::commands {
+namespace {
+
+constexpr Kind kHash = Kind::hash;
+
+void reply_field(const Call& call, const Key& key, std::string_view name) {
+  const std::optional<Member> field = key.members(kHash).find(name);
+  field ? call.reply.bulk(field->text().view()) : call.reply.null();
+}
+
+// Returns how many are new.
+std::size_t set_fields(const Call& call) {
+  call.require_pairs(2);
+  Key key = call.key(1, kHash);
+  const std::size_t before = key.members(kHash).size();
+  for (std::size_t at = 2; at < call.size(); at += 2) key.put({kHash, call[at]}, call[at + 1]);
+  return key.members(kHash).size() - before;
+}
+
+void set_fields_and_confirm(Call& call) {
+  set_fields(call);
+  call.reply.ok();
+}
+
+void set_field_if_missing(Call& call) {
+  Key key = call.key(1, kHash);
+  const bool is_missing = !key.members(kHash).find(call[2]);
+  if (is_missing) key.put({kHash, call[2]}, call[3]);
+  call.reply.integer(is_missing);
+}
+
+void get_field(Call& call) { reply_field(call, call.key(1, kHash), call[2]); }
+
+void get_fields(Call& call) {
+  const Key key = call.key(1, kHash);
+  call.reply.array(call.size() - 2);
+  for (const std::string_view name : call.words.subspan(2)) reply_field(call, key, name);
+}
+
+template <bool Names, bool Values>
+void list_fields(Call& call) {
+  const Key key = call.key(1, kHash);
+  const Members fields = key.members(kHash);
+  Names&& Values ? call.reply.map(fields.size()) : call.reply.array(fields.size());
+  fields.for_each([&](Member field) {
+    if (Names) call.reply.bulk(field.name());
+    if (Values) call.reply.bulk(field.text().view());
+  });
+}
+
+void field_length(Call& call) {
+  call.reply.integer(call.key(1, kHash).cell({kHash, call[2]}).text().view().size());
+}
+
+void add_to_field(Call& call) {
+  const std::int64_t step = call.integer(3);
+  Key key = call.key(1, kHash);
+  increment(call, key, {kHash, call[2]}, step);
+}
+
+void add_float_to_field(Call& call) {
+  const std::optional<long double> step = to_float(call[3]);
+  if (!step) throw Error(kNotAFloat);
+  require(std::isfinite(*step), "ERR value is NaN or Infinity");
+  Key key = call.key(1, kHash);
+  increment_float(call, key, {kHash, call[2]}, call[3]);
+}
+
+}  // namespace
+
+Family hash_commands() {
+  static constexpr auto kCommands = std::to_array<Command>({
+      {"hdel", -3, remove_members<kHash>, kWrites, kOneKey},
+      {"hexists", 3, has_member<kHash>, kReads, kOneKey},
+      {"hget", 3, get_field, kReads, kOneKey},
+      {"hgetall", 2, list_fields<true, true>, kReads, kOneKey},
+      {"hincrby", 4, add_to_field, kGrows, kOneKey},
+      {"hincrbyfloat", 4, add_float_to_field, kGrows, kOneKey},
+      {"hkeys", 2, list_fields<true, false>, kReads, kOneKey},
+      {"hlen", 2, count_members<kHash>, kReads, kOneKey},
+      {"hmget", -3, get_fields, kReads, kOneKey},
+      {"hmset", -4, set_fields_and_confirm, kGrows, kOneKey},
+      {"hrandfield", -2, [](Call& call) { random_members(call, kHash); }, kReads, kOneKey},
+      {"hscan", -3, [](Call& call) { scan_members(call, kHash); }, kReads, kOneKey},
+      {"hset", -4, [](Call& call) { call.reply.integer(set_fields(call)); }, kGrows, kOneKey},
+      {"hsetnx", 4, set_field_if_missing, kGrows, kOneKey},
+      {"hstrlen", 3, field_length, kReads, kOneKey},
+      {"hvals", 2, list_fields<false, true>, kReads, kOneKey},
+  });
+  return kCommands;
+}
+
+}  // namespace joinery::commands

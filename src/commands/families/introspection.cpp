@@ -1,0 +1,104 @@
+// COMMAND, which describes the table.
+
+#include "commands/glob.hpp"
+#include "commands/numbers.hpp"
+#include "commands/table.hpp"
+
+namespace joinery::commands {
+namespace {
+
+// The subcommands of the command with this name, or with none, the commands.
+std::vector<const Command*> under(std::string_view parent) {
+  std::vector<const Command*> found;
+  for (const Command* command : all_commands()) {
+    const std::size_t bar = command->name.find('|');
+    if (command->name.substr(0, bar == std::string_view::npos ? 0 : bar) == parent) {
+      found.push_back(command);
+    }
+  }
+  return found;
+}
+
+void reply_flags(Reply& reply, const Command& command) {
+  const auto has = [&](unsigned trait) { return (command.traits & trait) == trait; };
+  std::vector<std::string_view> flags;
+  if (has(kWrites)) flags.emplace_back("write");
+  if (has(kReads) && !has(kNeverQueued)) flags.emplace_back("readonly");
+  if (has(kGrows)) flags.emplace_back("denyoom");
+  if (has(kBeforeAuth)) flags.emplace_back("no_auth");
+  if (has(kNoTransaction)) flags.emplace_back("no_multi");
+  if (command.keys.count_at != 0) flags.emplace_back("movablekeys");
+  reply.set(flags.size());
+  for (const std::string_view flag : flags) reply.status(flag);
+}
+
+void describe(Reply& reply, const Command& command) {
+  reply.array(10);
+  reply.bulk(command.name);
+  reply.integer(command.arity);
+  reply_flags(reply, command);
+  for (const int word : {command.keys.first, command.keys.last, command.keys.step})
+    reply.integer(word);
+  for (int list = 0; list < 3; ++list) reply.set(0);  // ACL categories, tips and key specs.
+  const std::vector<const Command*> subcommands = under(command.name);
+  reply.array(subcommands.size());
+  for (const Command* subcommand : subcommands) describe(reply, *subcommand);
+}
+
+void describe_commands(Call& call) {
+  std::vector<const Command*> commands;
+  for (std::size_t at = 2; at < call.size(); ++at) commands.push_back(command_named(call[at]));
+  if (commands.empty()) commands = under("");
+  call.reply.array(commands.size());
+  for (const Command* command : commands) {
+    command == nullptr ? call.reply.null() : describe(call.reply, *command);
+  }
+}
+
+void list_commands(Call& call) {
+  const bool is_filtered = call.size() == 5 && call.is(2, "filterby") && call.is(3, "pattern");
+  require(call.size() == 2 || is_filtered, kSyntaxError);
+  const std::string pattern = is_filtered ? lower_case(call[4]) : "*";
+  std::vector<std::string_view> names;
+  for (const Command* command : all_commands()) {
+    if (matches(pattern, command->name)) names.push_back(command->name);
+  }
+  call.reply.list(names);
+}
+
+void list_keys_of(Call& call) {
+  const Words words = call.words.subspan(2);
+  const Command* command = command_named(words[0]);
+  if (command == nullptr) throw Error("ERR Invalid command specified");
+  const auto [first, last, step, count_at] = command->keys;
+  require(first != 0 || count_at != 0, "ERR The command has no key arguments");
+  require(command->takes(words.size()), "ERR Invalid number of arguments specified for command");
+
+  std::vector<std::string_view> keys;
+  const std::int64_t end = last < 0 ? std::ssize(words) + last : last;
+  for (std::int64_t at = first; step != 0 && at <= end; at += step)
+    keys.push_back(words[std::size_t(at)]);
+  if (count_at != 0) {
+    const Words rest = words.subspan(std::size_t(count_at));
+    const std::int64_t count = to_integer(rest[0]).value_or(-1);
+    require(count >= 0 && count < std::ssize(rest), "ERR Invalid arguments specified for command");
+    keys.insert(keys.end(), rest.begin() + 1, rest.begin() + 1 + count);
+  }
+  call.reply.list(keys);
+}
+
+}  // namespace
+
+Family introspection_commands() {
+  static constexpr auto kCommands = std::to_array<Command>({
+      {"command", -1, describe_commands},
+      {"command|count", 2, [](Call& call) { call.reply.integer(under("").size()); }},
+      {"command|docs", -2, [](Call& call) { call.reply.map(0); }},
+      {"command|getkeys", -3, list_keys_of},
+      {"command|info", -2, describe_commands},
+      {"command|list", -2, list_commands},
+  });
+  return kCommands;
+}
+
+}  // namespace joinery::commands

@@ -1,0 +1,160 @@
+#include "commands/scan.hpp"
+#include "commands/table.hpp"
+
+namespace joinery::commands {
+namespace {
+
+constexpr const char* kSameObjects = "ERR source and destination objects are the same";
+
+// It writes even for a missing key, which another site may hold.
+void delete_keys(Call& call) {
+  std::size_t deleted = 0;
+  for (std::size_t at = 1; at < call.size(); ++at) {
+    Key key = call.key(at);
+    if (key.exists()) ++deleted;
+    key.erase();
+  }
+  call.reply.integer(deleted);
+}
+
+void count_existing(Call& call) {
+  std::size_t existing = 0;
+  for (std::size_t at = 1; at < call.size(); ++at) {
+    if (call.key(at).exists()) ++existing;
+  }
+  call.reply.integer(existing);
+}
+
+void get_type(Call& call) {
+  const std::optional<Kind> kind = call.key(1).kind();
+  call.reply.status(kind ? name_of(*kind) : "none");
+}
+
+// Writes what one key reads as over another.
+void copy_over(const Key& source, Key& target) {
+  const Kind kind = source.kind().value_or(Kind::string);
+  if (kind == Kind::string) {
+    target.set(source.text().view(), source.deadline());
+    return;
+  }
+  target.erase();
+  source.members(kind).for_each([&](Member member) {
+    if (kind == Kind::zset) {
+      target.put({kind, member.name()}, keyspace::ScoreBytes(member.score()).view());
+    } else {
+      target.put({kind, member.name()}, member.text().view());
+    }
+  });
+  if (source.deadline()) target.set_deadline(source.deadline());
+}
+
+template <bool Replaces>
+void rename_key(Call& call) {
+  Key source = call.key(1);
+  require(source.exists(), "ERR no such key");
+  Key target = call.key(2);
+  const bool moves = call[1] != call[2] && (Replaces || !target.exists());
+  if (moves) {
+    copy_over(source, target);
+    source.erase();
+  }
+  Replaces ? call.reply.ok() : call.reply.integer(moves);
+}
+
+void move_key(Call& call) {
+  const keyspace::Db db = call.db(2);
+  require(db != call.session.db, kSameObjects);
+  Key source = call.key(1);
+  Key target = call.keyspace.key(db, call[1]);
+  const bool moves = source.exists() && !target.exists();
+  if (moves) {
+    copy_over(source, target);
+    source.erase();
+  }
+  call.reply.integer(moves);
+}
+
+void copy_key(Call& call) {
+  keyspace::Db db = call.session.db;
+  bool replaces = false;
+  for (std::size_t at = 3; at < call.size(); ++at) {
+    if (call.is_option(at, "db")) {
+      db = call.db(++at);
+    } else {
+      require(call.is(at, "replace"), kSyntaxError);
+      replaces = true;
+    }
+  }
+  require(db != call.session.db || call[1] != call[2], kSameObjects);
+  const Key source = call.key(1);
+  Key target = call.keyspace.key(db, call[2]);
+  const bool copies = source.exists() && (replaces || !target.exists());
+  if (copies) copy_over(source, target);
+  call.reply.integer(copies);
+}
+
+std::vector<std::string_view> keys_from(const Call& call, keyspace::Cursor& cursor,
+                                        const ScanOptions& options) {
+  std::vector<std::string_view> names;
+  cursor = call.keyspace.scan(
+      call.session.db, cursor, options.count, [&](std::string_view name, Kind kind) {
+        if ((!options.type || options.type == name_of(kind)) && options.admits(name))
+          names.push_back(name);
+      });
+  return names;
+}
+
+void list_keys(Call& call) {
+  keyspace::Cursor cursor = 0;
+  call.reply.list(keys_from(call, cursor, {.pattern = call[1], .count = SIZE_MAX}));
+}
+
+void scan_keys(Call& call) {
+  keyspace::Cursor cursor = cursor_from(call, 1);
+  const std::vector<std::string_view> names = keys_from(call, cursor, scan_options(call, 2));
+  call.reply.array(2);
+  call.reply.bulk(std::to_string(cursor));
+  call.reply.list(names);
+}
+
+void random_key(Call& call) {
+  const std::optional<std::string> name = call.keyspace.any_key(call.session.db);
+  name ? call.reply.bulk(*name) : call.reply.null();
+}
+
+void count_keys(Call& call) { call.reply.integer(call.keyspace.size(call.session.db)); }
+
+template <bool All>
+void flush(Call& call) {
+  require(call.size() == 1 || (call.size() == 2 && (call.is(1, "sync") || call.is(1, "async"))),
+          kSyntaxError);
+  for (keyspace::Db db = 0; db < keyspace::kDatabases; ++db) {
+    if (All || db == call.session.db) call.keyspace.flush(db);
+  }
+  call.reply.ok();
+}
+
+}  // namespace
+
+Family key_commands() {
+  static constexpr auto kCommands = std::to_array<Command>({
+      {"copy", -3, copy_key, kGrows, kTwoKeys},
+      {"dbsize", 1, count_keys, kReads},
+      {"del", -2, delete_keys, kWrites, kAllKeys},
+      {"exists", -2, count_existing, kReads, kAllKeys},
+      {"flushall", -1, flush<true>, kWrites},
+      {"flushdb", -1, flush<false>, kWrites},
+      {"keys", 2, list_keys, kReads},
+      {"move", 3, move_key, kWrites, kOneKey},
+      {"randomkey", 1, random_key, kReads},
+      {"rename", 3, rename_key<true>, kWrites, kTwoKeys},
+      {"renamenx", 3, rename_key<false>, kWrites, kTwoKeys},
+      {"scan", -2, scan_keys, kReads},
+      {"touch", -2, count_existing, kReads, kAllKeys},
+      {"type", 2, get_type, kReads, kOneKey},
+      {"unlink", -2, delete_keys, kWrites, kAllKeys},
+  });
+  return kCommands;
+}
+
+}  // namespace joinery::commands

@@ -1,0 +1,86 @@
+#include "commands/glob.hpp"
+#include "commands/table.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+namespace joinery::commands {
+namespace {
+
+void info(Call& call) {
+  std::set<std::string> wanted;
+  for (const std::string_view word : call.words.subspan(1)) wanted.insert(lower_case(word));
+  const bool wants_all = wanted.empty() || wanted.contains("all") || wanted.contains("default") ||
+                         wanted.contains("everything");
+  std::string text;
+  for (const auto& [title, fields] : call.host.info()) {
+    if (!wants_all && !wanted.contains(lower_case(title))) continue;
+    text += fmt::format("{}# {}\r\n", text.empty() ? "" : "\r\n", title);
+    for (const auto& [name, value] : fields) text += fmt::format("{}:{}\r\n", name, value);
+  }
+  call.reply.verbatim(text);
+}
+
+void get_settings(Call& call) {
+  Fields settings = call.host.settings();
+  std::erase_if(settings, [&](const auto& setting) {
+    return std::ranges::none_of(call.words.subspan(2), [&](std::string_view pattern) {
+      return matches(lower_case(pattern), setting.first);
+    });
+  });
+  call.reply.map(settings.size());
+  for (const auto& [name, value] : settings) {
+    call.reply.bulk(name);
+    call.reply.bulk(value);
+  }
+}
+
+void refuse_setting(Call& /*call*/) {
+  throw Error("ERR settings cannot change while Joinery runs: restart it with other flags");
+}
+
+void get_time(Call& call) {
+  const std::uint64_t microseconds = call.keyspace.time() / 1000;
+  call.reply.array(2);
+  call.reply.bulk(std::to_string(microseconds / 1'000'000));
+  call.reply.bulk(std::to_string(microseconds % 1'000'000));
+}
+
+void start_checkpoint(Call& call) {
+  call.host.request_checkpoint();
+  call.reply.status(call.is(0, "bgsave") ? "Background saving started"
+                                         : "Background append only file rewriting started");
+}
+
+// The journal is synced whatever the options say.
+void shut_down(Call& call) {
+  for (std::size_t at = 1; at < call.size(); ++at) {
+    require(
+        call.is(at, "nosave") || call.is(at, "save") || call.is(at, "now") || call.is(at, "force"),
+        kSyntaxError);
+  }
+  call.session.is_ending = true;
+  call.host.shut_down();
+}
+
+}  // namespace
+
+Family server_commands() {
+  static constexpr auto kCommands = std::to_array<Command>({
+      {"bgrewriteaof", 1, start_checkpoint},
+      {"bgsave", -1, start_checkpoint},
+      {"config", -2, list_subcommands},
+      {"config|get", -3, get_settings},
+      {"config|set", -4, refuse_setting},
+      {"info", -1, info},
+      {"lastsave", 1, [](Call& call) { call.reply.integer(call.host.last_checkpoint() / 1000); }},
+      {"save", 1, [](Call& call) { call.reply.ok(); }, kSyncs | kNoTransaction},
+      {"shutdown", -1, shut_down, kNoTransaction},
+      {"time", 1, get_time},
+  });
+  return kCommands;
+}
+
+}  // namespace joinery::commands

@@ -1,0 +1,189 @@
+#include "commands/collections.hpp"
+#include "commands/scored.hpp"
+#include "commands/table.hpp"
+
+namespace joinery::commands {
+namespace {
+
+struct AddOptions {
+  bool if_missing = false;
+  bool if_present = false;
+  bool if_greater = false;
+  bool if_less = false;
+  bool counts_changes = false;
+  bool increments = false;
+  std::size_t first_pair = 2;
+
+  // Takes the next word, if it is an option.
+  bool take(const Call& call) {
+    const auto taken = [&](std::string_view keyword, bool& option) {
+      return call.is(first_pair, keyword) && (option = true);
+    };
+    return taken("nx", if_missing) || taken("xx", if_present) || taken("gt", if_greater) ||
+           taken("lt", if_less) || taken("ch", counts_changes) || taken("incr", increments);
+  }
+
+  [[nodiscard]] bool allow(std::optional<double> old, double score) const {
+    if (!old) return !if_present;
+    return !if_missing && (!if_greater || score > *old) && (!if_less || score < *old);
+  }
+};
+
+AddOptions add_options(const Call& call) {
+  AddOptions options{.increments = call.is(0, "zincrby")};
+  while (options.take(call)) ++options.first_pair;
+  const std::size_t rest = call.size() - options.first_pair;
+  require(rest > 0 && rest % 2 == 0, kSyntaxError);
+  require(!options.if_missing || !options.if_present,
+          "ERR XX and NX options at the same time are not compatible");
+  require(int{options.if_missing} + int{options.if_greater} + int{options.if_less} <= 1,
+          "ERR GT, LT, and/or NX options at the same time are not compatible");
+  require(!options.increments || rest == 2,
+          "ERR INCR option supports a single increment-element pair");
+  return options;
+}
+
+std::optional<double> score_of(const Key& key, std::string_view name) {
+  const std::optional<Member> member = key.members(kSortedSet).find(name);
+  return member ? std::optional(member->score()) : std::nullopt;
+}
+
+void add_to_score(const Call& call, const AddOptions& options) {
+  const double step = call.score(options.first_pair);
+  const std::string_view name = call[options.first_pair + 1];
+  Key key = call.key(1, kSortedSet);
+  const std::optional<double> old = score_of(key, name);
+  const double score = old ? *old + step : step;
+  require(options.if_missing || !std::isnan(score), "ERR resulting score is not a number (NaN)");
+  if (options.allow(old, score)) {
+    key.count_to({kSortedSet, name}, stored_score(score).view());
+    call.reply.score(score);
+  } else {
+    call.reply.null();
+  }
+}
+
+void add_scored(Call& call) {
+  const AddOptions options = add_options(call);
+  if (options.increments) {
+    add_to_score(call, options);
+    return;
+  }
+  boost::container::small_vector<double, 4> scores;
+  for (std::size_t at = options.first_pair; at < call.size(); at += 2)
+    scores.push_back(call.score(at));
+
+  Key key = call.key(1, kSortedSet);
+  std::size_t counted = 0;
+  std::size_t at = options.first_pair + 1;
+  for (const double score : scores) {
+    const std::optional<double> old = score_of(key, call[at]);
+    if (options.allow(old, score)) {
+      key.put({kSortedSet, call[at]}, stored_score(score).view());
+      if (!old || (options.counts_changes && *old != score)) ++counted;
+    }
+    at += 2;
+  }
+  call.reply.integer(counted);
+}
+
+void reply_score(const Call& call, const Key& key, std::string_view name) {
+  const std::optional<double> score = score_of(key, name);
+  score ? call.reply.score(*score) : call.reply.null();
+}
+
+void get_score(Call& call) { reply_score(call, call.key(1, kSortedSet), call[2]); }
+
+void get_scores(Call& call) {
+  const Key key = call.key(1, kSortedSet);
+  call.reply.array(call.size() - 2);
+  for (const std::string_view name : call.words.subspan(2)) reply_score(call, key, name);
+}
+
+template <bool Reversed>
+void get_rank(Call& call) {
+  const Key key = call.key(1, kSortedSet);
+  const std::optional<double> own = score_of(key, call[2]);
+  if (!own) {
+    call.reply.null();
+    return;
+  }
+  const Members members = key.members(kSortedSet);
+  const std::size_t rank = members.count_before([&](std::string_view name, double score) {
+    return std::pair(score, name) < std::pair(*own, call[2]);
+  });
+  call.reply.integer(Reversed ? members.size() - 1 - rank : rank);
+}
+
+std::vector<Scored> outermost(const Key& key, std::size_t count, bool are_highest) {
+  const std::size_t size = key.members(kSortedSet).size();
+  count = std::min(count, size);
+  return members_at(key, are_highest ? Ranks{size - count, size, true} : Ranks{0, count});
+}
+
+template <bool Highest>
+void pop_scored(Call& call) {
+  require(call.size() <= 3, kSyntaxError);
+  const bool has_count = call.size() == 3;
+  const std::size_t count = has_count ? call.at_least(0, 2, kNotPositive) : 1;
+  Key key = call.key(1, kSortedSet);
+  const std::vector<Scored> popped = outermost(key, count, Highest);
+  if (has_count || popped.empty()) {
+    reply_scored(call.reply, popped, true);
+  } else {
+    call.reply.array(2);
+    call.reply.bulk(popped[0].name);
+    call.reply.score(popped[0].score);
+  }
+  remove_scored(key, popped);
+}
+
+void pop_from_first(Call& call) {
+  const std::size_t keys = call.at_least(1, 1, "ERR numkeys should be greater than 0");
+  const std::size_t end_at = 2 + keys;
+  require(call.is(end_at, "min") || call.is(end_at, "max"), kSyntaxError);
+  const bool has_count = call.is_option(end_at + 1, "count");
+  const std::size_t count =
+      has_count ? call.at_least(1, end_at + 2, "ERR count should be greater than 0") : 1;
+  require(call.size() == end_at + (has_count ? 3 : 1), kSyntaxError);
+
+  for (std::size_t at = 2; at < end_at; ++at) {
+    Key key = call.key(at, kSortedSet);
+    if (!key.exists()) continue;
+    const std::vector<Scored> popped = outermost(key, count, call.is(end_at, "max"));
+    call.reply.array(2);
+    call.reply.bulk(call[at]);
+    call.reply.array(popped.size());
+    for (const auto& [score, name] : popped) {
+      call.reply.array(2);
+      call.reply.bulk(name);
+      call.reply.score(score);
+    }
+    remove_scored(key, popped);
+    return;
+  }
+  call.reply.null_array();
+}
+
+}  // namespace
+
+Family sorted_set_commands() {
+  static constexpr auto kCommands = std::to_array<Command>({
+      {"zadd", -4, add_scored, kGrows, kOneKey},
+      {"zcard", 2, count_members<kSortedSet>, kReads, kOneKey},
+      {"zincrby", 4, add_scored, kGrows, kOneKey},
+      {"zmpop", -4, pop_from_first, kWrites, {.count_at = 1}},
+      {"zmscore", -3, get_scores, kReads, kOneKey},
+      {"zpopmax", -2, pop_scored<true>, kWrites, kOneKey},
+      {"zpopmin", -2, pop_scored<false>, kWrites, kOneKey},
+      {"zrandmember", -2, [](Call& call) { random_members(call, kSortedSet); }, kReads, kOneKey},
+      {"zrank", 3, get_rank<false>, kReads, kOneKey},
+      {"zrem", -3, remove_members<kSortedSet>, kWrites, kOneKey},
+      {"zrevrank", 3, get_rank<true>, kReads, kOneKey},
+      {"zscan", -3, [](Call& call) { scan_members(call, kSortedSet); }, kReads, kOneKey},
+      {"zscore", 3, get_score, kReads, kOneKey},
+  });
+  return kCommands;
+}
+
+}  // namespace joinery::commands

@@ -1,0 +1,218 @@
+#include "commands/counting.hpp"
+#include "commands/deadline.hpp"
+#include "commands/table.hpp"
+
+#include <algorithm>
+
+namespace joinery::commands {
+namespace {
+
+void reply_string(const Call& call, const Key& key) {
+  key.entry().cell.exists() ? call.reply.bulk(key.text().view()) : call.reply.null();
+}
+
+void require_length(const Call& call, std::size_t length) {
+  require(length <= call.host.max_request(),
+          "ERR string exceeds maximum allowed size (proto-max-bulk-len)");
+}
+
+// What `SET` and `GETEX` are told to do with the deadline.
+struct DeadlineOption {
+  // Takes the option at this word, if it is one and contradicts none before it.
+  bool take(const Call& call, std::size_t& at, std::string_view keyword) {
+    const TimeForm* given = time_option(call, at);
+    if (given != nullptr && !has_keyword && (form == nullptr || form == given)) {
+      form = given;
+      time_at = ++at;
+      return true;
+    }
+    if (form != nullptr || !call.is(at, keyword)) return false;
+    return has_keyword = true;
+  }
+
+  [[nodiscard]] std::optional<Milliseconds> deadline(const Call& call) const {
+    if (form == nullptr) return std::nullopt;
+    return positive_deadline_from(call, time_at, *form);
+  }
+
+  const TimeForm* form = nullptr;
+  std::size_t time_at = 0;
+  bool has_keyword = false;  // KEEPTTL or PERSIST.
+};
+
+void get(Call& call) { reply_string(call, call.key(1, Kind::string)); }
+
+void set(Call& call) {
+  bool if_missing = false;
+  bool if_present = false;
+  bool gets = false;
+  DeadlineOption option;
+  for (std::size_t at = 3; at < call.size(); ++at) {
+    if (call.is(at, "nx") && !if_present) {
+      if_missing = true;
+    } else if (call.is(at, "xx") && !if_missing) {
+      if_present = true;
+    } else if (call.is(at, "get")) {
+      gets = true;
+    } else {
+      require(option.take(call, at, "keepttl"), kSyntaxError);
+    }
+  }
+  const std::optional<Milliseconds> deadline = option.deadline(call);
+
+  Key key = call.key(1);
+  const bool is_refused = (if_missing && key.exists()) || (if_present && !key.exists());
+  if (gets) {
+    Call::require_kind(key, Kind::string);
+    reply_string(call, key);
+  } else {
+    is_refused ? call.reply.null() : call.reply.ok();
+  }
+  if (is_refused) return;
+  option.has_keyword ? key.put({}, call[2]) : key.set(call[2], deadline);
+}
+
+void set_if_missing(Call& call) {
+  Key key = call.key(1);
+  call.reply.integer(!key.exists());
+  if (!key.exists()) key.set(call[2]);
+}
+
+template <TimeForm Form>
+void set_with_deadline(Call& call) {
+  call.key(1).set(call[3], positive_deadline_from(call, 2, Form));
+  call.reply.ok();
+}
+
+void get_and_set(Call& call) {
+  Key key = call.key(1, Kind::string);
+  reply_string(call, key);
+  key.set(call[2]);
+}
+
+void get_and_delete(Call& call) {
+  Key key = call.key(1, Kind::string);
+  reply_string(call, key);
+  key.erase();
+}
+
+void get_and_expire(Call& call) {
+  DeadlineOption option;
+  for (std::size_t at = 2; at < call.size(); ++at) {
+    require(option.take(call, at, "persist"), kSyntaxError);
+  }
+  Key key = call.key(1, Kind::string);
+  reply_string(call, key);
+  if (!key.exists()) return;
+  if (const auto deadline = option.deadline(call)) expire_at(call, key, *deadline);
+  if (option.has_keyword) key.set_deadline(std::nullopt);
+}
+
+void get_many(Call& call) {
+  call.keyspace.prefetch(call.session.db, call.words.subspan(1));
+  call.reply.array(call.size() - 1);
+  for (std::size_t at = 1; at < call.size(); ++at) reply_string(call, call.key(at));
+}
+
+void set_pairs(const Call& call) {
+  for (std::size_t at = 1; at < call.size(); at += 2) call.key(at).set(call[at + 1]);
+}
+
+void set_many(Call& call) {
+  call.require_pairs(1);
+  set_pairs(call);
+  call.reply.ok();
+}
+
+void set_many_if_missing(Call& call) {
+  call.require_pairs(1);
+  bool are_missing = true;
+  for (std::size_t at = 1; at < call.size(); at += 2) are_missing &= !call.key(at).exists();
+  if (are_missing) set_pairs(call);
+  call.reply.integer(are_missing);
+}
+
+void length(Call& call) { call.reply.integer(call.key(1, Kind::string).text().view().size()); }
+
+void append(Call& call) {
+  Key key = call.key(1, Kind::string);
+  require_length(call, key.text().view().size() + call[2].size());
+  const std::string value = std::string(key.text().view()).append(call[2]);
+  key.put({}, value);
+  call.reply.integer(value.size());
+}
+
+void get_range(Call& call) {
+  std::int64_t first = call.integer(2);
+  std::int64_t last = call.integer(3);
+  const Key key = call.key(1, Kind::string);
+  const keyspace::Text text = key.text();
+  const std::int64_t size = std::ssize(text.view());
+  const bool is_backwards = last < first && first < 0;
+  if (first < 0) first = std::max<std::int64_t>(first + size, 0);
+  if (last < 0) last = std::max<std::int64_t>(last + size, 0);
+  last = std::min(last, size - 1);
+  call.reply.bulk(is_backwards || last < first
+                      ? ""
+                      : text.view().substr(std::size_t(first), std::size_t(last - first + 1)));
+}
+
+void set_range(Call& call) {
+  require(call.integer(2) >= 0, "ERR offset is out of range");
+  const auto offset = static_cast<std::size_t>(call.integer(2));
+  Key key = call.key(1, Kind::string);
+  std::string value(key.text().view());
+  if (const std::string_view part = call[3]; !part.empty()) {
+    require_length(call, offset + part.size());
+    value.resize(std::max(value.size(), offset + part.size()));
+    key.put({}, value.replace(offset, part.size(), part));
+  }
+  call.reply.integer(value.size());
+}
+
+void add(Call& call, std::int64_t step) {
+  Key key = call.key(1, Kind::string);
+  increment(call, key, {}, step);
+}
+
+void subtract(Call& call) {
+  require(call.integer(2) != INT64_MIN, "ERR decrement would overflow");
+  add(call, -call.integer(2));
+}
+
+void add_float(Call& call) {
+  Key key = call.key(1, Kind::string);
+  increment_float(call, key, {}, call[2]);
+}
+
+}  // namespace
+
+Family string_commands() {
+  static constexpr Keys kEveryOther{1, -1, 2};
+  static constexpr auto kCommands = std::to_array<Command>({
+      {"append", 3, append, kGrows, kOneKey},
+      {"decr", 2, [](Call& call) { add(call, -1); }, kGrows, kOneKey},
+      {"decrby", 3, subtract, kGrows, kOneKey},
+      {"get", 2, get, kReads, kOneKey},
+      {"getdel", 2, get_and_delete, kWrites, kOneKey},
+      {"getex", -2, get_and_expire, kWrites, kOneKey},
+      {"getrange", 4, get_range, kReads, kOneKey},
+      {"getset", 3, get_and_set, kGrows, kOneKey},
+      {"incr", 2, [](Call& call) { add(call, 1); }, kGrows, kOneKey},
+      {"incrby", 3, [](Call& call) { add(call, call.integer(2)); }, kGrows, kOneKey},
+      {"incrbyfloat", 3, add_float, kGrows, kOneKey},
+      {"mget", -2, get_many, kReads, kAllKeys},
+      {"mset", -3, set_many, kGrows, kEveryOther},
+      {"msetnx", -3, set_many_if_missing, kGrows, kEveryOther},
+      {"psetex", 4, set_with_deadline<kInMilliseconds>, kGrows, kOneKey},
+      {"set", -3, set, kGrows, kOneKey},
+      {"setex", 4, set_with_deadline<kInSeconds>, kGrows, kOneKey},
+      {"setnx", 3, set_if_missing, kGrows, kOneKey},
+      {"setrange", 4, set_range, kGrows, kOneKey},
+      {"strlen", 2, length, kReads, kOneKey},
+      {"substr", 4, get_range, kReads, kOneKey},
+  });
+  return kCommands;
+}
+
+}  // namespace joinery::commands

@@ -1,0 +1,85 @@
+#include "commands/dispatch.hpp"
+#include "commands/table.hpp"
+
+#include <algorithm>
+
+namespace joinery::commands {
+namespace {
+
+constexpr std::size_t kMaxWatches = 1'000'000;
+
+void begin_transaction(Call& call) {
+  require(!call.session.transaction, "ERR MULTI calls can not be nested");
+  call.session.transaction.emplace();
+  call.reply.ok();
+}
+
+void unwatch(Call& call) {
+  call.session.watches.clear();
+  call.reply.ok();
+}
+
+void discard(Call& call) {
+  require(call.session.transaction.has_value(), "ERR DISCARD without MULTI");
+  call.session.transaction.reset();
+  unwatch(call);
+}
+
+void watch(Call& call) {
+  Session& session = call.session;
+  require(!session.transaction, "ERR WATCH inside MULTI is not allowed");
+  require(session.watches.size() + call.size() - 1 <= kMaxWatches,
+          "ERR a client can watch at most 1000000 keys");
+  for (std::size_t at = 1; at < call.size(); ++at) {
+    const auto changes = call.keyspace.watches().changes_to(session.db, call[at]);
+    session.watches.try_emplace({session.db, std::string(call[at])}, changes, *changes,
+                                call.key(at).exists());
+  }
+  call.reply.ok();
+}
+
+// Ends the watches, and says whether any key has changed or expired.
+bool take_watches(const Call& call) {
+  return std::ranges::any_of(std::exchange(call.session.watches, {}), [&](const auto& entry) {
+    const auto& [key, then] = entry;
+    return *then.changes != then.changes_then ||
+           call.keyspace.key(key.first, key.second).exists() != then.existed;
+  });
+}
+
+void execute(Call& call) {
+  const std::optional<Transaction> transaction = std::exchange(call.session.transaction, {});
+  if (!transaction) throw Error("ERR EXEC without MULTI");
+  const bool has_changed = take_watches(call);
+  require(!transaction->is_spoiled, "EXECABORT Transaction discarded because of previous errors.");
+  if (const auto refusal = call.host.refusal(transaction->traits)) {
+    throw Error("EXECABORT Transaction discarded because of: " + *refusal);
+  }
+  if (has_changed) {
+    call.reply.null_array();
+    return;
+  }
+
+  call.reply.array(transaction->steps.size());
+  std::vector<std::string_view> words;
+  for (const Transaction::Step& step : transaction->steps) {
+    words.assign(step.words.begin(), step.words.end());
+    Call inner{call.keyspace, call.host, call.session, call.reply, words, /*may_wait=*/false};
+    run(*step.command, inner);
+  }
+}
+
+}  // namespace
+
+Family transaction_commands() {
+  static constexpr auto kCommands = std::to_array<Command>({
+      {"discard", 1, discard, kNeverQueued},
+      {"exec", 1, execute, kNeverQueued | kReads},
+      {"multi", 1, begin_transaction, kNeverQueued},
+      {"unwatch", 1, unwatch},
+      {"watch", -2, watch, kNeverQueued, kAllKeys},
+  });
+  return kCommands;
+}
+
+}  // namespace joinery::commands

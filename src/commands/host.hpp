@@ -1,0 +1,50 @@
+#pragma once
+
+#include "commands/cluster.hpp"
+#include "commands/session.hpp"
+
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace joinery::commands {
+
+using Fields = std::vector<std::pair<std::string, std::string>>;
+
+/// A section of `INFO`.
+struct Section {
+  std::string title;
+  Fields fields;
+};
+
+/// What commands need of the server that runs them.
+class Host {
+ public:
+  virtual ~Host() = default;
+
+  /// The error for a command with these traits, if such cannot run now.
+  virtual std::optional<std::string> refusal(unsigned traits) = 0;
+
+  /// The limit on a request, and so on a string and on a transaction.
+  [[nodiscard]] virtual std::size_t max_request() const = 0;
+
+  [[nodiscard]] virtual bool has_password() const = 0;
+  [[nodiscard]] virtual bool is_password(std::string_view attempt) const = 0;
+
+  virtual std::vector<Section> info() = 0;
+  virtual Fields settings() = 0;
+
+  virtual Cluster& cluster() = 0;
+
+  virtual std::vector<Session*> sessions() = 0;
+
+  /// Closes another client's connection.
+  virtual void disconnect(const Session& session) = 0;
+
+  virtual void request_checkpoint() = 0;
+  virtual Milliseconds last_checkpoint() = 0;
+  virtual void shut_down() = 0;
+};
+
+}  // namespace joinery::commands

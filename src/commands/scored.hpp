@@ -1,0 +1,65 @@
+#pragma once
+
+// Lists of a sorted set's members, as its commands pass them on.
+
+#include "commands/call.hpp"
+
+#include <vector>
+
+namespace joinery::commands {
+
+inline constexpr Kind kSortedSet = Kind::zset;
+
+struct Scored {
+  double score;
+  std::string name;
+
+  friend auto operator<=>(const Scored&, const Scored&) = default;
+};
+
+/// The ranks from `begin` up to, and without, `end`.
+struct Ranks {
+  std::size_t begin = 0;
+  std::size_t end = 0;
+  bool is_reversed = false;
+
+  [[nodiscard]] std::size_t size() const { return end - begin; }
+};
+
+inline std::vector<Scored> members_at(const Key& key, Ranks ranks) {
+  std::vector<Scored> found;
+  found.reserve(ranks.size());
+  key.members(kSortedSet)
+      .visit_ranks(ranks.begin, ranks.end, ranks.is_reversed,
+                   [&](std::string_view name, double score) {
+                     found.push_back({score, std::string(name)});
+                   });
+  return found;
+}
+
+inline void reply_scored(Reply& reply, const std::vector<Scored>& members, bool with_scores) {
+  with_scores ? reply.pairs(members.size()) : reply.array(members.size());
+  for (const auto& [score, name] : members) {
+    if (with_scores) reply.pair();
+    reply.bulk(name);
+    if (with_scores) reply.score(score);
+  }
+}
+
+inline void remove_scored(Key& key, const std::vector<Scored>& members) {
+  for (const Scored& member : members) key.remove({kSortedSet, member.name});
+}
+
+/// A score as a register holds it. Like Redis's small sorted sets, it has no -0.
+inline keyspace::ScoreBytes stored_score(double score) { return keyspace::ScoreBytes(score + 0.0); }
+
+/// Makes them all that the command's first key holds, and replies with their number.
+inline void store_scored(const Call& call, const std::vector<Scored>& members) {
+  Key target = call.key(1);
+  target.erase();
+  for (const auto& [score, name] : members)
+    target.put({kSortedSet, name}, stored_score(score).view());
+  call.reply.integer(members.size());
+}
+
+}  // namespace joinery::commands

@@ -1,0 +1,69 @@
+#pragma once
+
+#include "commands/reply.hpp"
+#include "keyspace/delta.hpp"
+
+#include <functional>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace joinery::commands {
+
+using keyspace::Milliseconds;
+
+struct Command;
+
+/// What has been queued since `MULTI`.
+struct Transaction {
+  struct Step {
+    const Command* command;
+    std::vector<std::string> words;
+  };
+
+  std::vector<Step> steps;
+  std::size_t bytes = 0;
+  unsigned traits = 0;  ///< Of all the steps.
+  bool is_spoiled = false;
+};
+
+/// A key as it was when `WATCH` named it.
+struct Watch {
+  std::shared_ptr<const std::uint64_t> changes;
+  std::uint64_t changes_then = 0;
+  bool existed = false;
+};
+
+/// A command whose reply has to wait.
+struct Wait {
+  Milliseconds patience = 0;  ///< 0 is no limit.
+  /// Replies and returns true, if it can now or if this is its last chance.
+  std::function<bool(Reply& reply, bool is_last)> attempt;
+};
+
+/// What the server remembers of one client from command to command.
+struct Session {
+  std::uint64_t id = 0;
+  std::string address;
+  std::string local_address;
+  std::string name;
+  std::string library;
+  std::string library_version;
+  Milliseconds began = 0;
+  Milliseconds last_active = 0;
+  const Command* last_command = nullptr;
+
+  Protocol protocol = Protocol::resp2;
+  keyspace::Db db = 0;
+  bool is_authenticated = false;
+  bool is_ending = false;  ///< The connection closes once the replies so far have left.
+
+  std::uint64_t last_batch = 0;  ///< The number of the one that has its last write.
+  std::optional<Wait> wait;      ///< Until this has replied, nothing more is run.
+  std::optional<Transaction> transaction;
+  std::map<std::pair<keyspace::Db, std::string>, Watch> watches;
+};
+
+}  // namespace joinery::commands

@@ -1,0 +1,39 @@
+#pragma once
+
+#include "commands/command.hpp"
+
+#include <vector>
+
+namespace joinery::commands {
+
+// Each is in its own file in `families`.
+Family client_commands();
+Family cluster_commands();
+Family connection_commands();
+Family crdt_commands();
+Family deadline_commands();
+Family hash_commands();
+Family introspection_commands();
+Family key_commands();
+Family server_commands();
+Family set_commands();
+Family sorted_set_algebra_commands();
+Family sorted_set_commands();
+Family sorted_set_range_commands();
+Family string_commands();
+Family transaction_commands();
+
+/// With the subcommands, in order of name.
+const std::vector<const Command*>& all_commands();
+
+/// By its name in any case; null if there is none.
+const Command* command_named(std::string_view name);
+
+/// The command or subcommand that these words call. Throws `Error` if there is none, or if it takes
+/// another number of words.
+const Command& command_for(Words words);
+
+/// A command that only has subcommands runs this for `HELP`.
+void list_subcommands(Call& call);
+
+}  // namespace joinery::commands
