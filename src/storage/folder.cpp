@@ -1,0 +1,112 @@
+#include "storage/folder.hpp"
+
+#include "storage/error.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include <fstream>
+
+namespace joinery::storage {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr unsigned kFormat = 1;
+
+StorageError folder_error(const fs::path& folder, std::string_view cause) {
+  return StorageError(fmt::format("data folder {}: {}", folder.string(), cause));
+}
+
+void require_call(bool has_worked, const fs::path& folder, std::string_view action) {
+  if (has_worked) return;
+  throw folder_error(folder,
+                     fmt::format("cannot {}: {}", action, std::generic_category().message(errno)));
+}
+
+int open_folder(const fs::path& path) {
+  std::error_code error;
+  if (fs::create_directories(path, error)) fs::permissions(path, fs::perms::owner_all, error);
+  if (error) throw folder_error(path, "cannot make it: " + error.message());
+  const int number = ::open(path.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+  require_call(number >= 0, path, "open it");
+  return number;
+}
+
+Identity read_identity(const fs::path& folder) {
+  std::ifstream file(folder / "identity");
+  const auto read = [&](std::string_view label, auto& value) {
+    std::string word;
+    if (!(file >> word >> value) || word != label) {
+      throw folder_error(folder, "its file \"identity\" is corrupt or cannot be read");
+    }
+  };
+  unsigned format = 0;
+  read("format", format);
+  if (format > kFormat) {
+    throw folder_error(folder, fmt::format("it has format {}, which is newer than this program's "
+                                           "{}; use a later Joinery",
+                                           format, kFormat));
+  }
+  Identity identity;
+  read("name", identity.name);
+  read("clock", identity.clock);
+  return identity;
+}
+
+void require_unused(const fs::path& folder) {
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
+    if (entry.path().extension() == ".rdb" || entry.path().filename() == "appendonlydir") {
+      throw folder_error(folder,
+                         "it holds Redis's files, which Joinery does not read; choose "
+                         "another folder");
+    }
+  }
+}
+
+}  // namespace
+
+Folder::Descriptor::~Descriptor() { ::close(number); }
+
+Folder::Folder(fs::path path) : path_(std::move(path)), lock_{open_folder(path_)} {
+  if (::flock(lock_.number, LOCK_EX | LOCK_NB) != 0) {
+    require_call(errno == EWOULDBLOCK, path_, "lock it");
+    throw folder_error(path_, "it is in use by another process");
+  }
+  if (fs::exists(path_ / "identity")) {
+    identity_ = read_identity(path_);
+  } else {
+    require_unused(path_);
+  }
+}
+
+void Folder::require(const Identity& wanted) const {
+  if (identity_ && identity_->name != wanted.name) {
+    throw folder_error(path_,
+                       fmt::format("it belongs to the name \"{}\", not \"{}\"; change --name "
+                                   "or --dir",
+                                   identity_->name, wanted.name));
+  }
+  if (identity_ && identity_->clock != wanted.clock) {
+    throw folder_error(path_, fmt::format("it was written with --clock {}, not {}",
+                                          identity_->clock, wanted.clock));
+  }
+}
+
+void Folder::claim(const Identity& identity) {
+  const std::string text =
+      fmt::format("format {}\nname {}\nclock {}\n", kFormat, identity.name, identity.clock);
+  const fs::path draft = path_ / "identity.new";
+  const Descriptor file{::open(draft.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0644)};
+  const Descriptor parent{::open((path_ / "..").c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC)};
+  require_call(
+      file.number >= 0 && ::write(file.number, text.data(), text.size()) == std::ssize(text) &&
+          ::fsync(file.number) == 0 && ::rename(draft.c_str(), (path_ / "identity").c_str()) == 0 &&
+          ::fsync(lock_.number) == 0 && (parent.number < 0 || ::fsync(parent.number) == 0),
+      path_, "write its file \"identity\"");
+  identity_ = identity;
+}
+
+}  // namespace joinery::storage

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+
+namespace joinery::storage {
+
+/// Whose data a folder holds.
+struct Identity {
+  std::string name;
+  std::string clock;  ///< "hybrid" or "logical".
+};
+
+/// A data folder, locked against other processes for as long as this object lives.
+class Folder {
+ public:
+  /// Makes the folder if there is none. Throws `StorageError` if it is in use, is of a newer
+  /// format, or holds something else.
+  explicit Folder(std::filesystem::path path);
+  Folder(const Folder&) = delete;
+  Folder& operator=(const Folder&) = delete;
+  ~Folder() = default;
+
+  [[nodiscard]] const std::filesystem::path& path() const { return path_; }
+  [[nodiscard]] std::filesystem::path store_path() const { return path_ / "store"; }
+
+  /// Nothing until the folder has been claimed.
+  [[nodiscard]] const std::optional<Identity>& identity() const { return identity_; }
+
+  /// Throws `StorageError` if the folder has another identity.
+  void require(const Identity& wanted) const;
+
+  /// Durably gives a new folder its identity.
+  void claim(const Identity& identity);
+
+ private:
+  struct Descriptor {
+    ~Descriptor();
+    int number;
+  };
+
+  std::filesystem::path path_;
+  Descriptor lock_;
+  std::optional<Identity> identity_;
+};
+
+}  // namespace joinery::storage

@@ -1,0 +1,89 @@
+#pragma once
+
+#include "storage/checkpoint_writer.hpp"
+#include "storage/folder.hpp"
+#include "storage/journal_writer.hpp"
+
+#include <deque>
+
+namespace joinery::storage {
+
+/// A node's journal and checkpoints, for the one thread that runs commands. Only `load`, `read` of
+/// an old entry and `reopen` wait for the disk.
+class Storage {
+ public:
+  struct Options {
+    std::filesystem::path folder;
+    Identity identity;
+    std::chrono::microseconds pause{};  ///< Before each sync.
+    rocksdb::Env* env = nullptr;        ///< The file system, if not the real one.
+  };
+
+  /// Is shown the last checkpoint, and then the journal in order.
+  struct Loader {
+    std::function<void(std::string_view note)> note;
+    std::function<void(std::string_view chunk)> chunk;
+    /// An entry from before the checkpoint began is only there for peers.
+    std::function<void(Position, std::string_view entry, bool is_in_checkpoint)> entry;
+  };
+
+  /// Throws `StorageError`. `wake` is called, on another thread, when `poll` has something new.
+  Storage(Options options, std::function<void()> wake);
+
+  /// Reads all that is durable. Throws `StorageError` for any damage. Call it before `append`.
+  void load(const Loader& loader);
+
+  /// Takes the news from the other threads.
+  void poll();
+
+  /// Makes all that was appended durable, and stops. Throws `StorageError` if it cannot.
+  void close();
+
+  Position append(std::string entry);
+  [[nodiscard]] Bytes read(Position position) const;
+
+  [[nodiscard]] Position end() const { return recent_from_ + recent_.size(); }
+  [[nodiscard]] Position durable() const { return state_.durable; }
+  [[nodiscard]] const JournalWriter::State& state() const { return state_; }
+  [[nodiscard]] std::size_t unsynced_bytes() const { return unsynced_bytes_; }
+
+  /// All that has been appended, and what there was to replay at the start.
+  [[nodiscard]] std::uint64_t appended_bytes() const { return appended_bytes_; }
+
+  /// Why the journal cannot be written. Until `reopen`, entries only wait in memory.
+  [[nodiscard]] const std::optional<std::string>& failure() const { return state_.failure; }
+
+  /// After a failure: forgets the entries that wait.
+  void discard_unsynced();
+
+  /// After a failure: tries the disk again, with the entries that wait. Throws `StorageError`.
+  void reopen();
+
+  /// Null after a failure.
+  CheckpointWriter* checkpoints() { return checkpoints_.get(); }
+
+  /// The one that was last loaded.
+  [[nodiscard]] const Checkpoint& loaded_checkpoint() const { return loaded_; }
+
+ private:
+  void start_threads();
+  void stop_threads();
+  void replay(const Loader& loader);
+
+  Options options_;
+  std::function<void()> wake_;
+  Folder folder_;
+  std::unique_ptr<Store> store_;
+  std::unique_ptr<JournalWriter> journal_;
+  std::unique_ptr<CheckpointWriter> checkpoints_;
+  JournalWriter::State state_;
+  Checkpoint loaded_;
+
+  std::deque<Bytes> recent_;  // All that is not durable, and a little that is.
+  Position recent_from_ = 0;
+  std::size_t recent_bytes_ = 0;
+  std::size_t unsynced_bytes_ = 0;
+  std::uint64_t appended_bytes_ = 0;
+};
+
+}  // namespace joinery::storage

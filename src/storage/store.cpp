@@ -1,0 +1,227 @@
+#include "storage/store.hpp"
+
+#include "keyspace/bytes.hpp"
+#include "storage/error.hpp"
+
+#include <fmt/core.h>
+#include <rocksdb/convenience.h>
+#include <rocksdb/db.h>
+#include <rocksdb/sst_file_writer.h>
+#include <rocksdb/table.h>
+
+#include <boost/endian/conversion.hpp>
+
+namespace joinery::storage {
+namespace {
+
+constexpr std::size_t kMebibyte = std::size_t{1} << 20U;
+constexpr std::uint64_t kLast = UINT64_MAX;
+
+void check(const rocksdb::Status& status) {
+  if (!status.ok()) throw StorageError(status.ToString());
+}
+
+// Keys are numbers, most significant byte first, so that they sort.
+std::string key_of(std::uint64_t number) {
+  std::string key(sizeof(number), '\0');
+  boost::endian::store_big_u64(reinterpret_cast<unsigned char*>(key.data()), number);
+  return key;
+}
+
+std::uint64_t number_in(const rocksdb::Slice& key) {
+  if (key.size() < sizeof(std::uint64_t))
+    throw StorageError("Corruption: a record's key is too short");
+  return boost::endian::load_big_u64(reinterpret_cast<const unsigned char*>(key.data()));
+}
+
+rocksdb::WriteOptions synced() {
+  rocksdb::WriteOptions options;
+  options.sync = true;
+  return options;
+}
+
+// For one pass over the records, which would only empty the cache.
+std::unique_ptr<rocksdb::Iterator> pass_over(rocksdb::DB& db, rocksdb::ColumnFamilyHandle* family) {
+  return std::unique_ptr<rocksdb::Iterator>(
+      db.NewIterator(rocksdb::ReadOptions(/*cksum=*/true, /*cache=*/false), family));
+}
+
+// Errors come back from calls. A log of its own would be one more file to fill the disk.
+struct NoLog : rocksdb::Logger {
+  NoLog() : Logger(rocksdb::HEADER_LEVEL) {}
+  using Logger::Logv;
+  void Logv(const char* /*format*/, va_list /*values*/) override {}
+};
+
+rocksdb::Options options_for(Store::Access access, rocksdb::Env* env) {
+  rocksdb::Options options;
+  if (env != nullptr) options.env = env;
+  options.create_if_missing = options.create_missing_column_families =
+      access == Store::Access::create;
+  options.info_log = std::make_shared<NoLog>();
+  options.stats_dump_period_sec = options.stats_persist_period_sec = 0;
+  options.max_file_opening_threads = 1;
+  options.max_open_files = 256;
+  options.max_manifest_file_size = kMebibyte;
+
+  // Only a last record that is cut short may be passed over: it was never acknowledged.
+  options.wal_recovery_mode = rocksdb::WALRecoveryMode::kTolerateCorruptedTailRecords;
+  options.max_bgerror_resume_count = 0;
+  options.allow_fallocate = false;
+  options.bytes_per_sync = kMebibyte;
+
+  // Records come in order and are seldom read, so their files move down the levels unchanged.
+  options.write_buffer_size = 2 * kMebibyte;
+  options.max_write_buffer_number = 4;
+  options.level0_file_num_compaction_trigger = 1;
+  options.compression = rocksdb::kNoCompression;
+  rocksdb::BlockBasedTableOptions tables;
+  tables.block_size = 32'768;
+  tables.block_cache = rocksdb::NewLRUCache(kMebibyte, /*num_shard_bits=*/0);
+  options.table_factory.reset(rocksdb::NewBlockBasedTableFactory(tables));
+  return options;
+}
+
+}  // namespace
+
+Store::Store(std::filesystem::path path, Access access, rocksdb::Env* env)
+    : path_(std::move(path)) {
+  const rocksdb::Options options = options_for(access, env);
+  const std::vector<rocksdb::ColumnFamilyDescriptor> families{
+      {rocksdb::kDefaultColumnFamilyName, options}, {"checkpoints", options}};
+  std::vector<rocksdb::ColumnFamilyHandle*> handles;
+  rocksdb::DB* db = nullptr;
+  check(access == Access::read
+            ? rocksdb::DB::OpenForReadOnly(options, path_, families, &handles, &db)
+            : rocksdb::DB::Open(options, path_, families, &handles, &db));
+  db_.reset(db);
+  journal_.reset(handles[0]);
+  checkpoints_.reset(handles[1]);
+  if (access != Access::read) db_->GetEnv()->DeleteFile(draft_path()).PermitUncheckedError();
+}
+
+Store::~Store() = default;
+
+void Store::append(Position first, std::span<const Bytes> entries) {
+  rocksdb::WriteBatch batch;
+  for (const Bytes& entry : entries) check(batch.Put(journal_.get(), key_of(first++), *entry));
+  check(db_->Write(synced(), &batch));
+}
+
+std::string Store::entry(Position position) const {
+  std::string bytes;
+  check(db_->Get({}, journal_.get(), key_of(position), &bytes));
+  return bytes;
+}
+
+void Store::for_each_entry(const std::function<void(Position, std::string_view)>& visit) const {
+  const auto records = pass_over(*db_, journal_.get());
+  for (records->SeekToFirst(); records->Valid(); records->Next()) {
+    visit(number_in(records->key()), records->value().ToStringView());
+  }
+  check(records->status());
+}
+
+void Store::drop_entries_before(Position position) { drop(journal_.get(), key_of(position)); }
+
+void Store::drop_entries_from(Position position) {
+  const auto records = pass_over(*db_, journal_.get());
+  rocksdb::WriteBatch batch;
+  for (records->Seek(key_of(position)); records->Valid(); records->Next()) {
+    check(batch.Delete(journal_.get(), records->key()));
+  }
+  check(records->status());
+  check(db_->Write(synced(), &batch));
+}
+
+Checkpoint Store::last_checkpoint() const {
+  const auto records = pass_over(*db_, checkpoints_.get());
+  records->SeekToLast();
+  check(records->status());
+  if (!records->Valid()) return {};
+  keyspace::ByteReader in(records->value().ToStringView());
+  return {.number = number_in(records->key()),
+          .replay_from = in.varint(),
+          .replay_to = in.varint(),
+          .chunks = in.varint(),
+          .bytes = in.varint(),
+          .note = std::string(in.rest())};
+}
+
+void Store::for_each_chunk(const Checkpoint& checkpoint,
+                           const std::function<void(std::string_view)>& visit) const {
+  const auto records = pass_over(*db_, checkpoints_.get());
+  records->Seek(key_of(checkpoint.number));
+  for (std::uint64_t index = 0; index < checkpoint.chunks; ++index, records->Next()) {
+    check(records->status());
+    if (!records->Valid() || records->key() != key_of(checkpoint.number) + key_of(index)) {
+      throw StorageError(fmt::format("Corruption: the checkpoint lacks chunk {}", index));
+    }
+    visit(records->value().ToStringView());
+  }
+}
+
+void Store::drop_checkpoints_before(std::uint64_t number) {
+  drop(checkpoints_.get(), key_of(number));
+}
+
+// Whole files go at once. Compaction then has at most a few to rewrite.
+void Store::drop(rocksdb::ColumnFamilyHandle* family, const std::string& end) {
+  const rocksdb::Slice limit(end);
+  check(rocksdb::DeleteFilesInRange(db_.get(), family, nullptr, &limit, /*include_end=*/false));
+  check(db_->DeleteRange(synced(), family, key_of(0), end));
+  rocksdb::CompactRangeOptions options;
+  options.exclusive_manual_compaction = false;
+  options.allow_write_stall = true;
+  options.bottommost_level_compaction = rocksdb::BottommostLevelCompaction::kForceOptimized;
+  check(db_->CompactRange(options, family, nullptr, &limit));
+}
+
+void Store::flush() { check(db_->Flush({}, {journal_.get(), checkpoints_.get()})); }
+
+void Store::probe(const std::filesystem::path& path, rocksdb::Env* env) {
+  if (env == nullptr) env = rocksdb::Env::Default();
+  const std::string file = path / "probe";
+  // It removes the file itself if it fails.
+  check(rocksdb::WriteStringToFile(env, std::string(kMebibyte, '?'), file, /*should_sync=*/true));
+  check(env->DeleteFile(file));
+}
+
+Store::Draft::Draft(Store& store, std::uint64_t number)
+    : store_(store), checkpoint_{.number = number} {
+  const rocksdb::Options options = store.db_->GetOptions(store.checkpoints_.get());
+  file_ = std::make_unique<rocksdb::SstFileWriter>(rocksdb::EnvOptions(options), options,
+                                                   store.checkpoints_.get());
+  check(file_->Open(store.draft_path()));
+}
+
+Store::Draft::~Draft() {
+  file_.reset();
+  store_.db_->GetEnv()->DeleteFile(store_.draft_path()).PermitUncheckedError();
+}
+
+void Store::Draft::add(std::string_view chunk) {
+  check(file_->Put(key_of(checkpoint_.number) + key_of(checkpoint_.chunks++), chunk));
+  checkpoint_.bytes += chunk.size();
+}
+
+Checkpoint Store::Draft::commit(Position replay_from, Position replay_to, std::string note) {
+  checkpoint_.replay_from = replay_from;
+  checkpoint_.replay_to = replay_to;
+  checkpoint_.note = std::move(note);
+  std::string closing;
+  for (const std::uint64_t number :
+       {replay_from, replay_to, checkpoint_.chunks, checkpoint_.bytes}) {
+    keyspace::append_varint(closing, number);
+  }
+  check(file_->Put(key_of(checkpoint_.number) + key_of(kLast), closing + checkpoint_.note));
+  check(file_->Finish());
+
+  rocksdb::IngestExternalFileOptions options;
+  options.move_files = true;
+  options.write_global_seqno = false;
+  check(store_.db_->IngestExternalFile(store_.checkpoints_.get(), {store_.draft_path()}, options));
+  return checkpoint_;
+}
+
+}  // namespace joinery::storage
