@@ -1,0 +1,47 @@
+#pragma once
+
+// What the journal holds, and what closes a checkpoint.
+
+#include "replication/history.hpp"
+#include "replication/roster.hpp"
+
+namespace joinery::replication {
+
+/// This node's place in the cluster.
+struct Standing {
+  std::uint64_t generation = 0;  ///< 0 until it has a seat.
+  bool is_joining = false;       ///< It has yet to get its first snapshot.
+  std::uint64_t replaces = 0;    ///< The generation from which it rejoins.
+  std::string halted_by;         ///< Why it has stopped replicating, if it has.
+  Roster roster;
+};
+
+/// A part of a peer's snapshot. It is merged only if a `SnapshotEnd` follows.
+struct Chunk {
+  bool is_first = false;
+  Rest deltas;
+};
+
+struct SnapshotEnd {
+  std::uint64_t clock = 0;
+  History history;
+};
+
+using Entry = std::variant<Batch, Standing, Chunk, SnapshotEnd>;
+
+/// All of a node's state but its cells, as it was when a checkpoint began.
+struct Note {
+  std::uint64_t clock = 0;
+  History history;
+  Standing standing;
+};
+
+// Each of these begins with the version of the format. Reading throws `DecodeError`.
+
+std::string entry_bytes(const Entry& entry);
+Entry read_entry(std::string_view bytes);
+
+std::string note_bytes(const Note& note);
+Note read_note(std::string_view bytes);
+
+}  // namespace joinery::replication

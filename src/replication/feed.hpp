@@ -1,0 +1,67 @@
+#pragma once
+
+#include "keyspace/snapshot.hpp"
+#include "replication/site.hpp"
+
+namespace joinery::replication {
+
+/// Chooses the data to send one peer: the durable batches that it lacks, in the journal's order, or
+/// a snapshot where the journal no longer has them.
+class Feed {
+ public:
+  Feed(Site& site, const Hello& peer);
+
+  /// The peer has said that it holds these.
+  void acknowledge(const VersionVector& vector);
+  void note_held(const ReplicaId& writer, Head head) { raise(held_, writer, head); }
+
+  void set_unwanted(std::set<ReplicaId> writers);
+  [[nodiscard]] bool wants(const ReplicaId& writer) const {
+    return unwanted_ && !unwanted_->contains(writer);
+  }
+
+  void fetch() { is_fetched_ = true; }
+  [[nodiscard]] bool is_sending_snapshot() const { return transfer_.has_value(); }
+
+  /// Nothing if there is nothing to send for now.
+  std::optional<std::string> next_message();
+
+ private:
+  // A snapshot's chunks are followed by the batches made meanwhile, as more chunks.
+  struct Transfer {
+    keyspace::Snapshot snapshot;
+    std::uint64_t snapshots_loaded;
+    VersionVector sent;
+    bool has_begun = false;
+    std::optional<SnapshotEnd> end;
+    Position extent = 0;  // Of the journal, when the chunks ended.
+  };
+
+  struct Next {
+    ReplicaId writer;
+    std::uint64_t number;
+    const BatchIndex::Location* location;  // Null if it is beyond the journal's reach.
+  };
+
+  [[nodiscard]] std::optional<Next> next_batch(const VersionVector& sent,
+                                               const VersionVector& goal) const;
+  [[nodiscard]] VersionVector goal() const;
+  [[nodiscard]] bool may_admit_newcomer() const;
+  std::optional<std::string> offer_snapshot();
+  std::optional<std::string> continue_snapshot(Transfer& transfer);
+  std::string withdraw();
+
+  Site& site_;
+  std::string peer_;
+  bool is_joining_;
+  VersionVector held_;
+  VersionVector sent_;  // And, unless the link breaks or the peer says otherwise, soon held.
+  std::optional<std::set<ReplicaId>> unwanted_;
+  bool has_offered_ = false;
+  bool is_fetched_ = false;
+  std::optional<Transfer> transfer_;
+  std::optional<VersionVector>
+      unconfirmed_;  // What the last snapshot holds, until that is acknowledged.
+};
+
+}  // namespace joinery::replication

@@ -1,0 +1,52 @@
+#include "replication/forgetting.hpp"
+
+namespace joinery::replication {
+
+bool Forgetting::step() {
+  if (!round_) {
+    const std::optional<std::uint64_t> mark = keyspace_.mark_tombstones();
+    if (!mark) return false;
+    ledger_.seal();
+    round_ = {*mark, ledger_.applied()};
+  }
+  if (!round_->is_safe && !has_become_safe(*round_)) return false;
+  if (!keyspace_.forget(round_->mark)) round_.reset();
+  return true;
+}
+
+bool Forgetting::has_become_safe(Round& round) {
+  if (!round.acknowledged || !still_counts(*round.acknowledged))
+    round.acknowledged = acknowledgements();
+  if (!round.acknowledged || !covers(ledger_.applied(), round.acknowledged->applied)) return false;
+  ledger_.forget(round.batches);
+  return round.is_safe = true;
+}
+
+bool Forgetting::waits_for(const Peer& peer) const {
+  if (!round_ || round_->acknowledged) return false;
+  const Ack* ack = reports_.agreeing_ack_of(peer.writer);
+  return ack == nullptr || !covers(ack->durable, round_->batches);
+}
+
+std::optional<Forgetting::Acknowledged> Forgetting::acknowledgements() const {
+  Acknowledged all{.roster = ledger_.roster_digest()};
+  for (const Peer& peer : ledger_.peers()) {
+    const Ack* ack = reports_.agreeing_ack_of(peer.writer);
+    if (ack == nullptr || !round_ || !covers(ack->durable, round_->batches)) return std::nullopt;
+    join(all.applied, ack->durable);
+    all.starts.push_back(reports_.all().at(peer.writer).report.start);
+  }
+  return all;
+}
+
+// Not once the members have changed, or one has started again, perhaps from older data.
+bool Forgetting::still_counts(const Acknowledged& acknowledged) const {
+  const History& history = ledger_.history();
+  return acknowledged.roster == ledger_.roster_digest() && !history.fork_in(acknowledged.applied) &&
+         std::ranges::equal(ledger_.peers(), acknowledged.starts,
+                            [&](const Peer& peer, std::uint64_t start) {
+                              return history.last_start(peer.writer) <= start;
+                            });
+}
+
+}  // namespace joinery::replication

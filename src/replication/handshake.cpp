@@ -1,0 +1,115 @@
+#include "replication/handshake.hpp"
+
+#include <fmt/format.h>
+
+namespace joinery::replication {
+namespace {
+
+const char* clock_name(bool is_logical) { return is_logical ? "logical" : "hybrid"; }
+
+Refusal stranger(const Site& site, const Hello& peer) {
+  return {fmt::format("{0} is not in {1}'s member list; run CRDT.ADD {0} on a member", peer.name,
+                      site.settings.name)};
+}
+
+}  // namespace
+
+Hello hello_from(const Site& site) {
+  return {.cluster = site.settings.cluster,
+          .name = site.settings.name,
+          .has_logical_clock = site.keyspace.clock_mode() == keyspace::ClockMode::logical,
+          .run = site.run,
+          .standing = site.ledger.standing(),
+          .applied = site.ledger.applied()};
+}
+
+std::optional<Refusal> mismatch(const Site& site, const Hello& peer, const std::string& dialed) {
+  const Hello own = hello_from(site);
+  std::string reason;
+  if (peer.protocol != own.protocol) {
+    reason = fmt::format(
+        "{} speaks protocol version {}, and does not know version {}; upgrade the "
+        "older member",
+        own.name, own.protocol, peer.protocol);
+  } else if (peer.cluster != own.cluster) {
+    reason = fmt::format("{} is in the cluster {:?}, and {} in {:?}; check --cluster", own.name,
+                         own.cluster, peer.name, peer.cluster);
+  } else if (peer.name == own.name) {
+    reason =
+        fmt::format("duplicate name: both ends are called {}; check --name and --peer", own.name);
+  } else if (!dialed.empty() && peer.name != dialed) {
+    reason =
+        fmt::format("{} dialed {}, and {} answered; check --peer", own.name, dialed, peer.name);
+  } else if (peer.has_logical_clock != own.has_logical_clock) {
+    reason = fmt::format("{} has --clock {}, and {} has --clock {}", own.name,
+                         clock_name(own.has_logical_clock), peer.name,
+                         clock_name(peer.has_logical_clock));
+  } else if (!peer.standing.halted_by.empty()) {
+    reason = fmt::format("{} has stopped replicating: {}", peer.name, peer.standing.halted_by);
+  } else if (peer.standing.generation == 0 && own.standing.generation == 0) {
+    reason = fmt::format("{} and {} are both waiting to join", own.name, peer.name);
+  } else {
+    return std::nullopt;
+  }
+  return Refusal{reason};
+}
+
+Message seat_newcomer(Site& site, const Hello& peer) {
+  const Seat* kept = site.ledger.standing().roster.seat_of(peer.name);
+  if (kept == nullptr) return stranger(site, peer);
+  if (kept->generation <= peer.standing.replaces) {
+    site.merge(
+        {{{peer.name, {.generation = peer.standing.replaces + 1, .address = kept->address}}}});
+  } else if (kept->is_retired) {
+    return stranger(site, peer);
+  } else if (number_in(site.ledger.applied(), writer_for(peer.name, kept->generation)) > 0) {
+    return Refusal{
+        fmt::format("the name {0} is taken; to replace that member, run CRDT.RETIRE {0} "
+                    "and CRDT.ADD {0} on another",
+                    peer.name)};
+  }
+  return Welcome{site.ledger.standing().roster};
+}
+
+void take_seat(Site& site, const Welcome& welcome) {
+  Standing standing = site.ledger.standing();
+  const Seat* seat = welcome.roster.seat_of(site.settings.name);
+  if (standing.generation != 0 || seat == nullptr) return;
+  standing.generation = seat->generation;
+  standing.roster = welcome.roster;
+  site.ledger.amend(std::move(standing));
+  site.inform(
+      fmt::format("joining as {}; waiting for every member to know of it, and then for a snapshot",
+                  site.ledger.writer().name()));
+}
+
+std::optional<Refusal> exclusion(const Site& site, const Hello& peer) {
+  const Roster& roster = site.ledger.standing().roster;
+  if (roster.seat_of(peer.name) == nullptr) return stranger(site, peer);
+  if (!roster.has_dismissed(peer.name, peer.standing.generation)) return std::nullopt;
+  return Refusal{fmt::format("{} has been retired or replaced", peer.name), true};
+}
+
+Refusal refusal_of(const Site& site, const Peer& peer, const Misfit& misfit) {
+  const std::string& own = site.settings.name;
+  const std::string_view writer = misfit.writer.name();
+  if (misfit.writer == peer.writer && misfit.fit == Fit::stale) {
+    return {
+        fmt::format("{} is stale: its data folder lacks deletions that {} has forgotten, so the "
+                    "folder was emptied or restored from an old copy",
+                    peer.name, own),
+        true};
+  }
+  if (misfit.writer == peer.writer) {
+    return {fmt::format("{} has forked: {} holds other writes under its batch numbers, so its data "
+                        "folder was emptied, rolled back or copied, or its name is a duplicate",
+                        peer.name, own),
+            true};
+  }
+  return {
+      fmt::format("{0} holds writes that {1} made after its data was rolled back, and {2} cannot "
+                  "take them; run `joinery rejoin` on {0} or {2}, whichever took them",
+                  peer.name, writer, own)};
+}
+
+}  // namespace joinery::replication

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "replication/site.hpp"
+
+namespace joinery::replication {
+
+Hello hello_from(const Site& site);
+
+/// Why the two nodes are not of one cluster. `dialed` is the name that was meant, if any.
+std::optional<Refusal> mismatch(const Site& site, const Hello& peer, const std::string& dialed);
+
+/// Gives a newcomer the seat that is kept for it, or says why there is none.
+Message seat_newcomer(Site& site, const Hello& peer);
+
+/// Takes the seat that a peer has given this node.
+void take_seat(Site& site, const Welcome& welcome);
+
+/// Why a node that has a seat is not a member.
+std::optional<Refusal> exclusion(const Site& site, const Hello& peer);
+
+/// What to tell a peer that holds something which must not be merged here.
+Refusal refusal_of(const Site& site, const Peer& peer, const Misfit& misfit);
+
+}  // namespace joinery::replication

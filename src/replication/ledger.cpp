@@ -1,0 +1,140 @@
+#include "replication/ledger.hpp"
+
+namespace joinery::replication {
+
+Ledger::Ledger(keyspace::Keyspace& keyspace, Journal& journal, std::string name)
+    : keyspace_(keyspace), journal_(journal), name_(std::move(name)) {}
+
+void Ledger::restore(std::string_view note) {
+  Note restored = read_note(note);
+  keyspace_.clock().observe({.time = restored.clock});
+  history_ = std::move(restored.history);
+  adopt(std::move(restored.standing));
+  durable_ = {roster_digest_, applied()};
+}
+
+void Ledger::replay(Position position, std::string_view entry, bool is_in_checkpoint) {
+  const Entry read = read_entry(entry);
+  const auto* batch = std::get_if<Batch>(&read);
+  if (batch != nullptr)
+    index_.add(batch->writer, batch->head.number, position, entry.size(), keyspace_.now());
+  if (is_in_checkpoint) return;
+
+  if (batch != nullptr) {
+    keyspace_.merge(batch->deltas.bytes);
+    history_.add(*batch);
+    raise(durable_.durable, batch->writer, batch->head);
+    return;
+  }
+  if (const auto* standing = std::get_if<Standing>(&read)) adopt(*standing);
+  if (const auto* chunk = std::get_if<Chunk>(&read)) note_staged(*chunk, position);
+  if (const auto* end = std::get_if<SnapshotEnd>(&read)) adopt(*end);
+  while (is_loading_) load_chunk();
+  durable_ = {roster_digest_, applied()};
+}
+
+std::string Ledger::note() {
+  seal();
+  return note_bytes({keyspace_.clock().time(), history_, standing_});
+}
+
+void Ledger::amend(Standing standing) {
+  seal();
+  const Position position = journal_.append(entry_bytes(standing));
+  adopt(std::move(standing));
+  acknowledge_when_durable(position);
+}
+
+void Ledger::adopt(Standing standing) {
+  standing_ = std::move(standing);
+  roster_digest_ = standing_.roster.digest();
+  peers_ = peers_in(standing_.roster, name_);
+  keyspace_.write_as(writer_for(name_, standing_.generation));
+}
+
+void Ledger::begin_run(RunId run) {
+  run_ = run;
+  write_batch(applied());
+}
+
+void Ledger::seal() {
+  if (!keyspace_.batch().empty()) write_batch(std::nullopt);
+}
+
+void Ledger::write_batch(std::optional<VersionVector> basis) {
+  const Batch batch{
+      writer(), {number_in(applied(), writer()) + 1, run_.value_or(0)}, std::move(basis)};
+  append(batch, keyspace_.batch().take(entry_bytes(batch)));
+}
+
+// What was written here without seeing the batch goes first, so that it is in the acknowledgement.
+Position Ledger::accept(const Batch& batch, std::string_view entry) {
+  seal();
+  keyspace_.merge(batch.deltas.bytes);
+  return append(batch, std::string(entry));
+}
+
+Position Ledger::append(const Batch& batch, std::string entry) {
+  const std::size_t size = entry.size();
+  const Position position = journal_.append(std::move(entry));
+  history_.add(batch);
+  index_.add(batch.writer, batch.head.number, position, size, keyspace_.now());
+  pending_.push_back({position, keyspace_.now(), std::pair(batch.writer, batch.head)});
+  return position;
+}
+
+void Ledger::stage(const Chunk& chunk, std::string_view entry) {
+  note_staged(chunk, journal_.append(std::string(entry)));
+}
+
+void Ledger::note_staged(const Chunk& chunk, Position position) {
+  if (chunk.is_first) staged_.clear();
+  staged_.push_back(position);
+}
+
+Position Ledger::commit(const SnapshotEnd& end, std::string_view entry) {
+  seal();
+  const Position position = journal_.append(std::string(entry));
+  adopt(end);
+  acknowledge_when_durable(position);
+  return position;
+}
+
+void Ledger::adopt(const SnapshotEnd& end) {
+  keyspace_.clock().observe({.time = end.clock});
+  history_.add(end.history);
+  standing_.is_joining = false;
+  is_loading_ = !staged_.empty();
+  ++snapshots_;
+}
+
+void Ledger::load_chunk() {
+  const auto entry = journal_.read(staged_.front());
+  keyspace_.merge(std::get<Chunk>(read_entry(*entry)).deltas.bytes);
+  staged_.pop_front();
+  is_loading_ = !staged_.empty();
+}
+
+void Ledger::acknowledge_when_durable(Position position) {
+  pending_.push_back({position, keyspace_.now(), Ack{roster_digest_, applied()}});
+}
+
+void Ledger::set_durable(Position extent) {
+  durable_extent_ = extent;
+  for (; !pending_.empty() && pending_.front().position < extent; pending_.pop_front()) {
+    Pending& done = pending_.front();
+    durable_time_ = done.time;
+    if (auto* ack = std::get_if<Ack>(&done.gain)) {
+      durable_ = std::move(*ack);
+    } else {
+      const auto& [its_writer, head] = std::get<0>(done.gain);
+      raise(durable_.durable, its_writer, head);
+    }
+  }
+}
+
+Milliseconds Ledger::durable_time() const {
+  return pending_.empty() && keyspace_.batch().empty() ? keyspace_.now() : durable_time_;
+}
+
+}  // namespace joinery::replication

@@ -1,0 +1,235 @@
+#include "replication/link.hpp"
+
+#include "replication/handshake.hpp"
+
+#include <fmt/core.h>
+
+namespace joinery::replication {
+namespace {
+
+constexpr Milliseconds kSilence = 5000;
+
+// A peer's words go into logs and replies.
+std::string plain(std::string text) {
+  text.resize(std::min<std::size_t>(text.size(), 500));
+  std::ranges::replace_if(text, [](char c) { return c < ' ' || c > '~'; }, '?');
+  return text;
+}
+
+void expect(bool holds) {
+  if (!holds) keyspace::ByteReader::refuse("it came out of turn");
+}
+
+}  // namespace
+
+Link::Link(Site& site, std::string dialed)
+    : site_(site), dialed_(std::move(dialed)), peer_{.name = dialed_}, heard_at_(site.now) {
+  queued_.push_back(message_bytes(hello_from(site)));
+}
+
+Link::~Link() { stop_fetching(); }
+
+void Link::receive(std::string_view message) {
+  hear();
+  review();
+  if (is_over_) return;
+  try {
+    const Message read = read_message(message);
+    expect(feed_ || std::holds_alternative<Hello>(read) || std::holds_alternative<Refusal>(read) ||
+           std::holds_alternative<Welcome>(read));
+    std::visit([this](const auto& held) { take(held); }, read);
+  } catch (const DecodeError& error) {
+    refuse({fmt::format("{} cannot read a message: {}", site_.settings.name, error.what())});
+  }
+}
+
+std::optional<std::string> Link::next_message() {
+  if (!queued_.empty()) {
+    std::string message = std::move(queued_.front());
+    queued_.pop_front();
+    return message;
+  }
+  if (!is_up() || site_.is_halted()) return std::nullopt;
+  if (auto report = reporter_->next_message()) return report;
+  if (auto fetch = next_fetch()) return fetch;
+  return feed_->next_message();
+}
+
+void Link::review() {
+  if (is_over_) return;
+  if (site_.is_halted()) {
+    refuse({fmt::format("{} has stopped replicating: {}", site_.settings.name,
+                        site_.ledger.standing().halted_by)});
+  } else if (feed_ && site_.ledger.standing().roster.has_dismissed(peer_.name, peer_generation_)) {
+    refuse({fmt::format("{} has been retired or replaced", peer_.name), true});
+  } else if (site_.now - heard_at_ > kSilence) {
+    end(fmt::format("nothing was heard for {} seconds", kSilence / 1000));
+  }
+}
+
+void Link::end(std::string trouble) {
+  if (std::exchange(is_over_, true)) return;
+  trouble_ = plain(std::move(trouble));
+  stop_fetching();
+}
+
+void Link::refuse(Refusal refusal) {
+  queued_.push_back(message_bytes(refusal));
+  end(std::move(refusal.reason));
+}
+
+void Link::take(const Hello& hello) {
+  expect(!is_greeted_);
+  if (!was_dialed()) peer_.name = hello.name;
+  peer_.writer = writer_for(hello.name, hello.standing.generation);
+  peer_run_ = hello.run;
+  peer_generation_ = hello.standing.generation;
+
+  const bool has_seat = site_.ledger.standing().generation != 0;
+  std::optional<Refusal> refusal = mismatch(site_, hello, dialed_);
+  if (!refusal && has_seat && peer_generation_ != 0) refusal = exclusion(site_, hello);
+  if (refusal) {
+    refuse(*refusal);
+    return;
+  }
+  is_greeted_ = true;
+  if (peer_generation_ == 0) {
+    const Message answer = seat_newcomer(site_, hello);
+    queued_.push_back(message_bytes(answer));
+    end(std::holds_alternative<Refusal>(answer) ? std::get<Refusal>(answer).reason : "");
+  } else if (has_seat && agrees_with(hello.applied)) {
+    site_.merge(hello.standing.roster);
+    reporter_.emplace(site_, feed_.emplace(site_, hello), peer_.writer);
+  }
+}
+
+void Link::take(const Refusal& refusal) {
+  end(refusal.reason);
+  if (refusal.halts && is_greeted_) site_.halt(trouble_);
+}
+
+void Link::take(const Welcome& welcome) {
+  expect(is_greeted_);
+  take_seat(site_, welcome);
+  end("");
+}
+
+bool Link::agrees_with(const VersionVector& vector) {
+  site_.look_for_own_fork(vector);
+  review();
+  if (is_over_) return false;
+  if (const auto writer = site_.ledger.history().fork_in(vector)) {
+    refuse(refusal_of(site_, peer_, {Fit::forked, *writer}));
+  }
+  return !is_over_;
+}
+
+void Link::take(Report report) {
+  const bool is_news = report.ack.has_value();
+  if (report.ack) acks_[report.writer] = *report.ack;
+  const auto ack = acks_.find(report.writer);
+  expect(ack != acks_.end() && acks_.size() <= wire::kMaxElements);
+  if (is_news && report.writer == peer_.writer) {
+    if (!agrees_with(ack->second.durable)) return;
+    feed_->acknowledge(ack->second.durable);
+  }
+  if (!is_news) report.ack = ack->second;
+  site_.reports.take(report, site_.now, site_.keyspace.now());
+}
+
+void Link::take(const Data& data) {
+  std::visit([&](const auto& held) { take_entry(held, data.entry.bytes); },
+             read_entry(data.entry.bytes));
+}
+
+void Link::take_entry(const Batch& batch, std::string_view entry) {
+  Ledger& ledger = site_.ledger;
+  feed_->note_held(batch.writer, batch.head);
+  if (batch.writer == ledger.writer() && !agrees_with({{batch.writer, batch.head}})) return;
+  const Fit fit = ledger.standing().is_joining ? Fit::early : ledger.history().fit_of(batch);
+  if (fit == Fit::forked || fit == Fit::stale)
+    refuse(refusal_of(site_, peer_, {fit, batch.writer}));
+  if (fit == Fit::early) reporter_->note_dropped(batch.writer);
+  if (fit != Fit::fits) return;
+
+  const std::uint64_t time = keyspace::latest_time_in(batch.deltas.bytes);
+  if (site_.is_too_early_for(time)) {
+    wait_for_time(batch.writer, time);
+  } else {
+    reporter_->owe(ledger.accept(batch, entry));
+  }
+}
+
+void Link::wait_for_time(const ReplicaId& writer, std::uint64_t time) {
+  reporter_->note_dropped(writer);
+  if (!site_.too_early.insert_or_assign(writer, time).second) return;
+  ++site_.early_arrivals;
+  site_.warn(
+      fmt::format("data from {} is stamped {} seconds ahead of this node's clock, and waits "
+                  "until it is within --max-clock-skew; check both clocks",
+                  plain(std::string(writer.name())),
+                  (static_cast<Milliseconds>(time / 1'000'000) - site_.keyspace.now()) / 1000));
+}
+
+std::optional<std::string> Link::next_fetch() {
+  if (!offer_ || site_.snapshot_source != nullptr || site_.ledger.is_loading()) return std::nullopt;
+  if (site_.is_too_early_for(offer_->clock)) {
+    wait_for_time(peer_.writer, offer_->clock);
+    return std::nullopt;
+  }
+  offer_.reset();
+  site_.snapshot_source = this;
+  return message_bytes(Fetch());
+}
+
+void Link::stop_fetching() {
+  if (site_.snapshot_source == this) site_.snapshot_source = nullptr;
+  is_staging_ = false;
+}
+
+void Link::take(const Withdrawal& /*withdrawal*/) {
+  offer_.reset();
+  stop_fetching();
+}
+
+// A `Fetch` that crossed a `Withdrawal` may bring a snapshot that is no longer expected.
+void Link::take_entry(const Chunk& chunk, std::string_view entry) {
+  if (site_.snapshot_source != this) {
+    end("");
+    return;
+  }
+  expect(chunk.is_first != is_staging_);
+  std::ignore = keyspace::latest_time_in(chunk.deltas.bytes);
+  if (chunk.is_first) site_.inform(fmt::format("receiving a snapshot from {}", peer_.name));
+  is_staging_ = true;
+  offer_.reset();
+  site_.ledger.stage(chunk, entry);
+}
+
+void Link::take_entry(const SnapshotEnd& end, std::string_view entry) {
+  expect(is_staging_);
+  Ledger& ledger = site_.ledger;
+  stop_fetching();
+  if (!agrees_with(end.history.applied)) return;
+  if (const auto misfit = ledger.history().misfit_of(end.history)) {
+    refuse(refusal_of(site_, peer_, *misfit));
+  } else if (!covers(end.history.applied, ledger.history().forgotten)) {
+    refuse({fmt::format("{}'s snapshot lacks deletions that {} has forgotten", peer_.name,
+                        ledger.name())});
+  } else if (!ledger.standing().is_joining && !covers(ledger.applied(), end.history.forgotten)) {
+    site_.halt(
+        fmt::format("it is stale: its data folder lacks deletions that {} has forgotten, so "
+                    "the folder was emptied or restored from an old copy",
+                    peer_.name));
+  } else if (site_.is_too_early_for(end.clock)) {
+    wait_for_time(peer_.writer, end.clock);
+    this->end("its snapshot is from too far in the future");
+  } else {
+    feed_->acknowledge(end.history.applied);
+    reporter_->owe(ledger.commit(end, entry));
+  }
+}
+
+void Link::take_entry(const Standing& /*standing*/, std::string_view /*entry*/) { expect(false); }
+
+}  // namespace joinery::replication

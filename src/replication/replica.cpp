@@ -1,0 +1,257 @@
+#include "replication/replica.hpp"
+
+#include <fmt/core.h>
+
+namespace joinery::replication {
+namespace {
+
+constexpr Milliseconds kReviewInterval = 10;
+
+// A link that is down for less than this is likely coming back, so its writer is not yet relayed.
+constexpr Milliseconds kRelayAfter = 1000;
+
+constexpr Milliseconds kRecentlyHeard = 5000;
+constexpr Milliseconds kHeldUpWarning = 10'000;
+
+}  // namespace
+
+Replica::Replica(keyspace::Keyspace& keyspace, Journal& journal, Settings settings, RunId run)
+    : site_(keyspace, journal, std::move(settings), run),
+      forgetting_(keyspace, site_.ledger, site_.reports) {}
+
+void Replica::start() {
+  const Settings& settings = site_.settings;
+  ledger().set_durable(site_.journal.end());
+  Standing standing = ledger().standing();
+  if (standing.generation == 0 && !standing.is_joining) {
+    standing.is_joining = settings.joins;
+    standing.generation = settings.joins ? 0 : 1;
+  }
+  if (!standing.is_joining) {
+    standing.roster.seats.try_emplace(settings.name);
+    for (const std::string& name : settings.peers) standing.roster.seats.try_emplace(name);
+  }
+  if (ledger().standing().generation == 0 || standing.roster != ledger().standing().roster) {
+    ledger().amend(std::move(standing));
+  }
+  // A newcomer has no batch yet by which to tell its runs apart.
+  if (ledger().standing().is_joining)
+    site_.serial = static_cast<std::uint64_t>(site_.keyspace.now());
+  for (const Peer& peer : ledger().peers()) last_linked_[peer.name] = site_.now;
+  step();
+}
+
+bool Replica::step() {
+  if (ledger().is_loading()) {
+    ledger().load_chunk();
+    if (!ledger().is_loading()) site_.inform("the snapshot is loaded");
+  }
+  if (!ledger().has_begun() && !ledger().standing().is_joining && !ledger().is_loading()) {
+    ledger().begin_run(site_.run);
+  }
+  if (!reviewed_at_ || site_.now - *reviewed_at_ >= kReviewInterval) review();
+
+  bool has_more = ledger().is_loading();
+  if (is_ready()) {
+    has_more = site_.keyspace.expire(horizon_);
+    // A checkpoint's journal, or a snapshot, may hold a write that only a tombstone keeps down.
+    if (!checkpoint_ && !is_taking_snapshot()) has_more |= forgetting_.step();
+  }
+  ledger().seal();
+  return has_more;
+}
+
+void Replica::review() {
+  reviewed_at_ = site_.now;
+  review_links();
+  review_forgetting();
+  horizon_ = site_.reports.horizon();
+  ledger().index().trim(site_.reports.held_by_all(), site_.settings.max_journal);
+  std::erase_if(site_.too_early,
+                [&](const auto& entry) { return !site_.is_too_early_for(entry.second); });
+  std::erase_if(site_.pushes, [&](const auto& entry) { return entry.second.until < site_.now; });
+  for (const Peer& peer : ledger().peers()) {
+    const auto push = site_.pushes.find(peer.name);
+    if (push != site_.pushes.end() && is_held_by(peer, push->second.batches))
+      site_.pushes.erase(push);
+  }
+  if (site_.is_halted() && !std::exchange(has_announced_halt_, true)) {
+    site_.warn(
+        fmt::format("this node has stopped replicating: {}. Stop it and run `joinery rejoin`",
+                    ledger().standing().halted_by));
+  }
+}
+
+void Replica::review_links() {
+  std::map<std::string, Link*> up;
+  for (Link& link : links_) {
+    link.review();
+    if (!link.is_up()) continue;
+    Link*& kept = up.try_emplace(link.peer().name, &link).first->second;
+    if (kept != &link) keep_one_link(*kept, link);
+    if (link.is_up()) kept = &link;
+    last_linked_[link.peer().name] = site_.now;
+    troubles_.erase(link.peer().name);
+    if (linked_.insert(link.peer().name).second)
+      site_.inform(fmt::format("linked to {}", link.peer().name));
+  }
+  site_.heard = {ledger().writer()};
+  for (const Peer& peer : ledger().peers()) {
+    const auto last = last_linked_.find(peer.name);
+    if (last != last_linked_.end() && site_.now - last->second < kRelayAfter)
+      site_.heard.insert(peer.writer);
+  }
+}
+
+// When two members dial each other at once, both keep the link that the lesser name dialed.
+// Otherwise the newer is kept: the peer has given the older up.
+void Replica::keep_one_link(Link& older, Link& newer) const {
+  const bool have_crossed =
+      older.peer_run() == newer.peer_run() && older.was_dialed() != newer.was_dialed();
+  const bool is_lesser = site_.settings.name < older.peer().name;
+  (have_crossed && older.was_dialed() == is_lesser ? newer : older).end("");
+}
+
+void Replica::review_forgetting() {
+  for (const Peer& peer : ledger().peers()) {
+    if (!forgetting_.waits_for(peer)) {
+      holding_up_since_.erase(peer.name);
+      continue;
+    }
+    Milliseconds& since = holding_up_since_.try_emplace(peer.name, site_.now).first->second;
+    if (site_.now - since < kHeldUpWarning) continue;
+    site_.warn(fmt::format(
+        "{0} holds up the forgetting of {1} tombstones; bring it back, or run CRDT.RETIRE {0}",
+        peer.name, site_.keyspace.statistics().tombstones));
+    since = site_.now + (60 * kHeldUpWarning);
+  }
+}
+
+Link& Replica::open(std::string dialed) { return links_.emplace_back(site_, std::move(dialed)); }
+
+void Replica::close(Link& link, std::string cause) {
+  link.end(std::move(cause));
+  if (!link.trouble().empty()) note_trouble(link.peer().name, link.trouble());
+  links_.remove_if([&](const Link& other) { return &other == &link; });
+}
+
+// The same trouble comes again with each try, and is logged once.
+void Replica::note_trouble(const std::string& peer, const std::string& trouble) {
+  if (has_link_to(peer)) return;
+  if (troubles_.size() > 2 * kMaxMembers) troubles_.clear();
+  linked_.erase(peer);
+  if (std::exchange(troubles_[peer], trouble) == trouble) return;
+  site_.warn(fmt::format("no link to {}: {}", peer.empty() ? "a caller" : peer, trouble));
+}
+
+const Link* Replica::link_to(const std::string& peer) const {
+  const auto found = std::ranges::find_if(
+      links_, [&](const Link& link) { return link.is_up() && link.peer().name == peer; });
+  return found == links_.end() ? nullptr : &*found;
+}
+
+bool Replica::has_link_to(const std::string& peer) const { return link_to(peer) != nullptr; }
+
+void Replica::begin_checkpoint() {
+  std::string note = ledger().note();
+  checkpoint_.emplace(Closing{.replay_from = site_.journal.end(), .note = std::move(note)},
+                      keyspace::Snapshot(site_.keyspace, site_.settings.chunk_bytes));
+}
+
+std::optional<std::string> Replica::next_chunk() {
+  if (!checkpoint_ || !checkpoint_->snapshot) return std::nullopt;
+  if (auto chunk = checkpoint_->snapshot->next_chunk()) return chunk;
+  checkpoint_->snapshot.reset();
+  ledger().seal();
+  checkpoint_->closing.replay_to = site_.journal.end();
+  return std::nullopt;
+}
+
+std::optional<Replica::Closing> Replica::close_checkpoint() {
+  if (!checkpoint_ || checkpoint_->snapshot) return std::nullopt;
+  if (ledger().durable_extent() < checkpoint_->closing.replay_to) return std::nullopt;
+  Closing closing = std::move(checkpoint_->closing);
+  checkpoint_.reset();
+  return closing;
+}
+
+void Replica::pause(const std::optional<std::string>& peer, bool is_paused) {
+  Pauses& pauses = site_.pauses;
+  if (!peer) {
+    pauses = {is_paused};
+  } else if (is_paused == pauses.by_default) {
+    pauses.exceptions.erase(*peer);
+  } else {
+    pauses.exceptions.insert(*peer);
+  }
+}
+
+VersionVector Replica::push(const std::string& peer, Milliseconds patience) {
+  ledger().seal();
+  site_.pushes[peer] = {ledger().applied(), site_.now + patience};
+  return ledger().applied();
+}
+
+bool Replica::is_held_by(const Peer& peer, const VersionVector& batches) const {
+  const Ack* ack = site_.reports.ack_of(peer.writer);
+  return ack != nullptr && covers(ack->durable, batches) &&
+         !ledger().history().fork_in(ack->durable);
+}
+
+std::vector<PeerStatus> Replica::peer_statuses() const {
+  std::vector<PeerStatus> statuses;
+  for (const Peer& peer : ledger().peers()) statuses.push_back(status_of(peer));
+  return statuses;
+}
+
+PeerStatus Replica::status_of(const Peer& peer) const {
+  PeerStatus status{.peer = peer,
+                    .link = "down",
+                    .is_paused = site_.pauses.hold(peer.name),
+                    .holds_up_forgetting = forgetting_.waits_for(peer)};
+  VersionVector held;
+  if (const auto heard = site_.reports.all().find(peer.writer);
+      heard != site_.reports.all().end()) {
+    held = heard->second.report.ack.value_or(Ack()).durable;
+    status.silence = site_.now - heard->second.at;
+    status.clock_skew = heard->second.skew;
+    if (status.silence < kRecentlyHeard && !site_.heard.contains(peer.writer) &&
+        heard->second.at >
+            (last_linked_.contains(peer.name) ? last_linked_.at(peer.name) + kRelayAfter : 0)) {
+      status.link = "relayed";
+    }
+  }
+  if (const Link* link = link_to(peer.name)) {
+    status.link = "up";
+    status.is_in_snapshot = link->is_sending_snapshot() || link == site_.snapshot_source;
+  } else if (const auto trouble = troubles_.find(peer.name); trouble != troubles_.end()) {
+    status.trouble = trouble->second;
+  }
+  if (site_.too_early.contains(peer.writer))
+    status.trouble = "its writes are stamped too far in the future, and wait";
+
+  status.lag_batches = lacking(held, ledger().applied());
+  status.lead_batches = lacking(ledger().applied(), held);
+  for (const auto& [writer, head] : ledger().applied()) {
+    if (number_in(held, writer) >= head.number) continue;
+    const auto* oldest = ledger().index().find(writer, number_in(held, writer) + 1);
+    status.lag = std::max(status.lag, oldest == nullptr ? status.silence.value_or(0)
+                                                        : site_.keyspace.now() - oldest->arrived);
+  }
+  return status;
+}
+
+void Replica::add_member(const std::string& name, std::string address) {
+  const Seat* old = ledger().standing().roster.seat_of(name);
+  site_.merge({{{name,
+                 {.generation = old == nullptr ? 1 : old->generation + 1,
+                  .address = std::move(address)}}}});
+}
+
+void Replica::retire_member(const std::string& name) {
+  Seat seat = ledger().standing().roster.seats.at(name);
+  seat.is_retired = true;
+  site_.merge({{{name, seat}}});
+}
+
+}  // namespace joinery::replication

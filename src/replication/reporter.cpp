@@ -1,0 +1,87 @@
+#include "replication/reporter.hpp"
+
+namespace joinery::replication {
+namespace {
+
+constexpr Milliseconds kHeartbeat = 1000;
+
+// News that nobody is known to be waiting for goes at most this often.
+constexpr Milliseconds kNewsInterval = 20;
+
+}  // namespace
+
+std::optional<std::string> Reporter::next_message() {
+  const bool is_owed =
+      owed_ && *owed_ < site_.ledger.durable_extent() && !site_.ledger.is_loading();
+  const bool is_time = !looked_at_ || site_.now - *looked_at_ >= kNewsInterval;
+  if (queued_.empty() && (is_time || is_owed)) {
+    if (roster_ != site_.ledger.roster_digest())
+      queued_.push_back(message_bytes(site_.ledger.standing().roster));
+    roster_ = site_.ledger.roster_digest();
+    queue_own_report();
+    if (is_owed)
+      owed_ = last_owed_ < site_.ledger.durable_extent()
+                  ? std::nullopt
+                  : std::optional(site_.ledger.durable_extent());
+    if (is_time) {
+      queue_wishes();
+      queue_others_reports();
+      looked_at_ = site_.now;
+    }
+  }
+  if (queued_.empty()) return std::nullopt;
+  std::string message = std::move(queued_.front());
+  queued_.pop_front();
+  return message;
+}
+
+// A writer that is unwanted and then wanted again is sent afresh from what was acknowledged.
+void Reporter::queue_wishes() {
+  std::set<ReplicaId> unwanted = site_.heard;
+  unwanted.erase(peer_);
+  unwanted.merge(std::exchange(dropped_, {}));
+  for (const auto& entry : site_.too_early) unwanted.insert(entry.first);
+  if (unwanted != unwanted_) queued_.push_back(message_bytes(Unwanted{unwanted}));
+  unwanted_ = std::move(unwanted);
+}
+
+void Reporter::queue_own_report() {
+  const Ledger& ledger = site_.ledger;
+  const auto last = sent_.find(ledger.writer());
+  // Until it is loaded, a snapshot is durable and yet cannot be read.
+  const bool repeats =
+      last != sent_.end() && (ledger.is_loading() || last->second.ack == ledger.durable());
+  if (repeats && site_.now - reported_at_ < kHeartbeat) return;
+  reported_at_ = site_.now;
+  if (repeats && ledger.is_loading()) {
+    queue(last->second);
+    return;
+  }
+  // Until its first batch is durable, the run may yet be undone and its number used again.
+  const std::uint64_t start = ledger.history().last_start(ledger.writer());
+  const bool has_started =
+      ledger.has_begun() && number_in(ledger.durable().durable, ledger.writer()) >= start;
+  queue({ledger.writer(), has_started ? start : 0, ++site_.serial, ledger.durable_time(),
+         ledger.durable()});
+}
+
+void Reporter::queue_others_reports() {
+  for (const auto& [writer, heard] : site_.reports.all()) {
+    if (writer == peer_ || !feed_.wants(writer)) continue;
+    const auto last = sent_.find(writer);
+    if (last == sent_.end() || last->second.serial != heard.report.serial ||
+        last->second.start != heard.report.start) {
+      queue(heard.report);
+    }
+  }
+}
+
+void Reporter::queue(Report report) {
+  Report& last = sent_[report.writer];
+  const bool has_same_ack = last.ack == report.ack;
+  last = report;
+  if (has_same_ack) report.ack.reset();
+  queued_.push_back(message_bytes(report));
+}
+
+}  // namespace joinery::replication

@@ -1,0 +1,61 @@
+#include "replication/reports.hpp"
+
+namespace joinery::replication {
+
+void Reports::take(const Report& report, Milliseconds steady, Milliseconds wall) {
+  if (std::ranges::count(ledger_.peers(), report.writer, &Peer::writer) == 0) return;
+  const auto [found, is_new] = heard_.try_emplace(report.writer);
+  Heard& heard = found->second;
+  const auto order = [](const Report& of) { return std::pair(of.start, of.serial); };
+  if (!is_new && order(report) <= order(heard.report)) return;
+  heard.report = report;
+  heard.at = steady;
+  heard.skew = std::max<Milliseconds>(report.time, 0) - wall;
+}
+
+// A run may have begun from an older copy of the data, which no longer holds what was acknowledged.
+const Ack* Reports::ack_of(const ReplicaId& writer) const {
+  const auto found = heard_.find(writer);
+  if (found == heard_.end()) return nullptr;
+  const Report& report = found->second.report;
+  return report.ack && report.start >= ledger_.history().last_start(writer) ? &*report.ack
+                                                                            : nullptr;
+}
+
+const Ack* Reports::agreeing_ack_of(const ReplicaId& writer) const {
+  const Ack* ack = ack_of(writer);
+  const bool agrees = ack != nullptr && ack->roster == ledger_.roster_digest() &&
+                      !ledger_.history().fork_in(ack->durable);
+  return agrees ? ack : nullptr;
+}
+
+VersionVector Reports::held_by_all() const {
+  VersionVector held = ledger_.applied();
+  for (const Peer& peer : ledger_.peers()) {
+    const Ack* ack = ack_of(peer.writer);
+    if (ack == nullptr) return {};
+    for (auto& [writer, head] : held) {
+      if (number_in(ack->durable, writer) < head.number) head = head_in(ack->durable, writer);
+    }
+  }
+  return held;
+}
+
+Milliseconds Reports::horizon() {
+  Milliseconds horizon = INT64_MAX;
+  std::map<ReplicaId, Heard> kept;
+  for (const Peer& peer : ledger_.peers()) {
+    const Ack* ack = ack_of(peer.writer);
+    auto node = heard_.extract(peer.writer);
+    if (ack != nullptr &&
+        number_in(ack->durable, peer.writer) <= number_in(ledger_.applied(), peer.writer)) {
+      node.mapped().until = node.mapped().report.time;
+    }
+    horizon = std::min(horizon, node ? node.mapped().until : 0);
+    kept.insert(std::move(node));
+  }
+  heard_ = std::move(kept);
+  return horizon;
+}
+
+}  // namespace joinery::replication

@@ -1,0 +1,46 @@
+#include "replication/site.hpp"
+
+#include <fmt/core.h>
+
+namespace joinery::replication {
+
+bool Site::is_too_early_for(std::uint64_t time) const {
+  return keyspace.clock_mode() == keyspace::ClockMode::hybrid &&
+         static_cast<Milliseconds>(time / 1'000'000) > keyspace.now() + settings.max_clock_skew;
+}
+
+void Site::merge(const Roster& roster) {
+  Standing standing = ledger.standing();
+  standing.roster.merge(roster);
+  if (standing.roster == ledger.standing().roster) return;
+  for (const auto& [name, seat] : standing.roster.seats) {
+    const Seat* old = ledger.standing().roster.seat_of(name);
+    if (old != nullptr && *old == seat) continue;
+    inform(fmt::format("{} is {}", writer_for(name, seat.generation).name(),
+                       seat.is_retired ? "retired" : "a member"));
+  }
+  const bool is_dismissed = standing.roster.has_dismissed(settings.name, standing.generation);
+  ledger.amend(std::move(standing));
+  if (is_dismissed) halt("it has been retired or replaced");
+}
+
+void Site::halt(std::string reason) {
+  if (is_halted()) return;
+  Standing standing = ledger.standing();
+  standing.halted_by = std::move(reason);
+  ledger.amend(std::move(standing));
+}
+
+void Site::look_for_own_fork(const VersionVector& vector) {
+  const ReplicaId& self = ledger.writer();
+  const Head head = head_in(vector, self);
+  if (head.number > number_in(ledger.applied(), self) || ledger.history().fork_in({{self, head}})) {
+    halt(
+        fmt::format("it has forked: the cluster holds writes by \"{}\" that this data folder does "
+                    "not, so the folder was emptied, rolled back or copied, or the name is a "
+                    "duplicate",
+                    self.name()));
+  }
+}
+
+}  // namespace joinery::replication

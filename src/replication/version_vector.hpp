@@ -1,0 +1,56 @@
+#pragma once
+
+#include <joinery/replica_id.hpp>
+
+#include <boost/container/flat_map.hpp>
+
+#include <algorithm>
+#include <cstdint>
+
+namespace joinery::replication {
+
+/// Drawn at random each time that a node starts.
+using RunId = std::uint64_t;
+
+/// The last of one writer's batches that somebody holds, with all before it.
+struct Head {
+  std::uint64_t number = 0;
+  RunId run = 0;
+
+  friend bool operator==(const Head&, const Head&) = default;
+};
+
+using VersionVector = boost::container::flat_map<ReplicaId, Head>;
+
+inline Head head_in(const VersionVector& vector, const ReplicaId& writer) {
+  const auto found = vector.find(writer);
+  return found == vector.end() ? Head() : found->second;
+}
+
+inline std::uint64_t number_in(const VersionVector& vector, const ReplicaId& writer) {
+  return head_in(vector, writer).number;
+}
+
+/// How many of the batches in `wanted` are not in `held`.
+inline std::uint64_t lacking(const VersionVector& held, const VersionVector& wanted) {
+  std::uint64_t count = 0;
+  for (const auto& [writer, head] : wanted)
+    count += head.number - std::min(head.number, number_in(held, writer));
+  return count;
+}
+
+inline bool covers(const VersionVector& held, const VersionVector& wanted) {
+  return std::ranges::all_of(wanted, [&](const auto& entry) {
+    return entry.second.number <= number_in(held, entry.first);
+  });
+}
+
+inline void raise(VersionVector& vector, const ReplicaId& writer, Head head) {
+  if (head.number > number_in(vector, writer)) vector[writer] = head;
+}
+
+inline void join(VersionVector& vector, const VersionVector& other) {
+  for (const auto& [writer, head] : other) raise(vector, writer, head);
+}
+
+}  // namespace joinery::replication
