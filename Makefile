@@ -9,12 +9,15 @@ PYTHON ?= /usr/bin/python3
 configure = cmake -S . -B $(1) -G Ninja --log-level=WARNING $(CMAKE_FLAGS)
 compile = cmake --build $(1) --parallel $(JOBS) --target
 
-.PHONY: all demo test test-sanitized lint format bench fuzz install clean
+.PHONY: all run demo test test-sanitized lint format bench fuzz install clean
 
 all:
 	@scripts/install-packages.sh build
 	@$(call configure,$(BUILD))
 	@$(call compile,$(BUILD)) joinery
+
+run: all
+	$(BUILD)/joinery serve
 
 demo: all
 	@scripts/demo.sh $(BUILD)/joinery

@@ -6,12 +6,13 @@ set -eu
 packages_of() {
   case "$1" in
     build) echo g++ cmake ninja-build libboost1.81-dev libcli11-dev libfmt-dev libprotozero-dev \
-      libssl-dev nlohmann-json3-dev ;;
+      libabsl-dev libjemalloc-dev librocksdb-dev libspdlog-dev libssl-dev libtomlplusplus-dev \
+      libxxhash-dev nlohmann-json3-dev ;;
     test) echo chromium git libgmock-dev libgtest-dev librapidcheck-dev protobuf-compiler \
-      python3-pytest python3-pytest-xdist ;;
+      openssl python3-pytest python3-pytest-xdist python3-redis redis-server ;;
     lint) echo clang-19 clang-format-19 clang-tidy-19 flake8 git mypy shellcheck ;;
-    bench) echo gcc libbenchmark-dev python3 spin ;;
-    fuzz) echo clang-19 libclang-rt-19-dev ;;
+    bench) echo gcc libbenchmark-dev python3 python3-redis redis-server spin ;;
+    fuzz) echo clang-19 libclang-rt-19-dev llvm-19 ;;
     # Node from elsewhere is as good, and brings an npm that conflicts with Debian's.
     node) command -v npm >/dev/null || echo ca-certificates nodejs npm ;;
     *) echo "install-packages.sh: unknown group $1" >&2; exit 2 ;;

@@ -1,8 +1,6 @@
-#include "check/message.hpp"
-#include "check/value.hpp"
 #include "cli/commands.hpp"
-
-#include <CLI/CLI.hpp>
+#include "cli/flags.hpp"
+#include "cli/serve.hpp"
 
 #include <algorithm>
 #include <iostream>
@@ -13,41 +11,6 @@ namespace joinery::cli {
 std::string_view embedded(std::string_view path);  // NOLINT(*-internal-linkage): generated
 
 namespace {
-
-// CLI11 alone would read -1 as 2^64 - 1, and 010 as 8.
-CLI::Validator whole_number() {
-  const auto check = [](std::string& text) -> std::string {
-    const auto number = checker::Value::from_canonical(text).as_unsigned();
-    if (!number) return checker::in_quotes(text) + " is not an integer from 0 to 2^64 - 1";
-    text = std::to_string(*number);
-    return "";
-  };
-  return {check, ""};
-}
-
-CLI::Validator one_of(const std::string& what, const std::vector<std::string>& names) {
-  const auto check = [=](const std::string& name) -> std::string {
-    return std::ranges::count(names, name) > 0 ? "" : checker::unknown(what, name, names).what();
-  };
-  return {check, ""};
-}
-
-CLI::Validator not_empty() {
-  return {
-      [](const std::string& text) -> std::string { return text.empty() ? "cannot be empty" : ""; },
-      ""};
-}
-
-CLI::Option* add_text(CLI::App& app, const std::string& name, const std::string& kind,
-                      std::string& text, const std::string& help) {
-  return app.add_option(name, text, help)->type_name(kind)->check(not_empty());
-}
-
-template <class Number>
-CLI::Option* add_number(CLI::App& app, const std::string& name, Number& number,
-                        const std::string& help) {
-  return app.add_option(name, number, help)->type_name("N")->transform(whole_number());
-}
 
 CLI::Option* add_adapter(CLI::App& app, AdapterArguments& adapter, const std::string& help) {
   CLI::Option* exec = add_text(app, "--exec", "CMD", adapter.exec, help);
@@ -172,6 +135,7 @@ Exit dispatch(int argc, const char* const* argv) {
   const CLI::App* run_command = add_run(app, run_arguments);
   const CLI::App* verify_command = add_verify(app, verify_arguments);
   const CLI::App* check_command = add_check(app, check_arguments);
+  ServeCommand serve(app);
   CLI::App* helper_command =
       app.add_subcommand("helper", "Print the module with which to write an adapter");
   add_text(*helper_command, "LANGUAGE", "", language, "python or node")
@@ -192,6 +156,7 @@ Exit dispatch(int argc, const char* const* argv) {
   if (*run_command) return run(run_arguments);
   if (*verify_command) return verify(verify_arguments);
   if (*check_command) return check(check_arguments);
+  if (serve.is_chosen()) return serve.run();
   if (*helper_command) {
     std::cout << embedded(language == "python" ? "adapters/joinery_adapter.py"
                                                : "adapters/joinery_adapter.mjs");

@@ -3,6 +3,11 @@
 #include <exception>
 #include <iostream>
 
+// jemalloc reads this. Its thread gives freed memory back while the server is idle.
+extern "C" {
+const char* malloc_conf = "background_thread:true,narenas:2,dirty_decay_ms:1000";  // NOLINT
+}
+
 int main(int argc, char** argv) {
   using joinery::cli::Exit;
   try {

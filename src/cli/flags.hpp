@@ -1,0 +1,49 @@
+#pragma once
+
+// The kinds of flag that the commands share.
+
+#include "check/message.hpp"
+#include "check/value.hpp"
+
+#include <CLI/CLI.hpp>
+
+#include <algorithm>
+
+namespace joinery::cli {
+
+/// CLI11 alone would read -1 as 2^64 - 1, and 010 as 8.
+inline CLI::Validator whole_number() {
+  const auto check = [](std::string& text) -> std::string {
+    const auto number = checker::Value::from_canonical(text).as_unsigned();
+    if (!number) return checker::in_quotes(text) + " is not an integer from 0 to 2^64 - 1";
+    text = std::to_string(*number);
+    return "";
+  };
+  return {check, ""};
+}
+
+inline CLI::Validator one_of(const std::string& what, const std::vector<std::string>& names) {
+  const auto check = [=](const std::string& name) -> std::string {
+    return std::ranges::count(names, name) > 0 ? "" : checker::unknown(what, name, names).what();
+  };
+  return {check, ""};
+}
+
+inline CLI::Validator not_empty() {
+  return {
+      [](const std::string& text) -> std::string { return text.empty() ? "cannot be empty" : ""; },
+      ""};
+}
+
+inline CLI::Option* add_text(CLI::App& app, const std::string& name, const std::string& kind,
+                             std::string& text, const std::string& help) {
+  return app.add_option(name, text, help)->type_name(kind)->check(not_empty());
+}
+
+template <class Number>
+CLI::Option* add_number(CLI::App& app, const std::string& name, Number& number,
+                        const std::string& help) {
+  return app.add_option(name, number, help)->type_name("N")->transform(whole_number());
+}
+
+}  // namespace joinery::cli

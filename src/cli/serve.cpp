@@ -1,0 +1,226 @@
+#include "cli/serve.hpp"
+
+#include "cli/config.hpp"
+#include "cli/flags.hpp"
+#include "replication/roster.hpp"
+#include "server/net/address.hpp"
+#include "server/server.hpp"
+
+#include <fmt/core.h>
+
+#include <charconv>
+
+namespace joinery::cli {
+namespace {
+
+using checker::in_quotes;
+using checker::InputError;
+
+constexpr std::uint64_t kLargestRequest = std::uint64_t{1} << 30U;
+constexpr const char* kNameRule = " is not a name: use 1 to 64 letters, digits, _, - and .";
+
+CLI::Validator member_name() {
+  return {[](const std::string& name) {
+            return replication::is_member_name(name) ? "" : in_quotes(name) + kNameRule;
+          },
+          ""};
+}
+
+CLI::Validator from_to(std::uint64_t least, std::uint64_t most) {
+  const auto check = [=](const std::string& text) {
+    const std::uint64_t number = std::stoull(text);
+    return number >= least && number <= most
+               ? ""
+               : fmt::format("{} is not from {} to {}", number, least, most);
+  };
+  return {check, ""};
+}
+
+// "100mb", "1.5 GiB" or a number of bytes. Every unit is a power of 1024.
+CLI::Validator byte_count() {
+  const auto convert = [](std::string& text) -> std::string {
+    double number = -1;
+    const char* end =
+        std::from_chars(text.data(), text.data() + text.size(), number, std::chars_format::fixed)
+            .ptr;
+    const std::string unit = CLI::detail::to_lower(CLI::detail::trim_copy(end));
+    for (const std::string prefix : {"", "k", "m", "g", "t"}) {
+      const bool is_it =
+          unit == prefix || unit == prefix + "b" || (!prefix.empty() && unit == prefix + "ib");
+      if (is_it && number >= 0 && number < 0x1p63) {
+        text = std::to_string(static_cast<std::uint64_t>(number));
+        return "";
+      }
+      number *= 1024;
+    }
+    return in_quotes(text) + " is not a size, such as 500mb or 2gb";
+  };
+  return {convert, ""};
+}
+
+CLI::Option* add_size(CLI::App& app, const std::string& name, std::uint64_t& bytes,
+                      const std::string& help) {
+  return app.add_option(name, bytes, help)->type_name("SIZE")->transform(byte_count());
+}
+
+CLI::Option* add_list(CLI::App& app, const std::string& name, const std::string& kind,
+                      std::vector<std::string>& list, const std::string& help) {
+  return app.add_option(name, list, help)
+      ->type_name(kind)
+      ->allow_extra_args(false)
+      ->delimiter(',')
+      ->check(not_empty());
+}
+
+void add_tls(CLI::App& app, const std::string& prefix, server::TlsFiles& files,
+             const std::string& whom) {
+  add_text(app, prefix + "-cert", "FILE", files.certificate,
+           "Use TLS with " + whom + ", with this certificate");
+  add_text(app, prefix + "-key", "FILE", files.key, "Its key");
+  add_text(app, prefix + "-ca", "FILE", files.authority,
+           "The authority that must have signed theirs");
+}
+
+void check_tls(const server::TlsFiles& files, const std::string& prefix, bool is_mutual) {
+  if (files.certificate.empty() && files.key.empty() && files.authority.empty()) return;
+  if (files.certificate.empty() || files.key.empty() || (is_mutual && files.authority.empty())) {
+    throw InputError(fmt::format("TLS needs {0}-cert{1} {0}-key{2}", prefix,
+                                 is_mutual ? "," : " and",
+                                 is_mutual ? " and " + prefix + "-ca" : ""));
+  }
+}
+
+void take_secret(std::string& secret, const std::string& file, const std::string& flag) {
+  if (file.empty()) return;
+  if (!secret.empty())
+    throw InputError(
+        fmt::format("both {0} (or its variable) and {0}-file are given; keep one", flag));
+  secret = read_secret(file);
+}
+
+}  // namespace
+
+ServeCommand::ServeCommand(CLI::App& program)
+    : app_(*program.add_subcommand("serve", "Run a node that Redis clients can use")) {
+  add_node_flags();
+  app_.option_defaults()->group("Clients");
+  add_client_flags();
+  app_.option_defaults()->group("Replication");
+  add_cluster_flags();
+}
+
+bool ServeCommand::is_chosen() const { return app_.parsed(); }
+
+void ServeCommand::add_node_flags() {
+  add_text(app_, "--config", "FILE", config_, "A TOML file whose keys are these flags");
+  add_text(app_, "--name", "NAME", options_.name, "This member's name (a)")->check(member_name());
+  add_text(app_, "--dir", "DIR", options_.dir, "Its data folder (data/NAME)");
+  add_text(app_, "--sync", "MODE", options_.sync,
+           "always: reply after the fsync (the default); background: at once")
+      ->check(one_of("mode", {"always", "background"}));
+  add_text(app_, "--clock", "MODE", options_.clock,
+           "hybrid (the default), or logical, which ignores wall time")
+      ->check(one_of("clock", {"hybrid", "logical"}));
+  add_size(app_, "--max-memory", options_.max_memory,
+           "Past this much data, refuse writes that add more");
+  add_text(app_, "--log-level", "LEVEL", options_.log_level, "info (the default) or warning")
+      ->check(one_of("level", {"info", "warning"}));
+}
+
+void ServeCommand::add_client_flags() {
+  add_list(app_, "--bind", "IP", options_.bind, "Listen here (127.0.0.1); may be repeated");
+  add_number(app_, "--port", options_.port, "For clients (6379)")->check(from_to(1, UINT16_MAX));
+  add_text(app_, "--password", "TEXT", options_.password, "Clients must AUTH with it")
+      ->envname("JOINERY_PASSWORD");
+  add_text(app_, "--password-file", "FILE", password_file_, "The same, from a file");
+  app_.add_flag("--no-password", options_.no_password, "Allow --bind beyond loopback without one");
+  add_tls(app_, "--tls", options_.tls, "clients");
+  add_number(app_, "--max-clients", options_.max_clients, "At once (10000)")
+      ->check(from_to(1, 1'000'000));
+  add_size(app_, "--max-request", options_.max_request,
+           "The largest request, string or transaction (512mb)")
+      ->check(from_to(1024, kLargestRequest));
+  add_size(app_, "--max-reply-buffer", options_.max_reply_buffer,
+           "Replies kept for a slow reader (64mb)")
+      ->check(from_to(1024, 64 * kLargestRequest));
+}
+
+void ServeCommand::add_cluster_flags() {
+  add_list(app_, "--peer", "NAME=HOST:PORT", peers_,
+           "Another member; NAME alone if only it dials; may be repeated");
+  add_number(app_, "--peer-port", options_.peer_port, "For other members (none)")
+      ->check(from_to(1, UINT16_MAX));
+  add_list(app_, "--peer-bind", "IP", options_.peer_bind, "Listen for them here (as --bind)");
+  add_text(app_, "--cluster", "NAME", options_.cluster,
+           "Link only to members with the same (joinery)")
+      ->check(member_name());
+  add_text(app_, "--peer-secret", "TEXT", options_.peer_secret,
+           "Members must prove that they have it")
+      ->envname("JOINERY_PEER_SECRET");
+  add_text(app_, "--peer-secret-file", "FILE", peer_secret_file_, "The same, from a file");
+  add_tls(app_, "--peer-tls", options_.peer_tls, "members");
+  app_.add_flag("--no-peer-auth", options_.no_peer_auth,
+                "Allow links beyond loopback with no secret or TLS");
+  app_.add_flag("--join", options_.join, "Join a running cluster, if the data folder is empty");
+  app_.add_flag("--paused", options_.paused, "Start with replication paused");
+  add_size(app_, "--max-journal", options_.max_journal, "Kept for a member that is behind (256mb)");
+  add_number(app_, "--max-clock-skew", options_.max_clock_skew,
+             "Seconds that a member's clock may be ahead (60)")
+      ->check(from_to(1, 1'000'000'000));
+}
+
+void ServeCommand::apply_config() {
+  std::vector<std::string> keys;
+  for (const CLI::Option* option : app_.get_options()) keys.push_back(option->get_lnames().front());
+  std::erase_if(keys, [](const std::string& key) { return key == "help" || key == "config"; });
+
+  for (const Setting& setting : read_config(config_)) {
+    checker::at_place(setting.place, [&] {
+      if (std::ranges::count(keys, setting.key) == 0)
+        throw checker::unknown("key", setting.key, keys);
+      CLI::Option& option = *app_.get_option("--" + setting.key);
+      if (option.count() > 0 || setting.values.empty()) return;
+      try {
+        option.add_result(setting.values)->run_callback();
+      } catch (const CLI::ParseError& error) {
+        throw InputError(checker::printable(error.what()));
+      }
+    });
+  }
+}
+
+// Every member may be given the same list, so its own name is passed over.
+void ServeCommand::read_peers() {
+  if (!peers_.empty() && app_.count("--name") == 0)
+    throw InputError("--peer needs --name: each member has its own");
+  if (peers_.size() > replication::kMaxMembers)
+    throw InputError("--peer: a cluster can have at most 1000 members");
+  std::set<std::string> seen;
+  for (const std::string& peer : peers_) {
+    const std::size_t sign = peer.find('=');
+    const std::string name = CLI::detail::trim_copy(peer.substr(0, sign));
+    const std::string address =
+        sign == std::string::npos ? "" : CLI::detail::trim_copy(peer.substr(sign + 1));
+    if (!replication::is_member_name(name) ||
+        (sign != std::string::npos && !server::Address::parse(address))) {
+      throw InputError("--peer: " + in_quotes(peer) +
+                       " is not NAME=HOST:PORT, such as b=10.0.0.2:7379");
+    }
+    if (!seen.insert(name).second)
+      throw InputError("--peer: " + in_quotes(name) + " is given twice");
+    if (name != options_.name) options_.peers.emplace_back(name, address);
+  }
+}
+
+Exit ServeCommand::run() {
+  if (!config_.empty()) apply_config();
+  read_peers();
+  take_secret(options_.password, password_file_, "--password");
+  take_secret(options_.peer_secret, peer_secret_file_, "--peer-secret");
+  check_tls(options_.tls, "--tls", false);
+  check_tls(options_.peer_tls, "--peer-tls", true);
+  server::serve(options_);
+  return Exit::holds;
+}
+
+}  // namespace joinery::cli

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "cli/commands.hpp"
+#include "server/options.hpp"
+
+namespace CLI {
+class App;
+}
+
+namespace joinery::cli {
+
+/// `joinery serve`. A setting comes from its flag, or else the environment, or else `--config`.
+class ServeCommand {
+ public:
+  explicit ServeCommand(CLI::App& program);
+  ServeCommand(const ServeCommand&) = delete;
+  ServeCommand& operator=(const ServeCommand&) = delete;
+
+  [[nodiscard]] bool is_chosen() const;
+  Exit run();
+
+ private:
+  void add_node_flags();
+  void add_client_flags();
+  void add_cluster_flags();
+  void apply_config();
+  void read_peers();
+
+  CLI::App& app_;
+  server::Options options_;
+  std::string config_;
+  std::string password_file_;
+  std::string peer_secret_file_;
+  std::vector<std::string> peers_;
+};
+
+}  // namespace joinery::cli

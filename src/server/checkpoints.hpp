@@ -1,0 +1,69 @@
+#pragma once
+
+#include "replication/replica.hpp"
+#include "storage/storage.hpp"
+
+namespace joinery::server {
+
+using keyspace::Milliseconds;
+using keyspace::Position;
+
+/// Keeps the disk in proportion to the data: it decides when to checkpoint, feeds the chunks to the
+/// disk a few each turn, and drops the journal that nobody needs any more.
+class Checkpoints {
+ public:
+  /// The storage has just been loaded.
+  Checkpoints(keyspace::Keyspace& keyspace, replication::Replica& replica,
+              storage::Storage& storage);
+
+  /// Returns whether there is more to do at once.
+  bool step(Milliseconds now);
+
+  void request() { is_requested_ = true; }
+
+  /// The disk has failed, and taken the one under way with it.
+  void abandon();
+
+  [[nodiscard]] bool is_running() const { return phase_ != Phase::idle || is_requested_; }
+  [[nodiscard]] std::uint64_t count() const { return count_; }
+  [[nodiscard]] Milliseconds last_time() const { return last_time_; }
+  [[nodiscard]] bool has_last_failed() const { return has_last_failed_; }
+  [[nodiscard]] std::uint64_t checkpoint_bytes() const { return last_.bytes; }
+
+  /// What is kept for a restart, or for a peer.
+  [[nodiscard]] std::uint64_t journal_bytes() const;
+
+ private:
+  enum class Phase : std::uint8_t { idle, scanning, committing };
+
+  [[nodiscard]] std::uint64_t replay_bytes() const {
+    return storage_.appended_bytes() - last_offset_;
+  }
+  bool is_due(Milliseconds now);
+  void begin(storage::CheckpointWriter& writer);
+  bool scan(storage::CheckpointWriter& writer);
+  void conclude(storage::CheckpointWriter::Outcome outcome, Milliseconds now);
+
+  keyspace::Keyspace& keyspace_;
+  replication::Replica& replica_;
+  storage::Storage& storage_;
+
+  Phase phase_ = Phase::idle;
+  bool is_requested_ = false;
+  std::uint64_t begun_offset_ = 0;
+  std::uint64_t begun_memory_ = 0;
+
+  storage::Checkpoint last_;
+  std::uint64_t last_offset_ = 0;
+  std::uint64_t last_excess_ = 0;  // How much larger it was than the data in memory.
+  Milliseconds last_time_;
+  std::uint64_t count_ = 0;
+  bool has_last_failed_ = false;
+
+  Position trimmed_ = 0;
+  Position seen_end_ = 0;
+  Milliseconds written_at_ = 0;
+  Milliseconds next_look_ = 0;
+};
+
+}  // namespace joinery::server

@@ -1,0 +1,234 @@
+#include "server/clients/client.hpp"
+
+#include "commands/dispatch.hpp"
+#include "server/log.hpp"
+
+namespace joinery::server {
+namespace {
+
+using commands::kNeverQueued;
+using commands::kReads;
+using commands::kSyncs;
+using commands::kWrites;
+
+// This many requests are parsed, and their keys fetched from memory together, before any is run.
+constexpr std::size_t kGroup = 16;
+constexpr std::size_t kKeptWords = 4096;
+
+constexpr std::size_t kLimitBeforeAuth = 16'384;
+constexpr Milliseconds kTimeSlice = 2;
+constexpr Milliseconds kTimeToAuthenticate = 30'000;
+constexpr Milliseconds kTimeToRead = 10'000;
+
+// Closing with input unread would reset the connection, and the last replies could be lost.
+constexpr Milliseconds kLinger = 2000;
+
+}  // namespace
+
+Client::Client(Connection connection, std::uint64_t id, Node& node, commands::Host& host,
+               std::function<void()> attend)
+    : connection_(std::move(connection)),
+      node_(node),
+      host_(host),
+      attend_(std::move(attend)),
+      session_{.id = id,
+               .address = connection_->remote().text(),
+               .local_address = connection_->local().text(),
+               .began = node.keyspace().now(),
+               .last_active = node.keyspace().now(),
+               .is_authenticated = !host.has_password()},
+      reply_(outbox_.bytes(), session_.protocol,
+             node.options().max_request + node.options().max_reply_buffer),
+      accepted_at_(node.steady_time()),
+      progressed_at_(accepted_at_) {
+  connection_->start({.opened =
+                          [this] {
+                            is_open_ = true;
+                            work();
+                          },
+                      .received = [this] { work(); },
+                      .sent =
+                          [this] {
+                            progressed_at_ = node_.steady_time();
+                            if (outbox_.size() > 0 || connection_->inbox.size() > 0 ||
+                                has_input_ended_ || session_.is_ending)
+                              work();
+                          },
+                      .ended =
+                          [this](const std::string& cause) {
+                            has_input_ended_ = true;
+                            cause.empty() && is_open_ ? work() : close();
+                          }});
+}
+
+void Client::resume() {
+  if (is_closed_) return;
+  has_yielded_ |= has_wait_ended();
+  has_yielded_ && !node_.is_congested() ? work() : flush();
+}
+
+void Client::work() {
+  if (!is_open_ || is_closed_) return;
+  has_yielded_ = false;
+  if (connection_->inbox.size() > 0) {
+    node_.read_clocks();
+    session_.last_active = node_.keyspace().now();
+    const Milliseconds start = node_.steady_time();
+    while (!has_yielded_ && may_run() && run_group()) {
+      node_.read_clocks();
+      has_yielded_ = node_.steady_time() - start >= kTimeSlice;
+    }
+    has_yielded_ |= node_.is_congested();
+  }
+  flush();
+  if (is_closed_) return;
+  ask_for_input();
+  if (is_waiting() || node_.has_open_batch()) attend_();
+}
+
+bool Client::may_run() const {
+  return !session_.is_ending && !session_.wait && !is_clogged() && !node_.is_congested();
+}
+
+bool Client::is_clogged() const {
+  return backlog() >
+         (session_.is_authenticated ? node_.options().max_reply_buffer : kLimitBeforeAuth);
+}
+
+// Returns whether there may be more to run.
+bool Client::run_group() {
+  Inbox& inbox = connection_->inbox;
+  parse_group();
+  std::size_t first_word = 0;
+  for (const auto [words_end, size] : requests_) {
+    if (!may_run()) {
+      parser_.rewind();
+      return false;
+    }
+    if (words_end > first_word) run(std::span(words_).subspan(first_word, words_end - first_word));
+    first_word = words_end;
+    inbox.consume(size);
+  }
+  if (words_.capacity() > kKeptWords) words_ = std::vector<std::string_view>();
+  node_.seal_large_batch();
+  return !requests_.empty() && inbox.size() > 0;
+}
+
+void Client::parse_group() {
+  requests_.clear();
+  words_.clear();
+  parser_.release_words();
+  std::string_view input = connection_->inbox.bytes();
+  boost::container::small_vector<std::string_view, kGroup> keys;
+  const bool is_known = session_.is_authenticated;
+  try {
+    // AUTH raises the limit for the very next request.
+    while (requests_.size() < (is_known ? kGroup : 1)) {
+      const std::size_t first_word = words_.size();
+      const std::size_t size =
+          parser_.parse(input, is_known ? node_.options().max_request : kLimitBeforeAuth, words_);
+      if (size == 0) break;
+      if (words_.size() > first_word + 1) keys.push_back(words_[first_word + 1]);
+      requests_.push_back({words_.size(), size});
+      input.remove_prefix(size);
+    }
+  } catch (const ProtocolError& error) {
+    // The requests before it are run first, and then it is met again.
+    parser_.rewind();
+    if (requests_.empty()) turn_away(error.what());
+  }
+  if (keys.size() > 1) node_.keyspace().prefetch(session_.db, {keys.data(), keys.size()});
+}
+
+void Client::run(commands::Words words) {
+  commands::Call call{node_.keyspace(), host_, session_, reply_, words};
+  // A web page can make a browser send this, with commands in the body.
+  if (call.is(0, "post") || call.is(0, "host:")) {
+    session_.is_ending = true;
+    return;
+  }
+  const unsigned traits = commands::dispatch(call);
+  node_.count_command();
+  has_authenticated_ |= session_.is_authenticated;
+  const bool is_exec = (traits & (kNeverQueued | kReads)) == (kNeverQueued | kReads);
+  if ((traits & kWrites) != 0 || is_exec) session_.last_batch = node_.last_batch();
+  if (session_.wait) {
+    waiting_since_ = node_.steady_time();
+    return;
+  }
+  const bool waits_for_disk =
+      (traits & kSyncs) == kSyncs || ((traits & (kReads | kWrites)) != 0 && node_.syncs_always());
+  outbox_.finish_reply(waits_for_disk ? node_.visible_extent() : 0);
+}
+
+bool Client::has_wait_ended() {
+  if (!session_.wait) return false;
+  const Milliseconds patience = session_.wait->patience;
+  const bool is_last = patience != 0 && node_.steady_time() - waiting_since_ > patience;
+  if (!session_.wait->attempt(reply_, is_last)) return false;
+  session_.wait.reset();
+  outbox_.finish_reply(0);
+  return true;
+}
+
+void Client::flush() {
+  outbox_.release(node_.durable_extent());
+  if (connection_->unsent() == 0) {
+    outbox_.take(leaving_);
+    if (!leaving_.empty()) {
+      progressed_at_ = node_.steady_time();
+      connection_->send(leaving_);
+    }
+  }
+  if (backlog() > 0 || has_yielded_) return;
+  if (has_input_ended_ && (!session_.wait || session_.wait->patience == 0)) {
+    close();
+  } else if (session_.is_ending && !finished_at_) {
+    finished_at_ = node_.steady_time();
+    connection_->finish_sending();
+  }
+}
+
+// A client that writes a whole pipeline before it reads has to be able to finish writing.
+void Client::ask_for_input() {
+  Inbox& inbox = connection_->inbox;
+  if (session_.is_ending) inbox.consume(inbox.size());
+  const bool is_stalled = session_.wait || is_clogged();
+  const std::size_t read_ahead =
+      session_.is_authenticated ? node_.options().max_reply_buffer : kLimitBeforeAuth;
+  if (!has_input_ended_ && !has_yielded_ && (!is_stalled || inbox.size() < read_ahead))
+    connection_->receive();
+}
+
+void Client::fail_held_replies(std::string_view error) {
+  outbox_.fail(node_.durable_extent(), error);
+}
+
+void Client::turn_away(std::string_view error) {
+  reply_.error(error);
+  outbox_.finish_reply(0);
+  session_.is_ending = true;
+}
+
+void Client::review() {
+  const Milliseconds now = node_.steady_time();
+  if ((is_clogged() || session_.is_ending) && connection_->unsent() > 0 &&
+      now - progressed_at_ > kTimeToRead) {
+    log::warn("closing client {}: it has not read its {} bytes of replies for {} seconds",
+              session_.address, backlog(), kTimeToRead / 1000);
+    close();
+  }
+  const bool is_stranger = !is_open_ || !(has_authenticated_ || session_.is_authenticated);
+  if ((is_stranger && now - accepted_at_ > kTimeToAuthenticate) ||
+      now - finished_at_.value_or(now) > kLinger)
+    close();
+}
+
+void Client::close() {
+  if (std::exchange(is_closed_, true)) return;
+  session_.is_ending = true;
+  connection_->close();
+  attend_();
+}
+
+}  // namespace joinery::server

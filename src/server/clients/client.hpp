@@ -1,0 +1,88 @@
+#pragma once
+
+#include "commands/command.hpp"
+#include "server/clients/outbox.hpp"
+#include "server/clients/request_parser.hpp"
+#include "server/net/socket.hpp"
+#include "server/node.hpp"
+
+namespace joinery::server {
+
+/// One client's connection: it runs the requests that come, and sends their replies.
+class Client {
+ public:
+  /// `attend` asks for a call of `resume` at the end of this turn, and of each later one while
+  /// `is_waiting`.
+  Client(Connection connection, std::uint64_t id, Node& node, commands::Host& host,
+         std::function<void()> attend);
+  Client(const Client&) = delete;
+  Client& operator=(const Client&) = delete;
+
+  commands::Session& session() { return session_; }
+
+  /// Sends what has become durable, and goes on with what had to wait.
+  void resume();
+
+  /// For the disk, for other members, or for its next share of time.
+  [[nodiscard]] bool is_waiting() const {
+    return outbox_.is_holding() || session_.wait || has_yielded_;
+  }
+
+  /// The writes that it is waiting for will never be durable.
+  void fail_held_replies(std::string_view error);
+
+  /// Sends this, and then ends.
+  void turn_away(std::string_view error);
+
+  /// Closes it if it has overstayed one of its limits. Call it every second or so.
+  void review();
+
+  void close();
+  [[nodiscard]] bool is_closed() const { return is_closed_; }
+  [[nodiscard]] bool has_unsent_replies() const { return !is_closed_ && backlog() > 0; }
+
+ private:
+  // Where a request that has been parsed ends, in the words and in the input.
+  struct Request {
+    std::size_t words_end;
+    std::size_t size;
+  };
+
+  void work();
+  bool run_group();
+  void parse_group();
+  void run(commands::Words words);
+  bool has_wait_ended();
+  void flush();
+  void ask_for_input();
+  [[nodiscard]] bool may_run() const;
+  [[nodiscard]] bool is_clogged() const;
+  [[nodiscard]] std::size_t backlog() const { return outbox_.size() + connection_->unsent(); }
+
+  Connection connection_;
+  Node& node_;
+  commands::Host& host_;
+  std::function<void()> attend_;
+
+  commands::Session session_;
+  RequestParser parser_;
+  std::vector<std::string_view> words_;
+  boost::container::small_vector<Request, 16> requests_;
+  Outbox outbox_;
+  commands::Reply reply_;
+  std::string leaving_;
+
+  // By the steady clock.
+  Milliseconds accepted_at_;
+  Milliseconds progressed_at_;
+  Milliseconds waiting_since_ = 0;
+  std::optional<Milliseconds> finished_at_;
+
+  bool is_open_ = false;
+  bool has_authenticated_ = false;
+  bool has_yielded_ = false;
+  bool has_input_ended_ = false;
+  bool is_closed_ = false;
+};
+
+}  // namespace joinery::server

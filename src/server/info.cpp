@@ -1,0 +1,160 @@
+#include "server/info.hpp"
+
+#include "commands/identity.hpp"
+
+#include <fmt/format.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include <fstream>
+
+namespace joinery::server {
+namespace {
+
+using commands::Fields;
+
+Fields::value_type field(std::string name, const auto& value) {
+  return {std::move(name), fmt::to_string(value)};
+}
+Fields::value_type flag(std::string name, bool is_set) {
+  return {std::move(name), is_set ? "1" : "0"};
+}
+
+std::uint64_t resident_bytes() {
+  std::uint64_t mapped = 0;
+  std::uint64_t resident = 0;
+  std::ifstream("/proc/self/statm") >> mapped >> resident;
+  return resident * static_cast<std::uint64_t>(sysconf(_SC_PAGESIZE));
+}
+
+std::string mebibytes(std::uint64_t bytes) {
+  return fmt::format("{:.2f}M", static_cast<double>(bytes) / (1U << 20U));
+}
+
+Fields processor() {
+  rusage usage{};
+  getrusage(RUSAGE_SELF, &usage);
+  const auto seconds = [](timeval time) {
+    return fmt::format("{}.{:06}", time.tv_sec, time.tv_usec);
+  };
+  return {{"used_cpu_sys", seconds(usage.ru_stime)}, {"used_cpu_user", seconds(usage.ru_utime)}};
+}
+
+}  // namespace
+
+std::vector<commands::Section> Info::sections() {
+  return {{"Server", server()},
+          {"Clients",
+           {field("connected_clients", clients_.size()),
+            field("maxclients", node_.options().max_clients)}},
+          {"Memory", memory()},
+          {"Persistence", persistence()},
+          {"Stats",
+           {field("total_connections_received", clients_.accepted()),
+            field("total_commands_processed", node_.commands()),
+            field("rejected_connections", clients_.rejected()), field("evicted_keys", 0),
+            field("total_net_repl_input_bytes", traffic_.received),
+            field("total_net_repl_output_bytes", traffic_.sent)}},
+          {"Replication", {field("role", "master"), field("connected_slaves", 0)}},
+          {"CPU", processor()},
+          {"Cluster", {field("cluster_enabled", 0)}},
+          {"CRDT", crdt()},
+          {"Keyspace", databases()}};
+}
+
+Fields Info::server() {
+  const std::int64_t uptime =
+      (std::chrono::steady_clock::now() - started_) / std::chrono::seconds(1);
+  return {field("redis_version", commands::kRedisVersion),
+          field("joinery_version", JOINERY_VERSION),
+          field("redis_mode", "standalone"),
+          field("os", "Linux"),
+          field("arch_bits", 64),
+          field("process_id", getpid()),
+          {"run_id", fmt::format("{:040x}", node_.replica().site().run)},
+          field("tcp_port", node_.options().port),
+          field("server_time_usec", node_.keyspace().time() / 1000),
+          field("uptime_in_seconds", uptime),
+          field("uptime_in_days", uptime / 86'400)};
+}
+
+Fields Info::memory() {
+  const std::uint64_t used = node_.keyspace().statistics().bytes;
+  return {field("used_memory", used),
+          field("used_memory_human", mebibytes(used)),
+          field("used_memory_rss", resident_bytes()),
+          field("used_memory_rss_human", mebibytes(resident_bytes())),
+          field("maxmemory", node_.options().max_memory),
+          field("maxmemory_policy", "noeviction")};
+}
+
+Fields Info::persistence() {
+  const Checkpoints& checkpoints = node_.checkpoints();
+  return {flag("loading", !node_.replica().is_ready()),
+          flag("rdb_bgsave_in_progress", checkpoints.is_running()),
+          field("rdb_last_save_time", checkpoints.last_time() / 1000),
+          field("rdb_last_bgsave_status", checkpoints.has_last_failed() ? "err" : "ok"),
+          field("rdb_saves", checkpoints.count()),
+          flag("aof_enabled", true),
+          flag("aof_rewrite_in_progress", checkpoints.is_running()),
+          field("aof_last_write_status", node_.storage().failure() ? "err" : "ok")};
+}
+
+Fields Info::databases() {
+  Fields fields;
+  for (keyspace::Db db = 0; db < keyspace::kDatabases; ++db) {
+    const keyspace::Statistics of = node_.keyspace().statistics(db);
+    if (of.keys == 0) continue;
+    fields.emplace_back(fmt::format("db{}", int{db}),
+                        fmt::format("keys={},expires={},avg_ttl=0", of.keys, of.deadlines));
+  }
+  return fields;
+}
+
+Fields Info::crdt() {
+  const replication::Ledger& ledger = node_.replica().ledger();
+  const replication::Standing& standing = ledger.standing();
+  const char* state = node_.replica().is_ready() ? "running" : "loading";
+  if (standing.is_joining) state = "joining";
+  if (!standing.halted_by.empty()) state = "halted";
+  return {field("name", ledger.name()),
+          field("writer", ledger.writer().name()),
+          field("state", state),
+          field("halted_by", standing.halted_by),
+          field("members", ledger.peers().size() + 1),
+          field("clock_mode", node_.options().clock),
+          field("clock", node_.keyspace().clock().time()),
+          field("batches", node_.last_batch()),
+          field("tombstones", node_.keyspace().statistics().tombstones),
+          field("journal_bytes", node_.checkpoints().journal_bytes()),
+          field("checkpoint_bytes", node_.checkpoints().checkpoint_bytes()),
+          field("syncs", node_.storage().state().syncs),
+          field("snapshots_loaded", ledger.snapshots()),
+          field("future_writers", node_.replica().site().too_early.size())};
+}
+
+Fields Info::settings() const {
+  const Options& options = node_.options();
+  return {field("appendfsync", node_.syncs_always() ? "always" : "everysec"),
+          field("appendonly", "yes"),
+          field("bind", fmt::format("{}", fmt::join(options.bind, " "))),
+          field("clock", options.clock),
+          field("cluster-enabled", "no"),
+          field("databases", int{keyspace::kDatabases}),
+          field("dir", std::filesystem::absolute(options.dir).string()),
+          field("max-journal", options.max_journal),
+          field("max-reply-buffer", options.max_reply_buffer),
+          field("maxclients", options.max_clients),
+          field("maxmemory", options.max_memory),
+          field("maxmemory-policy", "noeviction"),
+          field("name", options.name),
+          field("notify-keyspace-events", ""),
+          field("peer-port", options.peer_port),
+          field("port", options.port),
+          field("proto-max-bulk-len", options.max_request),
+          field("save", ""),
+          field("sync", options.sync),
+          field("timeout", 0)};
+}
+
+}  // namespace joinery::server

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "commands/host.hpp"
+#include "server/clients/clients.hpp"
+#include "server/peers/peers.hpp"
+
+namespace joinery::server {
+
+/// What `INFO` and `CONFIG GET` tell. Names that Redis has mean what they do there.
+class Info {
+ public:
+  Info(Node& node, const Clients& clients, const Traffic& traffic)
+      : node_(node), clients_(clients), traffic_(traffic) {}
+
+  std::vector<commands::Section> sections();
+  [[nodiscard]] commands::Fields settings() const;
+
+ private:
+  commands::Fields server();
+  commands::Fields memory();
+  commands::Fields persistence();
+  commands::Fields databases();
+  commands::Fields crdt();
+
+  Node& node_;
+  const Clients& clients_;
+  const Traffic& traffic_;
+  std::chrono::steady_clock::time_point started_ = std::chrono::steady_clock::now();
+};
+
+}  // namespace joinery::server

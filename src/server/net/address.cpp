@@ -1,0 +1,40 @@
+#include "server/net/address.hpp"
+
+#include <boost/asio/ip/address.hpp>
+
+#include <algorithm>
+#include <charconv>
+
+namespace joinery::server {
+
+std::optional<Address> Address::parse(std::string_view text) {
+  const std::size_t colon = text.rfind(':');
+  if (colon == std::string_view::npos) return std::nullopt;
+  std::string_view host = text.substr(0, colon);
+  const bool is_bracketed = host.starts_with('[') && host.ends_with(']');
+  if (is_bracketed) host = host.substr(1, host.size() - 2);
+  const auto is_allowed = [&](char c) {
+    return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '.' || c == '-' || c == '_' ||
+           (is_bracketed && (c == ':' || c == '%'));
+  };
+  if (host.empty() || host.size() > 253 || !std::ranges::all_of(host, is_allowed))
+    return std::nullopt;
+
+  Address address{std::string(host)};
+  const auto [end, error] = std::from_chars(text.begin() + colon + 1, text.end(), address.port);
+  if (error != std::errc() || end != text.end() || address.port == 0) return std::nullopt;
+  return address;
+}
+
+std::string Address::text() const {
+  return (host.find(':') == std::string::npos ? host : '[' + host + ']') + ':' +
+         std::to_string(port);
+}
+
+bool is_loopback(const std::string& host) {
+  boost::system::error_code error;
+  const auto address = boost::asio::ip::make_address(host, error);
+  return error ? host == "localhost" : address.is_loopback();
+}
+
+}  // namespace joinery::server

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace joinery::server {
+
+struct Address {
+  std::string host;
+  std::uint16_t port = 0;
+
+  /// Reads "host:port", or "[::1]:port".
+  static std::optional<Address> parse(std::string_view text);
+
+  [[nodiscard]] std::string text() const;
+};
+
+/// Whether it is a loopback address, or "localhost". It asks no name server.
+bool is_loopback(const std::string& host);
+
+}  // namespace joinery::server

@@ -1,0 +1,39 @@
+#pragma once
+
+#include "server/net/socket.hpp"
+#include "server/net/tls.hpp"
+
+#include <chrono>
+
+namespace joinery::server {
+
+/// The one thread's event loop. It is all that the server sees of Boost.Asio.
+class Loop {
+ public:
+  Loop();
+  ~Loop();
+
+  /// Until `stop`. What a handler throws comes out here.
+  void run();
+  void stop();
+
+  /// Any thread may call this.
+  void post(std::function<void()> task);
+
+  void every(std::chrono::milliseconds period, std::function<void()> task);
+
+  /// For SIGTERM and SIGINT.
+  void on_termination(std::function<void()> task);
+
+  /// Throws `std::invalid_argument` if it cannot.
+  void listen(const Address& address, Tls tls, std::function<void(Connection)> accepted);
+
+  /// It connects when it is started.
+  Connection dial(const Address& address, const Tls& tls);
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace joinery::server

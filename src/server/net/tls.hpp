@@ -1,0 +1,17 @@
+#pragma once
+
+#include "server/options.hpp"
+
+#include <memory>
+
+struct ssl_ctx_st;
+
+namespace joinery::server {
+
+/// What one end of TLS connections proves and demands. Null stands for no TLS.
+using Tls = std::shared_ptr<ssl_ctx_st>;
+
+/// Throws `std::invalid_argument`, naming the file that cannot be used.
+Tls load_tls(const TlsFiles& files);
+
+}  // namespace joinery::server

@@ -1,0 +1,121 @@
+#include "server/node_cluster.hpp"
+
+#include "commands/error.hpp"
+#include "commands/numbers.hpp"
+#include "server/peers/peers.hpp"
+
+#include <fmt/core.h>
+
+#include <ranges>
+
+namespace joinery::server {
+namespace {
+
+using commands::Error;
+using commands::require;
+using replication::VersionVector;
+
+std::string seconds_text(Milliseconds time) {
+  return fmt::format("{:.3f}", static_cast<double>(time) / 1000);
+}
+
+// A token is "a:17,b:5".
+VersionVector vector_in(std::string_view token) {
+  constexpr const char* kInvalid = "ERR that is not a token from CRDT.TOKEN";
+  require(!token.empty() && token.size() <= 1'000'000, kInvalid);
+  std::map<ReplicaId, replication::Head> heads;
+  for (const auto range : std::views::split(token, ',')) {
+    const std::string_view part(range.begin(), range.end());
+    const std::size_t colon = part.find(':');
+    const std::int64_t number = commands::to_integer(part.substr(colon + 1)).value_or(-1);
+    require(colon != std::string_view::npos && number >= 0, kInvalid);
+    heads[part.substr(0, colon)].number = static_cast<std::uint64_t>(number);
+  }
+  return {heads.begin(), heads.end()};
+}
+
+}  // namespace
+
+replication::Peer NodeCluster::peer_named(const std::string& name) {
+  const auto found = std::ranges::find(ledger().peers(), name, &replication::Peer::name);
+  if (found == ledger().peers().end()) {
+    throw Error(
+        fmt::format("ERR '{}' is not another member; CRDT.PEERS lists them", name.substr(0, 64)));
+  }
+  return *found;
+}
+
+std::vector<commands::Cluster::Facts> NodeCluster::peers() {
+  std::vector<Facts> all;
+  for (const replication::PeerStatus& status : node_.replica().peer_statuses()) {
+    all.push_back({{"name", status.peer.name},
+                   {"link", std::string(status.link)},
+                   {"lag_batches", static_cast<std::int64_t>(status.lag_batches)},
+                   {"lag_seconds", seconds_text(status.lag)},
+                   {"ahead_batches", static_cast<std::int64_t>(status.lead_batches)},
+                   {"silent_seconds", status.silence ? seconds_text(*status.silence) : "-1"},
+                   {"clock_skew_seconds", seconds_text(status.clock_skew)},
+                   {"paused", std::int64_t{status.is_paused}},
+                   {"snapshot", std::int64_t{status.is_in_snapshot}},
+                   {"holds_up_forgetting", std::int64_t{status.holds_up_forgetting}},
+                   {"trouble", status.trouble}});
+  }
+  return all;
+}
+
+void NodeCluster::pause(const std::optional<std::string>& peer, bool is_paused) {
+  if (peer) peer_named(*peer);
+  node_.replica().pause(peer, is_paused);
+}
+
+commands::Cluster::Condition NodeCluster::push(const std::string& peer, Milliseconds patience) {
+  if (peer == ledger().name()) return [] { return true; };
+  return [this, target = peer_named(peer), batches = node_.replica().push(peer, patience)] {
+    return node_.replica().is_held_by(target, batches);
+  };
+}
+
+std::string NodeCluster::token() {
+  std::string token = fmt::format("{}:{}", ledger().writer().name(), node_.last_batch());
+  for (const auto& [writer, head] : ledger().applied()) {
+    if (writer != ledger().writer()) token += fmt::format(",{}:{}", writer.name(), head.number);
+  }
+  return token;
+}
+
+commands::Cluster::Condition NodeCluster::arrival_of(std::string_view token) {
+  return [this, batches = vector_in(token)] {
+    return node_.replica().is_ready() && replication::covers(ledger().applied(), batches);
+  };
+}
+
+std::size_t NodeCluster::holders_of(std::uint64_t batch) {
+  const VersionVector wanted{{ledger().writer(), {batch}}};
+  return static_cast<std::size_t>(std::ranges::count_if(
+      ledger().peers(),
+      [&](const replication::Peer& peer) { return node_.replica().is_held_by(peer, wanted); }));
+}
+
+void NodeCluster::add(const std::string& name, const std::string& address) {
+  require(replication::is_member_name(name),
+          "ERR a member's name is 1 to 64 letters, digits, '_', '-' and '.'");
+  const replication::Seat* seat = ledger().standing().roster.seat_of(name);
+  require(seat == nullptr || seat->is_retired,
+          "ERR that is a member already; to replace it, retire it first");
+  require(ledger().standing().roster.seats.size() < replication::kMaxMembers || seat != nullptr,
+          "ERR a cluster can have at most 1000 names");
+  if (!address.empty()) {
+    const std::optional<Address> parsed = Address::parse(address);
+    if (!parsed) throw Error("ERR an address is HOST:PORT, with the member's --peer-port");
+    if (const auto trouble = exposure(node_.options(), parsed->host))
+      throw Error("ERR " + *trouble);
+  }
+  node_.replica().add_member(name, address);
+}
+
+void NodeCluster::retire(const std::string& name) {
+  require(name != ledger().name(), "ERR a member cannot retire itself; run this on any other");
+  node_.replica().retire_member(peer_named(name).name);
+}
+
+}  // namespace joinery::server

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "commands/cluster.hpp"
+#include "server/node.hpp"
+
+namespace joinery::server {
+
+/// Answers the commands on the cluster from a node's replica.
+class NodeCluster final : public commands::Cluster {
+ public:
+  explicit NodeCluster(Node& node) : node_(node) {}
+
+  std::vector<Facts> peers() override;
+  void pause(const std::optional<std::string>& peer, bool is_paused) override;
+  Condition push(const std::string& peer, Milliseconds patience) override;
+  std::string token() override;
+  Condition arrival_of(std::string_view token) override;
+  std::size_t holders_of(std::uint64_t batch) override;
+  void add(const std::string& name, const std::string& address) override;
+  void retire(const std::string& name) override;
+
+ private:
+  replication::Ledger& ledger() { return node_.replica().ledger(); }
+  replication::Peer peer_named(const std::string& name);
+
+  Node& node_;
+};
+
+}  // namespace joinery::server

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace joinery::server {
+
+/// Files in PEM. With no certificate, there is no TLS.
+struct TlsFiles {
+  std::string certificate;
+  std::string key;
+  std::string authority;  ///< The other end's certificate has to be signed by this, if it is given.
+};
+
+/// Each member is the flag of `joinery serve` with about the same name.
+struct Options {
+  std::string name = "a";
+  std::string dir;
+  std::string sync = "always";
+  std::string clock = "hybrid";
+  std::uint64_t max_memory = 0;
+
+  std::vector<std::string> bind{"127.0.0.1"};
+  std::uint16_t port = 6379;
+  std::string password;
+  bool no_password = false;
+  TlsFiles tls;
+  std::uint64_t max_clients = 10'000;
+  std::uint64_t max_request = std::uint64_t{512} << 20U;
+  std::uint64_t max_reply_buffer = std::uint64_t{64} << 20U;
+
+  std::string cluster = "joinery";
+  std::vector<std::string> peer_bind;
+  std::uint16_t peer_port = 0;
+  std::vector<std::pair<std::string, std::string>> peers;  ///< Names, and addresses or "".
+  std::string peer_secret;
+  bool no_peer_auth = false;
+  TlsFiles peer_tls;
+  bool join = false;
+  bool paused = false;
+  std::uint64_t max_journal = std::uint64_t{256} << 20U;
+  std::uint64_t max_clock_skew = 60;
+
+  std::string log_level = "info";
+};
+
+}  // namespace joinery::server

@@ -1,0 +1,124 @@
+#include "server/peers/peer_connection.hpp"
+
+namespace joinery::server {
+namespace {
+
+// No more is taken from the journal until this much has left, so a slow peer costs no memory.
+constexpr std::size_t kSendBuffer = 262'144;
+
+constexpr Milliseconds kTimeToAuthenticate = 5000;
+
+// For the last words to be read by the other end.
+constexpr Milliseconds kLinger = 500;
+
+}  // namespace
+
+PeerConnection::PeerConnection(Connection connection, std::string dialed, Node& node,
+                               Traffic& traffic, std::function<void()> request_turn)
+    : connection_(std::move(connection)),
+      dialed_(std::move(dialed)),
+      node_(node),
+      traffic_(traffic),
+      request_turn_(std::move(request_turn)),
+      challenge_(node.options().peer_secret, !dialed_.empty()),
+      began_at_(node.steady_time()) {
+  append_frames(leaving_, challenge_.opening());
+  connection_->start({.opened =
+                          [this] {
+                            is_open_ = true;
+                            resume();
+                          },
+                      .received = [this] { read(); },
+                      .sent = request_turn_,
+                      .ended =
+                          [this](const std::string& cause) {
+                            close(cause.empty() ? "the other end closed the connection" : cause);
+                            request_turn_();
+                          }});
+}
+
+void PeerConnection::read() {
+  node_.read_clocks();
+  if (link_ != nullptr) link_->hear();
+  Inbox& inbox = connection_->inbox;
+  std::string_view input = inbox.bytes();
+  try {
+    while (!is_over()) {
+      const auto message =
+          frames_.next(input, is_stranger() ? Challenge::kMaxMessage : replication::kMaxMessage);
+      if (!message) break;
+      take(*message);
+    }
+  } catch (const DecodeError&) {
+    fail("the other end is not a Joinery peer port, or only one end uses TLS");
+  } catch (const Challenge::Failed& failed) {
+    append_frames(leaving_, "refused");
+    fail(failed.what());
+  }
+  const std::size_t used = is_over() ? inbox.size() : inbox.size() - input.size();
+  traffic_.received += used;
+  inbox.consume(used);
+  request_turn_();
+}
+
+void PeerConnection::take(std::string_view message) {
+  if (link_ != nullptr) {
+    link_->receive(message);
+    return;
+  }
+  if (const std::string answer = challenge_.answer(message); !answer.empty())
+    append_frames(leaving_, answer);
+  if (challenge_.is_passed()) link_ = &node_.replica().open(dialed_);
+}
+
+void PeerConnection::fail(std::string cause) {
+  if (link_ == nullptr) {
+    failure_ = std::move(cause);
+  } else {
+    link_->end("a frame is too long");
+  }
+}
+
+void PeerConnection::resume() {
+  const Milliseconds now = node_.steady_time();
+  if (is_stranger() && now - began_at_ > kTimeToAuthenticate)
+    close("there was no answer within 5 seconds");
+  if (!over_at_ && is_over()) over_at_ = now;
+  if (now - over_at_.value_or(now) > kLinger) close("");
+  if (is_closed_ || !is_open_) return;
+
+  flush();
+  if (!node_.is_congested()) {
+    connection_->receive();
+  } else if (link_ != nullptr) {
+    link_->hear();  // It is this node that is not listening.
+  }
+}
+
+void PeerConnection::flush() {
+  if (connection_->unsent() > 0 || has_finished_) return;
+  while (link_ != nullptr && leaving_.size() < kSendBuffer) {
+    const std::optional<std::string> message = link_->next_message();
+    if (!message) break;
+    append_frames(leaving_, *message);
+  }
+  if (!leaving_.empty()) {
+    traffic_.sent += leaving_.size();
+    connection_->send(leaving_);
+  } else if (is_over()) {
+    has_finished_ = true;
+    connection_->finish_sending();
+  }
+}
+
+void PeerConnection::close(const std::string& cause) {
+  if (std::exchange(is_closed_, true)) return;
+  connection_->close();
+  if (link_ != nullptr) {
+    node_.replica().close(*std::exchange(link_, nullptr), cause);
+  } else if (!failure_.empty() || !cause.empty()) {
+    node_.replica().note_trouble(dialed_, failure_.empty() ? cause : failure_);
+  }
+}
+
+}  // namespace joinery::server

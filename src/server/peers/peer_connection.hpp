@@ -1,0 +1,63 @@
+#pragma once
+
+#include "server/net/socket.hpp"
+#include "server/node.hpp"
+#include "server/peers/challenge.hpp"
+#include "server/peers/frames.hpp"
+
+namespace joinery::server {
+
+/// Bytes on all links, without what TLS and TCP add.
+struct Traffic {
+  std::uint64_t sent = 0;
+  std::uint64_t received = 0;
+};
+
+/// Carries one link over a socket, once both ends have passed the challenge.
+class PeerConnection {
+ public:
+  /// `dialed` is the member that this node called; empty if it was called. `request_turn` asks for
+  /// a call of `resume` soon.
+  PeerConnection(Connection connection, std::string dialed, Node& node, Traffic& traffic,
+                 std::function<void()> request_turn);
+  PeerConnection(const PeerConnection&) = delete;
+  PeerConnection& operator=(const PeerConnection&) = delete;
+  ~PeerConnection() { close(""); }
+
+  /// Sends what there is room for, and applies the limits on time.
+  void resume();
+
+  [[nodiscard]] const std::string& dialed() const { return dialed_; }
+  [[nodiscard]] bool is_stranger() const { return !challenge_.is_passed(); }
+  [[nodiscard]] bool is_closed() const { return is_closed_; }
+
+ private:
+  void read();
+  void take(std::string_view message);
+  void flush();
+  void fail(std::string cause);
+  void close(const std::string& cause);
+  [[nodiscard]] bool is_over() const {
+    return !failure_.empty() || (link_ != nullptr && link_->is_over());
+  }
+
+  Connection connection_;
+  std::string dialed_;
+  Node& node_;
+  Traffic& traffic_;
+  std::function<void()> request_turn_;
+
+  Challenge challenge_;
+  FrameReader frames_;
+  replication::Link* link_ = nullptr;
+  std::string leaving_;
+  std::string failure_;  // From before there was a link.
+
+  Milliseconds began_at_;
+  std::optional<Milliseconds> over_at_;
+  bool is_open_ = false;
+  bool has_finished_ = false;
+  bool is_closed_ = false;
+};
+
+}  // namespace joinery::server

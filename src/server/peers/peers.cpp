@@ -1,0 +1,91 @@
+#include "server/peers/peers.hpp"
+
+#include <fmt/core.h>
+
+namespace joinery::server {
+namespace {
+
+constexpr Milliseconds kShortestBackoff = 50;
+constexpr Milliseconds kLongestBackoff = 1500;
+constexpr std::ptrdiff_t kMaxStrangers = 128;
+
+}  // namespace
+
+std::optional<std::string> exposure(const Options& options, const std::string& host) {
+  const bool is_guarded = !options.peer_secret.empty() || !options.peer_tls.certificate.empty();
+  if (is_guarded || options.no_peer_auth || is_loopback(host)) return std::nullopt;
+  return fmt::format(
+      "links on {} go beyond loopback, and so need --peer-secret or --peer-tls-cert; "
+      "on a network that you trust, --no-peer-auth waives that",
+      host);
+}
+
+Peers::Peers(Loop& loop, Node& node, std::function<void()> request_turn)
+    : loop_(loop),
+      node_(node),
+      request_turn_(std::move(request_turn)),
+      tls_(load_tls(node.options().peer_tls)) {
+  const Options& options = node.options();
+  if (options.peer_port == 0) return;
+  for (const std::string& address : options.peer_bind) {
+    loop.listen({address, options.peer_port}, tls_,
+                [this](Connection connection) { accept(std::move(connection)); });
+  }
+}
+
+// The longest-waiting stranger makes room, so that idle connections cannot keep members out.
+void Peers::accept(Connection connection) {
+  if (node_.storage().failure()) return;
+  if (std::ranges::count_if(connections_, &PeerConnection::is_stranger) >= kMaxStrangers) {
+    connections_.erase(std::ranges::find_if(connections_, &PeerConnection::is_stranger));
+  }
+  connections_.emplace_back(std::move(connection), "", node_, traffic_, request_turn_);
+}
+
+void Peers::resume() {
+  for (PeerConnection& connection : connections_) connection.resume();
+  std::erase_if(connections_,
+                [](const PeerConnection& connection) { return connection.is_closed(); });
+}
+
+// A flag's address is this node's own way there, and so stands over the member list's.
+std::map<std::string, std::string> Peers::addresses() const {
+  const replication::Roster& roster = node_.replica().ledger().standing().roster;
+  std::map<std::string, std::string> addresses(node_.options().peers.begin(),
+                                               node_.options().peers.end());
+  for (const auto& [name, seat] : roster.seats) {
+    if (seat.is_retired || name == node_.options().name) {
+      addresses.erase(name);
+    } else if (addresses[name].empty()) {
+      addresses[name] = seat.address;
+    }
+  }
+  return addresses;
+}
+
+void Peers::dial() {
+  if (node_.storage().failure() || node_.replica().site().is_halted()) return;
+  for (const auto& [name, text] : addresses()) {
+    Backoff& backoff = backoffs_[name];
+    const std::optional<Address> address = Address::parse(text);
+    if (node_.replica().has_link_to(name)) {
+      backoff.interval = 0;
+    } else if (address && node_.steady_time() >= backoff.next_try &&
+               std::ranges::count(connections_, name, &PeerConnection::dialed) == 0) {
+      backoff.interval = std::clamp(2 * backoff.interval, kShortestBackoff, kLongestBackoff);
+      std::uniform_int_distribution<Milliseconds> jittered(backoff.interval / 2, backoff.interval);
+      backoff.next_try = node_.steady_time() + jittered(node_.keyspace().random());
+      dial(name, *address);
+    }
+  }
+}
+
+void Peers::dial(const std::string& name, const Address& address) {
+  if (const auto trouble = exposure(node_.options(), address.host)) {
+    node_.replica().note_trouble(name, *trouble);
+  } else {
+    connections_.emplace_back(loop_.dial(address, tls_), name, node_, traffic_, request_turn_);
+  }
+}
+
+}  // namespace joinery::server

@@ -1,0 +1,160 @@
+#include "server/server.hpp"
+
+#include "server/info.hpp"
+#include "server/log.hpp"
+#include "server/node_cluster.hpp"
+#include "server/secrets.hpp"
+
+#include <sys/resource.h>
+
+#include <csignal>
+
+namespace joinery::server {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr Milliseconds kTimeToSayGoodbye = 1000;
+
+// For RocksDB, the peers and the listeners.
+constexpr rlim_t kReservedFiles = 600;
+
+// Wires the parts together, and ends each turn of the loop.
+class Server final : public commands::Host {
+ public:
+  Server(const Options& options, rocksdb::Env* env)
+      : node_(
+            options, [this] { loop_.post([this] { end_turn(); }); }, env),
+        clients_(loop_, node_, *this, [this] { request_turn(); }),
+        peers_(loop_, node_, [this] { request_turn(); }),
+        cluster_(node_),
+        info_(node_, clients_, peers_.traffic()) {}
+
+  void run() {
+    loop_.on_termination([this] { shut_down(); });
+    node_.load();
+    loop_.every(20ms, [this] {
+      end_turn();
+      if (!stopping_since_) peers_.dial();
+    });
+    loop_.every(1s, [this] { clients_.review(); });
+    const Options& options = node_.options();
+    log::info("{} is ready on {}, with {} keys in {}", options.name,
+              Address{options.bind.front(), options.port}.text(),
+              node_.keyspace().statistics().keys, options.dir);
+    loop_.run();
+    node_.close();
+    log::info("stopped");
+  }
+
+ private:
+  // What was posted before it, and one look at every socket, share a turn and so a batch.
+  void request_turn() {
+    if (std::exchange(is_turn_requested_, true)) return;
+    loop_.post([this] {
+      is_turn_requested_ = false;
+      end_turn();
+    });
+  }
+
+  void end_turn() {
+    node_.read_clocks();
+    if (node_.poll_disk()) {
+      peers_.close_all();
+      std::string error;
+      commands::Reply(error, commands::Protocol::resp2, SIZE_MAX)
+          .error(node_.disk_error().value_or(""));
+      clients_.fail_held_replies(error);
+      node_.recover();
+    }
+    if (node_.step()) request_turn();
+    peers_.resume();
+    clients_.resume();
+    if (stopping_since_ && (!clients_.have_unsent_replies() ||
+                            node_.steady_time() - *stopping_since_ > kTimeToSayGoodbye)) {
+      loop_.stop();
+    }
+  }
+
+  void shut_down() override {
+    if (!stopping_since_) stopping_since_ = node_.steady_time();
+    clients_.end_all();
+    request_turn();
+  }
+
+  std::optional<std::string> refusal(unsigned traits) override { return node_.refusal(traits); }
+  [[nodiscard]] std::size_t max_request() const override { return node_.options().max_request; }
+  [[nodiscard]] bool has_password() const override { return !node_.options().password.empty(); }
+  [[nodiscard]] bool is_password(std::string_view attempt) const override {
+    return are_same_secret(attempt, node_.options().password);
+  }
+  std::vector<commands::Section> info() override { return info_.sections(); }
+  commands::Fields settings() override { return info_.settings(); }
+  commands::Cluster& cluster() override {
+    request_turn();  // There may be something to send afterwards.
+    return cluster_;
+  }
+  std::vector<commands::Session*> sessions() override { return clients_.sessions(); }
+  void disconnect(const commands::Session& session) override { clients_.disconnect(session.id); }
+  void request_checkpoint() override { node_.checkpoints().request(); }
+  Milliseconds last_checkpoint() override { return node_.checkpoints().last_time(); }
+
+  Loop loop_;
+  Node node_;
+  Clients clients_;
+  Peers peers_;
+  NodeCluster cluster_;
+  Info info_;
+  bool is_turn_requested_ = false;
+  std::optional<Milliseconds> stopping_since_;
+};
+
+void refuse_exposure(const Options& options) {
+  const bool is_guarded =
+      !options.password.empty() || !options.tls.authority.empty() || options.no_password;
+  for (const std::string& host : options.bind) {
+    if (is_guarded || is_loopback(host)) continue;
+    throw std::invalid_argument(
+        fmt::format("--bind {} goes beyond loopback, and so needs a password (--password-file, "
+                    "JOINERY_PASSWORD or "
+                    "--password); on a network that you trust, --no-password waives that",
+                    host));
+  }
+  std::vector<std::string> hosts =
+      options.peer_port == 0 ? std::vector<std::string>() : options.peer_bind;
+  for (const auto& peer : options.peers) {
+    if (const std::optional<Address> address = Address::parse(peer.second))
+      hosts.push_back(address->host);
+  }
+  for (const std::string& host : hosts) {
+    if (const auto trouble = exposure(options, host)) throw std::invalid_argument(*trouble);
+  }
+}
+
+// Clients must not take the descriptors that the disk needs.
+void fit_clients_to_file_limit(Options& options) {
+  rlimit files{};
+  getrlimit(RLIMIT_NOFILE, &files);
+  files.rlim_cur = files.rlim_max;
+  setrlimit(RLIMIT_NOFILE, &files);
+  const rlim_t room = files.rlim_cur - std::min(kReservedFiles, files.rlim_cur * 3 / 4);
+  if (options.max_clients <= room) return;
+  log::warn("the limit on open files leaves room for {} clients, not {}", room,
+            options.max_clients);
+  options.max_clients = room;
+}
+
+}  // namespace
+
+void serve(Options options, rocksdb::Env* env) {
+  if (options.dir.empty()) options.dir = "data/" + options.name;
+  if (options.peer_bind.empty()) options.peer_bind = options.bind;
+  refuse_exposure(options);
+  log::start(options.log_level);
+  fit_clients_to_file_limit(options);
+  // A write that fails is an error to handle, and no reason to die.
+  for (const int signal : {SIGPIPE, SIGXFSZ}) std::ignore = std::signal(signal, SIG_IGN);
+  Server(options, env).run();
+}
+
+}  // namespace joinery::server
