@@ -15,10 +15,11 @@ struct Has {
   static constexpr unsigned kValue = 1;
   static constexpr unsigned kStamp = 2;
   static constexpr unsigned kSlots = 4;
-  static constexpr unsigned kDeadlineStamp = 8;  ///< Otherwise it is the register's.
+  static constexpr unsigned kDeadlineStamp = 8;
   static constexpr unsigned kDeadline = 16;
   static constexpr unsigned kEpoch = 32;
-  static constexpr unsigned kAll = 63;
+  static constexpr unsigned kSharedStamp = 64;  ///< The deadline has the register's.
+  static constexpr unsigned kAll = 127;
 };
 
 /// A state in three runs of bytes. The value, which may be large, is not copied.
@@ -68,7 +69,10 @@ Packed::Packed(const State& state, Writers& writers, Times& times)
     out = put_varint(out, zigzag(total.whole));
     if (total.fraction != 0) out = put_varint(out, zigzag(total.fraction));
   }
-  if (has(Has::kDeadlineStamp, deadline.stamp() != cell.base.stamp())) put_stamp(deadline.stamp());
+  if (deadline.stamp().time != 0 && !has(Has::kSharedStamp, deadline.stamp() == cell.base.stamp())) {
+    parts |= Has::kDeadlineStamp;
+    put_stamp(deadline.stamp());
+  }
   if (const auto& when = deadline.value()) {
     parts |= Has::kDeadline;
     out = put_varint(out, static_cast<std::uint64_t>(*when));
@@ -99,7 +103,8 @@ State unpack(ByteReader& in, const Writers& writers, Times& times) {
     slot.total.whole = unzigzag(in.varint<Uint128>());
     if (tagged % 2 == 1) slot.total.fraction = unzigzag(in.varint<Uint128>());
   }
-  Stamp set_at = has(Has::kDeadlineStamp) ? stamp() : cell.base.stamp();
+  Stamp set_at = has(Has::kDeadlineStamp) ? stamp() : Stamp();
+  if (has(Has::kSharedStamp)) set_at = cell.base.stamp();
   std::optional<Milliseconds> when;
   if (has(Has::kDeadline)) when = static_cast<Milliseconds>(in.varint());
   deadline = Assembler::lww(std::move(set_at), when);

@@ -15,7 +15,6 @@ Feed::Feed(Site& site, const Hello& peer)
 void Feed::acknowledge(const VersionVector& vector) {
   join(held_, vector);
   if (!held_.empty()) is_joining_ = false;
-  if (unconfirmed_ && covers(held_, *unconfirmed_)) unconfirmed_.reset();
 }
 
 // What was on its way when the peer stopped wanting a writer may have been dropped.
@@ -32,7 +31,7 @@ std::optional<std::string> Feed::next_message() {
   const auto push = site_.pushes.find(peer_);
   const bool is_held_back = site_.pauses.hold(peer_) && push == site_.pushes.end();
   if (transfer_ && !is_held_back) return continue_snapshot(*transfer_);
-  if (unconfirmed_) return std::nullopt;
+  if (!covers(held_, last_snapshot_)) return std::nullopt;
 
   const std::optional<Next> next =
       is_held_back || is_joining_ ? std::nullopt : next_batch(sent_, goal());
@@ -115,7 +114,7 @@ std::optional<std::string> Feed::continue_snapshot(Transfer& transfer) {
   // The chunks may hold writes that a crash would take back.
   if (ledger.durable_extent() < transfer.extent) return std::nullopt;
   std::string end = data_message(entry_bytes(*transfer.end));
-  unconfirmed_ = transfer.end->history.applied;
+  last_snapshot_ = transfer.end->history.applied;
   has_offered_ = is_fetched_ = false;
   transfer_.reset();
   return end;

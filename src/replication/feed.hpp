@@ -60,8 +60,7 @@ class Feed {
   bool has_offered_ = false;
   bool is_fetched_ = false;
   std::optional<Transfer> transfer_;
-  std::optional<VersionVector>
-      unconfirmed_;  // What the last snapshot holds, until that is acknowledged.
+  VersionVector last_snapshot_;  // Nothing more is sent until the peer holds it.
 };
 
 }  // namespace joinery::replication

@@ -34,19 +34,20 @@ std::optional<Forgetting::Acknowledged> Forgetting::acknowledgements() const {
     const Ack* ack = reports_.agreeing_ack_of(peer.writer);
     if (ack == nullptr || !round_ || !covers(ack->durable, round_->batches)) return std::nullopt;
     join(all.applied, ack->durable);
-    all.starts.push_back(reports_.all().at(peer.writer).report.start);
+    all.runs.push_back(ack->run);
   }
   return all;
 }
 
 // Not once the members have changed, or one has started again, perhaps from older data.
 bool Forgetting::still_counts(const Acknowledged& acknowledged) const {
-  const History& history = ledger_.history();
-  return acknowledged.roster == ledger_.roster_digest() && !history.fork_in(acknowledged.applied) &&
-         std::ranges::equal(ledger_.peers(), acknowledged.starts,
-                            [&](const Peer& peer, std::uint64_t start) {
-                              return history.last_start(peer.writer) <= start;
-                            });
+  const auto is_still_in = [&](const Peer& peer, RunId run) {
+    const Ack* ack = reports_.ack_of(peer.writer);
+    return ack != nullptr && ack->run == run;
+  };
+  return acknowledged.roster == ledger_.roster_digest() &&
+         !ledger_.history().fork_in(acknowledged.applied) &&
+         std::ranges::equal(ledger_.peers(), acknowledged.runs, is_still_in);
 }
 
 }  // namespace joinery::replication

@@ -25,7 +25,7 @@ class Forgetting {
   struct Acknowledged {
     VersionVector applied;
     std::uint64_t roster = 0;
-    std::vector<std::uint64_t> starts;
+    std::vector<RunId> runs;
   };
 
   struct Round {

@@ -18,7 +18,7 @@ Hello hello_from(const Site& site) {
   return {.cluster = site.settings.cluster,
           .name = site.settings.name,
           .has_logical_clock = site.keyspace.clock_mode() == keyspace::ClockMode::logical,
-          .run = site.run,
+          .run = site.ledger.run(),
           .standing = site.ledger.standing(),
           .applied = site.ledger.applied()};
 }

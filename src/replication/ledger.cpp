@@ -2,15 +2,15 @@
 
 namespace joinery::replication {
 
-Ledger::Ledger(keyspace::Keyspace& keyspace, Journal& journal, std::string name)
-    : keyspace_(keyspace), journal_(journal), name_(std::move(name)) {}
+Ledger::Ledger(keyspace::Keyspace& keyspace, Journal& journal, std::string name, RunId run)
+    : keyspace_(keyspace), journal_(journal), name_(std::move(name)), durable_{.run = run} {}
 
 void Ledger::restore(std::string_view note) {
   Note restored = read_note(note);
   keyspace_.clock().observe({.time = restored.clock});
   history_ = std::move(restored.history);
   adopt(std::move(restored.standing));
-  durable_ = {roster_digest_, applied()};
+  acknowledge_now();
 }
 
 void Ledger::replay(Position position, std::string_view entry, bool is_in_checkpoint) {
@@ -30,7 +30,7 @@ void Ledger::replay(Position position, std::string_view entry, bool is_in_checkp
   if (const auto* chunk = std::get_if<Chunk>(&read)) note_staged(*chunk, position);
   if (const auto* end = std::get_if<SnapshotEnd>(&read)) adopt(*end);
   while (is_loading_) load_chunk();
-  durable_ = {roster_digest_, applied()};
+  acknowledge_now();
 }
 
 std::string Ledger::note() {
@@ -52,8 +52,8 @@ void Ledger::adopt(Standing standing) {
   keyspace_.write_as(writer_for(name_, standing_.generation));
 }
 
-void Ledger::begin_run(RunId run) {
-  run_ = run;
+void Ledger::begin_run() {
+  start_ = number_in(applied(), writer()) + 1;
   write_batch(applied());
 }
 
@@ -62,8 +62,7 @@ void Ledger::seal() {
 }
 
 void Ledger::write_batch(std::optional<VersionVector> basis) {
-  const Batch batch{
-      writer(), {number_in(applied(), writer()) + 1, run_.value_or(0)}, std::move(basis)};
+  const Batch batch{writer(), {number_in(applied(), writer()) + 1, run()}, std::move(basis)};
   append(batch, keyspace_.batch().take(entry_bytes(batch)));
 }
 
@@ -79,7 +78,7 @@ Position Ledger::append(const Batch& batch, std::string entry) {
   const Position position = journal_.append(std::move(entry));
   history_.add(batch);
   index_.add(batch.writer, batch.head.number, position, size, keyspace_.now());
-  pending_.push_back({position, keyspace_.now(), std::pair(batch.writer, batch.head)});
+  pending_.push_back({position, keyspace_.now(), roster_digest_, {{batch.writer, batch.head}}});
   return position;
 }
 
@@ -115,22 +114,25 @@ void Ledger::load_chunk() {
   is_loading_ = !staged_.empty();
 }
 
+void Ledger::acknowledge_now() {
+  durable_.roster = roster_digest_;
+  durable_.durable = applied();
+}
+
 void Ledger::acknowledge_when_durable(Position position) {
-  pending_.push_back({position, keyspace_.now(), Ack{roster_digest_, applied()}});
+  pending_.push_back(
+      {position, keyspace_.now(), roster_digest_, {applied().begin(), applied().end()}});
 }
 
 void Ledger::set_durable(Position extent) {
   durable_extent_ = extent;
   for (; !pending_.empty() && pending_.front().position < extent; pending_.pop_front()) {
-    Pending& done = pending_.front();
+    const Pending& done = pending_.front();
     durable_time_ = done.time;
-    if (auto* ack = std::get_if<Ack>(&done.gain)) {
-      durable_ = std::move(*ack);
-    } else {
-      const auto& [its_writer, head] = std::get<0>(done.gain);
-      raise(durable_.durable, its_writer, head);
-    }
+    durable_.roster = done.roster;
+    for (const auto& [its_writer, head] : done.heads) raise(durable_.durable, its_writer, head);
   }
+  if (number_in(durable_.durable, writer()) >= start_) durable_.start = start_;
 }
 
 Milliseconds Ledger::durable_time() const {

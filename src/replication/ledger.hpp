@@ -12,7 +12,7 @@ using keyspace::Milliseconds;
 /// next, and replaying the entries gives all three back.
 class Ledger {
  public:
-  Ledger(keyspace::Keyspace& keyspace, Journal& journal, std::string name);
+  Ledger(keyspace::Keyspace& keyspace, Journal& journal, std::string name, RunId run);
 
   // Loading. These throw `DecodeError`.
 
@@ -35,8 +35,9 @@ class Ledger {
   void amend(Standing standing);
 
   /// Writes the first batch of this node's run. Clients may write from then on.
-  void begin_run(RunId run);
-  [[nodiscard]] bool has_begun() const { return run_.has_value(); }
+  void begin_run();
+  [[nodiscard]] RunId run() const { return durable_.run; }
+  [[nodiscard]] bool has_begun() const { return start_ != 0; }
 
   /// Makes a batch of what has been written to the keyspace, if anything has.
   void seal();
@@ -70,11 +71,13 @@ class Ledger {
   struct Pending {
     Position position;
     Milliseconds time;
-    std::variant<std::pair<ReplicaId, Head>, Ack> gain;
+    std::uint64_t roster;
+    boost::container::small_vector<VersionVector::value_type, 1> heads;
   };
 
   Position append(const Batch& batch, std::string entry);
   void write_batch(std::optional<VersionVector> basis);
+  void acknowledge_now();
   void acknowledge_when_durable(Position position);
   void adopt(Standing standing);
   void adopt(const SnapshotEnd& end);
@@ -83,7 +86,7 @@ class Ledger {
   keyspace::Keyspace& keyspace_;
   Journal& journal_;
   std::string name_;
-  std::optional<RunId> run_;
+  std::uint64_t start_ = 0;  // The number of the run's first batch.
 
   Standing standing_;
   std::uint64_t roster_digest_ = 0;

@@ -38,6 +38,8 @@ struct Welcome {
 
 /// What a member holds durably.
 struct Ack {
+  RunId run = 0;
+  std::uint64_t start = 0;   ///< The run's first batch; 0 until that is durable.
   std::uint64_t roster = 0;  ///< Its digest.
   VersionVector durable;
 
@@ -47,7 +49,6 @@ struct Ack {
 /// A member's latest word on itself, from it or passed on. It is also the heartbeat.
 struct Report {
   ReplicaId writer;
-  std::uint64_t start = 0;   ///< The first batch of its run, or 0 while it joins.
   std::uint64_t serial = 0;  ///< Greater in each report of a run.
   std::int64_t time = 0;     ///< By its wall clock: `ack` has all that it wrote before this.
   std::optional<Ack> ack;    ///< Left out if it is as in the last such report on this link.

@@ -34,9 +34,6 @@ void Replica::start() {
   if (ledger().standing().generation == 0 || standing.roster != ledger().standing().roster) {
     ledger().amend(std::move(standing));
   }
-  // A newcomer has no batch yet by which to tell its runs apart.
-  if (ledger().standing().is_joining)
-    site_.serial = static_cast<std::uint64_t>(site_.keyspace.now());
   for (const Peer& peer : ledger().peers()) last_linked_[peer.name] = site_.now;
   step();
 }
@@ -47,7 +44,7 @@ bool Replica::step() {
     if (!ledger().is_loading()) site_.inform("the snapshot is loaded");
   }
   if (!ledger().has_begun() && !ledger().standing().is_joining && !ledger().is_loading()) {
-    ledger().begin_run(site_.run);
+    ledger().begin_run();
   }
   if (!reviewed_at_ || site_.now - *reviewed_at_ >= kReviewInterval) review();
 

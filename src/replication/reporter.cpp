@@ -11,18 +11,13 @@ constexpr Milliseconds kNewsInterval = 20;
 }  // namespace
 
 std::optional<std::string> Reporter::next_message() {
-  const bool is_owed =
-      owed_ && *owed_ < site_.ledger.durable_extent() && !site_.ledger.is_loading();
+  const Position durable = site_.ledger.durable_extent();
+  const bool is_owed = owed_ && *owed_ < durable && !site_.ledger.is_loading();
   const bool is_time = !looked_at_ || site_.now - *looked_at_ >= kNewsInterval;
   if (queued_.empty() && (is_time || is_owed)) {
-    if (roster_ != site_.ledger.roster_digest())
-      queued_.push_back(message_bytes(site_.ledger.standing().roster));
-    roster_ = site_.ledger.roster_digest();
+    queue_roster();
     queue_own_report();
-    if (is_owed)
-      owed_ = last_owed_ < site_.ledger.durable_extent()
-                  ? std::nullopt
-                  : std::optional(site_.ledger.durable_extent());
+    if (is_owed) owed_ = last_owed_ < durable ? std::nullopt : std::optional(durable);
     if (is_time) {
       queue_wishes();
       queue_others_reports();
@@ -33,6 +28,12 @@ std::optional<std::string> Reporter::next_message() {
   std::string message = std::move(queued_.front());
   queued_.pop_front();
   return message;
+}
+
+void Reporter::queue_roster() {
+  if (roster_ == site_.ledger.roster_digest()) return;
+  roster_ = site_.ledger.roster_digest();
+  queued_.push_back(message_bytes(site_.ledger.standing().roster));
 }
 
 // A writer that is unwanted and then wanted again is sent afresh from what was acknowledged.
@@ -57,12 +58,7 @@ void Reporter::queue_own_report() {
     queue(last->second);
     return;
   }
-  // Until its first batch is durable, the run may yet be undone and its number used again.
-  const std::uint64_t start = ledger.history().last_start(ledger.writer());
-  const bool has_started =
-      ledger.has_begun() && number_in(ledger.durable().durable, ledger.writer()) >= start;
-  queue({ledger.writer(), has_started ? start : 0, ++site_.serial, ledger.durable_time(),
-         ledger.durable()});
+  queue({ledger.writer(), ++site_.serial, ledger.durable_time(), ledger.durable()});
 }
 
 void Reporter::queue_others_reports() {
@@ -70,7 +66,7 @@ void Reporter::queue_others_reports() {
     if (writer == peer_ || !feed_.wants(writer)) continue;
     const auto last = sent_.find(writer);
     if (last == sent_.end() || last->second.serial != heard.report.serial ||
-        last->second.start != heard.report.start) {
+        last->second.ack != heard.report.ack) {
       queue(heard.report);
     }
   }

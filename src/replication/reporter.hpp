@@ -23,6 +23,7 @@ class Reporter {
   std::optional<std::string> next_message();
 
  private:
+  void queue_roster();
   void queue_wishes();
   void queue_own_report();
   void queue_others_reports();

@@ -6,20 +6,25 @@ void Reports::take(const Report& report, Milliseconds steady, Milliseconds wall)
   if (std::ranges::count(ledger_.peers(), report.writer, &Peer::writer) == 0) return;
   const auto [found, is_new] = heard_.try_emplace(report.writer);
   Heard& heard = found->second;
-  const auto order = [](const Report& of) { return std::pair(of.start, of.serial); };
-  if (!is_new && order(report) <= order(heard.report)) return;
+  if (!is_new && !supersedes(report, heard.report)) return;
   heard.report = report;
   heard.at = steady;
   heard.skew = std::max<Milliseconds>(report.time, 0) - wall;
+}
+
+// Of two runs, the one that starts later is not always the later: a disk may have been rolled back.
+bool Reports::supersedes(const Report& report, const Report& old) const {
+  if (report.ack->run == old.ack->run) return report.serial > old.serial;
+  return report.ack->start >= old.ack->start ||
+         report.ack->run == head_in(ledger_.applied(), report.writer).run;
 }
 
 // A run may have begun from an older copy of the data, which no longer holds what was acknowledged.
 const Ack* Reports::ack_of(const ReplicaId& writer) const {
   const auto found = heard_.find(writer);
   if (found == heard_.end()) return nullptr;
-  const Report& report = found->second.report;
-  return report.ack && report.start >= ledger_.history().last_start(writer) ? &*report.ack
-                                                                            : nullptr;
+  const Ack& ack = *found->second.report.ack;
+  return ack.start >= ledger_.history().last_start(writer) ? &ack : nullptr;
 }
 
 const Ack* Reports::agreeing_ack_of(const ReplicaId& writer) const {

@@ -34,6 +34,8 @@ class Reports {
   Milliseconds horizon();
 
  private:
+  [[nodiscard]] bool supersedes(const Report& report, const Report& old) const;
+
   const Ledger& ledger_;
   std::map<ReplicaId, Heard> heard_;
 };

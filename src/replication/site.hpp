@@ -41,12 +41,11 @@ struct Push {
 
 /// What a replica shares with its links.
 struct Site {
-  Site(keyspace::Keyspace& its_keyspace, Journal& its_journal, Settings its_settings, RunId its_run)
+  Site(keyspace::Keyspace& its_keyspace, Journal& its_journal, Settings its_settings, RunId run)
       : keyspace(its_keyspace),
         journal(its_journal),
         settings(std::move(its_settings)),
-        run(its_run),
-        ledger(keyspace, journal, settings.name),
+        ledger(keyspace, journal, settings.name, run),
         reports(ledger),
         pauses{settings.is_paused} {}
 
@@ -69,7 +68,6 @@ struct Site {
   keyspace::Keyspace& keyspace;
   Journal& journal;
   Settings settings;
-  RunId run;
   Milliseconds now = 0;  ///< By a steady clock. The keyspace has the wall's.
 
   Ledger ledger;

@@ -71,7 +71,7 @@ Fields Info::server() {
           field("os", "Linux"),
           field("arch_bits", 64),
           field("process_id", getpid()),
-          {"run_id", fmt::format("{:040x}", node_.replica().site().run)},
+          {"run_id", fmt::format("{:040x}", node_.replica().ledger().run())},
           field("tcp_port", node_.options().port),
           field("server_time_usec", node_.keyspace().time() / 1000),
           field("uptime_in_seconds", uptime),

@@ -28,10 +28,11 @@ class AsioSocket final : public Socket, public std::enable_shared_from_this<Asio
       return;
     }
     resolver_.emplace(stream_.get_executor())
-        .async_resolve(
-            target_->host, std::to_string(target_->port), then([this](const auto& endpoints) {
-              asio::async_connect(tcp(), endpoints, then([this](const auto& /*endpoint*/) { open(); }));
-            }));
+        .async_resolve(target_->host, std::to_string(target_->port),
+                       then([this](const auto& endpoints) {
+                         asio::async_connect(tcp(), endpoints,
+                                             then([this](const auto& /*endpoint*/) { open(); }));
+                       }));
   }
 
   void receive() override {
