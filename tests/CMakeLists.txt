@@ -19,6 +19,13 @@ endfunction()
 joinery_tests(crdt)
 joinery_tests(check)
 
+joinery_tests(keyspace)
+target_link_libraries(keyspace_tests PRIVATE joinery::check)
+
+add_subdirectory(simulator)
+joinery_tests(replication)
+target_link_libraries(replication_tests PRIVATE joinery::simulator)
+
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 
 # The tests in a folder that use the built program from outside.
@@ -29,6 +36,15 @@ function(joinery_program_tests folder)
 endfunction()
 
 joinery_program_tests(cli --numprocesses=2)
+
+# The server on a disk that loses what is not synced, and fails when told to.
+add_executable(unreliable_server server/unreliable_server.cpp)
+target_link_libraries(unreliable_server PRIVATE joinery::server)
+set_target_properties(unreliable_server PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+joinery_program_tests(server --numprocesses=3)
+joinery_program_tests(cluster --numprocesses=4)
+
 if(NOT JOINERY_SANITIZE)
+  joinery_program_tests(faults)
   joinery_program_tests(package)
 endif()

@@ -1,0 +1,227 @@
+// Histories that break simpler designs. tests/faults removes the guard against each, and expects
+// its test to fail.
+
+#include "simulator/world.hpp"
+
+#include <gtest/gtest.h>
+
+namespace joinery::simulator {
+namespace {
+
+using keyspace::Kind;
+
+class Histories : public testing::Test {
+ protected:
+  void found(const std::vector<std::string>& names, std::uint64_t max_journal = UINT64_MAX) {
+    for (const std::string& name : names) {
+      world_.start(
+          world_.add({.name = name, .peers = names, .max_journal = max_journal, .chunk_bytes = 1}));
+    }
+    wait();
+  }
+
+  void wait(int seconds = 3) {
+    for (int round = 0; round < seconds * 10; ++round) world_.run_smoothly(100);
+  }
+
+  void isolate(const std::string& name) {
+    for (const Machine& other : world_.machines) cut(name, other.name());
+  }
+  void cut(const std::string& one, const std::string& other) {
+    world_.blocked.insert({{one, other}, {other, one}});
+  }
+  void mend(const std::string& one, const std::string& other) {
+    world_.blocked.erase({one, other});
+    world_.blocked.erase({other, one});
+  }
+  void heal() {
+    world_.blocked.clear();
+    wait(10);
+  }
+
+  void set(const std::string& name, const std::string& value = "v") {
+    world_.advance(5);
+    world_[name].keyspace().key(0, "k").set(value);
+    world_.turn(world_[name]);
+  }
+  void erase(const std::string& name) {
+    world_.advance(5);
+    world_[name].keyspace().key(0, "k").erase();
+    world_.turn(world_[name]);
+  }
+  std::string get(const std::string& name) {
+    return std::string(world_[name].keyspace().key(0, "k").text().view());
+  }
+  std::size_t tombstones(const std::string& name) {
+    return world_[name].keyspace().statistics().tombstones;
+  }
+
+  void finish_checkpoint(const std::string& name) {
+    while (!world_[name].advance_checkpoint()) world_[name].sync();
+  }
+  void restart(const std::string& name) {
+    world_.crash(world_[name]);
+    world_.start(world_[name]);
+  }
+
+  World world_;
+};
+
+TEST_F(Histories, NothingIsForgottenDuringACheckpoint) {
+  found({"a", "b"});
+  isolate("b");
+  set("b");
+  erase("a");
+  world_["a"].advance_checkpoint();
+  heal();
+  finish_checkpoint("a");
+  restart("a");
+  EXPECT_EQ(get("a"), "");
+}
+
+TEST_F(Histories, ACheckpointHoldsNoWriteThatTheJournalLacks) {
+  found({"a", "b"});
+  world_["a"].advance_checkpoint();
+  set("a");
+  for (int step = 0; step < 5 && !world_["a"].advance_checkpoint(); ++step) continue;
+  restart("a");
+  heal();
+  EXPECT_EQ(get("a"), get("b"));
+}
+
+TEST_F(Histories, AnAcknowledgementCountsOnlyUnderTheSameMemberList) {
+  found({"a", "b", "c"});
+  isolate("c");
+  set("c");
+  erase("a");
+  wait();
+  isolate("a");
+  mend("b", "c");
+  wait(10);
+  isolate("c");
+  world_["a"].replica().retire_member("c");
+  wait();
+  EXPECT_EQ(tombstones("a"), 1);
+  heal();
+  EXPECT_EQ(get("a"), "");
+  EXPECT_EQ(tombstones("a"), 0);
+  EXPECT_TRUE(world_["c"].is_halted());
+}
+
+TEST_F(Histories, ANewcomerWaitsUntilEveryMemberKnowsOfIt) {
+  found({"a", "b"});
+  isolate("b");
+  world_.start(world_.add({.name = "d", .joins = true}));
+  cut("b", "d");
+  world_["a"].replica().add_member("d", "");
+  wait(10);
+  EXPECT_FALSE(world_["d"].is_ready());
+  heal();
+  ASSERT_TRUE(world_["d"].is_ready());
+  set("d");
+  wait();
+  EXPECT_EQ(get("b"), "v");
+}
+
+TEST_F(Histories, AMemberRestoredFromBeforeAForgottenDeletionIsStopped) {
+  found({"a", "c"});
+  world_["c"].keyspace().key(0, "k").add({}, {.whole = 5});
+  wait();
+  const Disk backup = world_["c"].disk;
+  erase("a");
+  wait();
+  ASSERT_EQ(tombstones("a"), 0);
+  world_.crash(world_["c"]);
+  world_["c"].disk = backup;
+  world_.start(world_["c"]);
+  world_["c"].keyspace().key(0, "k").add({}, {.whole = 1});
+  heal();
+  EXPECT_EQ(get("a"), "");
+  EXPECT_TRUE(world_["c"].is_halted());
+}
+
+TEST_F(Histories, ASnapshotInFlightDoesNotBringADeletedKeyBack) {
+  found({"a", "b", "c"});
+  set("a");
+  for (int number = 0; number < 50; ++number)
+    world_["a"].keyspace().key(1, std::to_string(number)).set("v");
+  wait();
+
+  // b's journal is too short for c, which begins to take a snapshot with k in it.
+  world_["b"].settings.max_journal = 0;
+  restart("b");
+  isolate("c");
+  wait(10);
+  mend("b", "c");
+  const auto staged_from = world_["c"].disk.end();
+  while (world_["c"].disk.end() < staged_from + 3) {
+    world_.advance(20);
+    world_.dial(world_["b"], world_["c"]);
+    for (Machine& machine : world_.machines) world_.turn(machine);
+    for (Connection& connection : world_.connections) {
+      for (Pipe& pipe : connection.pipes) world_.deliver(pipe);
+    }
+  }
+  ASSERT_NE(world_["c"].replica().site().snapshot_source, nullptr);
+
+  // The rest is held up, while k is deleted and acknowledged by all.
+  world_["b"].replica().pause("c", true);
+  mend("a", "c");
+  erase("a");
+  world_["a"].replica().push("c", 10'000);
+  wait();
+  ASSERT_EQ(tombstones("a"), 0);
+  world_["b"].replica().pause("c", false);
+  heal();
+  EXPECT_EQ(get("c"), "");
+}
+
+TEST_F(Histories, TheClockOutlivesTheTombstonesThatRaisedIt) {
+  found({"b", "c"});
+  world_["c"].skew = 30'000;
+  restart("c");
+  wait();
+  world_["c"].advance_checkpoint();  // So c keeps its tombstone.
+  erase("c");
+  wait();
+  ASSERT_EQ(tombstones("b"), 0);
+  finish_checkpoint("b");
+  restart("b");
+  set("b");
+  heal();
+  EXPECT_EQ(get("c"), "v");
+}
+
+TEST_F(Histories, ADeadlineDoesNotReturnWithTheKeysNextLife) {
+  found({"a", "b"});
+  keyspace::Keyspace& a = world_["a"].keyspace();
+  a.key(0, "k").put({Kind::hash, "f"}, "1");
+  a.key(0, "k").set_deadline(a.now() + 100);
+  a.key(0, "k").remove({Kind::hash, "f"});
+  a.key(0, "k").put({Kind::hash, "f"}, "2");
+  wait();
+  EXPECT_TRUE(world_["b"].keyspace().key(0, "k").exists());
+}
+
+TEST_F(Histories, ASlotDoesNotWrapHoweverFarItSwings) {
+  found({"a", "b"});
+  for (const keyspace::Int128 step : {INT64_MAX, -INT64_MAX}) {
+    for (int swing = 0; swing < 5; ++swing)
+      world_["a"].keyspace().key(0, "k").add({}, {.whole = step});
+    wait();
+    EXPECT_EQ(get("b"), step > 0 ? "46116860184273879035" : "0");
+  }
+}
+
+TEST_F(Histories, AWallClockThatJumpsAYearHoldsNothingBack) {
+  found({"a", "b"});
+  world_["a"].skew = 31'536'000'000;
+  set("a", "first");
+  world_["a"].skew = 0;
+  set("a", "second");
+  wait();
+  EXPECT_EQ(get("b"), "second");
+}
+
+}  // namespace
+}  // namespace joinery::simulator

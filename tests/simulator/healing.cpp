@@ -1,0 +1,120 @@
+// The end of a simulation: the faults stop, an operator does what the logs ask, and all must agree.
+
+#include "keyspace/digest.hpp"
+#include "simulator/simulation.hpp"
+
+namespace joinery::simulator {
+namespace {
+
+constexpr Milliseconds kRound = 400;
+constexpr Milliseconds kPatience = 90'000;
+
+// By then every short deadline has passed, by every clock.
+constexpr Milliseconds kQuiet = 10'000;
+
+}  // namespace
+
+std::vector<Machine*> Simulation::members() {
+  std::vector<Machine*> members;
+  for (Machine& machine : world_.machines) {
+    if (!records_[machine.name()].is_retired) members.push_back(&machine);
+  }
+  return members;
+}
+
+void Simulation::heal() {
+  note(world_.machines.front(), "heals", "for good");
+  world_.blocked = unwired_;
+  for (Machine& machine : world_.machines) {
+    if (!machine.is_up()) start(machine);
+    machine.replica().pause(std::nullopt, false);
+  }
+  const Milliseconds began = world_.now();
+  for (;;) {
+    world_.run_smoothly(kRound);
+    for (Machine& machine : world_.machines) {
+      workload_.note_run(machine);
+      while (machine.is_up() && !machine.replica().may_checkpoint() && machine.is_ready() &&
+             machine.replica().site().snapshot_source == nullptr && !machine.advance_checkpoint()) {
+        machine.sync();
+      }
+    }
+    repair();
+    if (world_.now() - began < kQuiet) continue;
+    const std::optional<std::string> trouble = disagreement();
+    if (!trouble) break;
+    if (world_.now() - began < kPatience) continue;
+    for (Machine* member : members()) {
+      for (const replication::PeerStatus& status : member->replica().peer_statuses()) {
+        note(*member, "sees",
+             fmt::format("{} {}, lacking {} {}", status.peer.name, status.link, status.lag_batches,
+                         status.trouble));
+      }
+    }
+    throw Violation("the cluster does not settle: {}", *trouble);
+  }
+  for (Machine* member : members()) check(*member);
+}
+
+void Simulation::repair() {
+  for (Machine* member : members()) {
+    if (member->is_halted() && !rolled_back_) {
+      throw Violation("{} has halted for no reason: {}", member->name(),
+                      member->ledger().standing().halted_by);
+    }
+    if (member->is_halted()) rejoin(*member);
+    if (!member->is_ready()) continue;
+
+    // An order may have been lost with the machine that took it.
+    for (const Machine& machine : world_.machines) {
+      const replication::Seat* seat = member->ledger().standing().roster.seat_of(machine.name());
+      const bool is_retired = records_[machine.name()].is_retired;
+      if (seat == nullptr && !is_retired) member->replica().add_member(machine.name(), "");
+      if (seat != nullptr && is_retired) member->replica().retire_member(machine.name());
+    }
+    if (!rolled_back_) continue;
+
+    // Of two that hold different histories of the rolled-back writer, the one with the later
+    // rejoins.
+    const auto& [writer, last_run] = *rolled_back_;
+    const auto is_at_odds = [](const replication::PeerStatus& peer) {
+      return peer.trouble.find("rolled back, and") != std::string::npos;
+    };
+    if (head_in(member->ledger().applied(), writer).run > last_run &&
+        std::ranges::any_of(member->replica().peer_statuses(), is_at_odds)) {
+      rejoin(*member);
+    }
+  }
+}
+
+void Simulation::rejoin(Machine& machine) {
+  note(machine, "rejoins", machine.ledger().standing().halted_by);
+  const std::uint64_t generation = machine.ledger().standing().generation;
+  world_.crash(machine);
+  machine.prepare_rejoin(generation);
+  records_[machine.name()] = {};
+  start(machine);
+}
+
+std::optional<std::string> Simulation::disagreement() {
+  Machine& first = world_.machines.front();
+  for (Machine* member : members()) {
+    if (!member->is_ready()) return member->name() + " is not ready";
+  }
+  for (Machine* member : members()) {
+    const std::string& name = member->name();
+    if (member->ledger().applied() != first.ledger().applied())
+      return name + " holds other batches than a";
+    if (member->keyspace().statistics().tombstones > 0) return name + " still has tombstones";
+    if (member->ledger().index().bytes() > 0) return name + " still keeps its journal";
+    if (digest(member->keyspace()) != digest(first.keyspace()))
+      return name + " reads differently from a";
+    if (!workload_.model().includes(head_in(first.ledger().applied(), member->ledger().writer()),
+                                    records_[name].acknowledged)) {
+      return name + " has lost a write that it had acknowledged";
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace joinery::simulator

@@ -1,0 +1,61 @@
+#pragma once
+
+#include "simulator/workload.hpp"
+#include "simulator/world.hpp"
+
+namespace joinery::simulator {
+
+/// How often each thing of interest has happened.
+using Tally = std::map<std::string, std::uint64_t>;
+
+/// One seed's story: a cluster is written to while all goes wrong, and then left to heal.
+class Simulation {
+ public:
+  Simulation(std::uint64_t seed, bool is_traced, Tally& tally);
+
+  /// Throws `Violation`.
+  void run();
+
+ private:
+  // What the operator knows of a machine.
+  struct Record {
+    bool is_retired = false;
+    Head acknowledged;  // The last batch for which clients have had their replies.
+    std::optional<Disk> backup;
+  };
+
+  void found_cluster();
+  void act();
+  void write(Machine& machine);
+  void sync(Machine& machine);
+  void deliver();
+  void disturb_network();
+  void disturb(Machine& machine);
+  void operate(Machine& machine);
+  void start(Machine& machine);
+  void check(Machine& machine);
+
+  void heal();
+  void repair();
+  void rejoin(Machine& machine);
+  [[nodiscard]] std::vector<Machine*> members();
+  std::optional<std::string> disagreement();
+
+  std::uint64_t below(std::uint64_t limit) { return random_() % limit; }
+  bool one_in(std::uint64_t count) { return below(count) == 0; }
+  Machine& any_machine() { return world_.machines[below(world_.machines.size())]; }
+  void note(const Machine& machine, const std::string& kind, const std::string& detail = "");
+
+  keyspace::Random random_;
+  bool is_traced_;
+  Tally& tally_;
+  World world_;
+  Workload workload_;
+  std::map<std::string, Record> records_;
+  decltype(World::blocked) unwired_;  // Pairs that never have a link.
+  bool has_operator_ = false;
+  std::optional<std::pair<ReplicaId, replication::RunId>>
+      rolled_back_;  // Who, and its last run before.
+};
+
+}  // namespace joinery::simulator

@@ -1,0 +1,107 @@
+#include "simulator/world.hpp"
+
+namespace joinery::simulator {
+namespace {
+
+// Messages in flight on one pipe. It is small, so that back-pressure is the rule.
+constexpr std::size_t kWindow = 6;
+
+}  // namespace
+
+Machine& World::operator[](const std::string& name) {
+  return *std::ranges::find(machines, name, &Machine::name);
+}
+
+// That end is the sender of the pipe with its number.
+void World::close(Connection& connection, std::size_t end, const std::string& cause) {
+  Pipe& out = connection.pipes.at(end);
+  if (out.sender != nullptr) out.from->replica().close(*out.sender, cause);
+  out.sender = connection.pipes.at(1 - end).receiver = nullptr;
+}
+
+void World::crash(Machine& machine) {
+  for (Connection& connection : connections) {
+    for (const std::size_t end : {0U, 1U}) {
+      if (connection.pipes.at(end).from == &machine) close(connection, end, "");
+    }
+  }
+  machine.crash();
+}
+
+void World::reset(Connection& connection) {
+  for (const std::size_t end : {0U, 1U}) close(connection, end, "reset");
+}
+
+void World::advance(Milliseconds time) {
+  now_ += time;
+  for (Machine& machine : machines) {
+    if (machine.is_up()) machine.set_time(now_);
+  }
+  std::erase_if(connections, [](const Connection& connection) {
+    return connection.pipes[0].sender == nullptr && connection.pipes[1].sender == nullptr;
+  });
+}
+
+void World::turn(Machine& machine) {
+  if (!machine.is_up()) return;
+  machine.replica().step();
+  for (Connection& connection : connections) {
+    for (const std::size_t end : {0U, 1U}) {
+      Pipe& pipe = connection.pipes.at(end);
+      if (pipe.from != &machine || pipe.sender == nullptr) continue;
+      while (pipe.in_flight.size() < kWindow || pipe.sender->is_over()) {
+        std::optional<std::string> message = pipe.sender->next_message();
+        if (!message) break;
+        pipe.in_flight.push_back(std::move(*message));
+      }
+      if (pipe.sender->is_over()) close(connection, end, "");
+    }
+  }
+  for (const replication::Notice& notice : machine.replica().take_notices())
+    on_notice(machine, notice.text);
+}
+
+void World::dial(Machine& from, Machine& to) {
+  if (&from == &to || !from.is_up() || !to.is_up() || from.is_halted()) return;
+  if (is_blocked(from, to) || is_blocked(to, from) || from.replica().has_link_to(to.name())) return;
+  const auto is_dialing = [&](const Connection& connection) {
+    const Pipe& out = connection.pipes[0];
+    return out.from == &from && out.to == &to && out.sender != nullptr;
+  };
+  if (std::ranges::any_of(connections, is_dialing)) return;
+  replication::Link* dialer = &from.replica().open(to.name());
+  replication::Link* listener = &to.replica().open("");
+  connections.push_back({{Pipe{&from, &to, dialer, listener}, Pipe{&to, &from, listener, dialer}}});
+}
+
+bool World::deliver(Pipe& pipe) {
+  if (is_blocked(*pipe.from, *pipe.to)) return false;
+  if (pipe.in_flight.empty()) {
+    if (pipe.sender == nullptr && pipe.receiver != nullptr) pipe.receiver->end("closed");
+    return false;
+  }
+  if (pipe.receiver != nullptr) pipe.receiver->receive(pipe.in_flight.front());
+  pipe.in_flight.pop_front();
+  return true;
+}
+
+void World::run_smoothly(Milliseconds time) {
+  advance(time);
+  for (Machine& from : machines) {
+    for (Machine& to : machines) dial(from, to);
+  }
+  for (int round = 0, delivered = 1; round < 100 && (delivered > 0 || round < 2); ++round) {
+    for (Machine& machine : machines) {
+      if (machine.is_up()) machine.sync();
+      turn(machine);
+    }
+    delivered = 0;
+    for (Connection& connection : connections) {
+      for (Pipe& pipe : connection.pipes) {
+        while (deliver(pipe)) ++delivered;
+      }
+    }
+  }
+}
+
+}  // namespace joinery::simulator

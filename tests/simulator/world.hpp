@@ -1,0 +1,72 @@
+#pragma once
+
+#include "simulator/machine.hpp"
+
+#include <list>
+
+namespace joinery::simulator {
+
+/// One direction of a connection. Like TCP, it delivers in order until it breaks.
+struct Pipe {
+  Machine* from;
+  Machine* to;
+  replication::Link* sender;    ///< Null once that end has closed.
+  replication::Link* receiver;  ///< Likewise.
+  std::deque<std::string> in_flight;
+};
+
+struct Connection {
+  std::array<Pipe, 2> pipes;
+};
+
+/// Machines, the network between them, and time. Nothing happens unless it is asked for.
+class World {
+ public:
+  Machine& add(replication::Settings settings) {
+    return machines.emplace_back(std::move(settings));
+  }
+  Machine& operator[](const std::string& name);
+
+  void start(Machine& machine) { machine.start(++runs_, now_); }
+
+  /// The other ends of its connections are not told.
+  void crash(Machine& machine);
+
+  void advance(Milliseconds time);
+  [[nodiscard]] Milliseconds now() const { return now_; }
+
+  /// Ends a turn of its loop: it does its background work, and sends what there is room for.
+  void turn(Machine& machine);
+
+  /// Unless this one has a link to the other already, or is dialing it.
+  void dial(Machine& from, Machine& to);
+
+  /// Hands over one message, or the news that the sender has closed. Returns whether there was any.
+  bool deliver(Pipe& pipe);
+
+  /// Both ends learn of it, and what was in flight is lost.
+  void reset(Connection& connection);
+
+  /// Whether messages from one to the other are held up.
+  [[nodiscard]] bool is_blocked(const Machine& from, const Machine& to) const {
+    return blocked.contains({from.name(), to.name()});
+  }
+
+  /// Lets a little time pass with nothing going wrong: all who can, dial, sync, send and receive.
+  void run_smoothly(Milliseconds time);
+
+  std::deque<Machine> machines;
+  std::list<Connection> connections;
+  std::set<std::pair<std::string, std::string>> blocked;
+
+  /// Is told all that the machines log.
+  std::function<void(const Machine&, const std::string&)> on_notice = [](auto&, auto&) {};
+
+ private:
+  static void close(Connection& connection, std::size_t end, const std::string& cause);
+
+  Milliseconds now_ = 0;
+  replication::RunId runs_ = 0;
+};
+
+}  // namespace joinery::simulator
