@@ -14,3 +14,5 @@ function(joinery_fuzzer name part seeds)
 endfunction()
 
 joinery_fuzzer(decode crdt tests/crdt/golden)
+joinery_fuzzer(request server fuzz/requests)
+joinery_fuzzer(link server tests/replication/golden)

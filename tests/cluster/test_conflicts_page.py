@@ -1,0 +1,35 @@
+"""Runs each example in docs/conflicts.md."""
+
+import time
+
+import pytest
+
+from members import Cluster
+from program import ROOT
+from resp import Error
+
+ROWS = [[cell.strip().replace("`", "") for cell in line.split("|")[1:-1]]
+        for line in (ROOT / "docs/conflicts.md").read_text().splitlines()
+        if line.startswith("|") and "`" in line]
+
+
+def run(member, commands):
+    reply = None
+    for command in filter(None, commands.split(", ")):
+        words = command.split()
+        reply = time.sleep(int(words[1])) if words[0] == "wait" else member(*words)
+        assert not isinstance(reply, Error)
+    return " ".join(reply) if isinstance(reply, list) else reply
+
+
+@pytest.mark.parametrize("seen, first, second, read, gives", ROWS)
+def test_an_example_gives_what_the_page_says(servers, seen, first, second, read, gives):
+    a, b = cluster = Cluster(servers, "ab", ["--paused"]).start()
+    run(a, seen)
+    a("CRDT.PUSH", "b")
+    run(a, first)
+    run(b, second)
+    for member in cluster:
+        member("CRDT.RESUME")
+    cluster.converge()
+    assert [str(run(member, read) or "nothing") for member in cluster] == [gives, gives]

@@ -1,0 +1,124 @@
+"""The same random commands go to Joinery and to Redis, and the replies have to be the same."""
+
+import os
+import random
+
+import pytest
+
+from random_commands import random_command
+from resp import encode
+
+SEEDS = range(int(os.environ.get("DIFFERENTIAL_SEEDS", 4)))
+UNORDERED = {"smembers", "sinter", "sunion", "sdiff", "spop", "keys", "hkeys", "hvals"}
+RANDOM = {"randomkey", "srandmember", "hrandfield", "zrandmember"}
+
+
+def shape(reply):
+    kind, value = reply
+    return kind, [shape(element) for element in value] if isinstance(value, list) else value is None
+
+
+def in_pairs(elements):
+    return sorted(zip(elements[::2], elements[1::2]))
+
+
+def comparable(words, reply):
+    """Leaves out only what Redis itself leaves open: order, chance and the time of day."""
+    name, (kind, value) = words[0].lower(), reply
+    if kind in "-+" or value is None:
+        return reply
+    if name in UNORDERED:
+        return kind, sorted(value)
+    if name == "hgetall":
+        return kind, in_pairs(value)
+    if name == "zscan":  # Redis spells its scores one way in a small set, and another in a large.
+        return value[0], [(member, float(score)) for member, (_, score) in in_pairs(value[1][1])]
+    if name.endswith("scan"):
+        return value[0], (in_pairs if name == "hscan" else sorted)(value[1][1])
+    if name in RANDOM:
+        return shape(reply)
+    return reply
+
+
+def are_alike(words, ours, theirs):
+    if "ttl" in words[0].lower() or "time" in words[0].lower():
+        if ours[0] == theirs[0] == ":" and int(theirs[1]) > 0:
+            return abs(int(ours[1]) - int(theirs[1])) <= (5000 if words[0][0] in "pP" else 5)
+    return comparable(words, ours) == comparable(words, theirs)
+
+
+class Pair:
+    def __init__(self, clients):
+        self.clients = clients
+        self.queued = []
+
+    def compare(self, words):
+        for client in self.clients:
+            client.send(encode(*words))
+        ours, theirs = (client.read_typed() for client in self.clients)
+        steps = [(words, ours, theirs)]
+        if theirs == ("+", "QUEUED"):
+            self.queued.append(words)
+        elif words[0].lower() == "multi" and theirs == ("+", "OK"):
+            self.queued = []
+        elif words[0].lower() == "exec" and theirs[0] == ours[0] == "*" and theirs[1] and ours[1]:
+            steps = zip(self.queued, ours[1], theirs[1], strict=True)
+        for step in steps:
+            assert are_alike(*step), step
+
+
+def contents(client):
+    found = {}
+    for db in (0, 1):
+        client("SELECT", db)
+        for key in client("KEYS", "*"):
+            read = {"string": ["GET", key], "hash": ["HGETALL", key], "set": ["SMEMBERS", key],
+                    "zset": ["ZRANGE", key, 0, -1, "WITHSCORES"]}[client("TYPE", key)]
+            client.send(encode(*read))
+            found[db, key] = comparable(read, client.read_typed()), client("TTL", key) > 0
+    return found
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_random_commands_get_the_replies_that_redis_gives(servers, seed):
+    node, redis = servers.node("--sync", "background"), servers.redis()
+    pair = Pair([node.connect(), redis.connect()])
+    for client in pair.clients:
+        client("HELLO", 2 + seed % 2)
+    generator = random.Random(seed)
+    for _ in range(12_000):
+        pair.compare(random_command(generator))
+
+    assert contents(node.client) == contents(redis.client) != {}
+    if seed % 4 < 2:
+        node.checkpoint()
+    node.stop()
+    assert contents(node.start().client) == contents(redis.client)
+
+
+def test_large_collections_read_as_in_redis(servers):
+    pair = Pair([servers.node("--sync", "background").connect(), servers.redis().connect()])
+    generator = random.Random(1)
+    for _ in range(2500):
+        member, score = f"m{generator.randrange(600)}", generator.randrange(50)
+        for words in generator.choice([
+            [["hset", "h", member, "v" * (score * 8)], ["sadd", "e", member]],
+            [["zadd", "z", score, member], ["zincrby", "z", 0.25, member], ["zrank", "z", member]],
+            [["hdel", "h", member], ["srem", "e", member], ["zrem", "z", member]],
+            [["zrange", "z", score, 99, "byscore", "limit", score, 5], ["zcount", "z", 5, score]],
+        ]):
+            pair.compare(words)
+    for words in (["hgetall", "h"], ["smembers", "e"], ["zinter", 2, "z", "e", "withscores"],
+                  ["rename", "z", "y"], ["zrevrange", "y", 0, -1, "withscores"]):
+        pair.compare(words)
+
+
+def test_command_describes_each_as_redis_does(servers):
+    node, redis = servers.node(), servers.redis()
+    for name, arity, flags, *keys in (entry[:6] for entry in node("COMMAND")):
+        if name.startswith("crdt."):
+            continue
+        theirs = redis("COMMAND", "INFO", name)[0]
+        assert [arity, *keys] == [theirs[1], *theirs[3:6]], name
+        for flag in ("write", "denyoom", "movablekeys", "no_auth"):
+            assert (flag in flags) == (flag in theirs[2]) or name == "save", (name, flag)
