@@ -9,7 +9,7 @@ PYTHON ?= /usr/bin/python3
 configure = cmake -S . -B $(1) -G Ninja --log-level=WARNING $(CMAKE_FLAGS)
 compile = cmake --build $(1) --parallel $(JOBS) --target
 
-.PHONY: all run demo test test-sanitized lint format bench fuzz install clean
+.PHONY: all run demo test test-sanitized lint format bench fuzz simulate faults install clean
 
 all:
 	@scripts/install-packages.sh build
@@ -20,7 +20,9 @@ run: all
 	$(BUILD)/joinery serve
 
 demo: all
+	@scripts/install-packages.sh demo
 	@scripts/demo.sh $(BUILD)/joinery
+	@$(PYTHON) -B scripts/demo_cluster.py $(BUILD)/joinery
 
 test: node_modules
 	@scripts/install-packages.sh build test
@@ -40,7 +42,7 @@ format:
 	@scripts/install-packages.sh lint
 	git ls-files -co --exclude-standard '*.cpp' '*.hpp' | xargs clang-format-19 -i
 
-BENCHMARKS ?= library checker
+BENCHMARKS ?= library checker server replication
 bench: node_modules
 	@scripts/install-packages.sh build bench
 	@$(call configure,$(BUILD)) -DJOINERY_BENCHMARKS=ON
@@ -54,6 +56,18 @@ fuzz:
 	@$(call configure,$(BUILD)/fuzz) -DCMAKE_CXX_COMPILER=clang++-19 -DCMAKE_BUILD_TYPE=Fuzz \
 	  -DJOINERY_FUZZERS=ON -DJOINERY_SANITIZE=ON -DJOINERY_FUZZ_SECONDS=$(FUZZ_SECONDS)
 	@$(call compile,$(BUILD)/fuzz) fuzz
+
+# The long runs of what `make test` does briefly.
+SEEDS ?= 100000
+simulate:
+	@scripts/install-packages.sh build test
+	@$(call configure,$(BUILD)) -DJOINERY_TESTS=ON -DPython3_EXECUTABLE=$(PYTHON)
+	@$(call compile,$(BUILD)) simulate
+	$(BUILD)/simulate 1 $(SEEDS)
+
+faults:
+	@scripts/install-packages.sh build test
+	$(PYTHON) -B tests/faults/plant.py $(BUILD)/faults $(FAULTS)
 
 install: all
 	cmake --install $(BUILD) --prefix $(PREFIX)

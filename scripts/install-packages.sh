@@ -9,7 +9,8 @@ packages_of() {
       libabsl-dev libjemalloc-dev librocksdb-dev libspdlog-dev libssl-dev libtomlplusplus-dev \
       libxxhash-dev nlohmann-json3-dev ;;
     test) echo chromium git libgmock-dev libgtest-dev librapidcheck-dev protobuf-compiler \
-      openssl python3-pytest python3-pytest-xdist python3-redis redis-server ;;
+      libfaketime openssl python3-pytest python3-pytest-xdist python3-redis redis-server ;;
+    demo) echo python3 redis-tools ;;
     lint) echo clang-19 clang-format-19 clang-tidy-19 flake8 git mypy shellcheck ;;
     bench) echo gcc libbenchmark-dev python3 python3-redis redis-server spin ;;
     fuzz) echo clang-19 libclang-rt-19-dev llvm-19 ;;

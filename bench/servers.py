@@ -1,0 +1,104 @@
+"""Servers for the benchmarks, each on loopback with a free port and a folder of its own."""
+
+import os
+import shutil
+import socket
+import subprocess
+import tempfile
+import time
+from pathlib import Path
+from types import TracebackType
+from typing import Any
+
+
+def free_port() -> int:
+    with socket.create_server(("127.0.0.1", 0)) as holder:
+        return int(holder.getsockname()[1])
+
+
+def request(*words: object) -> bytes:
+    parts = [str(word).encode() for word in words]
+    return b"*%d\r\n" % len(parts) + b"".join(b"$%d\r\n%b\r\n" % (len(p), p) for p in parts)
+
+
+class Client:
+    def __init__(self, port: int) -> None:
+        self.socket = socket.create_connection(("127.0.0.1", port))
+        self.socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        self.file = self.socket.makefile("rb")
+
+    def __call__(self, *words: object) -> Any:
+        self.socket.sendall(request(*words))
+        return self.read()
+
+    def read(self) -> Any:
+        line = self.file.readline().decode()
+        kind, rest = line[:1], line[1:-2]
+        if kind in ("", "-"):
+            raise ConnectionError(rest)
+        if kind == "*":
+            return [self.read() for _ in range(int(rest))]
+        if kind == "$":
+            return None if rest == "-1" else self.file.read(int(rest) + 2)[:-2].decode()
+        return int(rest) if kind == ":" else rest
+
+    def pipeline(self, requests: list[bytes]) -> None:
+        for start in range(0, len(requests), 5000):
+            self.socket.sendall(b"".join(part := requests[start:start + 5000]))
+            for _ in part:
+                self.read()
+
+    def info(self, name: str) -> str:
+        return str(self("INFO").split(f"\n{name}:")[1].split("\r")[0])
+
+
+class Server:
+    """`program` is Joinery, or a Redis or Valkey, which is made as durable as `sync` says."""
+
+    def __init__(self, program: str, *flags: object, sync: str = "always") -> None:
+        self.port = free_port()
+        self.folder = tempfile.mkdtemp(prefix="joinery-bench-")
+        if Path(program).name == "joinery":
+            words = ["serve", "--sync", sync]
+        else:
+            words = ["--bind", "127.0.0.1", "--save", "", "--appendonly", "yes",
+                     "--appendfsync", "always" if sync == "always" else "everysec"]
+        self.command = [str(word) for word in
+                        (program, *words, "--port", self.port, "--dir", self.folder, *flags)]
+        self.start()
+
+    def start(self) -> float:
+        """Returns the seconds until it answers a read."""
+        began = time.perf_counter()
+        self.process = subprocess.Popen(self.command, stdout=subprocess.DEVNULL,
+                                        stderr=subprocess.DEVNULL)
+        while self.process.poll() is None:
+            try:
+                self.client = Client(self.port)
+                self.client("GET", "k")
+                return time.perf_counter() - began
+            except ConnectionError:
+                time.sleep(0.005)
+        raise SystemExit(f"{self.command} did not start")
+
+    def stop(self) -> None:
+        self.process.terminate()
+        self.process.wait()
+
+    def cpu_seconds(self) -> float:
+        """Of all its threads, and of the children that have ended."""
+        fields = Path(f"/proc/{self.process.pid}/stat").read_text().split()
+        return sum(map(int, fields[13:17])) / os.sysconf("SC_CLK_TCK")
+
+    def resident_bytes(self) -> int:
+        pages = Path(f"/proc/{self.process.pid}/statm").read_text().split()[1]
+        return int(pages) * os.sysconf("SC_PAGE_SIZE")
+
+    def __enter__(self) -> "Server":
+        return self
+
+    def __exit__(self, kind: type[BaseException] | None, error: BaseException | None,
+                 trace: TracebackType | None) -> None:
+        self.process.kill()
+        self.process.wait()
+        shutil.rmtree(self.folder)
