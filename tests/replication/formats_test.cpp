@@ -53,7 +53,6 @@ TEST(Formats, Version1IsWrittenAsItAlwaysWas) {
     framed += std::string{static_cast<char>(message.size()), 0, 0, 0} + message;
   }
   std::ifstream file(TESTS_DIR "/replication/golden/link-1.bin", std::ios::binary);
-  if (!file) std::ofstream(TESTS_DIR "/replication/golden/link-1.bin") << framed;
   EXPECT_EQ(framed, std::string(std::istreambuf_iterator(file), {}));
 }
 
