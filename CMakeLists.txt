@@ -30,6 +30,7 @@ if(JOINERY_PROGRAM)
   add_subdirectory(src/replication)
   add_subdirectory(src/storage)
   add_subdirectory(src/server)
+  add_subdirectory(src/admin)
   add_subdirectory(src/cli)
 endif()
 

@@ -42,7 +42,7 @@ format:
 	@scripts/install-packages.sh lint
 	git ls-files -co --exclude-standard '*.cpp' '*.hpp' | xargs clang-format-19 -i
 
-BENCHMARKS ?= library checker server replication
+BENCHMARKS ?= library checker server replication forgetting
 bench: node_modules
 	@scripts/install-packages.sh build bench
 	@$(call configure,$(BUILD)) -DJOINERY_BENCHMARKS=ON

@@ -101,5 +101,6 @@ with ExitStack() as running:
 with Server("redis-server", "--repl-diskless-sync-delay", 0) as primary, \
         Server("redis-server", "--replicaof", "127.0.0.1", primary.port) as replica:
     wait_until(lambda: replica.client.info("master_link_status") == "up")
+    time.sleep(3)  # The replica first rewrites its log.
     rows.insert(1, ["the same, on Redis's one replica", delay(primary, replica)])
 table("Replication", ["", ""], rows)

@@ -73,6 +73,10 @@ class Process:
     def info(self):
         return self.client.info()
 
+    def is_listening(self):
+        with socket.socket() as probe:
+            return probe.connect_ex(("127.0.0.1", self.port)) == 0
+
     def is_running(self):
         return self.process is not None and self.process.returncode is None
 

@@ -1,7 +1,7 @@
 find_package(CLI11 REQUIRED)
 find_package(tomlplusplus REQUIRED)
 
-joinery_part(cli USES crdt check cases report server)
+joinery_part(cli USES crdt check cases report server admin)
 joinery_embed(cli adapters/joinery_adapter.py adapters/joinery_adapter.mjs)
 target_link_libraries(joinery_cli PRIVATE CLI11::CLI11 tomlplusplus::tomlplusplus)
 

@@ -1,5 +1,6 @@
 #include "cli/commands.hpp"
 #include "cli/flags.hpp"
+#include "cli/operation_flags.hpp"
 #include "cli/serve.hpp"
 
 #include <algorithm>
@@ -136,6 +137,7 @@ Exit dispatch(int argc, const char* const* argv) {
   const CLI::App* verify_command = add_verify(app, verify_arguments);
   const CLI::App* check_command = add_check(app, check_arguments);
   ServeCommand serve(app);
+  const auto run_operation = add_operations(app);
   CLI::App* helper_command =
       app.add_subcommand("helper", "Print the module with which to write an adapter");
   add_text(*helper_command, "LANGUAGE", "", language, "python or node")
@@ -157,6 +159,7 @@ Exit dispatch(int argc, const char* const* argv) {
   if (*verify_command) return verify(verify_arguments);
   if (*check_command) return check(check_arguments);
   if (serve.is_chosen()) return serve.run();
+  if (const std::optional<Exit> status = run_operation()) return *status;
   if (*helper_command) {
     std::cout << embedded(language == "python" ? "adapters/joinery_adapter.py"
                                                : "adapters/joinery_adapter.mjs");

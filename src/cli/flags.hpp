@@ -4,6 +4,7 @@
 
 #include "check/message.hpp"
 #include "check/value.hpp"
+#include "replication/roster.hpp"
 
 #include <CLI/CLI.hpp>
 
@@ -33,6 +34,14 @@ inline CLI::Validator not_empty() {
   return {
       [](const std::string& text) -> std::string { return text.empty() ? "cannot be empty" : ""; },
       ""};
+}
+
+inline CLI::Validator member_name() {
+  const auto check = [](const std::string& name) -> std::string {
+    if (replication::is_member_name(name)) return "";
+    return checker::in_quotes(name) + " is not a name: use 1 to 64 letters, digits, _, - and .";
+  };
+  return {check, ""};
 }
 
 inline CLI::Option* add_text(CLI::App& app, const std::string& name, const std::string& kind,

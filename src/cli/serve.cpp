@@ -17,14 +17,6 @@ using checker::in_quotes;
 using checker::InputError;
 
 constexpr std::uint64_t kLargestRequest = std::uint64_t{1} << 30U;
-constexpr const char* kNameRule = " is not a name: use 1 to 64 letters, digits, _, - and .";
-
-CLI::Validator member_name() {
-  return {[](const std::string& name) {
-            return replication::is_member_name(name) ? "" : in_quotes(name) + kNameRule;
-          },
-          ""};
-}
 
 CLI::Validator from_to(std::uint64_t least, std::uint64_t most) {
   const auto check = [=](const std::string& text) {
@@ -123,6 +115,14 @@ void ServeCommand::add_node_flags() {
       ->check(one_of("clock", {"hybrid", "logical"}));
   add_size(app_, "--max-memory", options_.max_memory,
            "Past this much data, refuse writes that add more");
+  add_number(app_, "--metrics-port", options_.metrics_port,
+             "For /metrics, /health and /ready (none)")
+      ->check(from_to(1, UINT16_MAX));
+  add_list(app_, "--metrics-bind", "IP", options_.metrics_bind,
+           "Listen for those here (as --bind)");
+  add_number(app_, "--slowlog-micros", options_.slowlog_micros,
+             "SLOWLOG keeps commands that take this long (10000)")
+      ->check(from_to(0, 1'000'000'000'000));
   add_text(app_, "--log-level", "LEVEL", options_.log_level, "info (the default) or warning")
       ->check(one_of("level", {"info", "warning"}));
 }

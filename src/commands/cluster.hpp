@@ -35,6 +35,12 @@ class Cluster {
   /// How many other members hold this batch of this node's durably.
   virtual std::size_t holders_of(std::uint64_t batch) = 0;
 
+  /// Returns the number by which to ask for its parts.
+  virtual std::uint64_t begin_backup() = 0;
+
+  /// Nothing while it waits for the disk, and an empty part after the last.
+  virtual std::optional<std::string> backup_part(std::uint64_t number) = 0;
+
   virtual void add(const std::string& name, const std::string& address) = 0;
   virtual void retire(const std::string& name) = 0;
 };

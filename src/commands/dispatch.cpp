@@ -47,7 +47,7 @@ void refuse(const Call& call, const Error& error) {
 
 }  // namespace
 
-unsigned dispatch(Call& call) {
+const Command* dispatch(Call& call) {
   Session& session = call.session;
   try {
     const Command& command = command_of(call);
@@ -55,13 +55,13 @@ unsigned dispatch(Call& call) {
     admit(command, call);
     if (session.transaction && (command.traits & kNeverQueued) == 0) {
       enqueue(command, call, *session.transaction);
-      return 0;
+      return nullptr;
     }
     run(command, call);
-    return command.traits;
+    return &command;
   } catch (const Error& error) {
     refuse(call, error);
-    return 0;
+    return nullptr;
   }
 }
 

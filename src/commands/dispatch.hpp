@@ -4,8 +4,8 @@
 
 namespace joinery::commands {
 
-/// Runs, queues or refuses what a client sent, with one reply. Returns the traits of what ran.
-unsigned dispatch(Call& call);
+/// Runs, queues or refuses what a client sent, with one reply. Returns the command if it ran.
+const Command* dispatch(Call& call);
 
 /// Runs a command that has been admitted. Its `Error` becomes its reply.
 void run(const Command& command, Call& call);

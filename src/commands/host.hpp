@@ -10,6 +10,8 @@
 
 namespace joinery::commands {
 
+class CommandLog;
+
 using Fields = std::vector<std::pair<std::string, std::string>>;
 
 /// A section of `INFO`.
@@ -35,6 +37,7 @@ class Host {
   virtual std::vector<Section> info() = 0;
   virtual Fields settings() = 0;
 
+  virtual CommandLog& command_log() = 0;
   virtual Cluster& cluster() = 0;
 
   virtual std::vector<Session*> sessions() = 0;

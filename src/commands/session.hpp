@@ -39,7 +39,7 @@ struct Watch {
 /// A command whose reply has to wait.
 struct Wait {
   Milliseconds patience = 0;  ///< 0 is no limit.
-  /// Replies and returns true, if it can now or if this is its last chance.
+  /// Replies and returns true, if it can now or if this is its last chance. It may throw `Error`.
   std::function<bool(Reply& reply, bool is_last)> attempt;
 };
 

@@ -23,6 +23,7 @@ struct Database {
   std::size_t size = 0;  ///< Keys with content, expired or not.
   std::size_t collection_bytes = 0;
   std::size_t tombstones = 0;
+  std::size_t conflicts = 0;  ///< Keys with content of several kinds.
 };
 
 /// The tombstones in the order in which they appeared, as lists of deltas.

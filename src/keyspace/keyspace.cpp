@@ -101,6 +101,7 @@ Statistics Keyspace::statistics(Db db) const {
   return {.keys = database.size,
           .deadlines = database.deadlines.size(),
           .tombstones = database.tombstones,
+          .conflicts = database.conflicts,
           .bytes = database.keys.footprint() + database.collection_bytes +
                    (database.deadlines.size() * kBytesPerDeadline)};
 }
@@ -110,7 +111,7 @@ Statistics Keyspace::statistics() const {
   for (Db db = 0; db < kDatabases; ++db) {
     const Statistics one = statistics(db);
     all = {all.keys + one.keys, all.deadlines + one.deadlines, all.tombstones + one.tombstones,
-           all.bytes + one.bytes};
+           all.conflicts + one.conflicts, all.bytes + one.bytes};
   }
   return all;
 }

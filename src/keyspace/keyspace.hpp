@@ -15,6 +15,7 @@ struct Statistics {
   std::size_t keys = 0;  ///< Expired ones count until their expiry is written.
   std::size_t deadlines = 0;
   std::size_t tombstones = 0;
+  std::size_t conflicts = 0;
   std::size_t bytes = 0;
 };
 

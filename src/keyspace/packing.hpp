@@ -69,7 +69,8 @@ Packed::Packed(const State& state, Writers& writers, Times& times)
     out = put_varint(out, zigzag(total.whole));
     if (total.fraction != 0) out = put_varint(out, zigzag(total.fraction));
   }
-  if (deadline.stamp().time != 0 && !has(Has::kSharedStamp, deadline.stamp() == cell.base.stamp())) {
+  if (deadline.stamp().time != 0 &&
+      !has(Has::kSharedStamp, deadline.stamp() == cell.base.stamp())) {
     parts |= Has::kDeadlineStamp;
     put_stamp(deadline.stamp());
   }

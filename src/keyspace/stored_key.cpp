@@ -120,19 +120,21 @@ void StoredKey::write_record() {
 }
 
 StoredKey::Share StoredKey::share() const {
-  Share share{.has_content = has_content(), .deadline = entry().deadline.value()};
-  if (!share.has_content && !entry().is_blank()) share.tombstones = 1;
+  Share share{.kinds = entry().cell.exists() ? 1U : 0U, .deadline = entry().deadline.value()};
   for (const Collection* members = collections_; members != nullptr;
        members = members->next.get()) {
     share.collection_bytes += members->footprint();
     share.tombstones += members->records() - members->size();
+    if (members->size() > 0) ++share.kinds;
   }
+  if (share.kinds == 0 && !entry().is_blank()) ++share.tombstones;
   return share;
 }
 
 void StoredKey::recount(const Share& before) {
   const Share after = share();
-  database_.size += std::size_t{after.has_content} - std::size_t{before.has_content};
+  database_.size += std::size_t{after.kinds > 0} - std::size_t{before.kinds > 0};
+  database_.conflicts += std::size_t{after.kinds > 1} - std::size_t{before.kinds > 1};
   database_.collection_bytes += after.collection_bytes - before.collection_bytes;
   database_.tombstones += after.tombstones - before.tombstones;
   if (before.deadline == after.deadline) return;

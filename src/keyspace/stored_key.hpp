@@ -30,7 +30,7 @@ class StoredKey {
  private:
   // What the key adds to its database's counts and index.
   struct Share {
-    bool has_content = false;
+    std::size_t kinds = 0;
     std::size_t collection_bytes = 0;
     std::size_t tombstones = 0;
     std::optional<Milliseconds> deadline;

@@ -27,6 +27,19 @@ const BatchIndex::Location* BatchIndex::find(const ReplicaId& writer, std::uint6
                                                               : nullptr;
 }
 
+std::optional<BatchIndex::Next> BatchIndex::next(const VersionVector& held,
+                                                 const VersionVector& goal) const {
+  std::optional<Next> first;
+  for (const auto& [writer, head] : goal) {
+    const std::uint64_t last = number_in(held, writer);
+    if (last >= head.number) continue;
+    const Next next{writer, last + 1, find(writer, last + 1)};
+    if (next.location == nullptr) return next;
+    if (!first || next.location->position < first->location->position) first = next;
+  }
+  return first;
+}
+
 void BatchIndex::trim(const VersionVector& held, std::uint64_t cap) {
   for (auto& [writer, series] : series_) {
     auto& [first, locations] = series;

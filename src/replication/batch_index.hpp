@@ -25,6 +25,16 @@ class BatchIndex {
   /// Null if the journal no longer has it, or never had.
   [[nodiscard]] const Location* find(const ReplicaId& writer, std::uint64_t number) const;
 
+  struct Next {
+    ReplicaId writer;
+    std::uint64_t number;
+    const Location* location;  ///< Null if it is beyond the journal's reach.
+  };
+
+  /// Of the batches that `goal` has and `held` lacks, the first in the journal.
+  [[nodiscard]] std::optional<Next> next(const VersionVector& held,
+                                         const VersionVector& goal) const;
+
   /// Drops the batches that `held` covers, and the oldest of the rest until `cap` bytes are left.
   void trim(const VersionVector& held, std::uint64_t cap);
 

@@ -14,6 +14,11 @@ struct Standing {
   std::uint64_t replaces = 0;    ///< The generation from which it rejoins.
   std::string halted_by;         ///< Why it has stopped replicating, if it has.
   Roster roster;
+  std::uint64_t origin = 0;  ///< The checksum of the backup that the cluster began from, if any.
+
+  // For telling which writes only this node holds, should it have to rejoin.
+  std::uint64_t shared = 0;        ///< Another member has had its batches up to this.
+  std::uint64_t linked_start = 0;  ///< The first batch of its last run that had a link.
 };
 
 /// A part of a peer's snapshot. It is merged only if a `SnapshotEnd` follows.

@@ -33,8 +33,9 @@ std::optional<std::string> Feed::next_message() {
   if (transfer_ && !is_held_back) return continue_snapshot(*transfer_);
   if (!covers(held_, last_snapshot_)) return std::nullopt;
 
-  const std::optional<Next> next =
-      is_held_back || is_joining_ ? std::nullopt : next_batch(sent_, goal());
+  join(sent_, held_);
+  const auto next =
+      is_held_back || is_joining_ ? std::nullopt : site_.ledger.index().next(sent_, goal());
   const bool needs_snapshot =
       !is_held_back && (is_joining_ ? may_admit_newcomer() : next && next->location == nullptr);
   if (needs_snapshot) return offer_snapshot();
@@ -57,19 +58,6 @@ VersionVector Feed::goal() const {
   return goal;
 }
 
-std::optional<Feed::Next> Feed::next_batch(const VersionVector& sent,
-                                           const VersionVector& goal) const {
-  std::optional<Next> first;
-  for (const auto& [writer, head] : goal) {
-    const std::uint64_t last = std::max(number_in(sent, writer), number_in(held_, writer));
-    if (last >= head.number) continue;
-    const Next next{writer, last + 1, site_.ledger.index().find(writer, last + 1)};
-    if (next.location == nullptr) return next;
-    if (!first || next.location->position < first->location->position) first = next;
-  }
-  return first;
-}
-
 // A member that did not know of the newcomer could forget a deletion that the newcomer writes
 // under.
 bool Feed::may_admit_newcomer() const {
@@ -80,44 +68,23 @@ bool Feed::may_admit_newcomer() const {
 }
 
 std::optional<std::string> Feed::offer_snapshot() {
-  Ledger& ledger = site_.ledger;
-  if (ledger.is_loading()) return std::nullopt;
+  if (site_.ledger.is_loading()) return std::nullopt;
   if (!std::exchange(has_offered_, true))
     return message_bytes(Offer{site_.keyspace.clock().time()});
   if (!is_fetched_) return std::nullopt;
   site_.inform(fmt::format("sending {} a snapshot", peer_));
-  ledger.seal();
-  return continue_snapshot(transfer_.emplace(Transfer{
-      {site_.keyspace, site_.settings.chunk_bytes}, ledger.snapshots(), ledger.applied()}));
+  return continue_snapshot(transfer_.emplace(site_));
 }
 
 std::optional<std::string> Feed::continue_snapshot(Transfer& transfer) {
-  Ledger& ledger = site_.ledger;
-  if (ledger.snapshots() != transfer.snapshots_loaded) return withdraw();
-  const auto chunk_message = [&](std::string_view deltas) {
-    return data_message(entry_bytes(Chunk{!std::exchange(transfer.has_begun, true), {deltas}}));
-  };
-  if (!transfer.end) {
-    if (const auto chunk = transfer.snapshot.next_chunk()) return chunk_message(*chunk);
-    ledger.seal();
-    transfer.end = {site_.keyspace.clock().time(), ledger.history()};
-    transfer.extent = site_.journal.end();
+  const std::optional<std::string> entry = transfer.next_entry();
+  if (transfer.has_failed()) return withdraw();
+  if (transfer.is_done()) {
+    last_snapshot_ = transfer.batches();
+    has_offered_ = is_fetched_ = false;
+    transfer_.reset();
   }
-  if (!transfer.has_begun) return chunk_message(keyspace::DeltaWriter().take());
-
-  if (const std::optional<Next> next = next_batch(transfer.sent, transfer.end->history.applied)) {
-    if (next->location == nullptr) return withdraw();
-    transfer.sent[next->writer].number = next->number;
-    const auto entry = site_.journal.read(next->location->position);
-    return chunk_message(std::get<Batch>(read_entry(*entry)).deltas.bytes);
-  }
-  // The chunks may hold writes that a crash would take back.
-  if (ledger.durable_extent() < transfer.extent) return std::nullopt;
-  std::string end = data_message(entry_bytes(*transfer.end));
-  last_snapshot_ = transfer.end->history.applied;
-  has_offered_ = is_fetched_ = false;
-  transfer_.reset();
-  return end;
+  return entry ? std::optional(data_message(*entry)) : std::nullopt;
 }
 
 std::string Feed::withdraw() {

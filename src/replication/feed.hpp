@@ -1,7 +1,6 @@
 #pragma once
 
-#include "keyspace/snapshot.hpp"
-#include "replication/site.hpp"
+#include "replication/transfer.hpp"
 
 namespace joinery::replication {
 
@@ -27,24 +26,6 @@ class Feed {
   std::optional<std::string> next_message();
 
  private:
-  // A snapshot's chunks are followed by the batches made meanwhile, as more chunks.
-  struct Transfer {
-    keyspace::Snapshot snapshot;
-    std::uint64_t snapshots_loaded;
-    VersionVector sent;
-    bool has_begun = false;
-    std::optional<SnapshotEnd> end;
-    Position extent = 0;  // Of the journal, when the chunks ended.
-  };
-
-  struct Next {
-    ReplicaId writer;
-    std::uint64_t number;
-    const BatchIndex::Location* location;  // Null if it is beyond the journal's reach.
-  };
-
-  [[nodiscard]] std::optional<Next> next_batch(const VersionVector& sent,
-                                               const VersionVector& goal) const;
   [[nodiscard]] VersionVector goal() const;
   [[nodiscard]] bool may_admit_newcomer() const;
   std::optional<std::string> offer_snapshot();

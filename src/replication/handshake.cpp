@@ -48,6 +48,12 @@ std::optional<Refusal> mismatch(const Site& site, const Hello& peer, const std::
     reason = fmt::format("{} has stopped replicating: {}", peer.name, peer.standing.halted_by);
   } else if (peer.standing.generation == 0 && own.standing.generation == 0) {
     reason = fmt::format("{} and {} are both waiting to join", own.name, peer.name);
+  } else if (peer.standing.origin != own.standing.origin && peer.standing.generation != 0 &&
+             own.standing.generation != 0) {
+    reason = fmt::format(
+        "{} and {} did not begin from the same backup; restore that one on both, or stop "
+        "the one that should give way and run `joinery rejoin` on it",
+        own.name, peer.name);
   } else {
     return std::nullopt;
   }
@@ -68,7 +74,7 @@ Message seat_newcomer(Site& site, const Hello& peer) {
                     "and CRDT.ADD {0} on another",
                     peer.name)};
   }
-  return Welcome{site.ledger.standing().roster};
+  return Welcome{site.ledger.standing().roster, site.ledger.standing().origin};
 }
 
 void take_seat(Site& site, const Welcome& welcome) {
@@ -77,6 +83,7 @@ void take_seat(Site& site, const Welcome& welcome) {
   if (standing.generation != 0 || seat == nullptr) return;
   standing.generation = seat->generation;
   standing.roster = welcome.roster;
+  standing.origin = welcome.origin;
   site.ledger.amend(std::move(standing));
   site.inform(
       fmt::format("joining as {}; waiting for every member to know of it, and then for a snapshot",

@@ -87,7 +87,10 @@ void Link::take(const Hello& hello) {
 
   const bool has_seat = site_.ledger.standing().generation != 0;
   std::optional<Refusal> refusal = mismatch(site_, hello, dialed_);
-  if (!refusal && has_seat && peer_generation_ != 0) refusal = exclusion(site_, hello);
+  if (!refusal && has_seat && peer_generation_ != 0) {
+    site_.note_shared(hello.applied);
+    refusal = exclusion(site_, hello);
+  }
   if (refusal) {
     refuse(*refusal);
     return;
@@ -99,6 +102,7 @@ void Link::take(const Hello& hello) {
     end(std::holds_alternative<Refusal>(answer) ? std::get<Refusal>(answer).reason : "");
   } else if (has_seat && agrees_with(hello.applied)) {
     site_.merge(hello.standing.roster);
+    site_.note_linked();
     reporter_.emplace(site_, feed_.emplace(site_, hello), peer_.writer);
   }
 }

@@ -34,6 +34,7 @@ struct Refusal {
 /// Answers the `Hello` of a newcomer that has no seat yet. It says hello again, on a new link.
 struct Welcome {
   Roster roster;
+  std::uint64_t origin = 0;
 };
 
 /// What a member holds durably.

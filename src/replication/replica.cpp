@@ -10,6 +10,7 @@ constexpr Milliseconds kReviewInterval = 10;
 // A link that is down for less than this is likely coming back, so its writer is not yet relayed.
 constexpr Milliseconds kRelayAfter = 1000;
 
+constexpr Milliseconds kBackupPatience = 30'000;
 constexpr Milliseconds kRecentlyHeard = 5000;
 constexpr Milliseconds kHeldUpWarning = 10'000;
 
@@ -38,6 +39,13 @@ void Replica::start() {
   step();
 }
 
+void Replica::stop() {
+  ledger().seal();
+  for (const Peer& peer : ledger().peers()) {
+    if (const Ack* ack = site_.reports.ack_of(peer.writer)) site_.note_shared(ack->durable);
+  }
+}
+
 bool Replica::step() {
   if (ledger().is_loading()) {
     ledger().load_chunk();
@@ -51,8 +59,9 @@ bool Replica::step() {
   bool has_more = ledger().is_loading();
   if (is_ready()) {
     has_more = site_.keyspace.expire(horizon_);
-    // A checkpoint's journal, or a snapshot, may hold a write that only a tombstone keeps down.
-    if (!checkpoint_ && !is_taking_snapshot()) has_more |= forgetting_.step();
+    // Each of these may yet be merged with a write that only a tombstone keeps down.
+    const bool is_copying = checkpoint_ || !site_.transfers.empty();
+    if (!is_copying && !is_taking_snapshot()) has_more |= forgetting_.step();
   }
   ledger().seal();
   return has_more;
@@ -63,7 +72,10 @@ void Replica::review() {
   review_links();
   review_forgetting();
   horizon_ = site_.reports.horizon();
-  ledger().index().trim(site_.reports.held_by_all(), site_.settings.max_journal);
+  if (site_.now - backup_used_at_ > kBackupPatience) backup_.reset();
+  VersionVector unneeded = site_.reports.held_by_all();
+  for (const VersionVector* copied : site_.transfers) meet(unneeded, *copied);
+  ledger().index().trim(unneeded, site_.settings.max_journal);
   std::erase_if(site_.too_early,
                 [&](const auto& entry) { return !site_.is_too_early_for(entry.second); });
   std::erase_if(site_.pushes, [&](const auto& entry) { return entry.second.until < site_.now; });
@@ -170,6 +182,18 @@ std::optional<Replica::Closing> Replica::close_checkpoint() {
   Closing closing = std::move(checkpoint_->closing);
   checkpoint_.reset();
   return closing;
+}
+
+std::uint64_t Replica::begin_backup() {
+  backup_.emplace(site_);
+  backup_used_at_ = site_.now;
+  return backup_number_ = site_.keyspace.random()() >> 16U;
+}
+
+Transfer* Replica::backup(std::uint64_t number) {
+  if (!backup_ || number != backup_number_) return nullptr;
+  backup_used_at_ = site_.now;
+  return &*backup_;
 }
 
 void Replica::pause(const std::optional<std::string>& peer, bool is_paused) {

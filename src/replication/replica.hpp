@@ -35,6 +35,9 @@ class Replica {
 
   void start();
 
+  /// Writes its last entries.
+  void stop();
+
   /// By a steady clock. The keyspace is told the wall's.
   void set_time(Milliseconds now) { site_.now = now; }
 
@@ -82,6 +85,13 @@ class Replica {
 
   // What operators and clients ask. A peer's name must be in `ledger().peers()`.
 
+  /// Ends any other, and returns its number.
+  std::uint64_t begin_backup();
+
+  /// Null once it has been ended, or left unused for half a minute.
+  Transfer* backup(std::uint64_t number);
+  void end_backup() { backup_.reset(); }
+
   void pause(const std::optional<std::string>& peer, bool is_paused);
 
   /// Sends the peer all that this node holds now, for at most this long, and returns what that is.
@@ -114,6 +124,9 @@ class Replica {
   Forgetting forgetting_;
   std::list<Link> links_;
   std::optional<Checkpoint> checkpoint_;
+  std::optional<Transfer> backup_;
+  std::uint64_t backup_number_ = 0;
+  Milliseconds backup_used_at_ = 0;
 
   std::optional<Milliseconds> reviewed_at_;
   Milliseconds horizon_ = 0;

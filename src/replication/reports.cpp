@@ -39,9 +39,7 @@ VersionVector Reports::held_by_all() const {
   for (const Peer& peer : ledger_.peers()) {
     const Ack* ack = ack_of(peer.writer);
     if (ack == nullptr) return {};
-    for (auto& [writer, head] : held) {
-      if (number_in(ack->durable, writer) < head.number) head = head_in(ack->durable, writer);
-    }
+    meet(held, ack->durable);
   }
   return held;
 }

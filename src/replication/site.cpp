@@ -31,6 +31,29 @@ void Site::halt(std::string reason) {
   ledger.amend(std::move(standing));
 }
 
+void Site::note_shared(const VersionVector& vector) {
+  const Head head = head_in(vector, ledger.writer());
+  const auto found = ledger.history().runs.find(ledger.writer());
+  if (head.number == 0 || found == ledger.history().runs.end()) return;
+  // A run that is unknown here came after this folder was copied, and so after all that had a link.
+  const std::vector<Run>& runs = found->second;
+  auto run = std::ranges::find(runs, head.run, &Run::id);
+  if (run == runs.end()) run = std::ranges::find(runs, ledger.standing().linked_start, &Run::first);
+  if (run == runs.end()) return;
+  const std::uint64_t last =
+      ++run == runs.end() ? number_in(ledger.applied(), ledger.writer()) : run->first - 1;
+
+  Standing standing = ledger.standing();
+  standing.shared = std::min(head.number, last);
+  if (standing.shared > ledger.standing().shared) ledger.amend(std::move(standing));
+}
+
+void Site::note_linked() {
+  Standing standing = ledger.standing();
+  standing.linked_start = ledger.history().last_start(ledger.writer());
+  if (standing.linked_start != ledger.standing().linked_start) ledger.amend(std::move(standing));
+}
+
 void Site::look_for_own_fork(const VersionVector& vector) {
   const ReplicaId& self = ledger.writer();
   const Head head = head_in(vector, self);

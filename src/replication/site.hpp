@@ -62,6 +62,10 @@ struct Site {
   /// Halts if somebody holds batches of this node's that it has not written.
   void look_for_own_fork(const VersionVector& vector);
 
+  /// Notes how many of this node's batches a member with this vector holds.
+  void note_shared(const VersionVector& vector);
+  void note_linked();
+
   void inform(std::string text) { notices.push_back({false, std::move(text)}); }
   void warn(std::string text) { notices.push_back({true, std::move(text)}); }
 
@@ -81,6 +85,8 @@ struct Site {
   std::map<ReplicaId, std::uint64_t> too_early;  ///< Writers whose next batch waits, with its time.
   std::uint64_t early_arrivals = 0;
   const Link* snapshot_source = nullptr;  ///< Only one is fetched at a time.
+
+  std::set<const VersionVector*> transfers;  ///< What each that is going out has copied so far.
 
   std::vector<Notice> notices;
 };

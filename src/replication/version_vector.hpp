@@ -53,4 +53,11 @@ inline void join(VersionVector& vector, const VersionVector& other) {
   for (const auto& [writer, head] : other) raise(vector, writer, head);
 }
 
+/// Leaves the batches that both hold.
+inline void meet(VersionVector& vector, const VersionVector& other) {
+  for (auto& [writer, head] : vector) {
+    if (number_in(other, writer) < head.number) head = head_in(other, writer);
+  }
+}
+
 }  // namespace joinery::replication

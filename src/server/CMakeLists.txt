@@ -1,5 +1,6 @@
 find_package(OpenSSL 3 REQUIRED)
+find_library(PROMETHEUS_LIBRARY prometheus-cpp-core REQUIRED)
 find_package(spdlog REQUIRED)
 
 joinery_part(server USES keyspace commands replication storage)
-target_link_libraries(joinery_server PUBLIC OpenSSL::SSL spdlog::spdlog)
+target_link_libraries(joinery_server PUBLIC OpenSSL::SSL spdlog::spdlog ${PROMETHEUS_LIBRARY})

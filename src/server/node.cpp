@@ -71,7 +71,7 @@ void Node::load() {
 }
 
 void Node::close() {
-  replica_->ledger().seal();
+  replica_->stop();
   if (storage_.failure() && syncs_always_) storage_.discard_unsynced();
   storage_.close();
 }

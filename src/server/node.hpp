@@ -1,5 +1,6 @@
 #pragma once
 
+#include "commands/command_log.hpp"
 #include "keyspace/wall_clock.hpp"
 #include "server/checkpoints.hpp"
 #include "server/options.hpp"
@@ -61,8 +62,7 @@ class Node final : private replication::Journal {
   /// Keeps one turn's batch from growing without bound. Not inside a command.
   void seal_large_batch();
 
-  void count_command() { ++commands_; }
-  [[nodiscard]] std::uint64_t commands() const { return commands_; }
+  commands::CommandLog& command_log() { return command_log_; }
 
  private:
   static constexpr std::size_t kMaxUnsynced = std::size_t{32} << 20U;
@@ -89,7 +89,7 @@ class Node final : private replication::Journal {
 
   Milliseconds next_retry_ = 0;
   Milliseconds retry_interval_ = 0;
-  std::uint64_t commands_ = 0;
+  commands::CommandLog command_log_{std::chrono::microseconds(options_.slowlog_micros)};
 };
 
 }  // namespace joinery::server

@@ -96,6 +96,25 @@ std::size_t NodeCluster::holders_of(std::uint64_t batch) {
       [&](const replication::Peer& peer) { return node_.replica().is_held_by(peer, wanted); }));
 }
 
+std::optional<std::string> NodeCluster::backup_part(std::uint64_t number) {
+  if (const auto error = node_.disk_error()) throw Error(*error);
+  replication::Transfer* backup = node_.replica().backup(number);
+  if (backup == nullptr)
+    throw Error("ERR the backup has ended: another began, or it was idle for 30 seconds");
+  if (backup->is_done()) {
+    node_.replica().end_backup();
+    return "";
+  }
+  std::optional<std::string> entry = backup->next_entry();
+  if (backup->has_failed()) {
+    node_.replica().end_backup();
+    throw Error(
+        "ERR more than --max-journal was written during the backup, or a snapshot was loaded; try "
+        "again");
+  }
+  return entry;
+}
+
 void NodeCluster::add(const std::string& name, const std::string& address) {
   require(replication::is_member_name(name),
           "ERR a member's name is 1 to 64 letters, digits, '_', '-' and '.'");

@@ -16,6 +16,8 @@ class NodeCluster final : public commands::Cluster {
   std::string token() override;
   Condition arrival_of(std::string_view token) override;
   std::size_t holders_of(std::uint64_t batch) override;
+  std::uint64_t begin_backup() override { return node_.replica().begin_backup(); }
+  std::optional<std::string> backup_part(std::uint64_t number) override;
   void add(const std::string& name, const std::string& address) override;
   void retire(const std::string& name) override;
 

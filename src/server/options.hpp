@@ -42,6 +42,9 @@ struct Options {
   std::uint64_t max_journal = std::uint64_t{256} << 20U;
   std::uint64_t max_clock_skew = 60;
 
+  std::vector<std::string> metrics_bind;
+  std::uint16_t metrics_port = 0;
+  std::uint64_t slowlog_micros = 10'000;
   std::string log_level = "info";
 };
 

@@ -1,7 +1,9 @@
 #include "server/server.hpp"
 
-#include "server/info.hpp"
 #include "server/log.hpp"
+#include "server/monitoring/http_port.hpp"
+#include "server/monitoring/info.hpp"
+#include "server/monitoring/metrics.hpp"
 #include "server/node_cluster.hpp"
 #include "server/secrets.hpp"
 
@@ -28,7 +30,11 @@ class Server final : public commands::Host {
         clients_(loop_, node_, *this, [this] { request_turn(); }),
         peers_(loop_, node_, [this] { request_turn(); }),
         cluster_(node_),
-        info_(node_, clients_, peers_.traffic()) {}
+        info_(node_, clients_, peers_.traffic()) {
+    if (options.metrics_port == 0) return;
+    http_.emplace(loop_, options.metrics_bind, options.metrics_port,
+                  [this](std::string_view path) { return page_at(path); });
+  }
 
   void run() {
     loop_.on_termination([this] { shut_down(); });
@@ -76,6 +82,15 @@ class Server final : public commands::Host {
     }
   }
 
+  HttpPort::Answer page_at(std::string_view path) {
+    if (path == "/metrics") return {"200 OK", metrics_text(node_, clients_, peers_.traffic())};
+    if (path == "/health") return {"200 OK", "alive\n"};
+    if (path != "/ready") return {"404 Not Found", "there are /metrics, /health and /ready\n"};
+    const std::optional<std::string> cause =
+        stopping_since_ ? "it is stopping" : unreadiness(node_);
+    return {cause ? "503 Service Unavailable" : "200 OK", cause.value_or("ready") + '\n'};
+  }
+
   void shut_down() override {
     if (!stopping_since_) stopping_since_ = node_.steady_time();
     clients_.end_all();
@@ -90,6 +105,7 @@ class Server final : public commands::Host {
   }
   std::vector<commands::Section> info() override { return info_.sections(); }
   commands::Fields settings() override { return info_.settings(); }
+  commands::CommandLog& command_log() override { return node_.command_log(); }
   commands::Cluster& cluster() override {
     request_turn();  // There may be something to send afterwards.
     return cluster_;
@@ -105,6 +121,7 @@ class Server final : public commands::Host {
   Peers peers_;
   NodeCluster cluster_;
   Info info_;
+  std::optional<HttpPort> http_;
   bool is_turn_requested_ = false;
   std::optional<Milliseconds> stopping_since_;
 };
@@ -149,6 +166,7 @@ void fit_clients_to_file_limit(Options& options) {
 void serve(Options options, rocksdb::Env* env) {
   if (options.dir.empty()) options.dir = "data/" + options.name;
   if (options.peer_bind.empty()) options.peer_bind = options.bind;
+  if (options.metrics_bind.empty()) options.metrics_bind = options.bind;
   refuse_exposure(options);
   log::start(options.log_level);
   fit_clients_to_file_limit(options);

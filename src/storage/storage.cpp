@@ -57,7 +57,7 @@ void Storage::load(const Loader& loader) {
     store_->for_each_chunk(loaded_, loader.chunk);
     replay(loader);
   });
-  if (!failure()) start_threads();
+  if (wake_ && !failure()) start_threads();
 }
 
 void Storage::replay(const Loader& loader) {

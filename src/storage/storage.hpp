@@ -30,6 +30,11 @@ class Storage {
   /// Throws `StorageError`. `wake` is called, on another thread, when `poll` has something new.
   Storage(Options options, std::function<void()> wake);
 
+  /// Opens a folder that has an identity, only to load it.
+  explicit Storage(const std::filesystem::path& folder) : folder_(folder) {}
+
+  [[nodiscard]] const Folder& folder() const { return folder_; }
+
   /// Reads all that is durable. Throws `StorageError` for any damage. Call it before `append`.
   void load(const Loader& loader);
 

@@ -24,6 +24,10 @@ class Histories : public testing::Test {
     for (int round = 0; round < seconds * 10; ++round) world_.run_smoothly(100);
   }
 
+  void wait_on_slow_links() {
+    for (int round = 0; round < 20; ++round) world_.run_smoothly(100, /*exchanges=*/2);
+  }
+
   void isolate(const std::string& name) {
     for (const Machine& other : world_.machines) cut(name, other.name());
   }
@@ -143,35 +147,23 @@ TEST_F(Histories, AMemberRestoredFromBeforeAForgottenDeletionIsStopped) {
 TEST_F(Histories, ASnapshotInFlightDoesNotBringADeletedKeyBack) {
   found({"a", "b", "c"});
   set("a");
-  for (int number = 0; number < 50; ++number)
+  for (int number = 0; number < 2000; ++number)
     world_["a"].keyspace().key(1, std::to_string(number)).set("v");
   wait();
 
-  // b's journal is too short for c, which begins to take a snapshot with k in it.
+  // b's journal is too short for c, which begins to take a long snapshot with k in it.
   world_["b"].settings.max_journal = 0;
   restart("b");
   isolate("c");
   wait(10);
   mend("b", "c");
-  const auto staged_from = world_["c"].disk.end();
-  while (world_["c"].disk.end() < staged_from + 3) {
-    world_.advance(20);
-    world_.dial(world_["b"], world_["c"]);
-    for (Machine& machine : world_.machines) world_.turn(machine);
-    for (Connection& connection : world_.connections) {
-      for (Pipe& pipe : connection.pipes) world_.deliver(pipe);
-    }
-  }
-  ASSERT_NE(world_["c"].replica().site().snapshot_source, nullptr);
-
-  // The rest is held up, while k is deleted and acknowledged by all.
-  world_["b"].replica().pause("c", true);
+  wait_on_slow_links();
   mend("a", "c");
   erase("a");
-  world_["a"].replica().push("c", 10'000);
-  wait();
+  wait_on_slow_links();
+  ASSERT_NE(world_["c"].replica().site().snapshot_source, nullptr);
   ASSERT_EQ(tombstones("a"), 0);
-  world_["b"].replica().pause("c", false);
+  EXPECT_EQ(tombstones("c"), 1);
   heal();
   EXPECT_EQ(get("c"), "");
 }

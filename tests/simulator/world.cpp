@@ -85,12 +85,12 @@ bool World::deliver(Pipe& pipe) {
   return true;
 }
 
-void World::run_smoothly(Milliseconds time) {
+void World::run_smoothly(Milliseconds time, int exchanges) {
   advance(time);
   for (Machine& from : machines) {
     for (Machine& to : machines) dial(from, to);
   }
-  for (int round = 0, delivered = 1; round < 100 && (delivered > 0 || round < 2); ++round) {
+  for (int round = 0, delivered = 1; round < exchanges && (delivered > 0 || round < 2); ++round) {
     for (Machine& machine : machines) {
       if (machine.is_up()) machine.sync();
       turn(machine);

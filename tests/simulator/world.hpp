@@ -53,7 +53,7 @@ class World {
   }
 
   /// Lets a little time pass with nothing going wrong: all who can, dial, sync, send and receive.
-  void run_smoothly(Milliseconds time);
+  void run_smoothly(Milliseconds time, int exchanges = 100);
 
   std::deque<Machine> machines;
   std::list<Connection> connections;

@@ -70,6 +70,21 @@ void list_peers(Call& call) {
   }
 }
 
+void copy_out(Call& call) {
+  if (call.size() > 2) throw wrong_arity("crdt.backup");
+  Cluster& cluster = call.host.cluster();
+  if (call.size() == 1) {
+    call.reply.integer(cluster.begin_backup());
+    return;
+  }
+  reply_when_ready(call,
+                   {0, [&cluster, number = call.at_least(0, 1, kNotAnInteger)](Reply& reply, bool) {
+                      const std::optional<std::string> part = cluster.backup_part(number);
+                      if (part) part->empty() ? reply.null() : reply.bulk(*part);
+                      return part.has_value();
+                    }});
+}
+
 void add_member(Call& call) {
   if (call.size() > 3) throw wrong_arity("crdt.add");
   call.host.cluster().add(std::string(call[1]), std::string(call.size() == 3 ? call[2] : ""));
@@ -87,6 +102,7 @@ Family cluster_commands() {
   static constexpr auto kCommands = std::to_array<Command>({
       {"crdt.add", -2, add_member, kSyncs | kNoTransaction},
       {"crdt.await", 3, await_token, kNoTransaction},
+      {"crdt.backup", -1, copy_out, kReads | kNoTransaction},
       {"crdt.pause", -1, pause_sending<true>},
       {"crdt.peers", 1, list_peers},
       {"crdt.push", 2, push_to_peer, kNoTransaction},

@@ -1,3 +1,4 @@
+#include "commands/command_log.hpp"
 #include "commands/glob.hpp"
 #include "commands/table.hpp"
 
@@ -48,6 +49,29 @@ void get_time(Call& call) {
   call.reply.bulk(std::to_string(microseconds % 1'000'000));
 }
 
+void list_slow_commands(Call& call) {
+  constexpr const char* kInvalid = "ERR count should be greater than or equal to -1";
+  if (call.size() > 3) throw wrong_arity("slowlog|get");
+  const auto& slow = call.host.command_log().slow();
+  const std::size_t count =
+      std::min(slow.size(), call.size() == 3 ? call.at_least(-1, 2, kInvalid) : 10);
+  call.reply.array(count);
+  for (std::size_t at = 0; at < count; ++at) {
+    call.reply.array(6);
+    call.reply.integer(slow[at].id);
+    call.reply.integer(slow[at].at / 1000);
+    call.reply.integer(slow[at].took / std::chrono::microseconds(1));
+    call.reply.list(slow[at].words);
+    call.reply.bulk(slow[at].address);
+    call.reply.bulk(slow[at].client);
+  }
+}
+
+void clear_slow_commands(Call& call) {
+  call.host.command_log().clear_slow();
+  call.reply.ok();
+}
+
 void start_checkpoint(Call& call) {
   call.host.request_checkpoint();
   call.reply.status(call.is(0, "bgsave") ? "Background saving started"
@@ -78,6 +102,11 @@ Family server_commands() {
       {"lastsave", 1, [](Call& call) { call.reply.integer(call.host.last_checkpoint() / 1000); }},
       {"save", 1, [](Call& call) { call.reply.ok(); }, kSyncs | kNoTransaction},
       {"shutdown", -1, shut_down, kNoTransaction},
+      {"slowlog", -2, list_subcommands},
+      {"slowlog|get", -2, list_slow_commands},
+      {"slowlog|len", 2,
+       [](Call& call) { call.reply.integer(call.host.command_log().slow().size()); }},
+      {"slowlog|reset", 2, clear_slow_commands},
       {"time", 1, get_time},
   });
   return kCommands;

@@ -99,6 +99,7 @@ bool Client::is_clogged() const {
 bool Client::run_group() {
   Inbox& inbox = connection_->inbox;
   parse_group();
+  lap_ = std::chrono::steady_clock::now();
   std::size_t first_word = 0;
   for (const auto [words_end, size] : requests_) {
     if (!may_run()) {
@@ -147,8 +148,10 @@ void Client::run(commands::Words words) {
     session_.is_ending = true;
     return;
   }
-  const unsigned traits = commands::dispatch(call);
-  node_.count_command();
+  const commands::Command* command = commands::dispatch(call);
+  const auto began = std::exchange(lap_, std::chrono::steady_clock::now());
+  if (command != nullptr) node_.command_log().record(*command, call, lap_ - began);
+  const unsigned traits = command == nullptr ? 0 : command->traits;
   has_authenticated_ |= session_.is_authenticated;
   const bool is_exec = (traits & (kNeverQueued | kReads)) == (kNeverQueued | kReads);
   if ((traits & kWrites) != 0 || is_exec) session_.last_batch = node_.last_batch();
@@ -165,7 +168,11 @@ bool Client::has_wait_ended() {
   if (!session_.wait) return false;
   const Milliseconds patience = session_.wait->patience;
   const bool is_last = patience != 0 && node_.steady_time() - waiting_since_ > patience;
-  if (!session_.wait->attempt(reply_, is_last)) return false;
+  try {
+    if (!session_.wait->attempt(reply_, is_last)) return false;
+  } catch (const commands::Error& error) {
+    reply_.error(error.what());
+  }
   session_.wait.reset();
   outbox_.finish_reply(0);
   return true;

@@ -73,6 +73,7 @@ class Client {
   std::string leaving_;
 
   // By the steady clock.
+  std::chrono::steady_clock::time_point lap_;  // When the last command ended.
   Milliseconds accepted_at_;
   Milliseconds progressed_at_;
   Milliseconds waiting_since_ = 0;

@@ -18,10 +18,7 @@ void check(int result, std::string_view role, const std::string& file) {
       reason == nullptr ? std::generic_category().message(ERR_GET_REASON(code)) : reason));
 }
 
-}  // namespace
-
-Tls load_tls(const TlsFiles& files) {
-  if (files.certificate.empty() && files.authority.empty()) return nullptr;
+Tls context_of(const TlsFiles& files) {
   Tls tls(SSL_CTX_new(TLS_method()), SSL_CTX_free);
   SSL_CTX_set_min_proto_version(tls.get(), TLS1_2_VERSION);
   SSL_CTX_set_options(tls.get(), SSL_OP_NO_RENEGOTIATION | SSL_OP_NO_TICKET);
@@ -41,6 +38,22 @@ Tls load_tls(const TlsFiles& files) {
           "an authority's certificate", files.authority);
     SSL_CTX_set_verify(tls.get(), SSL_VERIFY_PEER | SSL_VERIFY_FAIL_IF_NO_PEER_CERT, nullptr);
   }
+  return tls;
+}
+
+}  // namespace
+
+Tls load_tls(const TlsFiles& files) {
+  return files.certificate.empty() ? nullptr : context_of(files);
+}
+
+Tls tls_for(const std::string& host, const TlsFiles& files) {
+  Tls tls = context_of(files);
+  if (files.authority.empty()) SSL_CTX_set_default_verify_paths(tls.get());
+  SSL_CTX_set_verify(tls.get(), SSL_VERIFY_PEER, nullptr);
+  X509_VERIFY_PARAM* demands = SSL_CTX_get0_param(tls.get());
+  if (X509_VERIFY_PARAM_set1_ip_asc(demands, host.c_str()) != 1)
+    X509_VERIFY_PARAM_set1_host(demands, host.c_str(), host.size());
   return tls;
 }
 

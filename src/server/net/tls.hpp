@@ -14,4 +14,8 @@ using Tls = std::shared_ptr<ssl_ctx_st>;
 /// Throws `std::invalid_argument`, naming the file that cannot be used.
 Tls load_tls(const TlsFiles& files);
 
+/// For dialing a server whose certificate has to name this host. With no authority, the system's
+/// are trusted.
+Tls tls_for(const std::string& host, const TlsFiles& files);
+
 }  // namespace joinery::server

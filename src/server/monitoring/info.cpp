@@ -1,4 +1,4 @@
-#include "server/info.hpp"
+#include "server/monitoring/info.hpp"
 
 #include "commands/identity.hpp"
 
@@ -20,13 +20,6 @@ Fields::value_type flag(std::string name, bool is_set) {
   return {std::move(name), is_set ? "1" : "0"};
 }
 
-std::uint64_t resident_bytes() {
-  std::uint64_t mapped = 0;
-  std::uint64_t resident = 0;
-  std::ifstream("/proc/self/statm") >> mapped >> resident;
-  return resident * static_cast<std::uint64_t>(sysconf(_SC_PAGESIZE));
-}
-
 std::string mebibytes(std::uint64_t bytes) {
   return fmt::format("{:.2f}M", static_cast<double>(bytes) / (1U << 20U));
 }
@@ -40,7 +33,26 @@ Fields processor() {
   return {{"used_cpu_sys", seconds(usage.ru_stime)}, {"used_cpu_user", seconds(usage.ru_utime)}};
 }
 
+Fields command_totals(const commands::CommandLog& log) {
+  Fields fields;
+  for (const auto& [command, totals] : log.totals()) {
+    const std::int64_t microseconds = totals.time / std::chrono::microseconds(1);
+    fields.emplace_back(
+        fmt::format("cmdstat_{}", command->name),
+        fmt::format("calls={},usec={},usec_per_call={:.2f}", totals.calls, microseconds,
+                    static_cast<double>(microseconds) / static_cast<double>(totals.calls)));
+  }
+  return fields;
+}
+
 }  // namespace
+
+std::uint64_t resident_bytes() {
+  std::uint64_t mapped = 0;
+  std::uint64_t resident = 0;
+  std::ifstream("/proc/self/statm") >> mapped >> resident;
+  return resident * static_cast<std::uint64_t>(sysconf(_SC_PAGESIZE));
+}
 
 std::vector<commands::Section> Info::sections() {
   return {{"Server", server()},
@@ -51,12 +63,13 @@ std::vector<commands::Section> Info::sections() {
           {"Persistence", persistence()},
           {"Stats",
            {field("total_connections_received", clients_.accepted()),
-            field("total_commands_processed", node_.commands()),
+            field("total_commands_processed", node_.command_log().calls()),
             field("rejected_connections", clients_.rejected()), field("evicted_keys", 0),
             field("total_net_repl_input_bytes", traffic_.received),
             field("total_net_repl_output_bytes", traffic_.sent)}},
           {"Replication", {field("role", "master"), field("connected_slaves", 0)}},
           {"CPU", processor()},
+          {"Commandstats", command_totals(node_.command_log())},
           {"Cluster", {field("cluster_enabled", 0)}},
           {"CRDT", crdt()},
           {"Keyspace", databases()}};
@@ -126,6 +139,7 @@ Fields Info::crdt() {
           field("clock", node_.keyspace().clock().time()),
           field("batches", node_.last_batch()),
           field("tombstones", node_.keyspace().statistics().tombstones),
+          field("type_conflicts", node_.keyspace().statistics().conflicts),
           field("journal_bytes", node_.checkpoints().journal_bytes()),
           field("checkpoint_bytes", node_.checkpoints().checkpoint_bytes()),
           field("syncs", node_.storage().state().syncs),
@@ -153,6 +167,7 @@ Fields Info::settings() const {
           field("port", options.port),
           field("proto-max-bulk-len", options.max_request),
           field("save", ""),
+          field("slowlog-log-slower-than", options.slowlog_micros),
           field("sync", options.sync),
           field("timeout", 0)};
 }

@@ -6,6 +6,9 @@
 
 namespace joinery::server {
 
+/// Of this process.
+std::uint64_t resident_bytes();
+
 /// What `INFO` and `CONFIG GET` tell. Names that Redis has mean what they do there.
 class Info {
  public:

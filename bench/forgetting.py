@@ -1,0 +1,72 @@
+"""Usage: forgetting.py BUILD_FOLDER [KEYS]
+
+Ten million keys are written to one of three members, and then deleted or left to expire.
+"""
+
+import sys
+import time
+from contextlib import ExitStack
+from pathlib import Path
+
+from measure import table
+from servers import Client, Server, free_port, request
+
+JOINERY = str(Path(sys.argv[1]).resolve() / "joinery")
+KEYS = int(sys.argv[2]) if len(sys.argv) > 2 else 10_000_000
+STEP = 1000
+
+
+def each_step(client: Client, command: str, *after_key: str) -> None:
+    for start in range(0, KEYS, STEP):
+        client(command, *(word for n in range(start, start + STEP) for word in (n, *after_key)))
+
+
+def write_expiring(client: Client, deadline: float) -> None:
+    template = request("SET", "########", "v", "PXAT", int(deadline * 1000))
+    for start in range(0, KEYS, STEP):
+        client.socket.sendall(b"".join(template.replace(b"########", b"%08d" % n)
+                                       for n in range(start, start + STEP)))
+        client.file.read(STEP * len("+OK\r\n"))
+
+
+def sizes(members: list[Server]) -> str:
+    """Of the largest."""
+    memory = max(member.resident_bytes() for member in members)
+    disk = max(sum(file.stat().st_size for file in Path(member.folder, "store").iterdir())
+               for member in members)
+    return f"{memory / 2**20:.0f} MiB, {disk / 2**20:.1f} MiB"
+
+
+def wait_until_empty(members: list[Server]) -> tuple[float, float]:
+    """The seconds that takes, and the longest that a client has waited meanwhile."""
+    began, longest = time.monotonic(), 0.0
+    while any(m.client.info("tombstones") != "0" or "db0" in m.client("INFO") for m in members):
+        for member in members:
+            asked = time.monotonic()
+            member.client("GET", "k")
+            longest = max(longest, time.monotonic() - asked)
+        time.sleep(0.01)
+    return time.monotonic() - began, longest
+
+
+def measure(by_expiry: bool) -> list[object]:
+    with ExitStack() as stack:
+        ports = {name: free_port() for name in "abc"}
+        peers = [f"--peer={name}=127.0.0.1:{port}" for name, port in ports.items()]
+        members = [stack.enter_context(Server(JOINERY, "--name", name, "--peer-port", port, *peers))
+                   for name, port in ports.items()]
+        client, before = members[0].client, sizes(members)
+        deadline = time.time() + KEYS / 200_000
+        write_expiring(client, deadline) if by_expiry else each_step(client, "MSET", "v")
+        client("WAIT", 2, 0)
+        full = f"{max(member.resident_bytes() for member in members) / 2**20:.0f} MiB"
+        time.sleep(max(0, deadline - time.time())) if by_expiry else each_step(client, "DEL")
+        seconds, longest = wait_until_empty(members)
+        time.sleep(5)
+        return ["expired at once" if by_expiry else "deleted", before, full, f"{seconds:.1f} s",
+                f"{longest * 1000:.0f} ms", sizes(members)]
+
+
+table(f"Forgetting {KEYS:,} keys",
+      ["", "memory and disk at first", "memory when full", "until none is left", "slowest read",
+       "memory and disk 5 s later"], [measure(by_expiry=False), measure(by_expiry=True)])

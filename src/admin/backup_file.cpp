@@ -1,0 +1,110 @@
+#include "admin/backup_file.hpp"
+
+#include "keyspace/delta.hpp"
+#include "keyspace/digest.hpp"
+#include "replication/entries.hpp"
+#include "storage/error.hpp"
+
+#include <fmt/core.h>
+
+#include <fstream>
+
+namespace joinery::admin {
+namespace {
+
+constexpr std::string_view kFirstLine = "joinery backup 1\n";
+constexpr std::size_t kNumberSize = sizeof(std::uint64_t);
+
+std::uint64_t chained(std::uint64_t before, std::string_view record) {
+  return keyspace::checksum(replication::wire::bytes_of(before, keyspace::checksum(record)));
+}
+
+std::string bytes_of(std::uint64_t number) {
+  const auto bytes = std::bit_cast<std::array<char, kNumberSize>>(number);
+  return {bytes.begin(), bytes.end()};
+}
+
+class RecordReader {
+ public:
+  explicit RecordReader(const std::filesystem::path& path)
+      : file_(path, std::ios::binary), left_(file_size(path)) {
+    const std::string first = take(std::min<std::uint64_t>(left_, kFirstLine.size()));
+    if (first == kFirstLine) return;
+    throw DecodeError(first.starts_with("joinery backup ")
+                          ? "it is of a newer format; use a later Joinery"
+                          : "it is not a Joinery backup");
+  }
+
+  std::string next() {
+    std::string record = take(number());
+    checksum_ = chained(checksum_, record);
+    if (number() != checksum_) throw DecodeError("it is corrupt: a checksum is wrong");
+    return record;
+  }
+
+  [[nodiscard]] bool done() const { return left_ == 0; }
+  [[nodiscard]] std::uint64_t checksum() const { return checksum_; }
+
+ private:
+  std::string take(std::uint64_t size) {
+    if (size > left_) throw DecodeError("it is corrupt or cut short");
+    left_ -= size;
+    std::string bytes(size, '\0');
+    if (!file_.read(bytes.data(), static_cast<std::streamsize>(size)))
+      throw DecodeError("it cannot be read");
+    return bytes;
+  }
+
+  std::uint64_t number() {
+    std::uint64_t number = 0;
+    std::memcpy(&number, take(kNumberSize).data(), kNumberSize);
+    return number;
+  }
+
+  std::ifstream file_;
+  std::uint64_t left_;
+  std::uint64_t checksum_ = 0;
+};
+
+}  // namespace
+
+BackupWriter::BackupWriter(const std::filesystem::path& path, std::string_view clock)
+    : file_(path) {
+  file_.write(kFirstLine);
+  add(clock);
+}
+
+void BackupWriter::add(std::string_view record) {
+  checksum_ = chained(checksum_, record);
+  file_.write(bytes_of(record.size()));
+  file_.write(record);
+  file_.write(bytes_of(checksum_));
+}
+
+BackupSummary read_backup(const std::filesystem::path& path,
+                          const std::function<void(std::string_view)>& take) try {
+  if (!is_regular_file(path))
+    throw std::invalid_argument(path.string() + ": there is no such file");
+  RecordReader records(path);
+  BackupSummary summary{.clock_mode = records.next()};
+  if (summary.clock_mode != "hybrid" && summary.clock_mode != "logical")
+    throw DecodeError("its clock mode is unknown");
+  for (;;) {
+    const std::string record = records.next();
+    const replication::Entry entry = replication::read_entry(record);
+    if (const auto* end = std::get_if<replication::SnapshotEnd>(&entry);
+        end != nullptr && records.done()) {
+      summary.clock = end->clock;
+      summary.checksum = records.checksum();
+      return summary;
+    }
+    const auto* chunk = std::get_if<replication::Chunk>(&entry);
+    if (chunk == nullptr) throw DecodeError("it is corrupt: a record is out of place");
+    std::ignore = keyspace::latest_time_in(chunk->deltas.bytes);
+    take(record);
+  }
+} catch (const DecodeError& error) {
+  throw storage::StorageError(fmt::format("{}: {}", path.string(), error.what()));
+}
+
+}  // namespace joinery::admin

@@ -1,0 +1,36 @@
+#pragma once
+
+// A backup is a line of text, and then records, each with its length and a checksum of all so far.
+// The first is the clock mode. The rest are journal entries: chunks, and a `SnapshotEnd`.
+
+#include "admin/new_file.hpp"
+
+#include <functional>
+#include <string>
+
+namespace joinery::admin {
+
+class BackupWriter {
+ public:
+  BackupWriter(const std::filesystem::path& path, std::string_view clock);
+
+  void add(std::string_view record);
+  void commit() { file_.commit(); }
+
+ private:
+  NewFile file_;
+  std::uint64_t checksum_ = 0;
+};
+
+/// What a whole backup holds.
+struct BackupSummary {
+  std::string clock_mode;
+  std::uint64_t clock = 0;
+  std::uint64_t checksum = 0;
+};
+
+/// Gives each chunk's entry to `take`. Throws `StorageError` as soon as it finds any damage.
+BackupSummary read_backup(const std::filesystem::path& path,
+                          const std::function<void(std::string_view entry)>& take);
+
+}  // namespace joinery::admin

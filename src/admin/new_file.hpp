@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cstdio>
+#include <filesystem>
+#include <memory>
+#include <string_view>
+
+namespace joinery::admin {
+
+/// A private file that gets its name only once it is whole and durable. A failure throws
+/// `std::runtime_error`, and leaves any older file of that name as it was.
+class NewFile {
+ public:
+  explicit NewFile(std::filesystem::path path);
+  NewFile(const NewFile&) = delete;
+  NewFile& operator=(const NewFile&) = delete;
+  ~NewFile();
+
+  void write(std::string_view bytes);
+  void commit();
+
+ private:
+  void require(bool has_worked) const;
+
+  std::filesystem::path path_;
+  std::string draft_;
+  std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_{nullptr, std::fclose};
+};
+
+/// Makes the names in a folder durable.
+void sync_folder(const std::filesystem::path& folder);
+
+}  // namespace joinery::admin

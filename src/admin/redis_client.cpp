@@ -1,0 +1,132 @@
+#include "admin/redis_client.hpp"
+
+#include <fmt/core.h>
+#include <hiredis/hiredis.h>
+
+#include <charconv>
+#include <sstream>
+
+namespace joinery::admin {
+namespace {
+
+constexpr int kPatience = 30;
+
+std::string percent_decoded(std::string_view text) {
+  std::string decoded;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    const std::string_view digits = text.substr(at + 1, 2);
+    unsigned char byte = 0;
+    const bool is_escape =
+        text[at] == '%' && digits.size() == 2 &&
+        std::from_chars(digits.begin(), digits.end(), byte, 16).ptr == digits.end();
+    decoded += is_escape ? static_cast<char>(byte) : text[at];
+    if (is_escape) at += 2;
+  }
+  return decoded;
+}
+
+Answer answer_of(const redisReply& reply) {
+  Answer answer;
+  if (reply.type == REDIS_REPLY_INTEGER) answer.text = std::to_string(reply.integer);
+  if (reply.str != nullptr) answer.text.emplace(reply.str, reply.len);
+  for (const redisReply* element : std::span(reply.element, reply.elements))
+    answer.elements.push_back(answer_of(*element));
+  return answer;
+}
+
+}  // namespace
+
+Target Target::from_url(std::string_view url) {
+  Target target{.uses_tls = url.starts_with("rediss://")};
+  if (target.uses_tls || url.starts_with("redis://")) url.remove_prefix(url.find("//") + 2);
+  if (const std::size_t sign = url.rfind('@'); sign != std::string_view::npos) {
+    const std::size_t colon = url.substr(0, sign).find(':');
+    if (colon != std::string_view::npos) target.user = percent_decoded(url.substr(0, colon));
+    target.password = percent_decoded(url.substr(0, sign).substr(colon + 1));
+    url.remove_prefix(sign + 1);
+  }
+  if (url.ends_with("/0")) url.remove_suffix(1);
+  if (url.ends_with('/')) url.remove_suffix(1);
+  std::optional<server::Address> address = server::Address::parse(url);
+  if (!address) address = server::Address::parse(std::string(url) + ":6379");
+  if (!address)
+    throw std::invalid_argument("the URL is not one such as redis://:password@host:6379");
+  target.address = *address;
+  return target;
+}
+
+std::map<std::string, std::string> Answer::fields() const {
+  std::map<std::string, std::string> fields;
+  for (std::size_t at = 0; at + 1 < elements.size(); at += 2) {
+    fields[elements[at].text.value_or("")] = elements[at + 1].text.value_or("");
+  }
+  return fields;
+}
+
+RedisClient::RedisClient(const Target& target)
+    : address_(target.address.text()),
+      connection_(loop_.dial(target.address, target.uses_tls
+                                                 ? server::tls_for(target.address.host, target.tls)
+                                                 : nullptr)),
+      reader_(redisReaderCreate(), redisReaderFree) {
+  loop_.every(std::chrono::seconds(1), [this] {
+    if (++silent_seconds_ > kPatience) fail(fmt::format("no answer for {} seconds", kPatience));
+  });
+  connection_->start(
+      {.opened = [this] { loop_.stop(); },
+       .received = [this] { loop_.stop(); },
+       .sent = [this] { loop_.stop(); },
+       .ended =
+           [this](const std::string& cause) {
+             fail(cause.empty()
+                      ? "it closed the connection; if it uses TLS, the URL begins rediss://"
+                      : cause);
+           }});
+  wait();
+  if (!target.password.empty())
+    call({"AUTH", target.user.empty() ? "default" : target.user, target.password});
+}
+
+void RedisClient::wait() {
+  silent_seconds_ = 0;
+  loop_.run();
+}
+
+void RedisClient::fail(std::string_view cause) const {
+  throw std::runtime_error(fmt::format("{}: {}", address_, cause));
+}
+
+Answer RedisClient::call(const std::vector<std::string>& words) {
+  std::string request = fmt::format("*{}\r\n", words.size());
+  for (const std::string& word : words) request += fmt::format("${}\r\n{}\r\n", word.size(), word);
+  connection_->send(request);
+  while (connection_->unsent() > 0) wait();
+
+  void* parsed = nullptr;
+  while (parsed == nullptr) {
+    connection_->receive();
+    wait();
+    server::Inbox& inbox = connection_->inbox;
+    redisReaderFeed(reader_.get(), inbox.bytes().begin(), inbox.size());
+    inbox.consume(inbox.size());
+    if (redisReaderGetReply(reader_.get(), &parsed) != REDIS_OK)
+      fail("it does not speak Redis's protocol");
+  }
+  const std::unique_ptr<redisReply, void (*)(void*)> reply(static_cast<redisReply*>(parsed),
+                                                           freeReplyObject);
+  if (reply->type == REDIS_REPLY_ERROR) fail({reply->str, reply->len});
+  return answer_of(*reply);
+}
+
+std::map<std::string, std::string> RedisClient::info() {
+  std::map<std::string, std::string> fields;
+  std::istringstream lines(call({"INFO", "crdt"}).text.value_or(""));
+  for (std::string line; std::getline(lines >> std::ws, line, '\r');) {
+    const std::size_t colon = line.find(':');
+    if (colon != std::string::npos) fields[line.substr(0, colon)] = line.substr(colon + 1);
+  }
+  if (!fields.contains("state")) fail("it is not a Joinery");
+  return fields;
+}
+
+}  // namespace joinery::admin

@@ -1,0 +1,77 @@
+#include "admin/rejoin.hpp"
+
+#include "admin/new_file.hpp"
+#include "admin/replay_script.hpp"
+#include "admin/stored_node.hpp"
+
+#include <fmt/core.h>
+
+namespace joinery::admin {
+namespace {
+
+namespace fs = std::filesystem;
+
+struct Past {
+  replication::Standing standing;
+  ReplicaId writer;
+  std::uint64_t batches;
+};
+
+Past past_of(const fs::path& folder) {
+  StoredNode node(folder);
+  node.load();
+  const replication::Ledger& ledger = node.ledger();
+  if (ledger.standing().is_joining) {
+    throw std::invalid_argument(folder.string() +
+                                ": is waiting to join already; start it with `joinery serve`");
+  }
+  if (ledger.peers().empty()) {
+    throw std::invalid_argument(folder.string() +
+                                ": has never had a peer, so there is nothing to rejoin; start it "
+                                "once with --peer if it belongs to a cluster");
+  }
+  return {ledger.standing(), ledger.writer(), number_in(ledger.applied(), ledger.writer())};
+}
+
+void save_own_writes(StoredNode& node, const Past& past, Rejoined& result) {
+  NewFile file(result.script);
+  ReplayScript script;
+  result.trimmed_batches = past.batches - past.standing.shared;
+  node.load([&](const replication::Batch& batch) {
+    if (batch.writer != past.writer) return;
+    const bool is_shared = batch.head.number <= past.standing.shared;
+    if (!is_shared) --result.trimmed_batches;
+    for (keyspace::DeltaReader deltas(batch.deltas.bytes); !deltas.done();) {
+      is_shared ? script.pass_over(deltas.next())
+                : file.write(script.commands_for(deltas.next(), node.keyspace()));
+    }
+  });
+  file.commit();
+  result.commands = script.commands();
+  result.unknown_increments = script.unknown_increments();
+}
+
+}  // namespace
+
+Rejoined rejoin(const fs::path& folder, fs::path script) {
+  const Past past = past_of(folder);
+  const std::string mark = fmt::format("before-rejoin-{}", std::time(nullptr));
+  if (script.empty()) script = folder / (mark + ".resp");
+  if (exists(script)) throw std::invalid_argument(script.string() + ": exists already");
+  Rejoined result{.script = std::move(script), .old_store = folder / mark};
+
+  StoredNode node(folder);
+  save_own_writes(node, past, result);
+
+  const fs::path fresh = folder / "store.new";
+  remove_all(fresh);
+  const storage::Bytes entry = std::make_shared<const std::string>(
+      entry_bytes(replication::Standing{.is_joining = true, .replaces = past.standing.generation}));
+  storage::Store(fresh, storage::Store::Access::create, nullptr).append(0, {&entry, 1});
+  rename(node.folder().store_path(), result.old_store);
+  rename(fresh, node.folder().store_path());
+  sync_folder(folder);
+  return result;
+}
+
+}  // namespace joinery::admin

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "replication/ledger.hpp"
+#include "storage/storage.hpp"
+
+namespace joinery::admin {
+
+/// The data folder of a node that is not running, locked and opened to read.
+class StoredNode final : private replication::Journal {
+ public:
+  /// Throws `std::invalid_argument` if it is no data folder, and `StorageError` if it cannot be
+  /// used.
+  explicit StoredNode(const std::filesystem::path& folder);
+
+  /// Reads all of it, and shows each batch in the journal just before it is merged. Throws
+  /// `StorageError` for any damage.
+  void load(const std::function<void(const replication::Batch&)>& see = {});
+
+  [[nodiscard]] const storage::Folder& folder() const { return storage_.folder(); }
+  [[nodiscard]] const storage::Storage& storage() const { return storage_; }
+  keyspace::Keyspace& keyspace() { return keyspace_; }
+  [[nodiscard]] const replication::Ledger& ledger() const { return ledger_; }
+
+ private:
+  replication::Position append(std::string /*entry*/) override {
+    throw std::logic_error("the folder is only read");
+  }
+  [[nodiscard]] storage::Bytes read(replication::Position position) const override {
+    return storage_.read(position);
+  }
+  [[nodiscard]] replication::Position end() const override { return storage_.end(); }
+
+  storage::Storage storage_;
+  keyspace::Keyspace keyspace_{""};
+  replication::Ledger ledger_;
+};
+
+}  // namespace joinery::admin

@@ -1,0 +1,115 @@
+#include "cli/operations.hpp"
+
+#include "admin/backups.hpp"
+#include "admin/rejoin.hpp"
+#include "admin/stored_node.hpp"
+#include "check/message.hpp"
+#include "keyspace/digest.hpp"
+#include "report/text_table.hpp"
+#include "storage/error.hpp"
+
+#include <fmt/core.h>
+
+#include <iostream>
+
+namespace joinery::cli {
+namespace {
+
+using checker::counted;
+using checker::printable;
+
+void describe(keyspace::Keyspace& keys, report::TextTable& table) {
+  keys.set_time(static_cast<keyspace::Nanoseconds>(
+      std::chrono::system_clock::now().time_since_epoch() / std::chrono::nanoseconds(1)));
+  for (keyspace::Db db = 0; db < keyspace::kDatabases; ++db) {
+    std::map<keyspace::Kind, std::size_t> kinds;
+    keys.scan(db, 0, SIZE_MAX, [&](std::string_view, keyspace::Kind kind) { ++kinds[kind]; });
+    std::string text;
+    for (const auto& [kind, count] : kinds)
+      text += fmt::format("{}{} {}", text.empty() ? "" : ", ", count, name_of(kind));
+    if (!text.empty()) table.add({fmt::format("keys in database {}", int{db}), text});
+  }
+  table.add({"tombstones", std::to_string(keys.statistics().tombstones)});
+  table.add({"digest", fmt::format("{:032x}", digest(keys))});
+}
+
+void describe(admin::StoredNode& node, report::TextTable& table) {
+  const replication::Standing& standing = node.ledger().standing();
+  std::string peers;
+  for (const replication::Peer& peer : node.ledger().peers())
+    peers += (peers.empty() ? "" : ", ") + peer.name;
+  table.add({"name", printable(node.ledger().name())});
+  table.add({"clock mode", printable(node.folder().identity()->clock)});
+  table.add({"other members", peers.empty() ? "none" : printable(peers, SIZE_MAX)});
+  if (standing.is_joining) table.add({"state", "waiting to join"});
+  if (!standing.halted_by.empty()) table.add({"halted", printable(standing.halted_by, SIZE_MAX)});
+  for (const auto& [writer, head] : node.ledger().applied()) {
+    table.add({"batches of " + printable(writer.name()), std::to_string(head.number)});
+  }
+  table.add({"checkpoint", counted(node.storage().loaded_checkpoint().bytes, "byte")});
+  table.add({"journal after it", counted(node.storage().appended_bytes(), "byte")});
+  describe(node.keyspace(), table);
+}
+
+void describe_backup(const std::string& path, report::TextTable& table) {
+  keyspace::Keyspace keys("");
+  const admin::BackupSummary summary = admin::read_backup(path, [&](std::string_view entry) {
+    keys.merge(std::get<replication::Chunk>(replication::read_entry(entry)).deltas.bytes);
+  });
+  table.add({"backup", fmt::format("{:016x}", summary.checksum)});
+  table.add({"clock mode", summary.clock_mode});
+  describe(keys, table);
+}
+
+}  // namespace
+
+Exit inspect(const std::string& path) {
+  std::optional<admin::StoredNode> node;
+  if (std::filesystem::is_directory(path)) node.emplace(path);
+  report::TextTable table(std::cout, "");
+  try {
+    if (node) node->load();
+    node ? describe(*node, table) : describe_backup(path, table);
+  } catch (const storage::StorageError& damage) {
+    std::cout << "FAIL " << printable(damage.what(), SIZE_MAX) << '\n';
+    return Exit::failed;
+  }
+  table.flush();
+  std::cout << "\nIt is whole: every checksum holds.\n";
+  return Exit::holds;
+}
+
+Exit back_up(const admin::Target& target, const std::string& file) {
+  const std::uint64_t checksum = admin::back_up(target, file).checksum;
+  std::cout << fmt::format("Wrote and checked {}: {}, checksum {:016x}.\n", printable(file),
+                           counted(std::filesystem::file_size(file), "byte"), checksum);
+  return Exit::holds;
+}
+
+Exit restore(const std::string& file, const std::string& folder, const std::string& name) {
+  const admin::BackupSummary summary = admin::restore(file, folder, name);
+  std::cout << fmt::format(
+      "Restored backup {:016x}. Start it with: joinery serve --name {} --dir {}{}\n",
+      summary.checksum, name, printable(folder),
+      summary.clock_mode == "logical" ? " --clock logical" : "");
+  return Exit::holds;
+}
+
+Exit rejoin(const std::string& folder, const std::string& script) {
+  const admin::Rejoined result = admin::rejoin(folder, script);
+  std::cout << fmt::format(
+      "Saved {} that no other member is known to hold. To replay them: redis-cli --pipe < {}\n",
+      counted(result.commands, "write"), printable(result.script.string()));
+  if (result.unknown_increments + result.trimmed_batches > 0) {
+    std::cout << fmt::format("The journal was too short for {} and {}.\n",
+                             counted(result.unknown_increments, "more increment"),
+                             counted(result.trimmed_batches, "earlier batch", "earlier batches"));
+  }
+  std::cout << fmt::format(
+      "The old data is in {}, which you may delete.\nStart the node as before, and it rejoins from "
+      "a snapshot.\n",
+      printable(result.old_store.string()));
+  return Exit::holds;
+}
+
+}  // namespace joinery::cli

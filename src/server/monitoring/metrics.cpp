@@ -1,0 +1,129 @@
+#include "server/monitoring/metrics.hpp"
+
+#include "server/monitoring/info.hpp"
+
+#include <prometheus/metric_family.h>
+#include <prometheus/text_serializer.h>
+
+namespace joinery::server {
+namespace {
+
+using prometheus::ClientMetric;
+using prometheus::MetricType;
+using replication::PeerStatus;
+
+double seconds(std::chrono::duration<double> time) { return time.count(); }
+double seconds(Milliseconds time) { return static_cast<double>(time) / 1000; }
+
+class Families {
+ public:
+  std::vector<ClientMetric>& add(const std::string& name, std::string help, MetricType type) {
+    all_.push_back({"joinery_" + name, std::move(help), type});
+    return all_.back().metric;
+  }
+  void gauge(const std::string& name, auto value, std::string help) {
+    add(name, std::move(help), MetricType::Gauge).emplace_back().gauge.value =
+        static_cast<double>(value);
+  }
+  void counter(const std::string& name, auto value, std::string help) {
+    add(name + "_total", std::move(help), MetricType::Counter).emplace_back().counter.value =
+        static_cast<double>(value);
+  }
+
+  [[nodiscard]] std::string text() const { return prometheus::TextSerializer().Serialize(all_); }
+
+ private:
+  std::vector<prometheus::MetricFamily> all_;
+};
+
+void add_commands(Families& families, const commands::CommandLog& log) {
+  auto& metrics =
+      families.add("command_duration_seconds",
+                   "Time to run a command, without the wait for the disk.", MetricType::Histogram);
+  for (const auto& [command, totals] : log.totals()) {
+    ClientMetric& metric = metrics.emplace_back();
+    metric.label = {{"command", std::string(command->name)}};
+    metric.histogram = {.sample_count = totals.calls, .sample_sum = seconds(totals.time)};
+    std::uint64_t count = 0;
+    double microseconds = 1;
+    for (const std::uint64_t in_bucket : totals.buckets) {
+      metric.histogram.bucket.push_back({count += in_bucket, microseconds / 1e6});
+      microseconds *= 4;
+    }
+    metric.histogram.bucket.back().upper_bound = std::numeric_limits<double>::infinity();
+  }
+}
+
+void add_data(Families& families, Node& node) {
+  const keyspace::Statistics data = node.keyspace().statistics();
+  families.gauge("keys", data.keys, "Keys, with those whose expiry is not yet written.");
+  families.gauge("tombstones", data.tombstones,
+                 "Deleted keys and members that are not yet forgotten.");
+  families.gauge("type_conflicts", data.conflicts,
+                 "Keys where concurrent writes have left one type under another.");
+  families.gauge("memory_used_bytes", data.bytes, "Memory that the data takes.");
+  families.gauge("memory_max_bytes", node.options().max_memory, "The --max-memory, or 0.");
+  families.gauge("memory_resident_bytes", resident_bytes(), "Memory that the process takes.");
+}
+
+void add_disk(Families& families, Node& node) {
+  const storage::JournalWriter::State& journal = node.storage().state();
+  families
+      .add("fsync_duration_seconds", "Time to append to the journal and sync it.",
+           MetricType::Summary)
+      .emplace_back()
+      .summary = {.sample_count = journal.syncs, .sample_sum = seconds(journal.syncing)};
+  families.gauge("disk_failing", journal.failure.has_value(),
+                 "1 while writes are refused for the disk.");
+  families.gauge("journal_bytes", node.checkpoints().journal_bytes(),
+                 "Journal kept for a restart or a peer.");
+  families.counter("checkpoints", node.checkpoints().count(), "Checkpoints written.");
+}
+
+void add_peers(Families& families, const std::vector<PeerStatus>& peers) {
+  const auto each = [&](const std::string& name, std::string help, auto value_of) {
+    auto& metrics = families.add("peer_" + name, std::move(help), MetricType::Gauge);
+    for (const PeerStatus& peer : peers) {
+      metrics.emplace_back().label = {{"peer", peer.peer.name}};
+      metrics.back().gauge.value = static_cast<double>(std::invoke(value_of, peer));
+    }
+  };
+  each("up", "1 if it is heard, directly or through another.",
+       [](const PeerStatus& peer) { return peer.link != "down"; });
+  each("lag_batches", "Batches that it lacks.", &PeerStatus::lag_batches);
+  each("lag_seconds", "Age of the oldest batch that it lacks.",
+       [](const PeerStatus& peer) { return seconds(peer.lag); });
+  each("clock_skew_seconds", "How far its wall clock is ahead.",
+       [](const PeerStatus& peer) { return seconds(peer.clock_skew); });
+  each("holds_up_forgetting", "1 while tombstones wait for it.", &PeerStatus::holds_up_forgetting);
+}
+
+}  // namespace
+
+std::string metrics_text(Node& node, const Clients& clients, const Traffic& traffic) {
+  const replication::Site& site = node.replica().site();
+  Families families;
+  families.gauge("ready", !unreadiness(node), "1 if /ready says so.");
+  families.gauge("halted", site.is_halted(), "1 if it has stopped replicating, and has to rejoin.");
+  families.gauge("clients", clients.size(), "Connected clients.");
+  families.gauge("future_writers", site.too_early.size(),
+                 "Members whose writes wait, being stamped too far ahead.");
+  families.counter("future_arrivals", site.early_arrivals,
+                   "Times that a member's writes have begun to wait so.");
+  families.counter("link_sent_bytes", traffic.sent, "Bytes sent to other members.");
+  families.counter("link_received_bytes", traffic.received, "Bytes received from other members.");
+  add_commands(families, node.command_log());
+  add_data(families, node);
+  add_disk(families, node);
+  add_peers(families, node.replica().peer_statuses());
+  return families.text();
+}
+
+std::optional<std::string> unreadiness(Node& node) {
+  if (!node.replica().is_ready()) return "it is joining, or loading a snapshot";
+  if (node.replica().site().is_halted())
+    return "it has stopped replicating: " + node.replica().ledger().standing().halted_by;
+  return node.disk_error();
+}
+
+}  // namespace joinery::server

@@ -1,0 +1,83 @@
+import re
+import urllib.error
+import urllib.request
+
+from members import Cluster, Member
+from nodes import Process, eventually, free_port
+from program import ROOT, execute
+
+ALERTS = ROOT / "deploy/alerts.yml"
+
+
+def fetch(port, path):
+    opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+    try:
+        with opener.open(f"http://127.0.0.1:{port}{path}", timeout=60) as response:
+            return response.status, response.read().decode()
+    except urllib.error.HTTPError as error:
+        return error.code, error.read().decode()
+
+
+def metrics(port):
+    lines = fetch(port, "/metrics")[1].splitlines()
+    return {name: float(value) for name, value in
+            (line.rsplit(" ", 1) for line in lines if not line.startswith("#"))}
+
+
+def test_metrics_follow_what_happens_and_the_alerts_use_real_ones(servers):
+    a, b = cluster = Cluster(servers, "ab", ["--paused"])
+    a.flags += ["--metrics-port", port := free_port()]
+    cluster.start()
+    a.client.pipeline([("HSET", "k", "f", 1), ("DEL", "gone"), *[("GET", "x")] * 7])
+    b.client.pipeline([("SADD", "k", 1), ("CRDT.PUSH", "a")])
+    read = metrics(port)
+    assert [read[f"joinery_{name}"] for name in (
+        'command_duration_seconds_count{command="get"}', "type_conflicts", "tombstones",
+        'peer_up{peer="b"}', 'peer_holds_up_forgetting{peer="b"}')] == [7, 1, 1, 1, 1]
+    assert read['joinery_peer_lag_batches{peer="b"}'] > 0
+    assert read["joinery_fsync_duration_seconds_sum"] > 0
+
+    execute("promtool", "check", "metrics", stdin=fetch(port, "/metrics")[1])
+    execute("promtool", "check", "rules", ALERTS)
+    assert set(re.findall(r"joinery_\w+", ALERTS.read_text())) <= {n.split("{")[0] for n in read}
+
+
+def test_a_node_is_alive_but_not_ready_until_it_has_joined(servers):
+    a, port = servers.add(Member, "a").start(), free_port()
+    servers.add(Member, "b", "--join", "--metrics-port", port, *a.as_peer()).start()
+    assert [fetch(port, path)[0] for path in ("/health", "/ready", "/")] == [200, 503, 404]
+    assert fetch(port, "/" + "x" * 20_000)[0] == 400
+    a("CRDT.ADD", "b")
+    eventually(lambda: fetch(port, "/ready?probe") == (200, "ready\n"))
+
+
+class Exporter(Process):
+    ready = "Providing metrics"
+
+    def __init__(self, folder, node):
+        super().__init__(folder)
+        self.node = node
+
+    def command(self):
+        return ["prometheus-redis-exporter", "-redis.addr", f"127.0.0.1:{self.node.port}",
+                "-web.listen-address", f"127.0.0.1:{self.port}"]
+
+
+def test_the_redis_exporter_reads_it(servers, node):
+    node("SET", "k", 1)
+    exporter = servers.add(Exporter, node).start()
+    eventually(exporter.is_listening)
+    read = metrics(exporter.port)
+    exporter.kill()
+    assert [read["redis_up"], read['redis_db_keys{db="db0"}'],
+            read['redis_commands_total{cmd="set"}']] == [1, 1, 1]
+
+
+def test_slowlog_keeps_the_latest_cut_short_and_with_no_password(servers):
+    node = servers.node("--slowlog-micros", 0, "--password", "secret")
+    node.client.pipeline([("AUTH", "secret"), ("SADD", "s", "v" * 200, *range(50))])
+    added, authenticated = node("SLOWLOG", "GET", -1)
+    assert added[3][2].endswith("(72 more bytes)") and added[3][31] == "... (22 more arguments)"
+    assert authenticated[3] == ["AUTH", "(redacted)"]
+    node.client.pipeline([("PING",)] * 200)
+    assert [node("SLOWLOG", "LEN"), node("SLOWLOG", "RESET"), node("SLOWLOG", "LEN")] == [128, "OK", 1]

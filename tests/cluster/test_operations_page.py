@@ -1,0 +1,29 @@
+"""Runs the procedures of docs/operations.md in order, with free ports in place of its own."""
+
+import os
+import re
+import signal
+import subprocess
+from collections import defaultdict
+from contextlib import suppress
+
+from nodes import free_port
+from program import ENVIRONMENT, ROOT
+
+
+def test_every_procedure_works_as_it_stands(tmp_path):
+    blocks = re.findall(r"```sh\n(.*?)```", (ROOT / "docs/operations.md").read_text(), re.DOTALL)
+    ports = defaultdict(free_port)
+    script = re.sub(r"\b[67]38\d\b", lambda port: str(ports[port[0]]), "".join(blocks))
+    with (tmp_path / "out").open("w+") as out:
+        shell = subprocess.Popen(["sh", "-ec", script], cwd=tmp_path, env=ENVIRONMENT, stdout=out,
+                                 start_new_session=True)
+        try:
+            status = shell.wait(180)
+        finally:
+            with suppress(ProcessLookupError):
+                os.killpg(shell.pid, signal.SIGKILL)
+            out.seek(0)
+            print(output := out.read())
+    assert status == 0 and "ERR" not in output
+    assert output.count("Converged") == 7 and output.endswith("same writes.\n1\n")
