@@ -63,8 +63,9 @@ def measure(by_expiry: bool) -> list[object]:
         time.sleep(max(0, deadline - time.time())) if by_expiry else each_step(client, "DEL")
         seconds, longest = wait_until_empty(members)
         time.sleep(5)
-        return ["expired at once" if by_expiry else "deleted", before, full, f"{seconds:.1f} s",
-                f"{longest * 1000:.0f} ms", sizes(members)]
+        after = sizes(members)
+    return ["expired at once" if by_expiry else "deleted", before, full, f"{seconds:.1f} s",
+            f"{longest * 1000:.0f} ms", after]
 
 
 table(f"Forgetting {KEYS:,} keys",

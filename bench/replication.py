@@ -23,7 +23,8 @@ def wait_until(condition: Callable[[], object]) -> None:
 
 
 def traffic(member: Server) -> int:
-    return sum(int(member.client.info(f"total_net_repl_{way}_bytes")) for way in ("input", "output"))
+    ways = ("input", "output")
+    return sum(int(member.client.info(f"total_net_repl_{way}_bytes")) for way in ways)
 
 
 def delay(writer: Server, reader: Server) -> str:

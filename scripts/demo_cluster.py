@@ -14,9 +14,11 @@ SITES = ["paris", "lima", "tokyo"]
 
 
 def free_ports() -> list[int]:
-    with ExitStack() as stack:
-        return [stack.enter_context(socket.create_server(("127.0.0.1", 0))).getsockname()[1]
-                for _ in range(2 * len(SITES))]
+    holders = [socket.create_server(("127.0.0.1", 0)) for _ in range(2 * len(SITES))]
+    ports = [holder.getsockname()[1] for holder in holders]
+    for holder in holders:
+        holder.close()
+    return ports
 
 
 PORTS = free_ports()

@@ -18,6 +18,8 @@ namespace {
 using checker::counted;
 using checker::printable;
 
+constexpr std::size_t kLongText = 100'000;
+
 void describe(keyspace::Keyspace& keys, report::TextTable& table) {
   keys.set_time(static_cast<keyspace::Nanoseconds>(
       std::chrono::system_clock::now().time_since_epoch() / std::chrono::nanoseconds(1)));
@@ -40,9 +42,9 @@ void describe(admin::StoredNode& node, report::TextTable& table) {
     peers += (peers.empty() ? "" : ", ") + peer.name;
   table.add({"name", printable(node.ledger().name())});
   table.add({"clock mode", printable(node.folder().identity()->clock)});
-  table.add({"other members", peers.empty() ? "none" : printable(peers, SIZE_MAX)});
+  table.add({"other members", peers.empty() ? "none" : printable(peers, kLongText)});
   if (standing.is_joining) table.add({"state", "waiting to join"});
-  if (!standing.halted_by.empty()) table.add({"halted", printable(standing.halted_by, SIZE_MAX)});
+  if (!standing.halted_by.empty()) table.add({"halted", printable(standing.halted_by, kLongText)});
   for (const auto& [writer, head] : node.ledger().applied()) {
     table.add({"batches of " + printable(writer.name()), std::to_string(head.number)});
   }
@@ -71,7 +73,7 @@ Exit inspect(const std::string& path) {
     if (node) node->load();
     node ? describe(*node, table) : describe_backup(path, table);
   } catch (const storage::StorageError& damage) {
-    std::cout << "FAIL " << printable(damage.what(), SIZE_MAX) << '\n';
+    std::cout << "FAIL " << printable(damage.what(), kLongText) << '\n';
     return Exit::failed;
   }
   table.flush();

@@ -82,12 +82,17 @@ void check_tls(const server::TlsFiles& files, const std::string& prefix, bool is
   }
 }
 
-void take_secret(std::string& secret, const std::string& file, const std::string& flag) {
-  if (file.empty()) return;
-  if (!secret.empty())
-    throw InputError(
-        fmt::format("both {0} (or its variable) and {0}-file are given; keep one", flag));
-  secret = read_secret(file);
+// Returns the secret that the flags or the file have given so far, if any.
+std::string secret_from(const std::string& text, const std::string& file, const std::string& flag) {
+  if (file.empty()) return text;
+  if (!text.empty())
+    throw InputError(fmt::format("both {0} and {0}-file are given; keep one", flag));
+  return read_secret(file);
+}
+
+std::string or_variable(std::string secret, const char* variable) {
+  const char* value = std::getenv(variable);
+  return secret.empty() && value != nullptr ? value : std::move(secret);
 }
 
 }  // namespace
@@ -130,8 +135,8 @@ void ServeCommand::add_node_flags() {
 void ServeCommand::add_client_flags() {
   add_list(app_, "--bind", "IP", options_.bind, "Listen here (127.0.0.1); may be repeated");
   add_number(app_, "--port", options_.port, "For clients (6379)")->check(from_to(1, UINT16_MAX));
-  add_text(app_, "--password", "TEXT", options_.password, "Clients must AUTH with it")
-      ->envname("JOINERY_PASSWORD");
+  add_text(app_, "--password", "TEXT", options_.password,
+           "Clients must AUTH with it; or JOINERY_PASSWORD");
   add_text(app_, "--password-file", "FILE", password_file_, "The same, from a file");
   app_.add_flag("--no-password", options_.no_password, "Allow --bind beyond loopback without one");
   add_tls(app_, "--tls", options_.tls, "clients");
@@ -155,8 +160,7 @@ void ServeCommand::add_cluster_flags() {
            "Link only to members with the same (joinery)")
       ->check(member_name());
   add_text(app_, "--peer-secret", "TEXT", options_.peer_secret,
-           "Members must prove that they have it")
-      ->envname("JOINERY_PEER_SECRET");
+           "Members must prove that they have it; or JOINERY_PEER_SECRET");
   add_text(app_, "--peer-secret-file", "FILE", peer_secret_file_, "The same, from a file");
   add_tls(app_, "--peer-tls", options_.peer_tls, "members");
   app_.add_flag("--no-peer-auth", options_.no_peer_auth,
@@ -213,10 +217,18 @@ void ServeCommand::read_peers() {
 }
 
 Exit ServeCommand::run() {
+  const auto password = [&] {
+    return secret_from(options_.password, password_file_, "--password");
+  };
+  const auto peer_secret = [&] {
+    return secret_from(options_.peer_secret, peer_secret_file_, "--peer-secret");
+  };
+  const std::string given_password = or_variable(password(), "JOINERY_PASSWORD");
+  const std::string given_peer_secret = or_variable(peer_secret(), "JOINERY_PEER_SECRET");
   if (!config_.empty()) apply_config();
+  options_.password = given_password.empty() ? password() : given_password;
+  options_.peer_secret = given_peer_secret.empty() ? peer_secret() : given_peer_secret;
   read_peers();
-  take_secret(options_.password, password_file_, "--password");
-  take_secret(options_.peer_secret, peer_secret_file_, "--peer-secret");
   check_tls(options_.tls, "--tls", false);
   check_tls(options_.peer_tls, "--peer-tls", true);
   server::serve(options_);

@@ -24,6 +24,7 @@ constexpr auto kAbsent = std::to_array<Feature>({
      "unsubscribe "},
     {"scripts", " eval eval_ro evalsha evalsha_ro script "},
     {"functions", " fcall fcall_ro function "},
+    {"this command", " acl debug latency lcs memory monitor object role swapdb "},
     {"bitmaps", " bitcount bitfield bitfield_ro bitop bitpos getbit setbit "},
     {"HyperLogLog", " pfadd pfcount pfmerge "},
     {"geospatial indexes",

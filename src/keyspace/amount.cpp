@@ -2,11 +2,14 @@
 
 #include <algorithm>
 #include <cmath>
+#include <string>
+#include <utility>
 
 namespace joinery::keyspace {
 namespace {
 
-constexpr std::size_t kWholeDigits = 30;
+constexpr std::size_t kLongestNumber = 100;
+constexpr Int128 kWholeLimit = Int128{1'000'000'000'000'000} * 1'000'000'000'000'000;
 constexpr std::size_t kFractionDigits = 17;
 constexpr Int128 kDecimalUnit = 100'000'000'000'000'000;
 constexpr int kScoreBits = 96;
@@ -21,15 +24,24 @@ Amount carried(Amount sum, Int128 unit) {
   return sum;
 }
 
-bool are_digits(std::string_view text, std::size_t most) {
-  return !text.empty() && text.size() <= most &&
-         std::ranges::all_of(text, [](char c) { return c >= '0' && c <= '9'; });
+bool are_digits(std::string_view text) {
+  return std::ranges::all_of(text, [](char c) { return c >= '0' && c <= '9'; });
 }
 
-Int128 value_of(std::string_view digits) {
-  Int128 value = 0;
-  for (const char digit : digits) value = value * 10 + (digit - '0');
-  return value;
+// Returns whether it was a minus.
+bool take_sign(std::string_view& text) {
+  const bool is_negative = text.starts_with('-');
+  if (is_negative || text.starts_with('+')) text.remove_prefix(1);
+  return is_negative;
+}
+
+std::optional<int> take_exponent(std::string_view& text) {
+  const std::size_t letter = text.find_first_of("eE");
+  if (letter == std::string_view::npos) return 0;
+  std::string_view digits = std::exchange(text, text.substr(0, letter)).substr(letter + 1);
+  const bool is_negative = take_sign(digits);
+  if (digits.empty() || digits.size() > 3 || !are_digits(digits)) return std::nullopt;
+  return std::stoi(std::string(digits)) * (is_negative ? -1 : 1);
 }
 
 }  // namespace
@@ -58,21 +70,24 @@ Text::Text(const Amount& sum) {
 }
 
 std::optional<Amount> decimal_amount(std::string_view text) {
-  if (text == "-0" || text.size() > kWholeDigits + kFractionDigits + 2) return std::nullopt;
-  const bool is_negative = text.starts_with('-');
-  if (is_negative) text.remove_prefix(1);
-  const std::string_view whole = text.substr(0, text.find('.'));
-  if (!are_digits(whole, kWholeDigits) || (whole.size() > 1 && whole[0] == '0'))
-    return std::nullopt;
+  if (text.size() > kLongestNumber) return std::nullopt;
+  const bool is_negative = take_sign(text);
+  const std::optional<int> exponent = take_exponent(text);
+  const std::size_t point = std::min(text.find('.'), text.size());
+  const std::string digits = std::string(text).erase(point, 1);
+  if (!exponent || digits.empty() || !are_digits(digits)) return std::nullopt;
 
-  Amount amount{.whole = value_of(whole)};
-  if (whole.size() < text.size()) {
-    const std::string_view fraction = text.substr(whole.size() + 1);
-    if (!are_digits(fraction, kFractionDigits)) return std::nullopt;
-    amount.fraction = value_of(fraction);
-    for (std::size_t place = fraction.size(); place < kFractionDigits; ++place)
-      amount.fraction *= 10;
+  const auto digit_at = [&](int at) {
+    return at >= 0 && at < std::ssize(digits) ? digits[std::size_t(at)] - '0' : 0;
+  };
+  const int units = static_cast<int>(point) + *exponent;
+  Amount amount;
+  for (int at = 0; at < units; ++at) {
+    amount.whole = (amount.whole * 10) + digit_at(at);
+    if (amount.whole >= kWholeLimit) return std::nullopt;
   }
+  for (int place = 0; std::cmp_less(place, kFractionDigits); ++place)
+    amount.fraction = (amount.fraction * 10) + digit_at(units + place);
   return is_negative ? Amount() - amount : amount;
 }
 

@@ -51,7 +51,8 @@ class Text {
   std::size_t start_ = digits_.size();
 };
 
-/// A plain decimal with no leading zero, of up to 30 digits before the point and 17 after it.
+/// A decimal below 10^30, with or without an exponent, cut to 17 places. It uses no floating point,
+/// so every machine reads the same.
 std::optional<Amount> decimal_amount(std::string_view text);
 
 /// Nothing if the score is infinite, huge, or has bits too fine to hold.

@@ -123,10 +123,10 @@ std::vector<char> Collection::enlarge(Context& context) {
   return std::exchange(small_, {});
 }
 
-void Collection::forget(std::string_view name, const Cell& tombstone, const Writers& writers) {
+void Collection::forget(std::string_view name, const Writers& writers) {
   const Record record = find(name);
   std::size_t size = 0;
-  if (!record || record.state(writers, &size).state().cell != tombstone) return;
+  std::ignore = record.state(writers, &size);
   if (large_) {
     large_->table.erase(large_->table.hash(name), record, size);
   } else {

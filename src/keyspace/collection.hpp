@@ -51,8 +51,8 @@ class Collection {
 
   Change merge(std::string_view name, const Cell& cell, Context& context);
 
-  /// Drops a member's record if it is exactly this tombstone.
-  void forget(std::string_view name, const Cell& tombstone, const Writers& writers);
+  /// Drops a member's record, which is a tombstone.
+  void forget(std::string_view name, const Writers& writers);
 
   /// What a write to the whole key, with this stamp, leaves of this collection and those after it.
   [[nodiscard]] std::unique_ptr<Collection> after(const Stamp& floor, Context& context) const;

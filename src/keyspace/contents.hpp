@@ -1,12 +1,10 @@
 #pragma once
 
 #include "keyspace/collection.hpp"
-#include "keyspace/delta.hpp"
+#include "keyspace/graveyard.hpp"
 #include "keyspace/watches.hpp"
 
 #include <absl/container/btree_set.h>
-
-#include <deque>
 
 namespace joinery::keyspace {
 
@@ -24,39 +22,6 @@ struct Database {
   std::size_t collection_bytes = 0;
   std::size_t tombstones = 0;
   std::size_t conflicts = 0;  ///< Keys with content of several kinds.
-};
-
-/// The tombstones in the order in which they appeared, as lists of deltas.
-class Graveyard {
- public:
-  void bury(Db db, std::string_view key, Place place, const State& state) {
-    open_.add(db, key, place, state);
-    if (open_.size() >= kListBytes) closed_.push_back(open_.take());
-  }
-
-  [[nodiscard]] bool empty() const { return closed_.empty() && open_.empty(); }
-
-  /// Stands for all the tombstones so far.
-  std::uint64_t mark() {
-    if (!open_.empty()) closed_.push_back(open_.take());
-    return taken_ + closed_.size();
-  }
-
-  /// The oldest list, if it is from before the mark.
-  std::optional<std::string> take_before(std::uint64_t mark) {
-    if (taken_ >= mark || closed_.empty()) return std::nullopt;
-    std::string oldest = std::move(closed_.front());
-    closed_.pop_front();
-    ++taken_;
-    return oldest;
-  }
-
- private:
-  static constexpr std::size_t kListBytes = 16'384;
-
-  std::deque<std::string> closed_;
-  std::uint64_t taken_ = 0;
-  DeltaWriter open_;
 };
 
 /// All that a keyspace stores. Only `StoredKey` changes the keys.

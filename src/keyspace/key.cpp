@@ -15,7 +15,7 @@ Stamp expiry_stamp(const LwwRegister<Milliseconds>& deadline) {
 
 }  // namespace
 
-Key::Key(Contents& contents, DeltaWriter& batch, Milliseconds now, Db db, std::string_view name)
+Key::Key(Contents& contents, OpenBatch& batch, Milliseconds now, Db db, std::string_view name)
     : context_(contents.context), batch_(batch), stored_(contents, db, name) {
   const auto& deadline = stored_.entry().deadline;
   if (deadline.value().value_or(now) >= now) return;
@@ -105,7 +105,7 @@ void Key::forget(Place place, const State& tombstone) {
   const auto& deadline = tombstone.state().deadline;
   if (!deadline.value()) {
     stored_.forget(place, tombstone);
-  } else if (stored_.state() == tombstone && !stored_.has_content()) {
+  } else if (stored_.still_has(place, tombstone)) {
     // Whoever still held the deadline would apply it to the key's next life. Absence wins on equal
     // stamps, so this clears that one deadline and no later one, and buries the key again.
     write_deadline(deadline.stamp(), std::nullopt);

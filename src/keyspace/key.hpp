@@ -1,6 +1,7 @@
 #pragma once
 
 #include "keyspace/members.hpp"
+#include "keyspace/open_batch.hpp"
 #include "keyspace/stored_key.hpp"
 
 namespace joinery::keyspace {
@@ -11,7 +12,7 @@ namespace joinery::keyspace {
 /// what earlier reads returned, so none of that may be an argument to one.
 class Key {
  public:
-  Key(Contents& contents, DeltaWriter& batch, Milliseconds now, Db db, std::string_view name);
+  Key(Contents& contents, OpenBatch& batch, Milliseconds now, Db db, std::string_view name);
 
   /// Nothing if the key reads as missing.
   [[nodiscard]] std::optional<Kind> kind() const;
@@ -78,7 +79,7 @@ class Key {
   void after_write();
 
   Context& context_;
-  DeltaWriter& batch_;
+  OpenBatch& batch_;
   StoredKey stored_;
   std::unique_ptr<Expired> expired_;
 };

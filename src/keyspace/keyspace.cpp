@@ -4,6 +4,7 @@ namespace joinery::keyspace {
 namespace {
 
 constexpr std::size_t kPrefetched = 16;
+constexpr std::size_t kUntidyAt = 4096;
 constexpr std::size_t kExpiredAtOnce = 512;
 constexpr std::size_t kBytesPerDeadline = 24;
 
@@ -33,12 +34,12 @@ void Keyspace::write_as(const ReplicaId& writer) {
 }
 
 void Keyspace::clear() {
+  batch_.take();
   for (auto& database : contents_.databases) {
     database = std::make_unique<Database>(contents_.context.hash_seed);
   }
   contents_.graveyard = {};
   contents_.watches.touch_all();
-  batch_ = {};
 }
 
 void Keyspace::prefetch(Db db, std::span<const std::string_view> names) const {
@@ -107,7 +108,7 @@ Statistics Keyspace::statistics(Db db) const {
 }
 
 Statistics Keyspace::statistics() const {
-  Statistics all;
+  Statistics all{.bytes = contents_.graveyard.bytes()};
   for (Db db = 0; db < kDatabases; ++db) {
     const Statistics one = statistics(db);
     all = {all.keys + one.keys, all.deadlines + one.deadlines, all.tombstones + one.tombstones,
@@ -145,7 +146,21 @@ bool Keyspace::expire(Milliseconds horizon) {
 }
 
 std::optional<std::uint64_t> Keyspace::mark_tombstones() {
-  return contents_.graveyard.empty() ? std::nullopt : std::optional(contents_.graveyard.mark());
+  return contents_.graveyard.size() == 0 ? std::nullopt : std::optional(contents_.graveyard.mark());
+}
+
+bool Keyspace::tidy_tombstones() {
+  Graveyard& graveyard = contents_.graveyard;
+  if (graveyard.size() <= kUntidyAt || graveyard.size() <= 2 * statistics().tombstones)
+    return false;
+  const std::optional<std::string> oldest = graveyard.take_before(UINT64_MAX);
+  if (!oldest) return false;
+  for (DeltaReader reader(*oldest); !reader.done();) {
+    const auto [db, name, place, state] = reader.next();
+    if (StoredKey(contents_, db, name).still_has(place, state))
+      graveyard.bury(db, name, place, state);
+  }
+  return true;
 }
 
 bool Keyspace::forget(std::uint64_t mark) {

@@ -61,7 +61,7 @@ class Keyspace {
   [[nodiscard]] Statistics statistics() const;
 
   /// What has been written here and not yet taken.
-  DeltaWriter& batch() { return batch_; }
+  OpenBatch& batch() { return batch_; }
 
   /// Merges a list of deltas. Throws `DecodeError`, by when some may have been merged.
   void merge(std::string_view deltas);
@@ -77,6 +77,10 @@ class Keyspace {
   /// than they are may be merged afterwards.
   bool forget(std::uint64_t mark);
 
+  /// While tombstones wait, drops some notes of those that have been written over. Returns whether
+  /// there was any need.
+  bool tidy_tombstones();
+
   /// Drops everything, leaving no tombstone. The clock stays.
   void clear();
 
@@ -90,7 +94,7 @@ class Keyspace {
   Nanoseconds now_ = 0;
   Random random_;
   Contents contents_;
-  DeltaWriter batch_;
+  OpenBatch batch_{contents_};
 };
 
 }  // namespace joinery::keyspace

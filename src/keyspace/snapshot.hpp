@@ -12,7 +12,7 @@ namespace joinery::keyspace {
 /// It is of no one instant. Merged with every batch made since it began, it gives the keyspace.
 class Snapshot {
  public:
-  /// A chunk passes this size by at most one cell.
+  /// A chunk passes this size by at most one cell, and twice its key.
   Snapshot(Keyspace& keyspace, std::size_t chunk_bytes)
       : contents_(keyspace.contents_), chunk_bytes_(chunk_bytes) {}
 

@@ -28,7 +28,7 @@ bool StoredKey::merge(Place place, const State& delta) {
   if (own_changed || collections_ != old_collections) write_record();
   recount(before);
   if (!has_content()) {
-    if (!entry().is_blank()) contents_.graveyard.bury(db_, name_, {}, state_);
+    bury_if_last();
   } else if (own_changed || change == Change::seen) {
     contents_.watches.touch(db_, name_);
   }
@@ -84,21 +84,33 @@ void StoredKey::replace_collections(std::unique_ptr<Collection> collections) {
   delete std::exchange(collections_, collections.release());
 }
 
+// A key's own tombstone can only go after its members' have.
+void StoredKey::bury_if_last() {
+  if (collections_ == nullptr && !has_content() && !entry().is_blank())
+    contents_.graveyard.bury(db_, name_, {}, state_);
+}
+
+bool StoredKey::still_has(Place place, const State& tombstone) const {
+  if (place.is_own()) return collections_ == nullptr && state_ == tombstone;
+  const Collection* members = of_kind(collections_, place.kind);
+  const Record record = members == nullptr ? Record() : members->find(place.member);
+  return record && tombstone.number() == state_.number() &&
+         record.state(contents_.context.writers).state().cell == tombstone.state().cell;
+}
+
 void StoredKey::forget(Place place, const State& tombstone) {
-  if (tombstone.number() != state_.number()) return;
+  if (!still_has(place, tombstone)) return;
   const Share before = share();
   if (place.is_own()) {
-    if (collections_ != nullptr || state_ != tombstone) return;
     state_ = state_of(state_.number());
   } else {
     std::unique_ptr<Collection> first(collections_);
     std::unique_ptr<Collection>* link = &first;
-    while (*link && (*link)->kind() != place.kind) link = &(*link)->next;
-    if (*link) {
-      (*link)->forget(place.member, tombstone.state().cell, contents_.context.writers);
-      if ((*link)->records() == 0) *link = std::move((*link)->next);
-    }
+    while ((*link)->kind() != place.kind) link = &(*link)->next;
+    (*link)->forget(place.member, contents_.context.writers);
+    if ((*link)->records() == 0) *link = std::move((*link)->next);
     collections_ = first.release();
+    bury_if_last();
   }
   if (record_) write_record();
   recount(before);

@@ -24,7 +24,10 @@ class StoredKey {
   /// Returns whether it changed anything.
   bool merge(Place place, const State& delta);
 
-  /// Drops a tombstone, if it is still exactly this one. A key's epoch stays.
+  /// Whether nothing has been written over this tombstone.
+  [[nodiscard]] bool still_has(Place place, const State& tombstone) const;
+
+  /// Drops the tombstone, if it still has it. A key's epoch stays.
   void forget(Place place, const State& tombstone);
 
  private:
@@ -40,6 +43,7 @@ class StoredKey {
   Change merge_member(Place place, const State& delta);
   Collection& collection(Kind kind);
   void replace_collections(std::unique_ptr<Collection> collections);
+  void bury_if_last();
   void write_record();
   [[nodiscard]] Share share() const;
   void recount(const Share& before);

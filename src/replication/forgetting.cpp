@@ -9,7 +9,7 @@ bool Forgetting::step() {
     ledger_.seal();
     round_ = {*mark, ledger_.applied()};
   }
-  if (!round_->is_safe && !has_become_safe(*round_)) return false;
+  if (!round_->is_safe && !has_become_safe(*round_)) return keyspace_.tidy_tombstones();
   if (!keyspace_.forget(round_->mark)) round_.reset();
   return true;
 }

@@ -97,9 +97,19 @@ std::optional<Refusal> exclusion(const Site& site, const Hello& peer) {
   return Refusal{fmt::format("{} has been retired or replaced", peer.name), true};
 }
 
+Refusal separate_beginnings(std::string_view forgetter, std::string_view other) {
+  return {fmt::format(
+      "{0} forgot deletions before it had met {1}, so they cannot merge; empty the data "
+      "folder of the one that is new, and start it with --join",
+      forgetter, other)};
+}
+
 Refusal refusal_of(const Site& site, const Peer& peer, const Misfit& misfit) {
   const std::string& own = site.settings.name;
   const std::string_view writer = misfit.writer.name();
+  if (misfit.fit == Fit::stale && number_in(site.ledger.applied(), misfit.writer) == 0) {
+    return separate_beginnings(own, writer);
+  }
   if (misfit.writer == peer.writer && misfit.fit == Fit::stale) {
     return {
         fmt::format("{} is stale: its data folder lacks deletions that {} has forgotten, so the "

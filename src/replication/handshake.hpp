@@ -18,6 +18,9 @@ void take_seat(Site& site, const Welcome& welcome);
 /// Why a node that has a seat is not a member.
 std::optional<Refusal> exclusion(const Site& site, const Hello& peer);
 
+/// Neither has to halt, since neither can be told to be the one at fault.
+Refusal separate_beginnings(std::string_view forgetter, std::string_view other);
+
 /// What to tell a peer that holds something which must not be merged here.
 Refusal refusal_of(const Site& site, const Peer& peer, const Misfit& misfit);
 

@@ -215,12 +215,16 @@ void Link::take_entry(const SnapshotEnd& end, std::string_view entry) {
   Ledger& ledger = site_.ledger;
   stop_fetching();
   if (!agrees_with(end.history.applied)) return;
+  const bool is_behind =
+      !ledger.standing().is_joining && !covers(ledger.applied(), end.history.forgotten);
   if (const auto misfit = ledger.history().misfit_of(end.history)) {
     refuse(refusal_of(site_, peer_, *misfit));
   } else if (!covers(end.history.applied, ledger.history().forgotten)) {
     refuse({fmt::format("{}'s snapshot lacks deletions that {} has forgotten", peer_.name,
                         ledger.name())});
-  } else if (!ledger.standing().is_joining && !covers(ledger.applied(), end.history.forgotten)) {
+  } else if (is_behind && number_in(end.history.applied, ledger.writer()) == 0) {
+    refuse(separate_beginnings(peer_.name, ledger.name()));
+  } else if (is_behind) {
     site_.halt(
         fmt::format("it is stale: its data folder lacks deletions that {} has forgotten, so "
                     "the folder was emptied or restored from an old copy",

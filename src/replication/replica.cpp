@@ -24,6 +24,13 @@ void Replica::start() {
   const Settings& settings = site_.settings;
   ledger().set_durable(site_.journal.end());
   Standing standing = ledger().standing();
+  const bool is_its_own_cluster = ledger().applied().size() == 1 &&
+                                  ledger().applied().contains(ledger().writer()) &&
+                                  standing.origin == 0;
+  if (settings.joins && is_its_own_cluster) {
+    throw std::invalid_argument(
+        "--join needs an empty data folder, and this one has run as a founder");
+  }
   if (standing.generation == 0 && !standing.is_joining) {
     standing.is_joining = settings.joins;
     standing.generation = settings.joins ? 0 : 1;

@@ -33,6 +33,7 @@ class Replica {
   [[nodiscard]] const Ledger& ledger() const { return site_.ledger; }
   [[nodiscard]] const Site& site() const { return site_; }
 
+  /// Throws `std::invalid_argument` if the settings contradict what was loaded.
   void start();
 
   /// Writes its last entries.

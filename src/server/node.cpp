@@ -68,6 +68,13 @@ void Node::load() {
   checkpoints_ = std::make_unique<Checkpoints>(keyspace_, *replica_, storage_);
   read_clocks();
   replica_->start();
+  if (replica_->site().is_too_early_for(keyspace_.clock().time())) {
+    log::warn(
+        "the data is stamped {} seconds ahead of the wall clock, and so will every new write be; "
+        "other "
+        "members hold such writes back. Set the clock right, or if it is, see `joinery rejoin`",
+        (keyspace_.clock().time() - keyspace_.time()) / 1'000'000'000);
+  }
 }
 
 void Node::close() {

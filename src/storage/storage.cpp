@@ -36,22 +36,27 @@ Storage::Storage(Options options, std::function<void()> wake)
   folder_.require(options_.identity);
   const bool is_new = !folder_.identity();
   in_folder(folder_, [&] {
+    if (!is_new) open_to_read();  // Opening to write would delete a damaged log.
+    store_.reset();
     store_ = std::make_unique<Store>(
         folder_.store_path(), is_new ? Store::Access::create : Store::Access::write, options_.env);
-    if (!is_new) return;
-    const auto refuse = [](auto&&...) {
-      throw StorageError("it has data, but no file \"identity\"");
-    };
-    store_->for_each_entry(refuse);
-    if (store_->last_checkpoint().number != 0) refuse();
+    if (is_new && store_->end() != 0) throw StorageError("it has data, but no file \"identity\"");
   });
   if (is_new) folder_.claim(options_.identity);
 }
 
+void Storage::open_to_read() {
+  store_ = std::make_unique<Store>(folder_.store_path(), Store::Access::read, options_.env);
+  if (store_->end() >= mark_.read()) return;
+  throw StorageError(
+      fmt::format("Corruption: the journal had {} entries, and only {} can be read; "
+                  "store/*.log is damaged or missing",
+                  mark_.read(), store_->end()));
+}
+
 void Storage::load(const Loader& loader) {
   in_folder(folder_, [&] {
-    if (!store_)
-      store_ = std::make_unique<Store>(folder_.store_path(), Store::Access::read, options_.env);
+    if (!store_) open_to_read();
     loaded_ = store_->last_checkpoint();
     if (loaded_.number != 0) loader.note(loaded_.note);
     store_->for_each_chunk(loaded_, loader.chunk);
@@ -98,6 +103,7 @@ void Storage::poll() {
   if (!journal_) return;
   const Position before = durable();
   state_ = journal_->state();
+  if (durable() != before) mark_.write(durable());
   for (Position position = before; position < durable(); ++position) {
     unsynced_bytes_ -= weight(*recent_[position - recent_from_]);
   }

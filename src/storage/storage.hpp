@@ -1,6 +1,7 @@
 #pragma once
 
 #include "storage/checkpoint_writer.hpp"
+#include "storage/durable_mark.hpp"
 #include "storage/folder.hpp"
 #include "storage/journal_writer.hpp"
 
@@ -71,6 +72,7 @@ class Storage {
   [[nodiscard]] const Checkpoint& loaded_checkpoint() const { return loaded_; }
 
  private:
+  void open_to_read();
   void start_threads();
   void stop_threads();
   void replay(const Loader& loader);
@@ -78,6 +80,7 @@ class Storage {
   Options options_;
   std::function<void()> wake_;
   Folder folder_;
+  DurableMark mark_{folder_.store_path()};
   std::unique_ptr<Store> store_;
   std::unique_ptr<JournalWriter> journal_;
   std::unique_ptr<CheckpointWriter> checkpoints_;

@@ -108,6 +108,14 @@ void Store::append(Position first, std::span<const Bytes> entries) {
   check(db_->Write(synced(), &batch));
 }
 
+Position Store::end() const {
+  const auto records = pass_over(*db_, journal_.get());
+  records->SeekToLast();
+  check(records->status());
+  return std::max(records->Valid() ? number_in(records->key()) + 1 : 0,
+                  last_checkpoint().replay_from);
+}
+
 std::string Store::entry(Position position) const {
   std::string bytes;
   check(db_->Get({}, journal_.get(), key_of(position), &bytes));

@@ -48,6 +48,9 @@ class Store {
   /// All or none are durable when it returns.
   void append(Position first, std::span<const Bytes> entries);
 
+  /// Where the next entry goes.
+  [[nodiscard]] Position end() const;
+
   [[nodiscard]] std::string entry(Position position) const;
   void for_each_entry(const std::function<void(Position, std::string_view)>& visit) const;
   void drop_entries_before(Position position);

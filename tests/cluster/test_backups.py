@@ -43,7 +43,7 @@ def test_a_backup_made_under_load_is_of_one_instant(servers, node, tmp_path):
 
 
 @pytest.mark.parametrize("restored", ["abc", "b"])
-def test_a_cluster_is_rebuilt_from_one_backup_and_the_old_one_stays_out(servers, tmp_path, restored):
+def test_one_backup_rebuilds_a_cluster_and_the_old_one_stays_out(servers, tmp_path, restored):
     old = Cluster(servers).start()
     for member in old:
         member("INCR", "n")
@@ -88,7 +88,8 @@ def test_any_damage_to_a_backup_is_found_before_anything_is_restored(node, tmp_p
     node("SET", "k", "v")
     path = back_up(node, tmp_path / "backup")
     whole = path.read_bytes()
-    flipped = [whole[:at] + bytes([whole[at] ^ 1]) + whole[at + 1:] for at in range(0, len(whole), 9)]
+    flipped = [whole[:at] + bytes([whole[at] ^ 1]) + whole[at + 1:]
+               for at in range(0, len(whole), 9)]
     for damaged in (b"", whole[:-1], whole[:len(whole) // 2], whole + b"\n", *flipped):
         path.write_bytes(damaged)
         assert str(path) in refusal("restore", path, "--dir", tmp_path / "new")

@@ -41,7 +41,8 @@ class Load(threading.Thread):
         self.sent[counter] += 1
         *_, counted, _, deleted, both = client.pipeline([
             ("MULTI",), ("INCR", counter), ("INCR", f"copy of {counter}"), ("EXEC",),
-            ("HSET", key, "field", "v" * 200), ("DEL", key), ("MGET", counter, f"copy of {counter}")])
+            ("HSET", key, "field", "v" * 200), ("DEL", key),
+            ("MGET", counter, f"copy of {counter}")])
         self.acknowledged[counter] += not isinstance(counted, Error)
         if deleted == 1:
             self.deleted.append(key)

@@ -43,7 +43,8 @@ def test_members_that_differ_are_refused_with_the_reason(servers, a_flags, b_fla
 
 def test_members_with_the_same_secret_link(servers, tmp_path):
     (tmp_path / "secret").write_text("shared\n")
-    pair(servers, ["--peer-secret", "shared"], ["--peer-secret-file", tmp_path / "secret"]).converge()
+    from_file = ["--peer-secret-file", tmp_path / "secret"]
+    pair(servers, ["--peer-secret", "shared"], from_file).converge()
 
 
 def test_members_link_by_mutual_tls_only_under_one_authority(servers, tmp_path):
@@ -151,6 +152,15 @@ def test_a_batch_from_the_future_waits_for_its_time(servers, tmp_path):
     assert b("GET", "k") is None
     eventually(lambda: "seconds ahead of this node's clock" in b.log())
     converge(a, b)
+
+
+def test_a_node_says_so_if_its_data_is_from_the_future(servers, tmp_path):
+    a = servers.add(Member, "a")
+    with_clock(a, tmp_path / "clock", "+1d")
+    a.start()("SET", "k", 1)
+    a.stop()
+    a.environment = {}
+    assert "seconds ahead of the wall clock" in a.start().log()
 
 
 def test_a_wall_clock_that_jumps_a_year_is_not_followed(servers, tmp_path):

@@ -63,6 +63,20 @@ def test_a_lone_node_becomes_a_cluster(servers):
     eventually(lambda: b("KEYS", "*") == ["k"])
 
 
+def test_two_nodes_that_began_apart_refuse_each_other_and_neither_halts(servers):
+    a, c = servers.add(Member, "a").start(), servers.add(Member, "c").start()
+    c.client.pipeline([("SET", "gone", 1), ("DEL", "gone")])
+    eventually(lambda: c.info()["tombstones"] == 0)
+    c.checkpoint()
+    c.stop()
+    a("CRDT.ADD", "c")
+    assert "--join needs an empty data folder" in refusal(*c.arguments(), "--join")
+    c.flags += a.as_peer()
+    c.start()
+    eventually(lambda: "start it with --join" in a.log())
+    assert a.info()["state"] == c.info()["state"] == "running"
+
+
 @pytest.mark.parametrize("command, message", [
     (["CRDT.ADD", "b"], "member already"), (["CRDT.ADD", "d\n"], "a member's name is"),
     (["CRDT.ADD", "d", "nowhere"], "HOST:PORT"), (["CRDT.RETIRE", "a"], "cannot retire itself"),
@@ -73,7 +87,7 @@ def test_a_mistaken_change_of_members_is_refused(servers, command, message):
 
 
 @pytest.mark.parametrize("mishap", ["emptied", "rolled back", "stale"])
-def test_a_member_on_old_data_stops_and_rejoins_with_its_own_writes_saved(cluster, tmp_path, mishap):
+def test_a_member_on_old_data_stops_and_rejoins_with_its_writes_saved(cluster, tmp_path, mishap):
     a, b, c = cluster
     c.client.pipeline([("INCRBY", "n", 10), ("SET", "deleted", 1)])
     cluster.converge()
@@ -94,7 +108,8 @@ def test_a_member_on_old_data_stops_and_rejoins_with_its_own_writes_saved(cluste
 
     c.start().client.pipeline([
         ("INCRBY", "n", 3), ("INCRBYFLOAT", "n", 0.5), ("SET", "k", "\r\n", "EXAT", 2**32),
-        ("HSET", "h", "f", 1, "g", 2), ("HDEL", "h", "g"), ("SELECT", 3), ("ZINCRBY", "z", 1.5, "m")])
+        ("HSET", "h", "f", 1, "g", 2), ("HDEL", "h", "g"), ("SELECT", 3),
+        ("ZINCRBY", "z", 1.5, "m")])
     c.stop()
     c.start()
     cluster.mend()
@@ -111,6 +126,7 @@ def test_a_member_on_old_data_stops_and_rejoins_with_its_own_writes_saved(cluste
     execute("sh", "-c", f"redis-cli -p {c.port} --pipe < {tmp_path / 'own'}")
     cluster.converge()
     assert b.client.pipeline([
-        ("MGET", "n", "k"), ("EXPIRETIME", "k"), ("HKEYS", "h"), ("SELECT", 3), ("ZSCORE", "z", "m"),
+        ("MGET", "n", "k"), ("EXPIRETIME", "k"), ("HKEYS", "h"), ("SELECT", 3),
+        ("ZSCORE", "z", "m"),
     ]) == [["13.5", "\r\n"], 2**32, ["f"], "OK", "1.5"]
     assert pairs(a("CRDT.INSPECT", "k"))["writer"] == "c~2"

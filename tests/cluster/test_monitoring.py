@@ -80,4 +80,4 @@ def test_slowlog_keeps_the_latest_cut_short_and_with_no_password(servers):
     assert added[3][2].endswith("(72 more bytes)") and added[3][31] == "... (22 more arguments)"
     assert authenticated[3] == ["AUTH", "(redacted)"]
     node.client.pipeline([("PING",)] * 200)
-    assert [node("SLOWLOG", "LEN"), node("SLOWLOG", "RESET"), node("SLOWLOG", "LEN")] == [128, "OK", 1]
+    assert [node("SLOWLOG", word) for word in ("LEN", "RESET", "LEN")] == [128, "OK", 1]

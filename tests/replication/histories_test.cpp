@@ -12,10 +12,9 @@ using keyspace::Kind;
 
 class Histories : public testing::Test {
  protected:
-  void found(const std::vector<std::string>& names, std::uint64_t max_journal = UINT64_MAX) {
+  void found(const std::vector<std::string>& names) {
     for (const std::string& name : names) {
-      world_.start(
-          world_.add({.name = name, .peers = names, .max_journal = max_journal, .chunk_bytes = 1}));
+      world_.start(world_.add({.name = name, .peers = names, .chunk_bytes = 1}));
     }
     wait();
   }
@@ -152,14 +151,19 @@ TEST_F(Histories, ASnapshotInFlightDoesNotBringADeletedKeyBack) {
   wait();
 
   // b's journal is too short for c, which begins to take a long snapshot with k in it.
-  world_["b"].settings.max_journal = 0;
+  world_["b"].settings.max_journal = 300;
   restart("b");
+  wait();
   isolate("c");
-  wait(10);
+  for (int number = 0; number < 10; ++number) {
+    world_["b"].keyspace().key(2, "j").set("v");
+    wait(1);
+  }
   mend("b", "c");
   wait_on_slow_links();
   mend("a", "c");
   erase("a");
+  world_["a"].replica().push("c", 10'000);
   wait_on_slow_links();
   ASSERT_NE(world_["c"].replica().site().snapshot_source, nullptr);
   ASSERT_EQ(tombstones("a"), 0);

@@ -25,7 +25,7 @@ def test_a_deadline_in_the_past_leaves_no_key(node):
 @pytest.mark.parametrize("write, is_seen", [
     (["SET", "k", "same"], True), (["DEL", "k"], True), (["PEXPIRE", "k", 10**7], True),
     (["FLUSHALL"], True), (["CRDT.RESET", "k"], True), (["SET", "other", 1], False),
-    (["SET", "k", "x", "NX"], False)])
+    (["SET", "k", "x", "NX"], False), (["PERSIST", "k"], False)])
 def test_watch_sees_another_clients_write(node, write, is_seen):
     node.client.pipeline([("SET", "k", "same"), ("WATCH", "k")])
     node.connect()(*write)

@@ -138,6 +138,30 @@ def test_corruption_is_reported(node, where):
     assert "Corruption" in refusal(*node.arguments())
 
 
+@pytest.mark.parametrize("damage", [
+    lambda log: log[:len(log) // 2], lambda log: log[:500] + bytes(len(log) - 500), lambda log: b""
+], ids=["cut short", "zeroed", "emptied"])
+def test_damage_that_looks_like_the_end_of_the_log_is_reported_and_left_as_it_is(node, damage):
+    for number in range(100):
+        node("SET", number, "v")
+    node.kill()
+    log = max((node.folder / "store").glob("*.log"))
+    log.write_bytes(damaged := damage(log.read_bytes()))
+    assert "Corruption" in refusal(*node.arguments())
+    assert log.read_bytes() == damaged
+
+
+def test_the_disk_takes_each_long_value_or_key_once(node):
+    key = "k" * 100_000
+    node.client.pipeline([("MULTI",), *[("APPEND", name, "x" * 100) for name in "ab" * 1000],
+                          ("SADD", key, *range(3000)), ("EXEC",)])
+    assert node.info()["journal_bytes"] < 500_000
+    node.kill()
+    node.start().checkpoint()
+    assert node.info()["checkpoint_bytes"] < 500_000
+    assert [node("STRLEN", "a"), node("SCARD", key)] == [100_000, 3000]
+
+
 @pytest.mark.parametrize("name", ["store/CURRENT", "store/*.sst", "store", "identity"])
 def test_a_missing_file_is_reported(node, name):
     node("SET", "k", "v")

@@ -22,8 +22,7 @@ def test_a_password_guards_every_command(servers, tmp_path, source):
     (tmp_path / "password").write_bytes(b"\xef\xbb\xbfopen sesame\r\n")
     node = servers.add(Node, *{"flag": ["--password", "open sesame"], "environment": [],
                                "file": ["--password-file", tmp_path / "password"]}[source])
-    if source == "environment":
-        node.environment["JOINERY_PASSWORD"] = "open sesame"
+    node.environment["JOINERY_PASSWORD"] = "open sesame" if source == "environment" else "other"
     node.start()
     assert node("GET", "k") == node("INFO") == node("SHUTDOWN") == node("MULTI") == NOAUTH
     assert node("HELLO", 3).text.startswith("NOAUTH")
@@ -48,7 +47,7 @@ def test_max_request_limits_a_request_a_string_a_transaction_and_a_reply(servers
     assert "exceeds maximum" in node("APPEND", "k", value).text
     assert "exceeds maximum" in node("SETRANGE", "k", 2**40, "x").text
     assert "would pass the limit" in node("MGET", *["k"] * 10).text
-    replies = node.client.pipeline([("MULTI",), ("SET", "a", value), ("SET", "b", value), ("EXEC",)])
+    replies = node.client.pipeline([("MULTI",), *[("SET", "a", value)] * 2, ("EXEC",)])
     assert "larger than --max-request" in replies[2].text and "EXECABORT" in replies[3].text
     assert "at most 65536 bytes" in node("SET", "k", value * 100).text
     assert node.connect()("DBSIZE") == 1
@@ -59,6 +58,7 @@ def test_one_client_too_many_is_told_so(servers):
     first, second = node.connect(), node.connect()
     assert first("PING") == second("PING") == "PONG"
     assert node.connect()("PING") == Error("ERR max number of clients reached")
+    first.send(encode("WAIT", 1, 3_600_000))
     first.close()
     eventually(lambda: node.connect()("PING") == "PONG")
 
@@ -100,6 +100,14 @@ def test_max_memory_refuses_growth_and_evicts_nothing(servers):
     assert "EXECABORT" in node.client.pipeline([("MULTI",), ("INCR", "n"), ("EXEC",)])[-1].text
     assert node("DEL", 0, 1) == 2 and node("SET", "k", "v" * 100_000, "PX", 200) == "OK"
     eventually(lambda: node("INCR", "n") == 1)
+
+
+def test_with_a_member_away_deleting_one_key_again_and_again_takes_no_more_memory(servers):
+    node = servers.node("--name", "a", "--peer", "b")
+    node.client.pipeline([("DEL", *["k" * 60] * 1000), ("SREM", "s", *["m" * 60] * 1000)] * 30)
+    eventually(lambda: node.info()["used_memory"] < 500_000)
+    node("CRDT.RETIRE", "b")
+    eventually(lambda: node.info()["tombstones"] == 0)
 
 
 def test_clients_can_use_tls(servers, tmp_path):

@@ -84,7 +84,7 @@ Family crdt_commands() {
   static constexpr auto kCommands = std::to_array<Command>({
       {"crdt.digest", 1, get_digest, kReads},
       {"crdt.inspect", -2, inspect, kReads, kOneKey},
-      {"crdt.reset", 2, [](Call& call) { call.reply.integer(call.key(1).reset()); }, kWrites,
+      {"crdt.reset", 2, [](Call& call) { call.reply.integer(call.key(1).reset()); }, kGrows,
        kOneKey},
   });
   return kCommands;

@@ -58,7 +58,7 @@ void get_deadline(Call& call) {
 void persist(Call& call) {
   Key key = call.key(1);
   call.reply.integer(key.deadline().has_value());
-  if (key.exists()) key.set_deadline(std::nullopt);
+  if (key.deadline()) key.set_deadline(std::nullopt);
 }
 
 }  // namespace

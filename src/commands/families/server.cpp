@@ -73,6 +73,7 @@ void clear_slow_commands(Call& call) {
 }
 
 void start_checkpoint(Call& call) {
+  require(call.size() == 1 || (call.size() == 2 && call.is(1, "schedule")), kSyntaxError);
   call.host.request_checkpoint();
   call.reply.status(call.is(0, "bgsave") ? "Background saving started"
                                          : "Background append only file rewriting started");

@@ -105,7 +105,7 @@ void get_and_expire(Call& call) {
   reply_string(call, key);
   if (!key.exists()) return;
   if (const auto deadline = option.deadline(call)) expire_at(call, key, *deadline);
-  if (option.has_keyword) key.set_deadline(std::nullopt);
+  if (option.has_keyword && key.deadline()) key.set_deadline(std::nullopt);
 }
 
 void get_many(Call& call) {

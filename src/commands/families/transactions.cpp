@@ -6,6 +6,7 @@
 namespace joinery::commands {
 namespace {
 
+constexpr std::size_t kMaxWritten = std::size_t{1} << 30U;
 constexpr std::size_t kMaxWatches = 1'000'000;
 
 void begin_transaction(Call& call) {
@@ -65,7 +66,11 @@ void execute(Call& call) {
   for (const Transaction::Step& step : transaction->steps) {
     words.assign(step.words.begin(), step.words.end());
     Call inner{call.keyspace, call.host, call.session, call.reply, words, /*may_wait=*/false};
-    run(*step.command, inner);
+    if ((step.command->traits & kWrites) != 0 && call.keyspace.batch().size() > kMaxWritten) {
+      call.reply.error("ERR the transaction has already written 1 GiB");
+    } else {
+      run(*step.command, inner);
+    }
   }
 }
 

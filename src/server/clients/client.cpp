@@ -188,7 +188,7 @@ void Client::flush() {
     }
   }
   if (backlog() > 0 || has_yielded_) return;
-  if (has_input_ended_ && (!session_.wait || session_.wait->patience == 0)) {
+  if (has_input_ended_) {
     close();
   } else if (session_.is_ending && !finished_at_) {
     finished_at_ = node_.steady_time();

@@ -1,0 +1,31 @@
+#include "keyspace/open_batch.hpp"
+
+#include "keyspace/stored_key.hpp"
+
+namespace joinery::keyspace {
+namespace {
+
+constexpr std::size_t kLongString = 256;
+
+}  // namespace
+
+void OpenBatch::add(Db db, std::string_view key, Place place, const State& delta) {
+  const auto& [cell, deadline] = delta.state();
+  if (place.is_own() && deadline.stamp().time == 0 &&
+      cell.base.value().value_or("").size() > kLongString) {
+    rewritten_.emplace(db, key);
+  } else {
+    deltas_.add(db, key, place, delta);
+  }
+}
+
+std::string OpenBatch::take(std::string head) {
+  for (const auto& [db, name] : std::exchange(rewritten_, {})) {
+    const StoredKey key(contents_, db, name);
+    const auto& base = key.entry().cell.base;
+    if (base.value()) deltas_.add(db, name, {}, state_of(key.state().number(), {.base = base}));
+  }
+  return deltas_.take(std::move(head));
+}
+
+}  // namespace joinery::keyspace
