@@ -12,8 +12,8 @@ NewFile::NewFile(std::filesystem::path path)
   if (exists(path_) && !is_regular_file(path_))
     throw std::runtime_error(path_.string() + ": is not a plain file");
   const int descriptor = ::mkstemp(draft_.data());
-  require(descriptor >= 0);
-  file_.reset(::fdopen(descriptor, "wb"));
+  if (descriptor >= 0) file_.reset(::fdopen(descriptor, "wb"));
+  require(file_ != nullptr);
 }
 
 NewFile::~NewFile() { ::unlink(draft_.c_str()); }

@@ -72,7 +72,7 @@ Change Collection::merge(std::string_view name, const Cell& cell, Context& conte
   if (is_ranked && existed && !keeps_rank) large_->ranking->erase(old_score, old);
   const Record record = store(name, old, old_size, draft, context);
   if (is_ranked && exists && !keeps_rank) large_->ranking->insert(score, record);
-  return is_alike && !(kind_ == Kind::hash && exists) ? Change::unseen : Change::seen;
+  return is_alike && (kind_ != Kind::hash || !exists) ? Change::unseen : Change::seen;
 }
 
 Record Collection::store(std::string_view name, Record old, std::size_t old_size,

@@ -41,6 +41,7 @@ class Collection {
   [[nodiscard]] Record find(std::string_view name) const;
 
   /// As `Table::scan`. A small one is visited whole.
+  // NOLINTNEXTLINE(*-nodiscard): a whole scan has nowhere to go on.
   Cursor scan(Cursor from, std::size_t count, absl::FunctionRef<void(Record)> visit) const;
 
   /// A member that exists. There must be one.

@@ -44,6 +44,7 @@ class Table {
 
   /// Visits about `count` records, and returns where to go on. A whole scan visits once each record
   /// that was there throughout. `visit` must not change the table.
+  // NOLINTNEXTLINE(*-nodiscard): a whole scan has nowhere to go on.
   Cursor scan(Cursor from, std::size_t count, absl::FunctionRef<void(Record)> visit) const;
 
   /// Any of the wanted records, each about as likely as another.

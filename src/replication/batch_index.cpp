@@ -33,7 +33,7 @@ std::optional<BatchIndex::Next> BatchIndex::next(const VersionVector& held,
   for (const auto& [writer, head] : goal) {
     const std::uint64_t last = number_in(held, writer);
     if (last >= head.number) continue;
-    const Next next{writer, last + 1, find(writer, last + 1)};
+    Next next{writer, last + 1, find(writer, last + 1)};
     if (next.location == nullptr) return next;
     if (!first || next.location->position < first->location->position) first = next;
   }

@@ -141,7 +141,7 @@ void Link::take(Report report) {
   site_.reports.take(report, site_.now, site_.keyspace.now());
 }
 
-void Link::take(const Data& data) {
+void Link::take(const Data& data) {  // NOLINT(*-to-static): a false alarm
   std::visit([&](const auto& held) { take_entry(held, data.entry.bytes); },
              read_entry(data.entry.bytes));
 }

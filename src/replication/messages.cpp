@@ -28,7 +28,7 @@ Message read_message(std::string_view bytes) {
       return Hello{protocol};
   }
   keyspace::ByteReader in(bytes);
-  Message message = wire::take_whole<Message>(in);
+  auto message = wire::take_whole<Message>(in);
   std::visit([](const auto& held) { validate(held); }, message);
   return message;
 }

@@ -14,7 +14,7 @@ struct TlsFiles {
 };
 
 /// Each member is the flag of `joinery serve` with about the same name.
-struct Options {
+struct Options {  // NOLINT(*.Padding): there is one, and it is ordered for reading
   std::string name = "a";
   std::string dir;
   std::string sync = "always";

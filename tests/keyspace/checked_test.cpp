@@ -13,7 +13,7 @@ namespace {
 // A replica of one key. Its updates are named for Redis's commands.
 class KeyReplica {
  public:
-  explicit KeyReplica(const std::string& name) : name_(name) { restart(); }
+  explicit KeyReplica(std::string name) : name_(std::move(name)) { restart(); }
 
   std::string update(const Json& update) {
     const std::string verb = update[0];

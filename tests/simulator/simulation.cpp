@@ -145,7 +145,7 @@ void Simulation::disturb_network() {
     Connection& connection =
         *std::next(world_.connections.begin(), std::ptrdiff_t(below(world_.connections.size())));
     note(*connection.pipes[0].from, "resets", connection.pipes[0].to->name());
-    world_.reset(connection);
+    World::reset(connection);
   } else {
     world_.blocked = unwired_;
     note(from, "heals");

@@ -74,7 +74,7 @@ void World::dial(Machine& from, Machine& to) {
   connections.push_back({{Pipe{&from, &to, dialer, listener}, Pipe{&to, &from, listener, dialer}}});
 }
 
-bool World::deliver(Pipe& pipe) {
+bool World::deliver(Pipe& pipe) const {
   if (is_blocked(*pipe.from, *pipe.to)) return false;
   if (pipe.in_flight.empty()) {
     if (pipe.sender == nullptr && pipe.receiver != nullptr) pipe.receiver->end("closed");

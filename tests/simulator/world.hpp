@@ -42,10 +42,10 @@ class World {
   void dial(Machine& from, Machine& to);
 
   /// Hands over one message, or the news that the sender has closed. Returns whether there was any.
-  bool deliver(Pipe& pipe);
+  bool deliver(Pipe& pipe) const;
 
   /// Both ends learn of it, and what was in flight is lost.
-  void reset(Connection& connection);
+  static void reset(Connection& connection);
 
   /// Whether messages from one to the other are held up.
   [[nodiscard]] bool is_blocked(const Machine& from, const Machine& to) const {

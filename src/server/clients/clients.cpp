@@ -46,7 +46,7 @@ void Clients::resume() {
     client.resume();
     seated->is_attended = false;
     if (client.is_closed()) {
-      all_.erase(std::uint64_t{client.session().id});
+      all_.erase(all_.find(client.session().id));
     } else if (client.is_waiting()) {
       attend(*seated);
     }

@@ -6,10 +6,10 @@ namespace {
 // No more is taken from the journal until this much has left, so a slow peer costs no memory.
 constexpr std::size_t kSendBuffer = 262'144;
 
-constexpr Milliseconds kTimeToAuthenticate = 5000;
+constexpr Milliseconds kTimeToAnswer = 5000;
 
 // For the last words to be read by the other end.
-constexpr Milliseconds kLinger = 500;
+constexpr Milliseconds kLastWords = 500;
 
 }  // namespace
 
@@ -81,10 +81,10 @@ void PeerConnection::fail(std::string cause) {
 
 void PeerConnection::resume() {
   const Milliseconds now = node_.steady_time();
-  if (is_stranger() && now - began_at_ > kTimeToAuthenticate)
+  if (is_stranger() && now - began_at_ > kTimeToAnswer)
     close("there was no answer within 5 seconds");
   if (!over_at_ && is_over()) over_at_ = now;
-  if (now - over_at_.value_or(now) > kLinger) close("");
+  if (now - over_at_.value_or(now) > kLastWords) close("");
   if (is_closed_ || !is_open_) return;
 
   flush();
