@@ -9,7 +9,7 @@ PYTHON ?= /usr/bin/python3
 configure = cmake -S . -B $(1) -G Ninja --log-level=WARNING $(CMAKE_FLAGS)
 compile = cmake --build $(1) --parallel $(JOBS) --target
 
-.PHONY: all run demo test test-sanitized lint format bench fuzz simulate faults install clean
+.PHONY: all run demo example-web test test-sanitized lint format bench fuzz simulate faults install clean
 
 all:
 	@scripts/install-packages.sh build
@@ -23,6 +23,9 @@ demo: all
 	@scripts/install-packages.sh demo
 	@scripts/demo.sh $(BUILD)/joinery
 	@$(PYTHON) -B scripts/demo_cluster.py $(BUILD)/joinery
+
+example-web: all node_modules
+	@node examples/web/two_sites.mjs $(BUILD)/joinery
 
 test: node_modules
 	@scripts/install-packages.sh build test

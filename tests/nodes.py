@@ -21,12 +21,12 @@ def free_port():
     return holder.getsockname()[1]
 
 
-def eventually(condition, seconds=60):
+def eventually(condition, seconds=60, pause=0.02):
     """Waits until it gives something true, and returns that."""
     deadline = time.monotonic() + seconds
     while not (result := condition()):
         assert time.monotonic() < deadline, f"still false after {seconds} seconds"
-        time.sleep(0.02)
+        time.sleep(pause)
     return result
 
 

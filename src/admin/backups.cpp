@@ -17,7 +17,7 @@ BackupSummary verify(const std::filesystem::path& file) {
 
 BackupSummary back_up(const Target& target, const std::filesystem::path& file) {
   RedisClient node(target);
-  BackupWriter writer(file, node.info()["clock_mode"]);
+  BackupWriter writer(file, node.member_info()["clock_mode"]);
   const std::string number = node.call({"CRDT.BACKUP"}).text.value_or("");
   while (const std::optional<std::string> entry = node.call({"CRDT.BACKUP", number}).text)
     writer.add(*entry);

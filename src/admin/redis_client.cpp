@@ -1,6 +1,6 @@
 #include "admin/redis_client.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <hiredis/hiredis.h>
 
 #include <charconv>
@@ -28,7 +28,8 @@ std::string percent_decoded(std::string_view text) {
 Answer answer_of(const redisReply& reply) {
   Answer answer;
   if (reply.type == REDIS_REPLY_INTEGER) answer.text = std::to_string(reply.integer);
-  if (reply.str != nullptr) answer.text.emplace(reply.str, reply.len);
+  if (reply.str != nullptr)
+    (reply.type == REDIS_REPLY_ERROR ? answer.error : answer.text).emplace(reply.str, reply.len);
   for (const redisReply* element : std::span(reply.element, reply.elements))
     answer.elements.push_back(answer_of(*element));
   return answer;
@@ -47,6 +48,11 @@ Target Target::from_url(std::string_view url) {
   }
   if (url.ends_with("/0")) url.remove_suffix(1);
   if (url.ends_with('/')) url.remove_suffix(1);
+  if (url.find_first_of("/?") != std::string_view::npos &&
+      url.find("//") == std::string_view::npos) {
+    throw std::invalid_argument(
+        "the URL has to end at the port: every database is used, and it takes no options");
+  }
   std::optional<server::Address> address = server::Address::parse(url);
   if (!address) address = server::Address::parse(std::string(url) + ":6379");
   if (!address)
@@ -63,6 +69,15 @@ std::map<std::string, std::string> Answer::fields() const {
   return fields;
 }
 
+std::int64_t Answer::number() const { return std::strtoll(text.value_or("").c_str(), nullptr, 10); }
+
+Answer::Page Answer::take_page() {
+  if (elements.size() != 2) throw std::runtime_error("a server's reply to a scan is malformed");
+  Page page{elements[0].text.value_or("0")};
+  for (Answer& word : elements[1].elements) page.words.push_back(std::move(word.text).value_or(""));
+  return page;
+}
+
 RedisClient::RedisClient(const Target& target)
     : address_(target.address.text()),
       connection_(loop_.dial(target.address, target.uses_tls
@@ -74,7 +89,13 @@ RedisClient::RedisClient(const Target& target)
   });
   connection_->start(
       {.opened = [this] { loop_.stop(); },
-       .received = [this] { loop_.stop(); },
+       .received =
+           [this] {
+             server::Inbox& inbox = connection_->inbox;
+             redisReaderFeed(reader_.get(), inbox.bytes().begin(), inbox.size());
+             inbox.consume(inbox.size());
+             loop_.stop();
+           },
        .sent = [this] { loop_.stop(); },
        .ended =
            [this](const std::string& cause) {
@@ -96,36 +117,63 @@ void RedisClient::fail(std::string_view cause) const {
   throw std::runtime_error(fmt::format("{}: {}", address_, cause));
 }
 
-Answer RedisClient::call(const std::vector<std::string>& words) {
-  std::string request = fmt::format("*{}\r\n", words.size());
-  for (const std::string& word : words) request += fmt::format("${}\r\n{}\r\n", word.size(), word);
-  connection_->send(request);
-  while (connection_->unsent() > 0) wait();
+void RedisClient::send(Words words) {
+  const auto add_length = [&](char type, std::size_t length) {
+    const fmt::format_int digits(length);
+    leaving_.append(1, type).append(digits.data(), digits.size()).append("\r\n");
+  };
+  add_length('*', words.size());
+  for (const std::string_view word : words) {
+    add_length('$', word.size());
+    leaving_.append(word).append("\r\n");
+  }
+  ++awaited_;
+}
 
+void RedisClient::flush() {
+  if (leaving_.empty()) return;
+  connection_->send(leaving_);
+  while (connection_->unsent() > 0) wait();
+}
+
+Answer RedisClient::receive() {
+  flush();
   void* parsed = nullptr;
-  while (parsed == nullptr) {
-    connection_->receive();
-    wait();
-    server::Inbox& inbox = connection_->inbox;
-    redisReaderFeed(reader_.get(), inbox.bytes().begin(), inbox.size());
-    inbox.consume(inbox.size());
+  for (;; wait()) {
     if (redisReaderGetReply(reader_.get(), &parsed) != REDIS_OK)
       fail("it does not speak Redis's protocol");
+    if (parsed != nullptr) break;
+    connection_->receive();
   }
+  --awaited_;
   const std::unique_ptr<redisReply, void (*)(void*)> reply(static_cast<redisReply*>(parsed),
                                                            freeReplyObject);
-  if (reply->type == REDIS_REPLY_ERROR) fail({reply->str, reply->len});
   return answer_of(*reply);
+}
+
+Answer RedisClient::checked(Answer answer) const {
+  if (answer.error) fail(*answer.error);
+  return answer;
+}
+
+Answer RedisClient::attempt(Words words) {
+  send(words);
+  return receive();
 }
 
 std::map<std::string, std::string> RedisClient::info() {
   std::map<std::string, std::string> fields;
-  std::istringstream lines(call({"INFO", "crdt"}).text.value_or(""));
+  std::istringstream lines(call({"INFO"}).text.value_or(""));
   for (std::string line; std::getline(lines >> std::ws, line, '\r');) {
     const std::size_t colon = line.find(':');
     if (colon != std::string::npos) fields[line.substr(0, colon)] = line.substr(colon + 1);
   }
-  if (!fields.contains("state")) fail("it is not a Joinery");
+  return fields;
+}
+
+std::map<std::string, std::string> RedisClient::member_info() {
+  std::map<std::string, std::string> fields = info();
+  if (!fields.contains("joinery_version")) fail("it is not a Joinery");
   return fields;
 }
 

@@ -2,6 +2,8 @@
 
 #include "server/net/loop.hpp"
 
+#include <absl/types/span.h>
+
 #include <map>
 
 struct redisReader;
@@ -22,32 +24,62 @@ struct Target {
 
 /// A reply in RESP2. An integer is its text.
 struct Answer {
+  struct Page {
+    std::string cursor;
+    std::vector<std::string> words;
+  };
+
   std::optional<std::string> text;
   std::vector<Answer> elements;
+  std::optional<std::string> error;
+
+  /// 0 if it is not an integer.
+  [[nodiscard]] std::int64_t number() const;
 
   /// Of an array of names and values.
   [[nodiscard]] std::map<std::string, std::string> fields() const;
+
+  /// Of a reply to `SCAN` or the like.
+  Page take_page();
 };
 
-/// Talks to a server, and waits for each reply. Every failure, and an error reply, throws
-/// `std::runtime_error` with the server's address.
+/// Talks to a server, and blocks. Every failure throws `std::runtime_error` with its address.
 class RedisClient {
  public:
+  using Words = absl::Span<const std::string_view>;
+
   explicit RedisClient(const Target& target);
 
-  Answer call(const std::vector<std::string>& words);
+  // A pipeline. What is sent leaves by the next `flush` or `receive`.
+  void send(Words words);
+  void flush();
+  Answer receive();
+  [[nodiscard]] std::size_t awaited() const { return awaited_; }
 
-  /// The fields of `INFO crdt`.
+  /// An error reply is a failure.
+  Answer checked(Answer answer) const;  // NOLINT(*-nodiscard): the check may be all that is wanted
+
+  // One command, when no reply is awaited.
+  Answer attempt(Words words);
+  Answer call(Words words) { return checked(attempt(words)); }
+
+  /// The fields of `INFO`.
   std::map<std::string, std::string> info();
+
+  /// The same, of a server that has to be a Joinery.
+  std::map<std::string, std::string> member_info();
+
+  [[noreturn]] void fail(std::string_view cause) const;
 
  private:
   void wait();
-  [[noreturn]] void fail(std::string_view cause) const;
 
   std::string address_;
   server::Loop loop_;
   server::Connection connection_;
   std::unique_ptr<redisReader, void (*)(redisReader*)> reader_;
+  std::string leaving_;
+  std::size_t awaited_ = 0;
   int silent_seconds_ = 0;
 };
 

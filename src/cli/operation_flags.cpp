@@ -7,39 +7,87 @@
 namespace joinery::cli {
 namespace {
 
-struct Arguments {
+// The flags that say how to reach one server.
+struct ServerFlags {
   std::string url = "redis://127.0.0.1:6379";
-  std::uint16_t port = 0;
   std::string password_file;
   server::TlsFiles tls;
-  std::string path;
-  std::string dir;
-  std::string name = "a";
 
-  [[nodiscard]] admin::Target target() const {
-    admin::Target target = admin::Target::from_url(url);
-    if (port != 0) target.address.port = port;
-    const char* variable = std::getenv("JOINERY_PASSWORD");
+  void add_to(CLI::App& command, const std::string& prefix) {
+    add_text(command, prefix + "password-file", "FILE", password_file,
+             "Its password, if that is not in the URL");
+    add_text(command, prefix + "tls-ca", "FILE", tls.authority,
+             "The authority that signed its certificate (the system's)");
+    CLI::Option* key =
+        add_text(command, prefix + "tls-key", "FILE", tls.key, "The key of the next");
+    add_text(command, prefix + "tls-cert", "FILE", tls.certificate, "A certificate to show it")
+        ->needs(key);
+  }
+
+  [[nodiscard]] admin::Target target(std::string_view flag) const {
+    admin::Target target;
+    try {
+      target = admin::Target::from_url(url);
+    } catch (const std::invalid_argument& error) {
+      throw checker::InputError(std::string(flag) + ": " + error.what());
+    }
     if (!password_file.empty()) target.password = read_secret(password_file);
-    if (target.password.empty() && variable != nullptr) target.password = variable;
     target.tls = tls;
     target.uses_tls |= !tls.authority.empty() || !tls.certificate.empty();
     return target;
   }
 };
 
+struct Arguments {
+  ServerFlags member;
+  std::uint16_t port = 0;
+  std::string path;
+  std::string dir;
+  std::string name = "a";
+  ServerFlags from;
+  ServerFlags to;
+  bool is_dry_run = false;
+  bool verifies = false;
+
+  [[nodiscard]] admin::Target target() const {
+    admin::Target target = member.target("--url");
+    if (port != 0) target.address.port = port;
+    const char* variable = std::getenv("JOINERY_PASSWORD");
+    if (target.password.empty() && variable != nullptr) target.password = variable;
+    return target;
+  }
+
+  [[nodiscard]] admin::Import to_import() const {
+    admin::Import import{from.target("--from"), to.target("--to")};
+    if (is_dry_run) import.mode = admin::Import::Mode::dry_run;
+    if (verifies) import.mode = admin::Import::Mode::verify;
+    return import;
+  }
+};
+
 CLI::App* with_target(CLI::App* command, Arguments& arguments) {
-  add_text(*command, "--url", "URL", arguments.url,
+  add_text(*command, "--url", "URL", arguments.member.url,
            "The member (redis://127.0.0.1:6379); rediss:// for TLS");
   add_number(*command, "--port", arguments.port, "Its port, in place of the URL's");
-  add_text(*command, "--password-file", "FILE", arguments.password_file,
-           "Its password; or JOINERY_PASSWORD, or in the URL");
-  add_text(*command, "--tls-ca", "FILE", arguments.tls.authority,
-           "The authority that signed its certificate (the system's)");
-  CLI::Option* key =
-      add_text(*command, "--tls-key", "FILE", arguments.tls.key, "The key of --tls-cert");
-  add_text(*command, "--tls-cert", "FILE", arguments.tls.certificate, "A certificate to show it")
-      ->needs(key);
+  arguments.member.add_to(*command, "--");
+  return command->footer("The password may also be in JOINERY_PASSWORD.");
+}
+
+CLI::App* add_import(CLI::App& program, Arguments& arguments) {
+  CLI::App* command =
+      program.add_subcommand("import", "Copy a Redis or Valkey into Joinery, or back");
+  add_text(*command, "--from", "URL", arguments.from.url,
+           "The source: redis://[user:password@]host[:port]; rediss:// for TLS")
+      ->required();
+  arguments.from.add_to(*command, "--from-");
+  add_text(*command, "--to", "URL", arguments.to.url,
+           "The target, whose keys of the same names are replaced")
+      ->required();
+  arguments.to.add_to(*command, "--to-");
+  CLI::Option* dry_run = command->add_flag("--dry-run", arguments.is_dry_run,
+                                           "Write nothing, and list what would not fit");
+  command->add_flag("--verify", arguments.verifies, "Write nothing, and list the keys that differ")
+      ->excludes(dry_run);
   return command;
 }
 
@@ -49,6 +97,8 @@ std::function<std::optional<Exit>()> add_operations(CLI::App& program) {
   const auto given = std::make_shared<Arguments>();
   const CLI::App* status =
       with_target(program.add_subcommand("status", "Say whether a cluster has converged"), *given);
+
+  const CLI::App* importing = add_import(program, *given);
 
   CLI::App* backup =
       with_target(program.add_subcommand("backup", "Copy a running node's data to a file"), *given);
@@ -73,6 +123,7 @@ std::function<std::optional<Exit>()> add_operations(CLI::App& program) {
 
   return [=]() -> std::optional<Exit> {
     if (status->parsed()) return show_status(given->target());
+    if (importing->parsed()) return run_import(given->to_import());
     if (backup->parsed()) return back_up(given->target(), given->path);
     if (restoring->parsed())
       return restore(given->path, given->dir.empty() ? "data/" + given->name : given->dir,

@@ -2,10 +2,13 @@
 
 // The commands that look after a cluster.
 
-#include "admin/redis_client.hpp"
+#include "admin/import/import.hpp"
 #include "cli/commands.hpp"
 
 namespace joinery::cli {
+
+/// Its callbacks are set here.
+Exit run_import(admin::Import import);
 
 Exit show_status(const admin::Target& target);
 

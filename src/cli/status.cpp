@@ -70,7 +70,7 @@ std::optional<std::string> advice_on(Fields& peer, const std::string& self) {
 
 Exit show_status(const admin::Target& target) {
   admin::RedisClient node(target);
-  Fields self = shown(node.info());
+  Fields self = shown(node.member_info());
   std::vector<std::string> advice;
   if (const auto own = advice_on_self(self)) advice.push_back(*own);
 

@@ -22,7 +22,6 @@ constexpr auto kAbsent = std::to_array<Feature>({
     {"pub/sub",
      " psubscribe publish pubsub punsubscribe spublish ssubscribe subscribe sunsubscribe "
      "unsubscribe "},
-    {"scripts", " eval eval_ro evalsha evalsha_ro script "},
     {"functions", " fcall fcall_ro function "},
     {"this command", " acl debug latency lcs memory monitor object role swapdb "},
     {"bitmaps", " bitcount bitfield bitfield_ro bitop bitpos getbit setbit "},

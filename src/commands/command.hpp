@@ -12,6 +12,13 @@ inline constexpr unsigned kBeforeAuth = 8;
 inline constexpr unsigned kNeverQueued = 16;  ///< Runs at once, even after `MULTI`.
 inline constexpr unsigned kNoTransaction = 32;
 inline constexpr unsigned kSyncs = 64 | kWrites;  ///< Waits for the disk, whatever `--sync` says.
+inline constexpr unsigned kRunsOthers = 128 | kReads;  ///< Which may write.
+inline constexpr unsigned kNoScript = 256;
+inline constexpr unsigned kWhileBusy = 512;  ///< Runs even in the middle of a long script.
+
+// Any one of these is enough.
+inline constexpr unsigned kNeverInScripts = kNoScript | kBeforeAuth | kNeverQueued | kNoTransaction;
+inline constexpr unsigned kAnsweredWhileBusy = kWhileBusy | kBeforeAuth | kNeverQueued;
 
 /// Which words are keys.
 struct Keys {
@@ -31,6 +38,8 @@ struct Command {
   void (*run)(Call&);
   unsigned traits = 0;
   Keys keys = {};
+
+  [[nodiscard]] bool has(unsigned trait) const { return (traits & trait) == trait; }
 
   [[nodiscard]] bool takes(std::size_t words) const {
     return arity > 0 ? std::cmp_equal(words, arity) : std::cmp_greater_equal(words, -arity);

@@ -5,6 +5,8 @@
 namespace joinery::commands {
 namespace {
 
+constexpr std::size_t kMaxWritten = std::size_t{1} << 30U;
+
 void enqueue(const Command& command, const Call& call, Transaction& transaction) {
   require((command.traits & kNoTransaction) == 0, "ERR Command not allowed inside a transaction");
   for (const std::string_view word : call.words)
@@ -45,6 +47,16 @@ void refuse(const Call& call, const Error& error) {
   call.reply.error("EXECABORT Transaction discarded because of: " + std::string(cause));
 }
 
+void run(const Command& command, Call& call) {
+  const std::size_t mark = call.reply.mark();
+  try {
+    command.run(call);
+  } catch (const Error& error) {
+    call.reply.drop_since(mark);
+    call.reply.error(error.what());
+  }
+}
+
 }  // namespace
 
 const Command* dispatch(Call& call) {
@@ -65,13 +77,11 @@ const Command* dispatch(Call& call) {
   }
 }
 
-void run(const Command& command, Call& call) {
-  const std::size_t mark = call.reply.mark();
-  try {
-    command.run(call);
-  } catch (const Error& error) {
-    call.reply.drop_since(mark);
-    call.reply.error(error.what());
+void run_step(const Command& command, Call& call) {
+  if (command.has(kWrites) && call.keyspace.batch().size() > kMaxWritten) {
+    call.reply.error("ERR the transaction or script has already written 1 GiB");
+  } else {
+    run(command, call);
   }
 }
 

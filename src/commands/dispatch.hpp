@@ -7,7 +7,7 @@ namespace joinery::commands {
 /// Runs, queues or refuses what a client sent, with one reply. Returns the command if it ran.
 const Command* dispatch(Call& call);
 
-/// Runs a command that has been admitted. Its `Error` becomes its reply.
-void run(const Command& command, Call& call);
+/// Runs a command that a transaction or script has admitted. Its `Error` becomes its reply.
+void run_step(const Command& command, Call& call);
 
 }  // namespace joinery::commands

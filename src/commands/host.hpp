@@ -2,6 +2,7 @@
 
 #include "commands/cluster.hpp"
 #include "commands/session.hpp"
+#include "keyspace/keyspace.hpp"
 
 #include <optional>
 #include <string>
@@ -11,6 +12,7 @@
 namespace joinery::commands {
 
 class CommandLog;
+class Scripts;
 
 using Fields = std::vector<std::pair<std::string, std::string>>;
 
@@ -39,6 +41,16 @@ class Host {
 
   virtual CommandLog& command_log() = 0;
   virtual Cluster& cluster() = 0;
+  virtual void log(bool is_warning, std::string text) = 0;
+
+  /// Unlike the keyspace's time, it goes on during a command.
+  virtual keyspace::Nanoseconds wall_time() = 0;
+
+  virtual Scripts& scripts() = 0;
+
+  /// From the middle of a script: refuses what the other clients have sent, with `BUSY`, or runs it
+  /// if it is `kAnsweredWhileBusy`. Nothing else happens to the keyspace or its batch.
+  virtual void answer_while_busy() = 0;
 
   virtual std::vector<Session*> sessions() = 0;
 

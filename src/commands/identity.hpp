@@ -10,6 +10,7 @@ namespace joinery::commands {
 
 /// The Redis whose replies Joinery gives. Clients choose their commands by it.
 inline constexpr std::string_view kRedisVersion = "7.0.15";
+inline constexpr int kRedisVersionNumber = 0x07'00'0f;
 
 /// What a client calls itself or its library. It goes into `CLIENT LIST`, so it is one plain word.
 inline std::string client_label(std::string_view text) {

@@ -10,11 +10,15 @@
 
 namespace joinery::commands {
 
-void Reply::bulk(std::string_view bytes) {
-  if (out_.size() + bytes.size() > limit_) {
+void Reply::require_room(std::size_t bytes) const {
+  if (out_.size() + bytes > limit_) {
     throw Error(
         fmt::format("ERR the reply would pass the limit of {} bytes; ask for less", limit_));
   }
+}
+
+void Reply::bulk(std::string_view bytes) {
+  require_room(bytes.size());
   number('$', std::ssize(bytes));
   out_.append(bytes).append("\r\n");
 }
@@ -27,9 +31,11 @@ void Reply::score(double value) {
   }
 }
 
-void Reply::verbatim(std::string_view text) {
+void Reply::verbatim(std::string_view text, std::string_view format) {
   if (is_resp3()) {
-    out_ += fmt::format("={}\r\ntxt:{}\r\n", text.size() + 4, text);
+    std::string padded(format);
+    padded.resize(3, ' ');
+    out_ += fmt::format("={}\r\n{}:{}\r\n", text.size() + 4, padded, text);
   } else {
     bulk(text);
   }

@@ -24,7 +24,9 @@ class Reply {
   void score(double value);
 
   /// Text that a terminal should show as it is.
-  void verbatim(std::string_view text);
+  void verbatim(std::string_view text, std::string_view format = "txt");
+  void boolean(bool value) { is_resp3() ? line('#', value ? "t" : "f") : integer(value); }
+  void big_number(std::string_view digits) { is_resp3() ? line('(', digits) : bulk(digits); }
 
   void integer(std::integral auto value) { number(':', static_cast<std::int64_t>(value)); }
 
@@ -45,6 +47,9 @@ class Reply {
     array(texts.size());
     for (const auto& text : texts) bulk(text);
   }
+
+  /// Throws `Error` if this many more bytes would pass the limit.
+  void require_room(std::size_t bytes) const;
 
   [[nodiscard]] std::size_t mark() const { return out_.size(); }
   void drop_since(std::size_t mark) { out_.resize(mark); }

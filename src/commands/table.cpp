@@ -74,8 +74,9 @@ const std::vector<const Command*>& all_commands() {
     for (const Family family :
          {client_commands(), cluster_commands(), connection_commands(), crdt_commands(),
           deadline_commands(), hash_commands(), introspection_commands(), key_commands(),
-          server_commands(), set_commands(), sorted_set_algebra_commands(), sorted_set_commands(),
-          sorted_set_range_commands(), string_commands(), transaction_commands()}) {
+          scripting_commands(), server_commands(), set_commands(), sorted_set_algebra_commands(),
+          sorted_set_commands(), sorted_set_range_commands(), string_commands(),
+          transaction_commands()}) {
       for (const Command& command : family) all.push_back(&command);
     }
     std::ranges::sort(all, {}, &Command::name);

@@ -15,6 +15,7 @@ Family deadline_commands();
 Family hash_commands();
 Family introspection_commands();
 Family key_commands();
+Family scripting_commands();
 Family server_commands();
 Family set_commands();
 Family sorted_set_algebra_commands();

@@ -27,7 +27,7 @@ std::optional<std::string> Snapshot::next_chunk() {
 void Snapshot::add(Db db, std::string_view key, Place place, const State& state) {
   chunk_.add(db, key, place, state);
   // Each chunk names the key again, which must not be most of it.
-  if (chunk_.size() >= chunk_bytes_ + (place.is_own() ? 0 : 2 * key.size()))
+  if (chunk_.size() - std::min(chunk_.size(), place.is_own() ? 0 : 2 * key.size()) >= chunk_bytes_)
     full_.push_back(chunk_.take());
 }
 

@@ -42,6 +42,8 @@ replication::Settings replication_settings(const Options& options) {
 
 }  // namespace
 
+std::string run_text(replication::RunId run) { return fmt::format("{:040x}", run); }
+
 Node::Node(const Options& options, std::function<void()> wake, rocksdb::Env* env)
     : options_(options),
       syncs_always_(options.sync == "always"),
@@ -83,7 +85,12 @@ void Node::close() {
   storage_.close();
 }
 
+Nanoseconds Node::wall_time() {
+  return wall_clock_.follow(reading_of(CLOCK_REALTIME), reading_of(CLOCK_BOOTTIME));
+}
+
 void Node::read_clocks() {
+  if (is_busy_) return;
   const Nanoseconds steady = reading_of(CLOCK_BOOTTIME);  // It runs on while the machine sleeps.
   const Nanoseconds wall = reading_of(CLOCK_REALTIME);
   keyspace_.set_time(wall_clock_.follow(wall, steady));
@@ -159,6 +166,9 @@ bool Node::is_short_of_memory() const {
 }
 
 std::optional<std::string> Node::refusal(unsigned traits) {
+  if (is_busy_ && (traits & commands::kAnsweredWhileBusy) == 0) {
+    return "BUSY Redis is busy running a script. You can only call SCRIPT KILL or SHUTDOWN NOSAVE.";
+  }
   if ((traits & (commands::kReads | commands::kWrites)) == 0) return std::nullopt;
   if (!replica_->is_ready()) {
     return replica_->ledger().is_loading()
@@ -179,7 +189,7 @@ std::uint64_t Node::last_batch() {
 }
 
 void Node::seal_large_batch() {
-  if (keyspace_.batch().size() >= kLargeBatch) replica_->ledger().seal();
+  if (keyspace_.batch().size() >= kLargeBatch && !is_busy_) replica_->ledger().seal();
 }
 
 }  // namespace joinery::server

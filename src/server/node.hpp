@@ -1,11 +1,15 @@
 #pragma once
 
 #include "commands/command_log.hpp"
+#include "commands/scripts.hpp"
 #include "keyspace/wall_clock.hpp"
 #include "server/checkpoints.hpp"
 #include "server/options.hpp"
 
 namespace joinery::server {
+
+/// As `INFO` gives it.
+std::string run_text(replication::RunId run);
 
 /// The data: a keyspace, its replica and its storage, and what to do when the disk fails.
 class Node final : private replication::Journal {
@@ -25,7 +29,12 @@ class Node final : private replication::Journal {
   Checkpoints& checkpoints() { return *checkpoints_; }
   [[nodiscard]] const storage::Storage& storage() const { return storage_; }
 
+  /// While a script is only interrupted, the keyspace's time stands still and its batch stays open.
+  void set_busy(bool is_busy) { is_busy_ = is_busy; }
+  [[nodiscard]] bool is_busy() const { return is_busy_; }
+
   void read_clocks();
+  keyspace::Nanoseconds wall_time();
   [[nodiscard]] Milliseconds steady_time() const { return steady_time_; }
 
   /// Returns true if the disk has just failed. The caller then closes every link, fails the replies
@@ -63,6 +72,7 @@ class Node final : private replication::Journal {
   void seal_large_batch();
 
   commands::CommandLog& command_log() { return command_log_; }
+  commands::Scripts& scripts() { return scripts_; }
 
  private:
   static constexpr std::size_t kMaxUnsynced = std::size_t{32} << 20U;
@@ -81,6 +91,7 @@ class Node final : private replication::Journal {
   keyspace::WallClock wall_clock_;
   Milliseconds steady_time_ = 0;
   bool has_clock_jumped_ = false;
+  bool is_busy_ = false;
 
   keyspace::Keyspace keyspace_;
   storage::Storage storage_;
@@ -90,6 +101,7 @@ class Node final : private replication::Journal {
   Milliseconds next_retry_ = 0;
   Milliseconds retry_interval_ = 0;
   commands::CommandLog command_log_{std::chrono::microseconds(options_.slowlog_micros)};
+  commands::Scripts scripts_{std::chrono::milliseconds(options_.max_script_millis)};
 };
 
 }  // namespace joinery::server

@@ -58,6 +58,7 @@ std::vector<commands::Cluster::Facts> NodeCluster::peers() {
                    {"paused", std::int64_t{status.is_paused}},
                    {"snapshot", std::int64_t{status.is_in_snapshot}},
                    {"holds_up_forgetting", std::int64_t{status.holds_up_forgetting}},
+                   {"run_id", run_text(head_in(ledger().applied(), status.peer.writer).run)},
                    {"trouble", status.trouble}});
   }
   return all;

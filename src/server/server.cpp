@@ -17,6 +17,7 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr Milliseconds kTimeToSayGoodbye = 1000;
+constexpr int kTasksWhileBusy = 1000;
 
 // For RocksDB, the peers and the listeners.
 constexpr rlim_t kReservedFiles = 600;
@@ -64,6 +65,7 @@ class Server final : public commands::Host {
   }
 
   void end_turn() {
+    if (node_.is_busy()) return;
     node_.read_clocks();
     if (node_.poll_disk()) {
       peers_.close_all();
@@ -109,6 +111,15 @@ class Server final : public commands::Host {
   commands::Cluster& cluster() override {
     request_turn();  // There may be something to send afterwards.
     return cluster_;
+  }
+  void log(bool is_warning, std::string text) override { log::write(is_warning, std::move(text)); }
+  keyspace::Nanoseconds wall_time() override { return node_.wall_time(); }
+
+  commands::Scripts& scripts() override { return node_.scripts(); }
+  void answer_while_busy() override {
+    node_.set_busy(true);
+    for (int left = kTasksWhileBusy; left > 0 && loop_.poll();) --left;
+    node_.set_busy(false);
   }
   std::vector<commands::Session*> sessions() override { return clients_.sessions(); }
   void disconnect(const commands::Session& session) override { clients_.disconnect(session.id); }

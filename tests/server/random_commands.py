@@ -41,6 +41,7 @@ FORMS = """
 RARE = """
     multi; multi; exec; exec; exec; exec; discard; watch {K}; unwatch; flushdb [async]; nosuch {V}
     client getname; client setname V; client nosuch; config get databases; auth V; auth default V
+eval|eval_ro|evalsha V I K; script kill; script flush [async|x]; script exists {V}; script load V
 """
 
 VALUES = {

@@ -2,6 +2,8 @@
 
 import os
 import random
+from hashlib import sha1
+from pathlib import Path
 
 import pytest
 
@@ -113,6 +115,50 @@ def test_large_collections_read_as_in_redis(servers):
         pair.compare(words)
 
 
+@pytest.mark.parametrize("protocol", [2, 3])
+def test_scripts_get_the_replies_that_redis_gives(servers, protocol):
+    pair = Pair([servers.node("--sync", "background").connect(), servers.redis().connect()])
+    for client in pair.clients:
+        client("HELLO", protocol)
+    for line in Path(__file__).with_name("compared_scripts.txt").read_text().splitlines():
+        script = line.replace("\\n", "\n")
+        sha = sha1(script.encode()).hexdigest()
+        for command in ("evalsha", "eval_ro", "eval", "evalsha_ro", "evalsha"):
+            pair.compare([command, sha if "sha" in command else script, 1, "k", "v", b"\0\xff"])
+        pair.compare(["script", "load", script])
+        pair.compare(["script", "exists", sha, sha.upper(), "x"])
+
+
+def test_random_commands_in_scripts_get_the_replies_that_redis_gives(servers):
+    node, redis = servers.node("--sync", "background"), servers.redis()
+    clients = [node.connect(), redis.connect()]
+    generator = random.Random(1)
+    for turn in range(6000):
+        words = random_command(generator)
+        script = f"redis.setresp({2 + turn % 2}) return redis.pcall(unpack(ARGV))"
+        for client in clients:
+            client("HELLO", 2 + turn % 2)
+            client.send(encode("EVAL", script, 0, *words))
+        assert are_alike(words, *(client.read_typed() for client in clients)), words
+    assert contents(node.client) == contents(redis.client) != {}
+
+
+def test_random_patterns_match_as_in_redis(servers):
+    pair = Pair([servers.node().connect(), servers.redis().connect()])
+    script = """
+        local text, pattern, all = ARGV[1], ARGV[2], {}
+        pcall(function() for a, b in text:gmatch(pattern) do all[#all + 1] = {a, b} end end)
+        return {all, {pcall(text.find, text, pattern, ARGV[3])}, {pcall(text.match, text, pattern)},
+                {pcall(text.gsub, text, pattern, ARGV[4])}}"""
+    items = [*"aab1 ..^$*+-?()()[]%", "%a", "%D", "%s", "%z", "%.", "%1", "%b()", "%f[%w]", "[a-c]",
+             "[^%d]", "[]a-]", "(.-)", "(a*)", "()", "\0"]
+    generator = random.Random(1)
+    for _ in range(6000):
+        text, pattern, form = ("".join(generator.choices(parts, k=generator.randrange(most)))
+                               for parts, most in (("aab1 ().]-\0^", 9), (items, 6), ("%%012x", 4)))
+        pair.compare(["eval", script, 0, text, pattern, generator.randint(-9, 9), form])
+
+
 def test_command_describes_each_as_redis_does(servers):
     node, redis = servers.node(), servers.redis()
     for name, arity, flags, *keys in (entry[:6] for entry in node("COMMAND")):
@@ -120,5 +166,5 @@ def test_command_describes_each_as_redis_does(servers):
             continue
         theirs = redis("COMMAND", "INFO", name)[0]
         assert [arity, *keys] == [theirs[1], *theirs[3:6]], name
-        for flag in ("write", "denyoom", "movablekeys", "no_auth"):
+        for flag in ("write", "denyoom", "movablekeys", "no_auth", "noscript"):
             assert (flag in flags) == (flag in theirs[2]) or name == "save", (name, flag)

@@ -113,15 +113,15 @@ void accept_switch(Call& call) {
 Family client_commands() {
   static constexpr auto kCommands = std::to_array<Command>({
       {"client", -2, list_subcommands},
-      {"client|getname", 2, get_name},
-      {"client|id", 2, [](Call& call) { call.reply.integer(call.session.id); }},
-      {"client|info", 2, describe_self},
-      {"client|kill", -3, kill_clients},
-      {"client|list", -2, list_clients},
-      {"client|no-evict", 3, accept_switch},
-      {"client|no-touch", 3, accept_switch},
-      {"client|setinfo", 4, set_library},
-      {"client|setname", 3, set_name},
+      {"client|getname", 2, get_name, kNoScript},
+      {"client|id", 2, [](Call& call) { call.reply.integer(call.session.id); }, kNoScript},
+      {"client|info", 2, describe_self, kNoScript},
+      {"client|kill", -3, kill_clients, kNoScript},
+      {"client|list", -2, list_clients, kNoScript},
+      {"client|no-evict", 3, accept_switch, kNoScript},
+      {"client|no-touch", 3, accept_switch, kNoScript},
+      {"client|setinfo", 4, set_library, kNoScript},
+      {"client|setname", 3, set_name, kNoScript},
   });
   return kCommands;
 }

@@ -103,13 +103,13 @@ Family cluster_commands() {
       {"crdt.add", -2, add_member, kSyncs | kNoTransaction},
       {"crdt.await", 3, await_token, kNoTransaction},
       {"crdt.backup", -1, copy_out, kReads | kNoTransaction},
-      {"crdt.pause", -1, pause_sending<true>},
+      {"crdt.pause", -1, pause_sending<true>, kNoScript},
       {"crdt.peers", 1, list_peers},
       {"crdt.push", 2, push_to_peer, kNoTransaction},
-      {"crdt.resume", -1, pause_sending<false>},
+      {"crdt.resume", -1, pause_sending<false>, kNoScript},
       {"crdt.retire", 2, retire_member, kSyncs | kNoTransaction},
       {"crdt.token", 1, [](Call& call) { call.reply.bulk(call.host.cluster().token()); }, kReads},
-      {"wait", 3, wait_for_members},
+      {"wait", 3, wait_for_members, kNoScript},
   });
   return kCommands;
 }

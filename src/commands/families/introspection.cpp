@@ -20,13 +20,13 @@ std::vector<const Command*> under(std::string_view parent) {
 }
 
 void reply_flags(Reply& reply, const Command& command) {
-  const auto has = [&](unsigned trait) { return (command.traits & trait) == trait; };
   std::vector<std::string_view> flags;
-  if (has(kWrites)) flags.emplace_back("write");
-  if (has(kReads) && !has(kNeverQueued)) flags.emplace_back("readonly");
-  if (has(kGrows)) flags.emplace_back("denyoom");
-  if (has(kBeforeAuth)) flags.emplace_back("no_auth");
-  if (has(kNoTransaction)) flags.emplace_back("no_multi");
+  if (command.has(kWrites)) flags.emplace_back("write");
+  if (command.has(kReads) && !command.has(kRunsOthers)) flags.emplace_back("readonly");
+  if (command.has(kGrows)) flags.emplace_back("denyoom");
+  if ((command.traits & kNeverInScripts) != 0) flags.emplace_back("noscript");
+  if (command.has(kBeforeAuth)) flags.emplace_back("no_auth");
+  if (command.has(kNoTransaction)) flags.emplace_back("no_multi");
   if (command.keys.count_at != 0) flags.emplace_back("movablekeys");
   reply.set(flags.size());
   for (const std::string_view flag : flags) reply.status(flag);

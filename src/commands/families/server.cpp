@@ -43,7 +43,7 @@ void refuse_setting(Call& /*call*/) {
 }
 
 void get_time(Call& call) {
-  const std::uint64_t microseconds = call.keyspace.time() / 1000;
+  const std::uint64_t microseconds = call.host.wall_time() / 1000;
   call.reply.array(2);
   call.reply.bulk(std::to_string(microseconds / 1'000'000));
   call.reply.bulk(std::to_string(microseconds % 1'000'000));
@@ -94,15 +94,15 @@ void shut_down(Call& call) {
 
 Family server_commands() {
   static constexpr auto kCommands = std::to_array<Command>({
-      {"bgrewriteaof", 1, start_checkpoint},
-      {"bgsave", -1, start_checkpoint},
+      {"bgrewriteaof", 1, start_checkpoint, kNoScript},
+      {"bgsave", -1, start_checkpoint, kNoScript},
       {"config", -2, list_subcommands},
-      {"config|get", -3, get_settings},
-      {"config|set", -4, refuse_setting},
+      {"config|get", -3, get_settings, kNoScript},
+      {"config|set", -4, refuse_setting, kNoScript},
       {"info", -1, info},
       {"lastsave", 1, [](Call& call) { call.reply.integer(call.host.last_checkpoint() / 1000); }},
       {"save", 1, [](Call& call) { call.reply.ok(); }, kSyncs | kNoTransaction},
-      {"shutdown", -1, shut_down, kNoTransaction},
+      {"shutdown", -1, shut_down, kNoTransaction | kWhileBusy},
       {"slowlog", -2, list_subcommands},
       {"slowlog|get", -2, list_slow_commands},
       {"slowlog|len", 2,

@@ -6,7 +6,6 @@
 namespace joinery::commands {
 namespace {
 
-constexpr std::size_t kMaxWritten = std::size_t{1} << 30U;
 constexpr std::size_t kMaxWatches = 1'000'000;
 
 void begin_transaction(Call& call) {
@@ -53,7 +52,7 @@ void execute(Call& call) {
   if (!transaction) throw Error("ERR EXEC without MULTI");
   const bool has_changed = take_watches(call);
   require(!transaction->is_spoiled, "EXECABORT Transaction discarded because of previous errors.");
-  if (const auto refusal = call.host.refusal(transaction->traits)) {
+  if (const auto refusal = call.host.refusal(transaction->traits & ~kAnsweredWhileBusy)) {
     throw Error("EXECABORT Transaction discarded because of: " + *refusal);
   }
   if (has_changed) {
@@ -66,11 +65,7 @@ void execute(Call& call) {
   for (const Transaction::Step& step : transaction->steps) {
     words.assign(step.words.begin(), step.words.end());
     Call inner{call.keyspace, call.host, call.session, call.reply, words, /*may_wait=*/false};
-    if ((step.command->traits & kWrites) != 0 && call.keyspace.batch().size() > kMaxWritten) {
-      call.reply.error("ERR the transaction has already written 1 GiB");
-    } else {
-      run(*step.command, inner);
-    }
+    run_step(*step.command, inner);
   }
 }
 
@@ -79,9 +74,9 @@ void execute(Call& call) {
 Family transaction_commands() {
   static constexpr auto kCommands = std::to_array<Command>({
       {"discard", 1, discard, kNeverQueued},
-      {"exec", 1, execute, kNeverQueued | kReads},
+      {"exec", 1, execute, kNeverQueued | kRunsOthers},
       {"multi", 1, begin_transaction, kNeverQueued},
-      {"unwatch", 1, unwatch},
+      {"unwatch", 1, unwatch, kNoScript},
       {"watch", -2, watch, kNeverQueued, kAllKeys},
   });
   return kCommands;

@@ -6,8 +6,8 @@
 namespace joinery::server {
 namespace {
 
-using commands::kNeverQueued;
 using commands::kReads;
+using commands::kRunsOthers;
 using commands::kSyncs;
 using commands::kWrites;
 
@@ -68,15 +68,15 @@ void Client::resume() {
 }
 
 void Client::work() {
-  if (!is_open_ || is_closed_) return;
+  if (!is_open_ || is_closed_ || is_running_) return;
   has_yielded_ = false;
   if (connection_->inbox.size() > 0) {
     node_.read_clocks();
     session_.last_active = node_.keyspace().now();
     const Milliseconds start = node_.steady_time();
-    while (!has_yielded_ && may_run() && run_group()) {
+    while (may_run() && run_group()) {
       node_.read_clocks();
-      has_yielded_ = node_.steady_time() - start >= kTimeSlice;
+      has_yielded_ |= node_.steady_time() - start >= kTimeSlice;
     }
     has_yielded_ |= node_.is_congested();
   }
@@ -87,7 +87,8 @@ void Client::work() {
 }
 
 bool Client::may_run() const {
-  return !session_.is_ending && !session_.wait && !is_clogged() && !node_.is_congested();
+  return !has_yielded_ && !session_.is_ending && !session_.wait && !is_clogged() &&
+         !node_.is_congested();
 }
 
 bool Client::is_clogged() const {
@@ -148,13 +149,20 @@ void Client::run(commands::Words words) {
     session_.is_ending = true;
     return;
   }
+  is_running_ = true;
   const commands::Command* command = commands::dispatch(call);
+  is_running_ = false;
   const auto began = std::exchange(lap_, std::chrono::steady_clock::now());
   if (command != nullptr) node_.command_log().record(*command, call, lap_ - began);
   const unsigned traits = command == nullptr ? 0 : command->traits;
   has_authenticated_ |= session_.is_authenticated;
-  const bool is_exec = (traits & (kNeverQueued | kReads)) == (kNeverQueued | kReads);
-  if ((traits & kWrites) != 0 || is_exec) session_.last_batch = node_.last_batch();
+  if (node_.is_busy()) {  // No turn will end for now, and the reply tells nothing of the data.
+    outbox_.finish_reply(0);
+    return;
+  }
+  has_yielded_ |= lap_ - began > std::chrono::milliseconds(kTimeSlice);
+  if ((traits & kWrites) != 0 || (traits & kRunsOthers) == kRunsOthers)
+    session_.last_batch = node_.last_batch();
   if (session_.wait) {
     waiting_since_ = node_.steady_time();
     return;

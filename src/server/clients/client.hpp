@@ -80,6 +80,7 @@ class Client {
   std::optional<Milliseconds> finished_at_;
 
   bool is_open_ = false;
+  bool is_running_ = false;  // Its socket's events may come in the middle of its own script.
   bool has_authenticated_ = false;
   bool has_yielded_ = false;
   bool has_input_ended_ = false;

@@ -84,7 +84,7 @@ Fields Info::server() {
           field("os", "Linux"),
           field("arch_bits", 64),
           field("process_id", getpid()),
-          {"run_id", fmt::format("{:040x}", node_.replica().ledger().run())},
+          {"run_id", run_text(node_.replica().ledger().run())},
           field("tcp_port", node_.options().port),
           field("server_time_usec", node_.keyspace().time() / 1000),
           field("uptime_in_seconds", uptime),
@@ -97,6 +97,7 @@ Fields Info::memory() {
           field("used_memory_human", mebibytes(used)),
           field("used_memory_rss", resident_bytes()),
           field("used_memory_rss_human", mebibytes(resident_bytes())),
+          field("number_of_cached_scripts", node_.scripts().size()),
           field("maxmemory", node_.options().max_memory),
           field("maxmemory_policy", "noeviction")};
 }

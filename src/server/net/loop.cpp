@@ -19,8 +19,12 @@ Connection connection_over(TcpStream stream, const Tls& tls, std::optional<Addre
   if (!tls)
     return Connection(
         std::make_shared<AsioSocket<TcpStream>>(std::move(stream), std::move(target)));
-  return Connection(std::make_shared<AsioSocket<TlsStream>>(
-      TlsStream(std::move(stream), SSL_new(tls.get())), std::move(target)));
+  SSL* session = SSL_new(tls.get());
+  error_code is_name;  // A host that serves many names has to be told which is meant.
+  if (target) std::ignore = asio::ip::make_address(target->host, is_name);
+  if (is_name) SSL_set_tlsext_host_name(session, target->host.c_str());
+  return Connection(std::make_shared<AsioSocket<TlsStream>>(TlsStream(std::move(stream), session),
+                                                            std::move(target)));
 }
 
 struct Listener {
@@ -65,17 +69,28 @@ struct Loop::State {
   std::optional<asio::signal_set> signals;
   std::list<Listener> listeners;
   std::list<Ticker> tickers;
+  bool is_stopped = false;
 };
 
 Loop::Loop() : state_(std::make_unique<State>()) {}
 Loop::~Loop() = default;
 
+// Asio counts what a task posts only once that task ends. So within `poll` it may think that it has
+// run out of work, and stop by itself.
 void Loop::run() {
-  state_->context.restart();
-  state_->context.run();
+  for (state_->is_stopped = false; !state_->is_stopped; state_->context.run())
+    state_->context.restart();
 }
 
-void Loop::stop() { state_->context.stop(); }
+void Loop::stop() {
+  state_->is_stopped = true;
+  state_->context.stop();
+}
+
+bool Loop::poll() {
+  state_->context.restart();
+  return state_->context.poll_one() > 0;
+}
 
 void Loop::post(std::function<void()> task) { asio::post(state_->context, std::move(task)); }
 

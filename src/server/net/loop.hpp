@@ -17,6 +17,9 @@ class Loop {
   void run();
   void stop();
 
+  /// From inside a task: runs one other that is ready, if there is any, and returns whether it did.
+  bool poll();
+
   /// Any thread may call this.
   void post(std::function<void()> task);
 

@@ -26,7 +26,7 @@ PeerConnection::PeerConnection(Connection connection, std::string dialed, Node& 
   connection_->start({.opened =
                           [this] {
                             is_open_ = true;
-                            resume();
+                            request_turn_();
                           },
                       .received = [this] { read(); },
                       .sent = request_turn_,
@@ -38,6 +38,8 @@ PeerConnection::PeerConnection(Connection connection, std::string dialed, Node& 
 }
 
 void PeerConnection::read() {
+  has_unread_ = node_.is_busy();
+  if (has_unread_) return;
   node_.read_clocks();
   if (link_ != nullptr) link_->hear();
   Inbox& inbox = connection_->inbox;
@@ -80,6 +82,7 @@ void PeerConnection::fail(std::string cause) {
 }
 
 void PeerConnection::resume() {
+  if (has_unread_ && !is_closed_) read();
   const Milliseconds now = node_.steady_time();
   if (is_stranger() && now - began_at_ > kTimeToAnswer)
     close("there was no answer within 5 seconds");

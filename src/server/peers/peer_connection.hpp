@@ -56,6 +56,7 @@ class PeerConnection {
   Milliseconds began_at_;
   std::optional<Milliseconds> over_at_;
   bool is_open_ = false;
+  bool has_unread_ = false;  // It came during a script.
   bool has_finished_ = false;
   bool is_closed_ = false;
 };

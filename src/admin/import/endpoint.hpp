@@ -1,0 +1,58 @@
+#pragma once
+
+#include "admin/redis_client.hpp"
+
+#include <absl/functional/function_ref.h>
+
+namespace joinery::admin {
+
+/// What `PEXPIRETIME` gives for a key with no deadline, and for no key.
+inline constexpr std::int64_t kNoDeadline = -1;
+inline constexpr std::int64_t kNoKey = -2;
+
+/// Since 1970.
+std::int64_t milliseconds_now();
+
+/// Either server of an import. Nothing here writes to it.
+class Endpoint {
+ public:
+  struct Database {
+    std::uint64_t keys = 0;
+    bool has_field_deadlines = false;
+  };
+
+  explicit Endpoint(const Target& target);
+
+  RedisClient& client() { return client_; }
+
+  /// A field of `INFO`, as it was at first. Empty if there is none.
+  [[nodiscard]] std::string fact(const std::string& name) const;
+  [[nodiscard]] std::uint64_t number(const std::string& name) const;
+
+  /// Those that have keys.
+  [[nodiscard]] std::map<int, Database> databases() const;
+
+  /// Returns false if it has no such database.
+  bool select(int db);
+
+  /// Visits every key that is there throughout, and may visit one twice.
+  void scan(absl::FunctionRef<void(std::vector<std::string> names)> visit);
+
+  void ask_deadline(std::string_view key) {
+    client_.send({has_exact_deadlines_ ? "PEXPIRETIME" : "PTTL", key});
+  }
+  std::int64_t receive_deadline();
+
+  /// Before Redis 7, a deadline can only be worked out from the time that is left.
+  [[nodiscard]] bool has_exact_deadlines() const { return has_exact_deadlines_; }
+
+  /// Whether what is written here reaches the other.
+  bool feeds(const Endpoint& other);
+
+ private:
+  RedisClient client_;
+  std::map<std::string, std::string> facts_;
+  bool has_exact_deadlines_;
+};
+
+}  // namespace joinery::admin

@@ -1,0 +1,102 @@
+#include "admin/import/reader.hpp"
+
+#include <fmt/core.h>
+
+namespace joinery::admin {
+namespace {
+
+constexpr std::uint64_t kGroupBytes = std::uint64_t{4} << 20U;
+constexpr std::uint64_t kGuessedMemberBytes = 512;
+
+}  // namespace
+
+std::vector<SourceKey> Reader::read(std::vector<std::string> names, Visitor visit) {
+  std::vector<SourceKey> keys = describe(std::move(names));
+  for (auto first = keys.begin(), last = first; first != keys.end(); first = last) {
+    for (std::uint64_t bytes = 0; last != keys.end() && bytes < kGroupBytes; ++last) {
+      bytes += last->size * (last->type == &kString ? 1 : kGuessedMemberBytes);
+    }
+    read_group({first, last}, visit);
+  }
+  return keys;
+}
+
+std::vector<SourceKey> Reader::describe(std::vector<std::string> names) {
+  for (const std::string& name : names) client_.send({"TYPE", name});
+  std::vector<SourceKey> keys;
+  for (std::string& name : names) {
+    const std::string type = client_.checked(client_.receive()).text.value_or("");
+    if (type == "none") continue;
+    SourceKey& key = keys.emplace_back(SourceKey{std::move(name), type_named(type)});
+    if (key.type == nullptr)
+      key.flaw = fmt::format("it is a {}, which Joinery does not support", type);
+  }
+  for (const SourceKey& key : keys) {
+    if (key.type != nullptr) client_.send({key.type->count, key.name});
+  }
+  for (SourceKey& key : keys) {
+    if (key.type != nullptr) key.size = static_cast<std::uint64_t>(client_.receive().number());
+  }
+  return keys;
+}
+
+void Reader::read_group(std::span<SourceKey> keys, Visitor visit) {
+  std::vector<std::pair<SourceKey*, std::string>> cursors;
+  for (SourceKey& key : keys) cursors.emplace_back(&key, "0");
+  std::erase_if(cursors, [](const auto& entry) { return !entry.first->flaw.empty(); });
+  while (!cursors.empty()) {
+    for (const auto& [key, cursor] : cursors) ask(*key, cursor);
+    std::vector<Piece> pieces;
+    for (auto& [key, cursor] : cursors) pieces.push_back(receive(*key, cursor));
+    if (has_field_deadlines_) look_for_field_deadlines(pieces);
+    visit(pieces);
+    std::erase_if(cursors, [](const auto& entry) {
+      return entry.second == "0" || !entry.first->flaw.empty();
+    });
+  }
+}
+
+void Reader::ask(const SourceKey& key, std::string_view cursor) {
+  key.type == &kString ? client_.send({key.type->read, key.name})
+                       : client_.send({key.type->read, key.name, cursor, "COUNT", "500"});
+  source_.ask_deadline(key.name);
+}
+
+Piece Reader::receive(SourceKey& key, std::string& cursor) {
+  Answer answer = client_.receive();
+  Piece piece{.key = &key, .deadline = source_.receive_deadline(), .is_first = cursor == "0"};
+  if (answer.error.value_or("").starts_with("WRONGTYPE")) {
+    key.flaw = "its type changed while it was being read; run this again";
+  } else if (answer = client_.checked(std::move(answer)); key.type != &kString) {
+    Answer::Page page = answer.take_page();
+    cursor = page.cursor;
+    piece.words = std::move(page.words);
+  } else if (answer.text) {
+    piece.words.push_back(std::move(*answer.text));
+  } else {
+    piece.deadline = kNoKey;
+  }
+  if (piece.deadline == kNoKey) cursor = "0";
+  piece.is_last = cursor == "0";
+  return piece;
+}
+
+void Reader::look_for_field_deadlines(std::span<const Piece> pieces) {
+  std::vector<SourceKey*> asked;
+  for (const Piece& piece : pieces) {
+    if (piece.key->type != &kHash || piece.words.empty()) continue;
+    const std::string count = std::to_string(piece.words.size() / 2);
+    std::vector<std::string_view> words{"HPTTL", piece.key->name, "FIELDS", count};
+    for (std::size_t at = 0; at < piece.words.size(); at += 2) words.emplace_back(piece.words[at]);
+    client_.send(words);
+    asked.push_back(piece.key);
+  }
+  for (SourceKey* key : asked) {
+    for (const Answer& left : client_.checked(client_.receive()).elements) {
+      if (left.number() >= 0)
+        key->flaw = "a field has a deadline of its own, which Joinery does not support";
+    }
+  }
+}
+
+}  // namespace joinery::admin

@@ -1,0 +1,47 @@
+#pragma once
+
+#include "admin/import/endpoint.hpp"
+#include "admin/import/key_type.hpp"
+
+namespace joinery::admin {
+
+struct SourceKey {
+  std::string name;
+  const KeyType* type;
+  std::uint64_t size = 0;  ///< Its bytes or members.
+  std::string flaw;        ///< What is wrong with it, once that is known. No more of it is read.
+};
+
+/// A string, or some of a collection.
+struct Piece {
+  SourceKey* key;
+  std::vector<std::string> words;
+  std::int64_t deadline;
+  bool is_first;
+  bool is_last;
+};
+
+/// Reads keys in pieces, many to a round trip, and only some megabytes at a time.
+class Reader {
+ public:
+  using Visitor = absl::FunctionRef<void(std::span<const Piece>)>;
+
+  Reader(Endpoint& source, bool has_field_deadlines)
+      : source_(source), client_(source.client()), has_field_deadlines_(has_field_deadlines) {}
+
+  /// Returns those that were still there.
+  std::vector<SourceKey> read(std::vector<std::string> names, Visitor visit);
+
+ private:
+  std::vector<SourceKey> describe(std::vector<std::string> names);
+  void read_group(std::span<SourceKey> keys, Visitor visit);
+  void ask(const SourceKey& key, std::string_view cursor);
+  Piece receive(SourceKey& key, std::string& cursor);
+  void look_for_field_deadlines(std::span<const Piece> pieces);
+
+  Endpoint& source_;
+  RedisClient& client_;
+  bool has_field_deadlines_;
+};
+
+}  // namespace joinery::admin

@@ -1,0 +1,107 @@
+#include "admin/import/writer.hpp"
+
+#include <fmt/core.h>
+
+namespace joinery::admin {
+namespace {
+
+// At most, beyond the bytes themselves.
+constexpr std::uint64_t kBytesPerWord = 32;
+constexpr std::uint64_t kBytesPerRequest = 128;
+
+std::uint64_t size_of(std::span<const std::string> words) {
+  std::uint64_t size = 0;
+  for (const std::string& word : words) size += kBytesPerWord + word.size();
+  return size;
+}
+
+}  // namespace
+
+Writer::Writer(Endpoint& target, bool is_dry_run)
+    : client_(target.client()),
+      is_dry_run_(is_dry_run),
+      takes_deadlines_(target.fact("clock_mode") != "logical") {
+  const auto settings =
+      client_.attempt({"CONFIG", "GET", "proto-max-bulk-len"}).fields();  // Hosts often hide it.
+  if (!settings.empty()) max_request_ = std::stoull(settings.begin()->second);
+}
+
+void Writer::write(std::span<const Piece> pieces) {
+  finish();
+  for (const Piece& piece : pieces) {
+    const std::uint64_t size = measure(piece);
+    const bool is_abandoned = !piece.key->flaw.empty() || piece.deadline == kNoKey;
+    if (!is_abandoned) bytes_ += size;
+    if (is_dry_run_) continue;
+    if (is_abandoned) {
+      if (!piece.is_first)
+        client_.send({"DEL", piece.key->name});  // Part of it must not pass for the whole.
+    } else {
+      piece.key->type == &kString ? write_string(piece) : write_collection(piece, size);
+    }
+  }
+  client_.flush();
+}
+
+std::uint64_t Writer::measure(const Piece& piece) const {
+  SourceKey& key = *piece.key;
+  if (piece.deadline >= 0 && !takes_deadlines_)
+    key.flaw = "it has a deadline, which a target with --clock logical refuses";
+  for (std::size_t at = 0; at < piece.words.size(); at += key.type->width) {
+    const std::uint64_t size =
+        key.name.size() + size_of(std::span(piece.words).subspan(at, key.type->width));
+    if (size + kBytesPerRequest > max_request_)
+      key.flaw = fmt::format("a value does not fit in the target's largest request, of {} bytes",
+                             max_request_);
+  }
+  return (piece.is_first ? kBytesPerWord + key.name.size() : 0) + size_of(piece.words);
+}
+
+void Writer::write_string(const Piece& piece) {
+  if (piece.deadline == kNoDeadline) {
+    client_.send({"SET", piece.key->name, piece.words[0]});
+  } else {
+    client_.send({"SET", piece.key->name, piece.words[0], "PXAT", std::to_string(piece.deadline)});
+  }
+}
+
+void Writer::write_collection(const Piece& piece, std::uint64_t size) {
+  const std::string& name = piece.key->name;
+  const bool is_at_once =
+      piece.is_first && piece.is_last && 4 * (size + kBytesPerRequest) <= max_request_;
+  if (is_at_once) client_.send({"MULTI"});
+  if (piece.is_first) client_.send({"DEL", name});
+  write_members(piece);
+  // With each piece, so that what an interruption leaves expires too.
+  if (piece.deadline != kNoDeadline) {
+    client_.send({"PEXPIREAT", name, std::to_string(piece.deadline)});
+  } else if (piece.is_last && !piece.is_first) {
+    client_.send({"PERSIST", name});
+  }
+  if (is_at_once) client_.send({"EXEC"});
+}
+
+void Writer::write_members(const Piece& piece) {
+  const KeyType& type = *piece.key->type;
+  for (std::span<const std::string> rest = piece.words; !rest.empty();) {
+    std::vector<std::string_view> words{type.write, piece.key->name};
+    std::uint64_t size = kBytesPerRequest + piece.key->name.size();
+    do {
+      size += size_of(rest.first(type.width));
+      words.insert(words.end(), rest.begin(),
+                   rest.begin() + static_cast<std::ptrdiff_t>(type.width));
+      if (&type == &kSortedSet) std::swap(words.back(), words.end()[-2]);
+      rest = rest.subspan(type.width);
+    } while (!rest.empty() && size + size_of(rest.first(type.width)) <= max_request_);
+    client_.send(words);
+  }
+}
+
+void Writer::finish() {
+  while (client_.awaited() > 0) {
+    for (Answer& step : client_.checked(client_.receive()).elements)
+      client_.checked(std::move(step));
+  }
+}
+
+}  // namespace joinery::admin

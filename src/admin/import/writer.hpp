@@ -1,0 +1,35 @@
+#pragma once
+
+#include "admin/import/reader.hpp"
+
+namespace joinery::admin {
+
+/// Puts keys in the place of those with their names, so that doing it twice changes nothing.
+class Writer {
+ public:
+  /// In a dry run it only notes what would not fit.
+  Writer(Endpoint& target, bool is_dry_run);
+
+  /// The target works on them while the next are read. One that does not fit gets a flaw.
+  void write(std::span<const Piece> pieces);
+
+  /// Waits for the target. Throws if it has refused a write.
+  void finish();
+
+  /// About how much memory all that was written takes.
+  [[nodiscard]] std::uint64_t bytes() const { return bytes_; }
+
+ private:
+  [[nodiscard]] std::uint64_t measure(const Piece& piece) const;
+  void write_string(const Piece& piece);
+  void write_collection(const Piece& piece, std::uint64_t size);
+  void write_members(const Piece& piece);
+
+  RedisClient& client_;
+  bool is_dry_run_;
+  bool takes_deadlines_;
+  std::uint64_t max_request_ = std::uint64_t{512} << 20U;
+  std::uint64_t bytes_ = 0;
+};
+
+}  // namespace joinery::admin

@@ -1,0 +1,56 @@
+#include "commands/scripts.hpp"
+#include "commands/table.hpp"
+
+namespace joinery::commands {
+namespace {
+
+template <bool BySha, bool ReadOnly>
+void evaluate(Call& call) {
+  require(!BySha || call[1].size() == 40, kNoSuchScript);
+  const std::int64_t count = call.integer(2);
+  const Words rest = call.words.subspan(3);
+  require(count <= std::ssize(rest), "ERR Number of keys can't be greater than number of args");
+  require(count >= 0, "ERR Number of keys can't be negative");
+  const auto keys = static_cast<std::size_t>(count);
+  call.host.scripts().run(call, {BySha, ReadOnly, rest.first(keys), rest.subspan(keys)});
+}
+
+void load_script(Call& call) { call.reply.bulk(call.host.scripts().load(call.host, call[2])); }
+
+void have_scripts(Call& call) {
+  call.reply.array(call.size() - 2);
+  for (const std::string_view sha : call.words.subspan(2))
+    call.reply.integer(call.host.scripts().has(sha));
+}
+
+void flush_scripts(Call& call) {
+  require(call.size() == 2 || (call.size() == 3 && (call.is(2, "sync") || call.is(2, "async"))),
+          "ERR SCRIPT FLUSH only support SYNC|ASYNC option");
+  call.host.scripts().flush();
+  call.reply.ok();
+}
+
+void kill_script(Call& call) {
+  call.host.scripts().kill();
+  call.reply.ok();
+}
+
+}  // namespace
+
+Family scripting_commands() {
+  static constexpr Keys kCounted{.count_at = 2};
+  static constexpr auto kCommands = std::to_array<Command>({
+      {"eval", -3, evaluate<false, false>, kRunsOthers | kNoScript, kCounted},
+      {"eval_ro", -3, evaluate<false, true>, kReads | kNoScript, kCounted},
+      {"evalsha", -3, evaluate<true, false>, kRunsOthers | kNoScript, kCounted},
+      {"evalsha_ro", -3, evaluate<true, true>, kReads | kNoScript, kCounted},
+      {"script", -2, list_subcommands},
+      {"script|exists", -3, have_scripts, kNoScript},
+      {"script|flush", -2, flush_scripts, kNoScript},
+      {"script|kill", 2, kill_script, kNoScript | kWhileBusy},
+      {"script|load", 3, load_script, kNoScript},
+  });
+  return kCommands;
+}
+
+}  // namespace joinery::commands

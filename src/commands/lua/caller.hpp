@@ -1,0 +1,46 @@
+#pragma once
+
+#include "commands/call.hpp"
+#include "commands/lua/api.hpp"
+
+namespace joinery::commands::lua {
+
+/// Runs the commands of one run of a script, as a client of its own.
+class Caller {
+ public:
+  static constexpr std::size_t kMaxLogLine = 4096;
+
+  struct Rights {
+    bool may_write = true;
+    bool may_pass_max_memory = false;
+  };
+
+  Caller(const Call& script, Rights rights)
+      : script_(script),
+        rights_(rights),
+        session_{.db = script.session.db, .is_authenticated = true} {}
+
+  /// The `redis` library acts for this one from now on.
+  void attach(lua_State* state);
+  static Caller& of(lua_State* state);
+
+  /// The reply, which is valid until the next call.
+  std::string_view call(Words words);
+
+  Protocol& protocol() { return session_.protocol; }
+  [[nodiscard]] bool has_written() const { return has_written_; }
+
+  void log(bool is_warning, std::string_view text);
+
+ private:
+  [[nodiscard]] const Command& admitted(Words words) const;
+
+  const Call& script_;
+  Rights rights_;
+  Session session_;
+  std::string reply_;
+  bool has_written_ = false;
+  int lines_logged_ = 0;
+};
+
+}  // namespace joinery::commands::lua

@@ -1,0 +1,169 @@
+#include "commands/scripts.hpp"
+
+#include "commands/command.hpp"
+#include "commands/lua/globals.hpp"
+#include "commands/lua/interpreter.hpp"
+#include "commands/lua/libraries.hpp"
+#include "commands/lua/script_cache.hpp"
+#include "commands/lua/values.hpp"
+
+#include <absl/cleanup/cleanup.h>
+#include <fmt/format.h>
+
+namespace joinery::commands {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+using lua::Caller;
+
+constexpr std::chrono::milliseconds kBusyInterval{5};
+constexpr std::size_t kMaxErrorText = 65'536;
+
+// Handles a script's error, while its stack is still there. It leaves {text, place}.
+int locate_error(lua_State* state) {
+  lua_createtable(state, 2, 0);
+  if (lua_istable(state, 1)) {
+    if (lua::push_field(state, 1, "err") != LUA_TSTRING) lua::push(state, "ERR unknown error");
+  } else {
+    lua_pushfstring(state, "ERR %s",
+                    lua_isstring(state, 1) != 0 ? lua_tostring(state, 1) : luaL_typename(state, 1));
+  }
+  lua_rawseti(state, 2, 1);
+  lua_Debug frame{};
+  for (int level = 1; frame.currentline <= 0 && lua_getstack(state, level, &frame) != 0; ++level)
+    lua_getinfo(state, "Sl", &frame);
+  lua_pushfstring(state, "%s:%d", frame.source, frame.currentline);
+  lua_rawseti(state, 2, 2);
+  lua_settop(state, 2);
+  return 1;
+}
+
+void call_script(lua_State* state, const lua::Script& script) {
+  lua_pushcfunction(state, locate_error);
+  lua_rawgeti(state, LUA_REGISTRYINDEX, script.function);
+  const int status = lua_pcall(state, 0, 1, -2);
+  if (status == 0) return;
+  if (status == LUA_ERRMEM) throw lua::Interpreter::out_of_memory();
+  require(status == LUA_ERRRUN, "ERR the script's calls are nested too deep");
+  lua_rawgeti(state, -1, 1);
+  lua_rawgeti(state, -2, 2);
+  throw Error(fmt::format("{} script: {}, on {}.", lua::text_at(state, -2).substr(0, kMaxErrorText),
+                          script.sha, lua::text_at(state, -1).substr(0, kMaxErrorText)));
+}
+
+Caller::Rights rights_of(const lua::Script& script, const Call& call, bool is_read_only) {
+  if (!script.declared) return {.may_write = !is_read_only};
+  if (!script.declared->may_write) return *script.declared;
+  require(!is_read_only, "ERR Can not execute a script with write flag using *_ro command.");
+  if (const auto refusal =
+          call.host.refusal(script.declared->may_pass_max_memory ? kWrites : kGrows))
+    throw Error(*refusal);
+  return *script.declared;
+}
+
+}  // namespace
+
+struct Scripts::Lua {
+  Lua() { interpreter.protect(lua::install_globals); }
+
+  lua::Interpreter interpreter;
+  lua::ScriptCache cache;
+};
+
+// One use of the interpreter, within the limit on time.
+class Scripts::Run {
+ public:
+  Run(Scripts& scripts, Host& host) : scripts_(scripts), host_(host) {}
+
+  void perform(absl::FunctionRef<void(lua_State*)> task) {
+    lua::Interpreter& interpreter = scripts_.lua_->interpreter;
+    interpreter.must_stop = [this] { return must_stop(); };
+    scripts_.running_ = this;
+    const absl::Cleanup finish = [&] {
+      scripts_.running_ = nullptr;
+      interpreter.must_stop = nullptr;
+      // A view that a script has filled stays large when it is emptied.
+      if (interpreter.tidy(lua::reset_globals) > lua::Interpreter::kMaxMemory / 2) scripts_.flush();
+    };
+    try {
+      interpreter.protect(task);
+    } catch (const Error&) {
+      if (!stopped_by_) throw;
+      throw Error(*stopped_by_);
+    }
+  }
+
+  void kill() {
+    require(!caller || !caller->has_written(),
+            "UNKILLABLE Sorry the script already executed write commands against the dataset. It "
+            "is stopped at --max-script-millis.");
+    stopped_by_ = "ERR Script killed by user with SCRIPT KILL...";
+  }
+
+  std::optional<Caller> caller;
+
+ private:
+  bool must_stop() {
+    const Clock::time_point now = Clock::now();
+    if (stopped_by_ || now < next_look_) return stopped_by_.has_value();
+    next_look_ = now + kBusyInterval;
+    if (now - began_ < scripts_.max_time_) {
+      host_.answer_while_busy();
+    } else {
+      stopped_by_ =
+          fmt::format("ERR the script was stopped after {} ms, the --max-script-millis{}",
+                      scripts_.max_time_.count(),
+                      caller && caller->has_written() ? "; what it had written stays" : "");
+      host_.log(true, stopped_by_->substr(4));
+    }
+    return stopped_by_.has_value();
+  }
+
+  Scripts& scripts_;
+  Host& host_;
+  Clock::time_point began_ = Clock::now();
+  Clock::time_point next_look_ = began_ + scripts_.max_time_ / 2;
+  std::optional<std::string> stopped_by_;
+};
+
+Scripts::Scripts(std::chrono::milliseconds max_time)
+    : max_time_(max_time), lua_(std::make_unique<Lua>()) {}
+
+Scripts::~Scripts() = default;
+
+void Scripts::run(const Call& call, const Request& request) {
+  Run run(*this, call.host);
+  run.perform([&](lua_State* state) {
+    const lua::Script* script = request.is_by_sha
+                                    ? lua_->cache.find(lower_case(call[1]))
+                                    : &lua_->cache.add(state, call[1], /*is_loaded=*/false);
+    if (script == nullptr) throw Error(kNoSuchScript);
+    Caller& caller = run.caller.emplace(call, rights_of(*script, call, request.is_read_only));
+    caller.attach(state);
+    lua::set_arguments(state, request.keys, request.arguments);
+    lua::seed_random(state, static_cast<std::uint32_t>(call.keyspace.random()()));
+    call_script(state, *script);
+    lua::reply_with_value(state, call.reply, caller.protocol());
+  });
+}
+
+std::string Scripts::load(Host& host, std::string_view source) {
+  std::string sha;
+  Run(*this, host).perform([&](lua_State* state) {
+    sha = lua_->cache.add(state, source, /*is_loaded=*/true).sha;
+  });
+  return sha;
+}
+
+bool Scripts::has(std::string_view sha) { return lua_->cache.find(lower_case(sha)) != nullptr; }
+
+void Scripts::flush() { lua_ = std::make_unique<Lua>(); }
+
+std::size_t Scripts::size() const { return lua_->cache.size(); }
+
+void Scripts::kill() {
+  if (running_ == nullptr) throw Error("NOTBUSY No scripts in execution right now.");
+  running_->kill();
+}
+
+}  // namespace joinery::commands

@@ -1,0 +1,48 @@
+#pragma once
+
+#include "commands/call.hpp"
+
+#include <chrono>
+
+namespace joinery::commands {
+
+inline constexpr const char* kNoSuchScript = "NOSCRIPT No matching script. Please use EVAL.";
+
+/// A node's Lua scripts. One runs at a time, and its writes go into the open batch like any others.
+///
+/// After half its time, the host is asked to answer its other clients meanwhile. At the end of that
+/// time it is stopped, and as after any error, what it has written stays.
+class Scripts {
+ public:
+  struct Request {
+    bool is_by_sha;
+    bool is_read_only;
+    Words keys;
+    Words arguments;
+  };
+
+  explicit Scripts(std::chrono::milliseconds max_time);
+  ~Scripts();
+
+  /// Runs the script that the call's second word gives, and replies.
+  void run(const Call& call, const Request& request);
+
+  /// Returns its SHA-1.
+  std::string load(Host& host, std::string_view source);
+  bool has(std::string_view sha);
+  void flush();
+  [[nodiscard]] std::size_t size() const;
+
+  /// Stops the one that is running, unless it has written.
+  void kill();
+
+ private:
+  struct Lua;
+  class Run;
+
+  std::chrono::milliseconds max_time_;
+  std::unique_ptr<Lua> lua_;
+  Run* running_ = nullptr;
+};
+
+}  // namespace joinery::commands
