@@ -45,11 +45,11 @@ format:
 	@scripts/install-packages.sh lint
 	git ls-files -co --exclude-standard '*.cpp' '*.hpp' | xargs clang-format-19 -i
 
-BENCHMARKS ?= library checker server replication forgetting
+BENCHMARKS ?= library checker server replication forgetting fleet migration
 bench: node_modules
-	@scripts/install-packages.sh build bench
-	@$(call configure,$(BUILD)) -DJOINERY_BENCHMARKS=ON
-	@$(call compile,$(BUILD)) joinery library_bench
+	@scripts/install-packages.sh build test bench
+	@$(call configure,$(BUILD)) -DJOINERY_BENCHMARKS=ON -DJOINERY_TESTS=ON -DPython3_EXECUTABLE=$(PYTHON)
+	@$(call compile,$(BUILD)) joinery library_bench simulate
 	for name in $(BENCHMARKS); do $(PYTHON) -B bench/$$name.py $(BUILD) || exit; done
 
 # Runs each fuzzer for this many seconds.

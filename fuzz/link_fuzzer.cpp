@@ -1,6 +1,8 @@
-// Any bytes on a link must be taken or refused, and what is taken must load again from the journal.
+// Any bytes on a link or from a hub must be taken or refused, and what is taken must load again
+// from the journal.
 
 #include "keyspace/digest.hpp"
+#include "replication/hub/hub.hpp"
 #include "replication/replica.hpp"
 #include "server/peers/frames.hpp"
 
@@ -10,6 +12,7 @@ namespace {
 
 using namespace joinery;
 using replication::Position;
+using replication::hub::Lane;
 
 struct MemoryJournal final : replication::Journal {
   Position append(std::string entry) override {
@@ -25,8 +28,8 @@ struct MemoryJournal final : replication::Journal {
 };
 
 struct Member {
-  explicit Member(MemoryJournal& journal)
-      : replica(keyspace, journal, {.name = "a", .peers = {"b", "c"}}, 1) {
+  explicit Member(MemoryJournal& journal, bool has_hub = false)
+      : replica(keyspace, journal, {.name = "a", .peers = {"b", "c"}, .has_hub = has_hub}, 1) {
     keyspace.set_time(1'800'000'000'000'000'000);
   }
 
@@ -34,16 +37,18 @@ struct Member {
   replication::Replica replica;
 };
 
-}  // namespace
-
-extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
-  std::string_view input(reinterpret_cast<const char*>(data), size);
+void take(std::string_view input, bool has_hub) {
   MemoryJournal journal;
-  Member member(journal);
+  Member member(journal, has_hub);
   member.replica.start();
-  replication::Link& link = member.replica.open("");
+  replication::hub::Hub* hub = member.replica.hub();
+  replication::Link* link = has_hub ? nullptr : &member.replica.open("");
+  if (has_hub) {
+    hub->connect(200);
+    for (const Lane lane : replication::hub::kStoredLanes) hub->set_drained(lane, true);
+  }
   server::FrameReader frames;
-  for (keyspace::Milliseconds now = 0;; now += 20) {
+  for (keyspace::Milliseconds now = 0;; now += 120) {
     std::optional<std::string_view> message;
     try {
       message = frames.next(input, replication::kMaxMessage);
@@ -51,12 +56,17 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     }
     if (!message) break;
     member.replica.set_time(now);
-    link.receive(*message);
+    has_hub ? hub->receive(Lane::status, *message, 1) : link->receive(*message);
     do {
       member.replica.ledger().set_durable(journal.end());
       member.replica.step();
     } while (!member.replica.is_ready());
-    while (link.next_message()) continue;
+    while (link != nullptr && link->next_message()) continue;
+    if (!has_hub) continue;
+    hub->step();
+    while (const auto piece = hub->next_piece()) {
+      if (piece->lane != Lane::live) hub->confirm();
+    }
   }
   std::ignore = member.replica.peer_statuses();
 
@@ -65,5 +75,12 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     again.replica.ledger().replay(at, *journal.read(at), false);
   if (again.replica.ledger().applied() != member.replica.ledger().applied()) std::abort();
   std::ignore = digest(again.keyspace);
+}
+
+}  // namespace
+
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+  for (const bool has_hub : {false, true})
+    take({reinterpret_cast<const char*>(data), size}, has_hub);
   return 0;
 }

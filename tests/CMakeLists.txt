@@ -43,6 +43,7 @@ target_link_libraries(unreliable_server PRIVATE joinery::server)
 set_target_properties(unreliable_server PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 joinery_program_tests(server --numprocesses=3)
 joinery_program_tests(cluster --numprocesses=4)
+joinery_program_tests(fleet --numprocesses=4)
 joinery_program_tests(migration --numprocesses=2)
 
 if(NOT JOINERY_SANITIZE)

@@ -1,5 +1,7 @@
 import pytest
 
+from fleets import Fleet
+from members import Cluster
 from nodes import Servers
 
 
@@ -13,3 +15,13 @@ def servers(tmp_path):
 @pytest.fixture
 def node(servers):
     return servers.node()
+
+
+@pytest.fixture(params=[Cluster, Fleet], ids=["links", "nats"])
+def transport(request):
+    return request.param
+
+
+@pytest.fixture
+def cluster(servers, transport):
+    return transport(servers).start()

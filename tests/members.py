@@ -1,5 +1,6 @@
 """Clusters of real servers, whose links pass through proxies that a test can cut."""
 
+import os
 import socket
 import threading
 from contextlib import suppress
@@ -65,8 +66,11 @@ class Proxy:
 class Member(Node):
     def __init__(self, folder, name, *flags):
         self.name = name
+        super().__init__(folder, "--name", name, *self.link_flags(), *flags)
+
+    def link_flags(self):
         self.peer_port = free_port()
-        super().__init__(folder, "--name", name, "--peer-port", self.peer_port, *flags)
+        return ["--peer-port", self.peer_port]
 
     def as_peer(self, port=None):
         return ["--peer", f"{self.name}=127.0.0.1:{port or self.peer_port}"]
@@ -82,6 +86,7 @@ class Cluster:
     """`wires` names the pairs that have a link, as in "ab bc". By default all have."""
 
     def __init__(self, servers, names="abc", flags=(), wires=None):
+        self.servers = servers
         self.members = [servers.add(Member, name, *flags) for name in names]
         self.proxies = {}
         for member in self:
@@ -94,10 +99,16 @@ class Cluster:
     def __iter__(self):
         return iter(self.members)
 
+    def newcomer(self, name, *flags):
+        return self.servers.add(Member, name, *self.members[0].as_peer(), *flags)
+
+    def wires(self):
+        return list(self.proxies)
+
     def start(self):
         for member in self:
             member.start()
-        for pair in self.proxies:
+        for pair in self.wires():
             eventually(lambda: self[pair[0]].is_linked(pair[1]))
         return self
 
@@ -121,6 +132,11 @@ class Cluster:
 
     def converge(self):
         converge(*self)
+
+
+def fill(member, count, size=1000):
+    replies = member.client.pipeline(("SET", f"k{n}", os.urandom(size)) for n in range(count))
+    assert replies == ["OK"] * count
 
 
 def converge(*members):

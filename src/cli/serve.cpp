@@ -82,6 +82,27 @@ void check_tls(const server::TlsFiles& files, const std::string& prefix, bool is
   }
 }
 
+// No message quotes it, since it may hold a password.
+void check_nats_url(std::string_view url, const server::Options& options) {
+  if (url.starts_with("nats://") || url.starts_with("tls://"))
+    url.remove_prefix(url.find("//") + 2);
+  const std::size_t sign = url.rfind('@');
+  const std::string host(
+      url.substr(sign + 1, url.size() - (sign + 1) - (url.ends_with('/') ? 1 : 0)));
+  std::optional<server::Address> address = server::Address::parse(host);
+  if (!address) address = server::Address::parse(host + ":4222");
+  if (!address || url.find("://") != std::string_view::npos)
+    throw InputError("--nats: a URL is not one such as nats://user:password@host:4222");
+  const bool is_guarded = sign != std::string_view::npos || !options.nats.credentials.empty() ||
+                          !options.nats.tls.certificate.empty();
+  if (is_guarded || options.no_peer_auth || server::is_loopback(address->host)) return;
+  throw InputError(
+      fmt::format("--nats: {} is beyond loopback, and anyone who may publish there can write "
+                  "anything, so it needs a password, --nats-credentials or --nats-tls-cert; on a "
+                  "network that you trust, --no-peer-auth waives that",
+                  address->host));
+}
+
 // Returns the secret that the flags or the file have given so far, if any.
 std::string secret_from(const std::string& text, const std::string& file, const std::string& flag) {
   if (file.empty()) return text;
@@ -104,6 +125,8 @@ ServeCommand::ServeCommand(CLI::App& program)
   add_client_flags();
   app_.option_defaults()->group("Replication");
   add_cluster_flags();
+  app_.option_defaults()->group("Replication through NATS");
+  add_nats_flags();
 }
 
 bool ServeCommand::is_chosen() const { return app_.parsed(); }
@@ -176,6 +199,17 @@ void ServeCommand::add_cluster_flags() {
       ->check(from_to(1, 1'000'000'000));
 }
 
+void ServeCommand::add_nats_flags() {
+  server::NatsOptions& nats = options_.nats;
+  add_list(app_, "--nats", "URL", nats.urls,
+           "nats://[user:password@]host[:port], or tls://; may be repeated");
+  add_list(app_, "--members", "NAME", members_, "Those who found the cluster, such as a,b,c");
+  add_text(app_, "--nats-credentials", "FILE", nats.credentials, "A .creds file");
+  add_text(app_, "--nats-domain", "NAME", nats.domain, "The JetStream domain that has the stream")
+      ->check(member_name());
+  add_tls(app_, "--nats-tls", nats.tls, "NATS");
+}
+
 void ServeCommand::apply_config() {
   std::vector<std::string> keys;
   for (const CLI::Option* option : app_.get_options()) keys.push_back(option->get_lnames().front());
@@ -219,6 +253,35 @@ void ServeCommand::read_peers() {
   }
 }
 
+void ServeCommand::read_members() {
+  server::NatsOptions& nats = options_.nats;
+  if (nats.urls.empty()) {
+    if (!members_.empty() || !nats.credentials.empty() || !nats.domain.empty() || nats.uses_tls())
+      throw InputError("--members and the --nats-... flags need --nats");
+    return;
+  }
+  if (!peers_.empty() || options_.peer_port != 0 || !options_.peer_secret.empty() ||
+      !options_.peer_tls.certificate.empty()) {
+    throw InputError(
+        "--nats takes the place of --peer, --peer-port, --peer-secret and --peer-tls-...; NATS's "
+        "own accounts guard the cluster");
+  }
+  if (app_.count("--name") == 0) throw InputError("--nats needs --name: each member has its own");
+  if (nats.tls.certificate.empty() != nats.tls.key.empty())
+    throw InputError("--nats-tls-cert and --nats-tls-key go together");
+  for (std::string& url : nats.urls) check_nats_url(CLI::detail::trim(url), options_);
+  if (members_.size() > replication::kMaxMembers)
+    throw InputError("--members: a cluster can have at most 1000");
+  std::set<std::string> seen;
+  for (std::string& name : members_) {
+    if (const std::string trouble = member_name()(CLI::detail::trim(name)); !trouble.empty())
+      throw InputError("--members: " + trouble);
+    if (!seen.insert(name).second)
+      throw InputError("--members: " + in_quotes(name) + " is given twice");
+    if (name != options_.name) options_.peers.emplace_back(name, "");
+  }
+}
+
 Exit ServeCommand::run() {
   const auto password = [&] {
     return secret_from(options_.password, password_file_, "--password");
@@ -231,6 +294,7 @@ Exit ServeCommand::run() {
   if (!config_.empty()) apply_config();
   options_.password = given_password.empty() ? password() : given_password;
   options_.peer_secret = given_peer_secret.empty() ? peer_secret() : given_peer_secret;
+  read_members();
   read_peers();
   check_tls(options_.tls, "--tls", false);
   check_tls(options_.peer_tls, "--peer-tls", true);

@@ -23,8 +23,10 @@ class ServeCommand {
   void add_node_flags();
   void add_client_flags();
   void add_cluster_flags();
+  void add_nats_flags();
   void apply_config();
   void read_peers();
+  void read_members();
 
   CLI::App& app_;
   server::Options options_;
@@ -32,6 +34,7 @@ class ServeCommand {
   std::string password_file_;
   std::string peer_secret_file_;
   std::vector<std::string> peers_;
+  std::vector<std::string> members_;
 };
 
 }  // namespace joinery::cli

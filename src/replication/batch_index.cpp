@@ -27,6 +27,11 @@ const BatchIndex::Location* BatchIndex::find(const ReplicaId& writer, std::uint6
                                                               : nullptr;
 }
 
+std::optional<std::uint64_t> BatchIndex::first_of(const ReplicaId& writer) const {
+  const auto found = series_.find(writer);
+  return found == series_.end() ? std::nullopt : std::optional(found->second.first);
+}
+
 std::optional<BatchIndex::Next> BatchIndex::next(const VersionVector& held,
                                                  const VersionVector& goal) const {
   std::optional<Next> first;

@@ -25,6 +25,9 @@ class BatchIndex {
   /// Null if the journal no longer has it, or never had.
   [[nodiscard]] const Location* find(const ReplicaId& writer, std::uint64_t number) const;
 
+  /// The number of the first that it has of this writer's.
+  [[nodiscard]] std::optional<std::uint64_t> first_of(const ReplicaId& writer) const;
+
   struct Next {
     ReplicaId writer;
     std::uint64_t number;

@@ -61,10 +61,15 @@ VersionVector Feed::goal() const {
 // A member that did not know of the newcomer could forget a deletion that the newcomer writes
 // under.
 bool Feed::may_admit_newcomer() const {
-  return site_.ledger.has_begun() &&
-         std::ranges::all_of(site_.ledger.peers(), [&](const Peer& peer) {
-           return site_.reports.agreeing_ack_of(peer.writer) != nullptr;
-         });
+  return site_.ledger.has_begun() && site_.is_roster_agreed();
+}
+
+bool Feed::is_spent() const {
+  if (transfer_ || site_.ledger.is_loading()) return false;
+  if (!last_snapshot_.empty()) return true;
+  const auto push = site_.pushes.find(peer_);
+  if (push != site_.pushes.end()) return covers(sent_, push->second.batches);
+  return !is_joining_ && !site_.ledger.index().next(sent_, goal());
 }
 
 std::optional<std::string> Feed::offer_snapshot() {

@@ -22,6 +22,9 @@ class Feed {
   void fetch() { is_fetched_ = true; }
   [[nodiscard]] bool is_sending_snapshot() const { return transfer_.has_value(); }
 
+  /// It has given a whole snapshot, or all that is wanted or pushed so far.
+  [[nodiscard]] bool is_spent() const;
+
   /// Nothing if there is nothing to send for now.
   std::optional<std::string> next_message();
 

@@ -2,14 +2,18 @@
 
 namespace joinery::replication {
 
-bool Forgetting::step() {
-  if (!round_) {
-    const std::optional<std::uint64_t> mark = keyspace_.mark_tombstones();
-    if (!mark) return false;
-    ledger_.seal();
-    round_ = {*mark, ledger_.applied()};
-  }
-  if (!round_->is_safe && !has_become_safe(*round_)) return keyspace_.tidy_tombstones();
+void Forgetting::begin_round() {
+  const std::optional<std::uint64_t> mark = round_ ? std::nullopt : keyspace_.mark_tombstones();
+  if (!mark) return;
+  ledger_.seal();
+  round_ = {*mark, ledger_.applied()};
+}
+
+bool Forgetting::step(bool may_survey) {
+  begin_round();
+  if (!round_) return false;
+  if (!round_->is_safe && (!may_survey || !has_become_safe(*round_)))
+    return keyspace_.tidy_tombstones();
   if (!keyspace_.forget(round_->mark)) round_.reset();
   return true;
 }

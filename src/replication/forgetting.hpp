@@ -14,8 +14,12 @@ class Forgetting {
   Forgetting(keyspace::Keyspace& keyspace, Ledger& ledger, const Reports& reports)
       : keyspace_(keyspace), ledger_(ledger), reports_(reports) {}
 
-  /// Does a little, and returns whether there is more to do at once.
-  bool step();
+  /// Unless one is under way, or there are no tombstones.
+  void begin_round();
+
+  /// Does a little, and returns whether there is more to do at once. It looks at the
+  /// acknowledgements only if it `may_survey`.
+  bool step(bool may_survey);
 
   /// Whether the round waits for this member's acknowledgement.
   [[nodiscard]] bool waits_for(const Peer& peer) const;

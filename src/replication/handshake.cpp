@@ -7,17 +7,21 @@ namespace {
 
 const char* clock_name(bool is_logical) { return is_logical ? "logical" : "hybrid"; }
 
-Refusal stranger(const Site& site, const Hello& peer) {
-  return {fmt::format("{0} is not in {1}'s member list; run CRDT.ADD {0} on a member", peer.name,
-                      site.settings.name)};
+}  // namespace
+
+Refusal stranger(std::string_view name, std::string_view keeper) {
+  return {
+      fmt::format("{0} is not in {1}'s member list; run CRDT.ADD {0} on a member", name, keeper)};
 }
 
-}  // namespace
+Refusal halt_notice(std::string_view name, const Standing& standing) {
+  return {fmt::format("{} has stopped replicating: {}", name, standing.halted_by)};
+}
 
 Hello hello_from(const Site& site) {
   return {.cluster = site.settings.cluster,
           .name = site.settings.name,
-          .has_logical_clock = site.keyspace.clock_mode() == keyspace::ClockMode::logical,
+          .has_logical_clock = site.has_logical_clock(),
           .run = site.ledger.run(),
           .standing = site.ledger.standing(),
           .applied = site.ledger.applied()};
@@ -45,7 +49,7 @@ std::optional<Refusal> mismatch(const Site& site, const Hello& peer, const std::
                          clock_name(own.has_logical_clock), peer.name,
                          clock_name(peer.has_logical_clock));
   } else if (!peer.standing.halted_by.empty()) {
-    reason = fmt::format("{} has stopped replicating: {}", peer.name, peer.standing.halted_by);
+    return halt_notice(peer.name, peer.standing);
   } else if (peer.standing.generation == 0 && own.standing.generation == 0) {
     reason = fmt::format("{} and {} are both waiting to join", own.name, peer.name);
   } else if (peer.standing.origin != own.standing.origin && peer.standing.generation != 0 &&
@@ -60,21 +64,28 @@ std::optional<Refusal> mismatch(const Site& site, const Hello& peer, const std::
   return Refusal{reason};
 }
 
+std::optional<Refusal> seat_refusal(const Roster& roster, const VersionVector& written,
+                                    const std::string& name, std::string_view keeper) {
+  const Seat* kept = roster.seat_of(name);
+  if (kept == nullptr || kept->is_retired) return stranger(name, keeper);
+  if (number_in(written, writer_for(name, kept->generation)) == 0) return std::nullopt;
+  return Refusal{
+      fmt::format("the name {0} is taken; to replace that member, run CRDT.RETIRE {0} "
+                  "and CRDT.ADD {0} on another",
+                  name)};
+}
+
 Message seat_newcomer(Site& site, const Hello& peer) {
-  const Seat* kept = site.ledger.standing().roster.seat_of(peer.name);
-  if (kept == nullptr) return stranger(site, peer);
-  if (kept->generation <= peer.standing.replaces) {
+  const Standing& standing = site.ledger.standing();
+  const Seat* kept = standing.roster.seat_of(peer.name);
+  if (kept != nullptr && kept->generation <= peer.standing.replaces) {
     site.merge(
         {{{peer.name, {.generation = peer.standing.replaces + 1, .address = kept->address}}}});
-  } else if (kept->is_retired) {
-    return stranger(site, peer);
-  } else if (number_in(site.ledger.applied(), writer_for(peer.name, kept->generation)) > 0) {
-    return Refusal{
-        fmt::format("the name {0} is taken; to replace that member, run CRDT.RETIRE {0} "
-                    "and CRDT.ADD {0} on another",
-                    peer.name)};
   }
-  return Welcome{site.ledger.standing().roster, site.ledger.standing().origin};
+  if (auto refusal =
+          seat_refusal(standing.roster, site.ledger.applied(), peer.name, site.settings.name))
+    return *refusal;
+  return Welcome{standing.roster, standing.origin};
 }
 
 void take_seat(Site& site, const Welcome& welcome) {
@@ -92,7 +103,7 @@ void take_seat(Site& site, const Welcome& welcome) {
 
 std::optional<Refusal> exclusion(const Site& site, const Hello& peer) {
   const Roster& roster = site.ledger.standing().roster;
-  if (roster.seat_of(peer.name) == nullptr) return stranger(site, peer);
+  if (roster.seat_of(peer.name) == nullptr) return stranger(peer.name, site.settings.name);
   if (!roster.has_dismissed(peer.name, peer.standing.generation)) return std::nullopt;
   return Refusal{fmt::format("{} has been retired or replaced", peer.name), true};
 }

@@ -9,6 +9,15 @@ Hello hello_from(const Site& site);
 /// Why the two nodes are not of one cluster. `dialed` is the name that was meant, if any.
 std::optional<Refusal> mismatch(const Site& site, const Hello& peer, const std::string& dialed);
 
+/// The name is not in the keeper's member list.
+Refusal stranger(std::string_view name, std::string_view keeper);
+
+Refusal halt_notice(std::string_view name, const Standing& standing);
+
+/// Why a newcomer cannot have this name, in a cluster with these members and batches.
+std::optional<Refusal> seat_refusal(const Roster& roster, const VersionVector& written,
+                                    const std::string& name, std::string_view keeper);
+
 /// Gives a newcomer the seat that is kept for it, or says why there is none.
 Message seat_newcomer(Site& site, const Hello& peer);
 

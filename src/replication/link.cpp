@@ -1,6 +1,7 @@
 #include "replication/link.hpp"
 
 #include "replication/handshake.hpp"
+#include "replication/intake.hpp"
 
 #include <fmt/core.h>
 
@@ -8,13 +9,6 @@ namespace joinery::replication {
 namespace {
 
 constexpr Milliseconds kSilence = 5000;
-
-// A peer's words go into logs and replies.
-std::string plain(std::string text) {
-  text.resize(std::min<std::size_t>(text.size(), 500));
-  std::ranges::replace_if(text, [](char c) { return c < ' ' || c > '~'; }, '?');
-  return text;
-}
 
 void expect(bool holds) {
   if (!holds) keyspace::ByteReader::refuse("it came out of turn");
@@ -58,8 +52,7 @@ std::optional<std::string> Link::next_message() {
 void Link::review() {
   if (is_over_) return;
   if (site_.is_halted()) {
-    refuse({fmt::format("{} has stopped replicating: {}", site_.settings.name,
-                        site_.ledger.standing().halted_by)});
+    refuse(halt_notice(site_.settings.name, site_.ledger.standing()));
   } else if (feed_ && site_.ledger.standing().roster.has_dismissed(peer_.name, peer_generation_)) {
     refuse({fmt::format("{} has been retired or replaced", peer_.name), true});
   } else if (site_.now - heard_at_ > kSilence) {
@@ -119,12 +112,7 @@ void Link::take(const Welcome& welcome) {
 }
 
 bool Link::agrees_with(const VersionVector& vector) {
-  site_.look_for_own_fork(vector);
-  review();
-  if (is_over_) return false;
-  if (const auto writer = site_.ledger.history().fork_in(vector)) {
-    refuse(refusal_of(site_, peer_, {Fit::forked, *writer}));
-  }
+  if (auto objection = objection_to(site_, peer_, vector)) refuse(std::move(*objection));
   return !is_over_;
 }
 
@@ -147,38 +135,17 @@ void Link::take(const Data& data) {  // NOLINT(*-to-static): a false alarm
 }
 
 void Link::take_entry(const Batch& batch, std::string_view entry) {
-  Ledger& ledger = site_.ledger;
   feed_->note_held(batch.writer, batch.head);
-  if (batch.writer == ledger.writer() && !agrees_with({{batch.writer, batch.head}})) return;
-  const Fit fit = ledger.standing().is_joining ? Fit::early : ledger.history().fit_of(batch);
-  if (fit == Fit::forked || fit == Fit::stale)
-    refuse(refusal_of(site_, peer_, {fit, batch.writer}));
-  if (fit == Fit::early) reporter_->note_dropped(batch.writer);
-  if (fit != Fit::fits) return;
-
-  const std::uint64_t time = keyspace::latest_time_in(batch.deltas.bytes);
-  if (site_.is_too_early_for(time)) {
-    wait_for_time(batch.writer, time);
-  } else {
-    reporter_->owe(ledger.accept(batch, entry));
-  }
-}
-
-void Link::wait_for_time(const ReplicaId& writer, std::uint64_t time) {
-  reporter_->note_dropped(writer);
-  if (!site_.too_early.insert_or_assign(writer, time).second) return;
-  ++site_.early_arrivals;
-  site_.warn(
-      fmt::format("data from {} is stamped {} seconds ahead of this node's clock, and waits "
-                  "until it is within --max-clock-skew; check both clocks",
-                  plain(std::string(writer.name())),
-                  (static_cast<Milliseconds>(time / 1'000'000) - site_.keyspace.now()) / 1000));
+  const Intake intake = take_batch(site_, peer_, batch, entry);
+  if (intake.refusal) refuse(*intake.refusal);
+  if (intake.is_early) reporter_->note_dropped(batch.writer);
+  if (intake.stored) reporter_->owe(*intake.stored);
 }
 
 std::optional<std::string> Link::next_fetch() {
   if (!offer_ || site_.snapshot_source != nullptr || site_.ledger.is_loading()) return std::nullopt;
-  if (site_.is_too_early_for(offer_->clock)) {
-    wait_for_time(peer_.writer, offer_->clock);
+  if (must_wait(site_, peer_.writer, offer_->clock)) {
+    reporter_->note_dropped(peer_.writer);
     return std::nullopt;
   }
   offer_.reset();
@@ -203,39 +170,20 @@ void Link::take_entry(const Chunk& chunk, std::string_view entry) {
     return;
   }
   expect(chunk.is_first != is_staging_);
-  std::ignore = keyspace::latest_time_in(chunk.deltas.bytes);
-  if (chunk.is_first) site_.inform(fmt::format("receiving a snapshot from {}", peer_.name));
+  stage_chunk(site_, peer_, chunk, entry);
   is_staging_ = true;
   offer_.reset();
-  site_.ledger.stage(chunk, entry);
 }
 
 void Link::take_entry(const SnapshotEnd& end, std::string_view entry) {
   expect(is_staging_);
-  Ledger& ledger = site_.ledger;
   stop_fetching();
-  if (!agrees_with(end.history.applied)) return;
-  const bool is_behind =
-      !ledger.standing().is_joining && !covers(ledger.applied(), end.history.forgotten);
-  if (const auto misfit = ledger.history().misfit_of(end.history)) {
-    refuse(refusal_of(site_, peer_, *misfit));
-  } else if (!covers(end.history.applied, ledger.history().forgotten)) {
-    refuse({fmt::format("{}'s snapshot lacks deletions that {} has forgotten", peer_.name,
-                        ledger.name())});
-  } else if (is_behind && number_in(end.history.applied, ledger.writer()) == 0) {
-    refuse(separate_beginnings(peer_.name, ledger.name()));
-  } else if (is_behind) {
-    site_.halt(
-        fmt::format("it is stale: its data folder lacks deletions that {} has forgotten, so "
-                    "the folder was emptied or restored from an old copy",
-                    peer_.name));
-  } else if (site_.is_too_early_for(end.clock)) {
-    wait_for_time(peer_.writer, end.clock);
-    this->end("its snapshot is from too far in the future");
-  } else {
-    feed_->acknowledge(end.history.applied);
-    reporter_->owe(ledger.commit(end, entry));
-  }
+  const Intake intake = take_snapshot(site_, peer_, end, entry);
+  if (intake.refusal) refuse(*intake.refusal);
+  if (intake.is_early) this->end("its snapshot is from too far in the future");
+  if (!intake.stored) return;
+  feed_->acknowledge(end.history.applied);
+  reporter_->owe(*intake.stored);
 }
 
 void Link::take_entry(const Standing& /*standing*/, std::string_view /*entry*/) { expect(false); }

@@ -60,7 +60,6 @@ class Link {
   static void take_entry(const Standing& standing, std::string_view entry);
 
   bool agrees_with(const VersionVector& vector);
-  void wait_for_time(const ReplicaId& writer, std::uint64_t time);
   std::optional<std::string> next_fetch();
   void stop_fetching();
 

@@ -1,7 +1,6 @@
 #include "replication/messages.hpp"
 
 namespace joinery::replication {
-namespace {
 
 void validate(const Roster& roster) {
   for (const auto& [name, seat] : roster.seats) {
@@ -9,6 +8,10 @@ void validate(const Roster& roster) {
       keyspace::ByteReader::refuse("a member list is invalid");
   }
 }
+
+namespace {
+
+using replication::validate;
 
 void validate(const Hello& hello) {
   if (!is_member_name(hello.name)) keyspace::ByteReader::refuse("a member's name is invalid");

@@ -55,6 +55,17 @@ struct Report {
   std::optional<Ack> ack;    ///< Left out if it is as in the last such report on this link.
 };
 
+/// To which peers batches and snapshots are being held back.
+struct Pauses {
+  bool by_default = false;
+  std::set<std::string> exceptions;
+
+  [[nodiscard]] bool hold(const std::string& peer) const {
+    return by_default != exceptions.contains(peer);
+  }
+  friend bool operator==(const Pauses&, const Pauses&) = default;
+};
+
 /// The writers whose batches the sender does not want on this link.
 struct Unwanted {
   std::set<ReplicaId> writers;
@@ -78,6 +89,9 @@ struct Data {
 
 using Message =
     std::variant<Hello, Refusal, Welcome, Roster, Report, Unwanted, Offer, Fetch, Withdrawal, Data>;
+
+/// Throws `DecodeError`.
+void validate(const Roster& roster);
 
 std::string message_bytes(const Message& message);
 

@@ -1,5 +1,7 @@
 #include "replication/replica.hpp"
 
+#include "replication/hub/hub.hpp"
+
 #include <fmt/core.h>
 
 namespace joinery::replication {
@@ -7,18 +9,18 @@ namespace {
 
 constexpr Milliseconds kReviewInterval = 10;
 
-// A link that is down for less than this is likely coming back, so its writer is not yet relayed.
-constexpr Milliseconds kRelayAfter = 1000;
-
 constexpr Milliseconds kBackupPatience = 30'000;
-constexpr Milliseconds kRecentlyHeard = 5000;
 constexpr Milliseconds kHeldUpWarning = 10'000;
 
 }  // namespace
 
 Replica::Replica(keyspace::Keyspace& keyspace, Journal& journal, Settings settings, RunId run)
     : site_(keyspace, journal, std::move(settings), run),
-      forgetting_(keyspace, site_.ledger, site_.reports) {}
+      forgetting_(keyspace, site_.ledger, site_.reports) {
+  if (site_.settings.has_hub) hub_ = std::make_unique<hub::Hub>(site_);
+}
+
+Replica::~Replica() = default;
 
 void Replica::start() {
   const Settings& settings = site_.settings;
@@ -59,16 +61,19 @@ bool Replica::step() {
     if (!ledger().is_loading()) site_.inform("the snapshot is loaded");
   }
   if (!ledger().has_begun() && !ledger().standing().is_joining && !ledger().is_loading()) {
+    forgetting_.begin_round();  // So that it need not wait for those who are away to see this run.
     ledger().begin_run();
   }
-  if (!reviewed_at_ || site_.now - *reviewed_at_ >= kReviewInterval) review();
+  if (!reviewed_at_ || site_.now - *reviewed_at_ >= kReviewInterval + site_.survey_interval())
+    review();
+  const bool may_survey = site_.survey_interval() == 0 || reviewed_at_ == site_.now;
 
   bool has_more = ledger().is_loading();
   if (is_ready()) {
     has_more = site_.keyspace.expire(horizon_);
     // Each of these may yet be merged with a write that only a tombstone keeps down.
     const bool is_copying = checkpoint_ || !site_.transfers.empty();
-    if (!is_copying && !is_taking_snapshot()) has_more |= forgetting_.step();
+    if (!is_copying && !is_taking_snapshot()) has_more |= forgetting_.step(may_survey);
   }
   ledger().seal();
   return has_more;
@@ -224,49 +229,6 @@ bool Replica::is_held_by(const Peer& peer, const VersionVector& batches) const {
   const Ack* ack = site_.reports.ack_of(peer.writer);
   return ack != nullptr && covers(ack->durable, batches) &&
          !ledger().history().fork_in(ack->durable);
-}
-
-std::vector<PeerStatus> Replica::peer_statuses() const {
-  std::vector<PeerStatus> statuses;
-  for (const Peer& peer : ledger().peers()) statuses.push_back(status_of(peer));
-  return statuses;
-}
-
-PeerStatus Replica::status_of(const Peer& peer) const {
-  PeerStatus status{.peer = peer,
-                    .link = "down",
-                    .is_paused = site_.pauses.hold(peer.name),
-                    .holds_up_forgetting = forgetting_.waits_for(peer)};
-  VersionVector held;
-  if (const auto heard = site_.reports.all().find(peer.writer);
-      heard != site_.reports.all().end()) {
-    held = heard->second.report.ack.value_or(Ack()).durable;
-    status.silence = site_.now - heard->second.at;
-    status.clock_skew = heard->second.skew;
-    if (status.silence < kRecentlyHeard && !site_.heard.contains(peer.writer) &&
-        heard->second.at >
-            (last_linked_.contains(peer.name) ? last_linked_.at(peer.name) + kRelayAfter : 0)) {
-      status.link = "relayed";
-    }
-  }
-  if (const Link* link = link_to(peer.name)) {
-    status.link = "up";
-    status.is_in_snapshot = link->is_sending_snapshot() || link == site_.snapshot_source;
-  } else if (const auto trouble = troubles_.find(peer.name); trouble != troubles_.end()) {
-    status.trouble = trouble->second;
-  }
-  if (site_.too_early.contains(peer.writer))
-    status.trouble = "its writes are stamped too far in the future, and wait";
-
-  status.lag_batches = lacking(held, ledger().applied());
-  status.lead_batches = lacking(ledger().applied(), held);
-  for (const auto& [writer, head] : ledger().applied()) {
-    if (number_in(held, writer) >= head.number) continue;
-    const auto* oldest = ledger().index().find(writer, number_in(held, writer) + 1);
-    status.lag = std::max(status.lag, oldest == nullptr ? status.silence.value_or(0)
-                                                        : site_.keyspace.now() - oldest->arrived);
-  }
-  return status;
 }
 
 void Replica::add_member(const std::string& name, std::string address) {

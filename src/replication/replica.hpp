@@ -7,6 +7,10 @@
 
 namespace joinery::replication {
 
+namespace hub {
+class Hub;
+}
+
 /// How another member is doing, as far as this node knows.
 struct PeerStatus {
   Peer peer;
@@ -28,6 +32,7 @@ class Replica {
  public:
   /// The keyspace must be empty. Load it through `ledger`, and then `start`.
   Replica(keyspace::Keyspace& keyspace, Journal& journal, Settings settings, RunId run);
+  ~Replica();
 
   Ledger& ledger() { return site_.ledger; }
   [[nodiscard]] const Ledger& ledger() const { return site_.ledger; }
@@ -62,6 +67,9 @@ class Replica {
   /// A member could not be dialed, or a connection failed before it had a link.
   void note_trouble(const std::string& peer, const std::string& trouble);
   [[nodiscard]] bool has_link_to(const std::string& peer) const;
+
+  /// Null unless the settings give it one.
+  hub::Hub* hub() { return hub_.get(); }
 
   // Checkpoints. Begin one, take its chunks, and then its closing.
 
@@ -106,6 +114,9 @@ class Replica {
   void retire_member(const std::string& name);
 
  private:
+  // A link that is down for less than this is likely coming back, so its writer is not yet relayed.
+  static constexpr Milliseconds kRelayAfter = 1000;
+
   struct Checkpoint {
     Closing closing;
     std::optional<keyspace::Snapshot> snapshot;
@@ -120,10 +131,13 @@ class Replica {
   void keep_one_link(Link& older, Link& newer) const;
   [[nodiscard]] const Link* link_to(const std::string& peer) const;
   [[nodiscard]] PeerStatus status_of(const Peer& peer) const;
+  void describe_link(PeerStatus& status) const;
+  void describe_hub(PeerStatus& status) const;
 
   Site site_;
   Forgetting forgetting_;
   std::list<Link> links_;
+  std::unique_ptr<hub::Hub> hub_;
   std::optional<Checkpoint> checkpoint_;
   std::optional<Transfer> backup_;
   std::uint64_t backup_number_ = 0;

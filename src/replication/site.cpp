@@ -5,8 +5,14 @@
 namespace joinery::replication {
 
 bool Site::is_too_early_for(std::uint64_t time) const {
-  return keyspace.clock_mode() == keyspace::ClockMode::hybrid &&
+  return !has_logical_clock() &&
          static_cast<Milliseconds>(time / 1'000'000) > keyspace.now() + settings.max_clock_skew;
+}
+
+bool Site::is_roster_agreed() const {
+  return std::ranges::all_of(ledger.peers(), [&](const Peer& peer) {
+    return reports.agreeing_ack_of(peer.writer) != nullptr;
+  });
 }
 
 void Site::merge(const Roster& roster) {

@@ -4,14 +4,13 @@
 
 namespace joinery::replication {
 
-class Link;
-
 struct Settings {
   std::string name;
   std::string cluster = "joinery";
   std::vector<std::string> peers;  ///< Each becomes a member, unless it has been one.
   bool joins = false;              ///< An empty node is a newcomer, and not a founder.
   bool is_paused = false;
+  bool has_hub = false;  ///< It replicates through one, and not over links.
   std::uint64_t max_journal = std::uint64_t{1} << 30U;  ///< Bytes kept for peers that are behind.
   Milliseconds max_clock_skew = 60'000;
   std::size_t chunk_bytes = 65'536;
@@ -21,16 +20,6 @@ struct Settings {
 struct Notice {
   bool is_warning;
   std::string text;
-};
-
-/// To which peers batches and snapshots are being held back.
-struct Pauses {
-  bool by_default = false;
-  std::set<std::string> exceptions;
-
-  [[nodiscard]] bool hold(const std::string& peer) const {
-    return by_default != exceptions.contains(peer);
-  }
 };
 
 /// An order to send these batches to one peer in spite of a pause.
@@ -51,6 +40,19 @@ struct Site {
 
   /// Whether a stamp with this time is further ahead than a peer's clock may be.
   [[nodiscard]] bool is_too_early_for(std::uint64_t time) const;
+
+  [[nodiscard]] bool has_logical_clock() const {
+    return keyspace.clock_mode() == keyspace::ClockMode::logical;
+  }
+
+  /// Whether every member has acknowledged this node's member list.
+  [[nodiscard]] bool is_roster_agreed() const;
+
+  /// The least time between two looks at all that every member holds, whose cost grows with the
+  /// square of their number.
+  [[nodiscard]] Milliseconds survey_interval() const {
+    return std::ssize(ledger.peers()) * std::ssize(ledger.peers()) / 50;
+  }
 
   /// Takes in another's member list.
   void merge(const Roster& roster);
@@ -84,7 +86,7 @@ struct Site {
   std::set<ReplicaId> heard;                     ///< Writers whose batches come on their own links.
   std::map<ReplicaId, std::uint64_t> too_early;  ///< Writers whose next batch waits, with its time.
   std::uint64_t early_arrivals = 0;
-  const Link* snapshot_source = nullptr;  ///< Only one is fetched at a time.
+  const void* snapshot_source = nullptr;  ///< Whoever is taking one. Only one is, at a time.
 
   std::set<const VersionVector*> transfers;  ///< What each that is going out has copied so far.
 

@@ -34,6 +34,7 @@ replication::Settings replication_settings(const Options& options) {
       .cluster = options.cluster,
       .joins = options.join,
       .is_paused = options.paused,
+      .has_hub = !options.nats.urls.empty(),
       .max_journal = options.max_journal,
       .max_clock_skew = static_cast<Milliseconds>(options.max_clock_skew) * 1000};
   for (const auto& peer : options.peers) settings.peers.push_back(peer.first);

@@ -2,6 +2,7 @@
 
 #include "commands/error.hpp"
 #include "commands/numbers.hpp"
+#include "replication/hub/hub.hpp"
 #include "server/peers/peers.hpp"
 
 #include <fmt/core.h>
@@ -92,9 +93,12 @@ commands::Cluster::Condition NodeCluster::arrival_of(std::string_view token) {
 
 std::size_t NodeCluster::holders_of(std::uint64_t batch) {
   const VersionVector wanted{{ledger().writer(), {batch}}};
-  return static_cast<std::size_t>(std::ranges::count_if(
+  const auto holders = static_cast<std::size_t>(std::ranges::count_if(
       ledger().peers(),
       [&](const replication::Peer& peer) { return node_.replica().is_held_by(peer, wanted); }));
+  if (auto* hub = node_.replica().hub(); hub != nullptr && holders < ledger().peers().size())
+    hub->ask_about(batch);
+  return holders;
 }
 
 std::optional<std::string> NodeCluster::backup_part(std::uint64_t number) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <string>
 #include <vector>
@@ -11,6 +12,19 @@ struct TlsFiles {
   std::string certificate;
   std::string key;
   std::string authority;  ///< The other end's certificate has to be signed by this, if it is given.
+};
+
+struct NatsOptions {
+  std::vector<std::string> urls;  ///< With none, members link directly.
+  std::string credentials;
+  std::string domain;
+  TlsFiles tls;
+
+  [[nodiscard]] bool uses_tls() const {
+    return !tls.authority.empty() || !tls.certificate.empty() ||
+           std::ranges::any_of(urls,
+                               [](const std::string& url) { return url.starts_with("tls://"); });
+  }
 };
 
 /// Each member is the flag of `joinery serve` with about the same name.
@@ -38,6 +52,7 @@ struct Options {  // NOLINT(*.Padding): there is one, and it is ordered for read
   std::string peer_secret;
   bool no_peer_auth = false;
   TlsFiles peer_tls;
+  NatsOptions nats;
   bool join = false;
   bool paused = false;
   std::uint64_t max_journal = std::uint64_t{256} << 20U;

@@ -4,7 +4,9 @@
 #include "server/monitoring/http_port.hpp"
 #include "server/monitoring/info.hpp"
 #include "server/monitoring/metrics.hpp"
+#include "server/nats/nats_transport.hpp"
 #include "server/node_cluster.hpp"
+#include "server/peers/peers.hpp"
 #include "server/secrets.hpp"
 
 #include <sys/resource.h>
@@ -27,11 +29,11 @@ class Server final : public commands::Host {
  public:
   Server(const Options& options, rocksdb::Env* env)
       : node_(
-            options, [this] { loop_.post([this] { end_turn(); }); }, env),
+            options, [this] { wake(); }, env),
         clients_(loop_, node_, *this, [this] { request_turn(); }),
-        peers_(loop_, node_, [this] { request_turn(); }),
+        transport_(make_transport()),
         cluster_(node_),
-        info_(node_, clients_, peers_.traffic()) {
+        info_(node_, clients_, transport_->traffic) {
     if (options.metrics_port == 0) return;
     http_.emplace(loop_, options.metrics_bind, options.metrics_port,
                   [this](std::string_view path) { return page_at(path); });
@@ -42,7 +44,7 @@ class Server final : public commands::Host {
     node_.load();
     loop_.every(20ms, [this] {
       end_turn();
-      if (!stopping_since_) peers_.dial();
+      if (!stopping_since_) transport_->dial();
     });
     loop_.every(1s, [this] { clients_.review(); });
     const Options& options = node_.options();
@@ -55,6 +57,18 @@ class Server final : public commands::Host {
   }
 
  private:
+  std::unique_ptr<Transport> make_transport() {
+    if (node_.options().nats.urls.empty())
+      return std::make_unique<Peers>(loop_, node_, [this] { request_turn(); });
+    return std::make_unique<NatsTransport>(node_,
+                                           [this] { loop_.post([this] { request_turn(); }); });
+  }
+
+  // From any thread.
+  void wake() {
+    loop_.post([this] { end_turn(); });
+  }
+
   // What was posted before it, and one look at every socket, share a turn and so a batch.
   void request_turn() {
     if (std::exchange(is_turn_requested_, true)) return;
@@ -68,7 +82,7 @@ class Server final : public commands::Host {
     if (node_.is_busy()) return;
     node_.read_clocks();
     if (node_.poll_disk()) {
-      peers_.close_all();
+      transport_->close_all();
       std::string error;
       commands::Reply(error, commands::Protocol::resp2, SIZE_MAX)
           .error(node_.disk_error().value_or(""));
@@ -76,16 +90,16 @@ class Server final : public commands::Host {
       node_.recover();
     }
     if (node_.step()) request_turn();
-    peers_.resume();
+    transport_->resume();
     clients_.resume();
-    if (stopping_since_ && (!clients_.have_unsent_replies() ||
+    if (stopping_since_ && ((transport_->leave() && !clients_.have_unsent_replies()) ||
                             node_.steady_time() - *stopping_since_ > kTimeToSayGoodbye)) {
       loop_.stop();
     }
   }
 
   HttpPort::Answer page_at(std::string_view path) {
-    if (path == "/metrics") return {"200 OK", metrics_text(node_, clients_, peers_.traffic())};
+    if (path == "/metrics") return {"200 OK", metrics_text(node_, clients_, transport_->traffic)};
     if (path == "/health") return {"200 OK", "alive\n"};
     if (path != "/ready") return {"404 Not Found", "there are /metrics, /health and /ready\n"};
     const std::optional<std::string> cause =
@@ -129,7 +143,7 @@ class Server final : public commands::Host {
   Loop loop_;
   Node node_;
   Clients clients_;
-  Peers peers_;
+  std::unique_ptr<Transport> transport_;
   NodeCluster cluster_;
   Info info_;
   std::optional<HttpPort> http_;

@@ -4,7 +4,6 @@ import json
 
 import pytest
 
-from members import Cluster
 from program import case_file
 from resp import pairs
 
@@ -25,8 +24,8 @@ def test_there_are_eighty():
 
 
 @pytest.mark.parametrize("fixture", FIXTURES)
-def test_a_fixture_passes(servers, fixture):
-    cluster = Cluster(servers, fixture["replicas"], ["--clock", "logical", "--paused"]).start()
+def test_a_fixture_passes(servers, transport, fixture):
+    cluster = transport(servers, fixture["replicas"], ["--clock", "logical", "--paused"]).start()
     for name, replica, *arguments in fixture["events"]:
         assert isinstance(cluster[replica](*command_for(name, *arguments)), (str, int))
 

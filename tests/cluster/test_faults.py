@@ -7,7 +7,6 @@ from collections import Counter
 
 import pytest
 
-from members import Cluster
 from nodes import eventually
 from resp import Error
 
@@ -51,8 +50,8 @@ class Load(threading.Thread):
 
 
 @pytest.mark.parametrize("journal", ["256mb", "20kb"], ids=["by journal", "by snapshot"])
-def test_nothing_acknowledged_is_lost_torn_or_brought_back(servers, journal):
-    cluster = Cluster(servers, flags=["--max-journal", journal]).start()
+def test_nothing_acknowledged_is_lost_torn_or_brought_back(servers, transport, journal):
+    cluster = transport(servers, flags=["--max-journal", journal]).start()
     loads = [Load(member) for member in cluster]
     generator = random.Random(1)
     try:
@@ -83,4 +82,5 @@ def test_nothing_acknowledged_is_lost_torn_or_brought_back(servers, journal):
             assert (sum(load.acknowledged[counter] for load in loads) <= int(member("GET", counter))
                     <= sum(load.sent[counter] for load in loads))
         assert member("EXISTS", *(key for load in loads for key in load.deleted)) == 0
-    assert any("receiving a snapshot" in member.log() for member in cluster) == (journal == "20kb")
+    has_sent_snapshots = any("receiving a snapshot" in member.log() for member in cluster)
+    assert has_sent_snapshots == (journal == "20kb")

@@ -3,15 +3,10 @@ import signal
 
 import pytest
 
-from members import Cluster, Member, converge
+from members import Member, converge
 from nodes import eventually
 from program import execute, joinery, refusal
 from resp import pairs
-
-
-@pytest.fixture
-def cluster(servers):
-    return Cluster(servers).start()
 
 
 def status(member, code):
@@ -39,13 +34,14 @@ def test_tombstones_wait_for_a_member_that_is_away_until_it_is_retired(cluster):
     assert a("DBSIZE") == 0
 
 
-def test_a_newcomer_waits_for_every_member_and_then_has_everything(servers, cluster):
+def test_a_newcomer_waits_for_every_member_and_then_has_everything(cluster):
     a, b, c = cluster
     a.client.pipeline([("INCRBY", "n", 5), ("SET", "gone", 1), ("DEL", "gone")])
     cluster.cut("c")
-    d = servers.add(Member, "d", "--join", *a.as_peer()).start()
+    d = cluster.newcomer("d", "--join").start()
     eventually(lambda: "CRDT.ADD d" in d.log())
-    assert b("CRDT.ADD", "d", f"127.0.0.1:{d.peer_port}") == "OK"
+    address = [f"127.0.0.1:{d.peer_port}"] if "--peer-port" in d.flags else []
+    assert b("CRDT.ADD", "d", *address) == "OK"
     eventually(lambda: d.is_linked("a", "b"))
     assert d("INCR", "n").text.startswith("LOADING") and "waiting to join" in status(d, 1)
     d.kill()

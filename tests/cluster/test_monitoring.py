@@ -2,7 +2,7 @@ import re
 import urllib.error
 import urllib.request
 
-from members import Cluster, Member
+from members import Member
 from nodes import Process, eventually, free_port
 from program import ROOT, execute
 
@@ -24,8 +24,8 @@ def metrics(port):
             (line.rsplit(" ", 1) for line in lines if not line.startswith("#"))}
 
 
-def test_metrics_follow_what_happens_and_the_alerts_use_real_ones(servers):
-    a, b = cluster = Cluster(servers, "ab", ["--paused"])
+def test_metrics_follow_what_happens_and_the_alerts_use_real_ones(servers, transport):
+    a, b = cluster = transport(servers, "ab", ["--paused"])
     a.flags += ["--metrics-port", port := free_port()]
     cluster.start()
     a.client.pipeline([("HSET", "k", "f", 1), ("DEL", "gone"), *[("GET", "x")] * 7])

@@ -1,4 +1,5 @@
 // golden/link-1.bin is what a member b sends on a link in version 1: each kind of message, framed.
+// golden/posts-1.bin is the same for a hub: each kind of post, framed.
 
 #include "simulator/world.hpp"
 
@@ -46,14 +47,53 @@ std::vector<std::string> messages_of_b() {
           message_bytes(Refusal{"that is all"})};
 }
 
-TEST(Formats, Version1IsWrittenAsItAlwaysWas) {
+std::vector<std::string> pieces_of_b() {
+  const std::vector<std::string> messages = messages_of_b();
+  const auto hello = std::get<Hello>(read_message(messages[0]));
+  const std::string_view batch = std::get<Data>(read_message(messages[3])).entry.bytes;
+  const Ack ack{77, 1, hello.standing.roster.digest(), {{"b", {1, 77}}}};
+  std::vector<std::string> pieces;
+  for (const hub::Body& body : std::vector<hub::Body>{
+           hub::Status{hello.standing, 1, 1'700'000'000'000, ack, {5, 6, 1}, {false, {"c"}}},
+           hub::Beat{1'700'000'001'000, 1, 2, 1'700'000'001'000, true, false},
+           hub::Question{ack.durable}, hub::Batches{{}, {batch}},
+           hub::Request{false, ack.durable, {"a"}}, hub::Parcel{1, 1, 0, true, {messages[9]}},
+           hub::Parcel{1, 1, 1, false, {messages[10]}}, hub::Receipt{1, 0},
+           hub::Complaint{1, {"that is all"}}}) {
+    const std::string post = hub::post_bytes({{"b", 1, 77}, body});
+    pieces.push_back(wire::bytes_of(hub::PieceHead{77, pieces.size(), 0, post.size()}) + post);
+  }
+  return pieces;
+}
+
+void expect_golden(const std::vector<std::string>& messages, const std::string& name) {
   std::string framed;
-  for (const std::string& message : messages_of_b()) {
+  for (const std::string& message : messages) {
     ASSERT_LT(message.size(), 256);
     framed += std::string{static_cast<char>(message.size()), 0, 0, 0} + message;
   }
-  std::ifstream file(TESTS_DIR "/replication/golden/link-1.bin", std::ios::binary);
+  std::ifstream file(TESTS_DIR "/replication/golden/" + name, std::ios::binary);
   EXPECT_EQ(framed, std::string(std::istreambuf_iterator(file), {}));
+}
+
+TEST(Formats, Version1IsWrittenAsItAlwaysWas) {
+  expect_golden(messages_of_b(), "link-1.bin");
+  expect_golden(pieces_of_b(), "posts-1.bin");
+}
+
+TEST(Formats, PostsOfVersion1AreReadWhole) {
+  simulator::Machine a({.name = "a", .peers = {"b"}, .has_hub = true});
+  a.start(1, 0);
+  hub::Hub& hub = *a.replica().hub();
+  hub.connect(SIZE_MAX);
+  hub.set_drained(hub::Lane::status, true);
+  for (const std::string& piece : pieces_of_b()) {
+    hub.receive(hub::Lane::mail, piece, 0);
+    a.replica().step();
+  }
+  EXPECT_EQ(a.keyspace().key(0, "text").deadline(), 32'503'680'000'000);
+  EXPECT_EQ(a.keyspace().key(3, "set").kind(), Kind::set);
+  EXPECT_EQ(a.replica().peer_statuses().at(0).trouble, "that is all");
 }
 
 TEST(Formats, Version1IsReadWhole) {

@@ -57,6 +57,7 @@ def test_a_port_in_use_is_named(node, tmp_path):
 
 
 def test_the_manual_has_every_flag():
-    manual = (ROOT / "docs/server.md").read_text() + (ROOT / "docs/replication.md").read_text()
+    manual = "".join((ROOT / f"docs/{page}.md").read_text()
+                     for page in ("server", "replication", "fleets"))
     flags = set(re.findall(r"^  (--[a-z-]+)", joinery("serve", "--help").stdout, re.MULTILINE))
     assert len(flags) > 20 and {flag for flag in flags if f"`{flag}" not in manual} == set()

@@ -1,12 +1,17 @@
 // Usage: simulate FIRST_SEED [COUNT]
 // Runs that many seeds, and stops at the first that fails. With no count, it tells that seed's
-// story.
+// story. Or: simulate --fleet MEMBERS
 
+#include "simulator/fleet.hpp"
 #include "simulator/simulation.hpp"
 
 int main(int argc, char** argv) try {
   using joinery::simulator::Simulation;
   if (argc < 2 || argc > 3) throw std::invalid_argument("usage: simulate FIRST_SEED [COUNT]");
+  if (argc == 3 && argv[1] == std::string_view("--fleet")) {
+    joinery::simulator::measure_fleet(std::stoull(argv[2]));
+    return 0;
+  }
   const std::uint64_t first = std::stoull(argv[1]);
   const std::uint64_t count = argc == 3 ? std::stoull(argv[2]) : 1;
   joinery::simulator::Tally tally;

@@ -21,6 +21,8 @@ bool is_batch(const std::string& bytes) {
 
 Simulation::Simulation(std::uint64_t seed, bool is_traced, Tally& tally)
     : random_(seed), is_traced_(is_traced), tally_(tally), workload_(random_) {
+  if (seed % 2 == 1) world_.broker.emplace(one_in(3) ? 100 + below(200) : SIZE_MAX);
+  ++tally_[world_.broker ? "clusters with a hub" : "clusters with links"];
   world_.on_notice = [this](const Machine& machine, const std::string& text) {
     if (text.starts_with("the snapshot is loaded")) ++tally_["snapshots"];
     if (text.starts_with("data from")) ++tally_["holds for the future"];
@@ -50,7 +52,8 @@ void Simulation::found_cluster() {
   for (std::size_t index = 0; index < count; ++index) settings.peers.push_back(name_at(index));
   const auto clock_mode = one_in(5) ? keyspace::ClockMode::logical : keyspace::ClockMode::hybrid;
   has_operator_ = one_in(2);
-  const std::uint64_t shape = has_operator_ ? 0 : below(3);  // A mesh, a chain or a star.
+  const std::uint64_t shape =
+      has_operator_ || world_.broker ? 0 : below(3);  // A mesh, a chain or a star.
 
   for (std::size_t index = 0; index < count; ++index) {
     settings.name = name_at(index);
@@ -117,6 +120,11 @@ void Simulation::sync(Machine& machine) {
 }
 
 void Simulation::deliver() {
+  for (Machine& machine : world_.machines) {
+    if (!world_.broker || world_.is_cut_off(machine)) continue;
+    world_.broker->upload(machine, below(8));
+    world_.broker->download(machine, static_cast<replication::hub::Lane>(below(4)), below(30));
+  }
   for (Connection& connection : world_.connections) {
     for (Pipe& pipe : connection.pipes) {
       if (!one_in(2)) continue;
@@ -133,7 +141,9 @@ void Simulation::disturb_network() {
   const Machine& from = any_machine();
   const Machine& to = any_machine();
   const std::uint64_t choice = below(6);
-  if (choice < 2) {
+  if (world_.broker && one_in(2)) {
+    disturb_broker(*world_.broker);
+  } else if (choice < 2) {
     world_.blocked.insert({from.name(), to.name()});
     note(from, "one-way partitions", to.name());
   } else if (choice == 2) {
@@ -149,6 +159,28 @@ void Simulation::disturb_network() {
   } else {
     world_.blocked = unwired_;
     note(from, "heals");
+  }
+}
+
+void Simulation::disturb_broker(Broker& broker) {
+  Machine& machine = any_machine();
+  const std::uint64_t choice = below(8);
+  if (choice < 2 || broker.size() == 0) {
+    note(machine, "resets");
+    broker.disconnect(machine);
+  } else if (choice < 4) {
+    note(machine, "posts lost");
+    broker.lose(broker.size() - 1 - below(std::min<std::size_t>(broker.size(), 10)));
+  } else if (choice < 6) {
+    note(machine, "repeats");
+    broker.repeat(broker.size() - 1 - below(std::min<std::size_t>(broker.size(), 40)));
+  } else if (choice == 6) {
+    note(machine, "purges");
+    broker.lose_oldest(one_in(2) ? SIZE_MAX : below(broker.size()));
+  } else {
+    note(machine, "hubs lost");
+    for (Machine& each : world_.machines) broker.disconnect(each);
+    broker.replace();
   }
 }
 

@@ -30,6 +30,7 @@ class Simulation {
   void sync(Machine& machine);
   void deliver();
   void disturb_network();
+  void disturb_broker(Broker& broker);
   void disturb(Machine& machine);
   void operate(Machine& machine);
   void start(Machine& machine);

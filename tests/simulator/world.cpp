@@ -1,5 +1,7 @@
 #include "simulator/world.hpp"
 
+#include <ranges>
+
 namespace joinery::simulator {
 namespace {
 
@@ -25,6 +27,7 @@ void World::crash(Machine& machine) {
       if (connection.pipes.at(end).from == &machine) close(connection, end, "");
     }
   }
+  if (broker) broker->disconnect(machine);
   machine.crash();
 }
 
@@ -45,6 +48,7 @@ void World::advance(Milliseconds time) {
 void World::turn(Machine& machine) {
   if (!machine.is_up()) return;
   machine.replica().step();
+  if (broker) broker->collect(machine);
   for (Connection& connection : connections) {
     for (const std::size_t end : {0U, 1U}) {
       Pipe& pipe = connection.pipes.at(end);
@@ -62,6 +66,10 @@ void World::turn(Machine& machine) {
 }
 
 void World::dial(Machine& from, Machine& to) {
+  if (broker) {
+    is_cut_off(from) ? broker->disconnect(from) : broker->connect(from);
+    return;
+  }
   if (&from == &to || !from.is_up() || !to.is_up() || from.is_halted()) return;
   if (is_blocked(from, to) || is_blocked(to, from) || from.replica().has_link_to(to.name())) return;
   const auto is_dialing = [&](const Connection& connection) {
@@ -88,7 +96,7 @@ bool World::deliver(Pipe& pipe) const {
 void World::run_smoothly(Milliseconds time, int exchanges) {
   advance(time);
   for (Machine& from : machines) {
-    for (Machine& to : machines) dial(from, to);
+    for (Machine& to : machines | std::views::take(broker ? 1 : machines.size())) dial(from, to);
   }
   for (int round = 0, delivered = 1; round < exchanges && (delivered > 0 || round < 2); ++round) {
     for (Machine& machine : machines) {
@@ -96,6 +104,9 @@ void World::run_smoothly(Milliseconds time, int exchanges) {
       turn(machine);
     }
     delivered = 0;
+    for (Machine& machine : machines) {
+      if (broker && broker->exchange(machine) > 0) ++delivered;
+    }
     for (Connection& connection : connections) {
       for (Pipe& pipe : connection.pipes) {
         while (deliver(pipe)) ++delivered;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "simulator/machine.hpp"
+#include "simulator/broker.hpp"
 
 #include <list>
 
@@ -23,6 +23,7 @@ struct Connection {
 class World {
  public:
   Machine& add(replication::Settings settings) {
+    settings.has_hub = broker.has_value();
     return machines.emplace_back(std::move(settings));
   }
   Machine& operator[](const std::string& name);
@@ -52,9 +53,17 @@ class World {
     return blocked.contains({from.name(), to.name()});
   }
 
+  /// Whether it is blocked from anyone, and so from the broker.
+  [[nodiscard]] bool is_cut_off(const Machine& machine) const {
+    const auto first = blocked.lower_bound({machine.name(), ""});
+    return first != blocked.end() && first->first == machine.name();
+  }
+
   /// Lets a little time pass with nothing going wrong: all who can, dial, sync, send and receive.
   void run_smoothly(Milliseconds time, int exchanges = 100);
 
+  /// If there is one, machines use it in place of connections.
+  std::optional<Broker> broker;
   std::deque<Machine> machines;
   std::list<Connection> connections;
   std::set<std::pair<std::string, std::string>> blocked;

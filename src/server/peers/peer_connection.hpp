@@ -4,14 +4,9 @@
 #include "server/node.hpp"
 #include "server/peers/challenge.hpp"
 #include "server/peers/frames.hpp"
+#include "server/transport.hpp"
 
 namespace joinery::server {
-
-/// Bytes on all links, without what TLS and TCP add.
-struct Traffic {
-  std::uint64_t sent = 0;
-  std::uint64_t received = 0;
-};
 
 /// Carries one link over a socket, once both ends have passed the challenge.
 class PeerConnection {

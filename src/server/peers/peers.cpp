@@ -5,8 +5,6 @@
 namespace joinery::server {
 namespace {
 
-constexpr Milliseconds kShortestBackoff = 50;
-constexpr Milliseconds kLongestBackoff = 1500;
 constexpr std::ptrdiff_t kMaxStrangers = 128;
 
 }  // namespace
@@ -39,7 +37,7 @@ void Peers::accept(Connection connection) {
   if (std::ranges::count_if(connections_, &PeerConnection::is_stranger) >= kMaxStrangers) {
     connections_.erase(std::ranges::find_if(connections_, &PeerConnection::is_stranger));
   }
-  connections_.emplace_back(std::move(connection), "", node_, traffic_, request_turn_);
+  connections_.emplace_back(std::move(connection), "", node_, traffic, request_turn_);
 }
 
 void Peers::resume() {
@@ -69,12 +67,9 @@ void Peers::dial() {
     Backoff& backoff = backoffs_[name];
     const std::optional<Address> address = Address::parse(text);
     if (node_.replica().has_link_to(name)) {
-      backoff.interval = 0;
-    } else if (address && node_.steady_time() >= backoff.next_try &&
-               std::ranges::count(connections_, name, &PeerConnection::dialed) == 0) {
-      backoff.interval = std::clamp(2 * backoff.interval, kShortestBackoff, kLongestBackoff);
-      std::uniform_int_distribution<Milliseconds> jittered(backoff.interval / 2, backoff.interval);
-      backoff.next_try = node_.steady_time() + jittered(node_.keyspace().random());
+      backoff.reset();
+    } else if (address && std::ranges::count(connections_, name, &PeerConnection::dialed) == 0 &&
+               backoff.try_now(node_.steady_time(), node_.keyspace().random())) {
       dial(name, *address);
     }
   }
@@ -84,7 +79,7 @@ void Peers::dial(const std::string& name, const Address& address) {
   if (const auto trouble = exposure(node_.options(), address.host)) {
     node_.replica().note_trouble(name, *trouble);
   } else {
-    connections_.emplace_back(loop_.dial(address, tls_), name, node_, traffic_, request_turn_);
+    connections_.emplace_back(loop_.dial(address, tls_), name, node_, traffic, request_turn_);
   }
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "server/backoff.hpp"
 #include "server/net/loop.hpp"
 #include "server/peers/peer_connection.hpp"
 
@@ -8,27 +9,17 @@
 namespace joinery::server {
 
 /// Keeps a direct link to each member that has an address, and takes the links that others dial.
-class Peers {
+class Peers final : public Transport {
  public:
   /// `request_turn` asks for a call of `resume` soon. Throws `std::invalid_argument` if it cannot
   /// listen.
   Peers(Loop& loop, Node& node, std::function<void()> request_turn);
 
-  void resume();
-
-  /// Dials those that are due. Call it every few dozen milliseconds.
-  void dial();
-
-  void close_all() { connections_.clear(); }
-
-  [[nodiscard]] const Traffic& traffic() const { return traffic_; }
+  void resume() override;
+  void dial() override;
+  void close_all() override { connections_.clear(); }
 
  private:
-  struct Backoff {
-    Milliseconds next_try = 0;
-    Milliseconds interval = 0;
-  };
-
   [[nodiscard]] std::map<std::string, std::string> addresses() const;
   void accept(Connection connection);
   void dial(const std::string& name, const Address& address);
@@ -37,7 +28,6 @@ class Peers {
   Node& node_;
   std::function<void()> request_turn_;
   Tls tls_;
-  Traffic traffic_;
   std::map<std::string, Backoff> backoffs_;
   std::list<PeerConnection> connections_;
 };

@@ -1,0 +1,174 @@
+#include "replication/hub/hub.hpp"
+
+#include "replication/hub/pace.hpp"
+#include "replication/intake.hpp"
+
+#include <fmt/core.h>
+#include <boost/hana/functional/overload.hpp>
+
+namespace joinery::replication::hub {
+namespace {
+
+constexpr Milliseconds kReviewInterval = 10;
+
+}  // namespace
+
+void Hub::connect(std::size_t max_payload) {
+  outbox_.restart(max_payload);
+  announcer_.start_over();
+  mender_.start_over();
+  trouble_.clear();
+}
+
+void Hub::disconnect(const std::string& cause) {
+  outbox_.restart(0);
+  publisher_.go_on_from(publisher_.published());
+  errands_.clear();
+  directory_.lose_sight_of_all();
+  for (Reading& each : readings_)
+    each.is_drained = each.has_been_drained = each.was_drained = false;
+  trouble_ = plain(cause);
+}
+
+void Hub::note_loss(bool is_new_sequence) {
+  publisher_.start_over();
+  announcer_.start_over();
+  mender_.start_over();
+  if (!is_new_sequence) return;
+  for (Reading& each : readings_) each.place = 0;
+  safe_ = unsafe_ = {};
+}
+
+std::optional<std::uint64_t> Hub::start_of(Lane lane) const {
+  if (lane == Lane::status) return 0;
+  const Standing& standing = site_.ledger.standing();
+  const bool is_ready =
+      is_speaking() && standing.generation != 0 && (lane == Lane::mail || !standing.is_joining);
+  return is_ready ? std::optional(reading(lane).place) : std::nullopt;
+}
+
+void Hub::set_drained(Lane lane, bool is_drained) {
+  Reading& read = reading(lane);
+  read.is_drained = is_drained;
+  read.was_drained |= is_drained;
+  read.has_been_drained |= is_drained;
+  if (!is_speaking() || std::exchange(has_spoken_, true)) return;
+  site_.note_linked();
+}
+
+void Hub::receive(Lane lane, std::string_view piece, std::uint64_t place) {
+  reading(lane).place = place;
+  if (lane == Lane::live && !is_speaking()) return;
+  try {
+    if (const auto bytes = reading(lane).assembler.add(piece, site_.now))
+      take(lane, read_post(*bytes));
+  } catch (const DecodeError& error) {
+    if (std::exchange(unreadable_, error.what()) != error.what())
+      site_.warn(fmt::format("passing over a post that cannot be read: {}", error.what()));
+  }
+}
+
+void Hub::take(Lane lane, const Post& post) {
+  const Sender& sender = post.sender;
+  if (sender.run == site_.ledger.run()) return;
+  if (const auto* status = std::get_if<Status>(&post.body)) {
+    if (sender.name != site_.settings.name) {
+      directory_.take(sender, *status);
+    } else if (lane == Lane::status) {
+      take_own(sender, *status);
+    }
+  } else if (!site_.is_halted() && sender.name != site_.settings.name &&
+             directory_.admits(sender)) {
+    std::visit(boost::hana::overload(
+                   [](const Status&) {},
+                   [&](const Beat& beat) {
+                     directory_.take(sender, beat);
+                     if (beat.has_arrived) announcer_.beat(sender.name);
+                   },
+                   [&](const Question& question) { announcer_.take(sender.name, question); },
+                   [&](const Batches& batches) { receiver_.take(sender, batches); },
+                   [&](const Parcel& parcel) { receiver_.take(sender, parcel); },
+                   [&](const Request& request) { errands_.take(sender, request); },
+                   [&](const Receipt& receipt) { errands_.take(sender, receipt); },
+                   [&](const Complaint& complaint) { directory_.take(sender, complaint); }),
+               post.body);
+  }
+}
+
+// From an earlier run, or from another node that has this one's name.
+void Hub::take_own(const Sender& sender, const Status& status) {
+  const Standing& standing = site_.ledger.standing();
+  const bool is_own = standing.generation != 0 && sender.generation == standing.generation &&
+                      sender.origin == standing.origin && status.standing.halted_by.empty();
+  if (is_own) site_.look_for_own_fork(status.ack.durable);
+  if (is_speaking()) {
+    if (!site_.is_halted()) announcer_.renew();  // It has taken the place of this node's.
+  } else if (is_own && !has_spoken_) {
+    safe_ = unsafe_ = status.bookmark;
+    reading(Lane::batches).place = status.bookmark.batches;
+    reading(Lane::mail).place = status.bookmark.mail;
+    publisher_.go_on_from(status.bookmark.published);
+  }
+}
+
+void Hub::step() {
+  if (site_.now >= next_review_) review();
+  if (!is_speaking() || has_taken_leave_) return;
+  announcer_.step(bookmark());
+}
+
+void Hub::review() {
+  next_review_ = site_.now + kReviewInterval;
+  for (Reading& each : readings_) each.assembler.review(site_.now);
+  receiver_.review();
+  if (!is_speaking() || site_.is_halted()) return;
+  directory_.look_for_seat();
+  errands_.review();
+
+  // A newcomer's snapshot will hold what is on the hub now.
+  const bool is_joining = site_.ledger.standing().is_joining;
+  if (is_joining && site_.snapshot_source == nullptr)
+    reading(Lane::batches).place = reading(Lane::status).place;
+  if (reading(Lane::mail).was_drained && (is_joining || reading(Lane::batches).was_drained) &&
+      mender_.review()) {
+    for (Reading& each : readings_) each.was_drained = each.is_drained;
+  }
+}
+
+std::optional<Piece> Hub::next_piece() {
+  if (!is_speaking()) return std::nullopt;
+  if (outbox_.has_room() && !has_taken_leave_) {
+    // A later request may replace one that waited for this node.
+    const bool may_run_errands = reading(Lane::mail).has_been_drained && !is_leaving_;
+    is_errands_turn_ = !is_errands_turn_;
+    const bool has_posted =
+        !site_.is_halted() && ((may_run_errands && is_errands_turn_ && errands_.step()) ||
+                               publisher_.step() || (may_run_errands && errands_.step()));
+    const bool is_durable = site_.ledger.durable_extent() >= site_.journal.end();
+    if (is_leaving_ && !has_posted && is_durable && outbox_.is_empty()) {
+      has_taken_leave_ = true;
+      if (!site_.is_halted()) announcer_.take_leave(bookmark());
+    }
+  }
+  return outbox_.next_piece();
+}
+
+Bookmark Hub::bookmark() {
+  for (int round = 0; round < 2 && site_.ledger.durable_extent() >= unsafe_until_; ++round) {
+    safe_ = unsafe_;
+    unsafe_.batches = reading(Lane::batches).place;
+    if (site_.snapshot_source == nullptr && errands_.is_empty())
+      unsafe_.mail = reading(Lane::mail).place;
+    unsafe_until_ = site_.journal.end();
+  }
+  return {safe_.batches, safe_.mail, publisher_.published()};
+}
+
+void Hub::ask_about(std::uint64_t batch) {
+  if (!is_speaking() || (batch <= asked_about_ && site_.now - asked_at_ < Pace(site_).beat)) return;
+  asked_about_ = std::max(asked_about_, batch);
+  asked_at_ = site_.now;
+  outbox_.post(Lane::live, "", Question{{{site_.ledger.writer(), {batch}}}});
+}
+
+}  // namespace joinery::replication::hub

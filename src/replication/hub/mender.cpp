@@ -1,0 +1,101 @@
+#include "replication/hub/mender.hpp"
+
+namespace joinery::replication::hub {
+namespace {
+
+// What is still missing after this long is not merely on its way.
+constexpr Milliseconds kLookInterval = 200;
+constexpr Milliseconds kShortestPatience = 2000;
+constexpr Milliseconds kLongestPatience = 30'000;
+constexpr Milliseconds kPatienceWithTheAbsent = 600'000;
+
+}  // namespace
+
+bool Mender::review() {
+  if (site_.now < next_look_ || site_.ledger.is_loading() || site_.snapshot_source != nullptr)
+    return false;
+  next_look_ = site_.now + kLookInterval + site_.survey_interval();
+  look();
+  return true;
+}
+
+void Mender::look() {
+  const Ledger& ledger = site_.ledger;
+  const bool is_joining = ledger.standing().is_joining;
+  const std::vector<Offering> all = offerings();
+  VersionVector missed;
+  for (const Offering& offering : all) join(missed, offering.batches);
+  const bool is_overdue = is_joining || !covers(ledger.applied(), missed_);
+  missed_ = std::move(missed);
+
+  const bool is_being_helped =
+      std::exchange(progress_, receiver_.progress()) != receiver_.progress();
+  if (is_being_helped || !is_overdue) start_over();
+  if (is_being_helped || !is_overdue || all.empty() || (is_joining && !site_.is_roster_agreed()))
+    return;
+
+  const Offering& chosen = choose(all);
+  const bool is_absent = !directory_.is_there(chosen.helper->name);
+  const bool is_first_chance = has_asked_the_absent_ && !is_absent;
+  if (site_.now - asked_at_ < patience_ && !is_first_chance) return;
+  asked_at_ = site_.now;
+  has_asked_the_absent_ = is_absent;
+  patience_ = is_absent ? kPatienceWithTheAbsent
+                        : std::clamp(is_first_chance ? 0 : 2 * patience_, kShortestPatience,
+                                     kLongestPatience);
+  Request request{is_joining, ledger.applied()};
+  for (const auto& entry : chosen.batches) request.writers.insert(entry.first);
+  outbox_.post(Lane::mail, chosen.helper->name, std::move(request));
+}
+
+std::vector<Mender::Offering> Mender::offerings() const {
+  const Ledger& ledger = site_.ledger;
+  // A writer that is there is not gone round: it may have paused, or be about to publish.
+  std::map<ReplicaId, std::uint64_t> due;
+  const VersionVector early = receiver_.early();
+  for (const Peer& peer : ledger.peers()) {
+    const Directory::Entry& entry = directory_.entry_of(peer.name);
+    if (directory_.is_there(peer.name) && !ledger.standing().is_joining)
+      due[peer.writer] =
+          entry.withholds ? 0 : std::max(entry.published, number_in(early, peer.writer));
+  }
+  for (const auto& entry : site_.too_early) due[entry.first] = 0;
+
+  std::vector<Offering> all;
+  for (const Peer& peer : ledger.peers()) {
+    const Directory::Entry& entry = directory_.entry_of(peer.name);
+    const Ack* ack = site_.reports.ack_of(peer.writer);
+    if (!entry.trouble.empty() || (entry.withholds && directory_.is_there(peer.name)) ||
+        site_.too_early.contains(peer.writer))
+      continue;
+    Offering offering{&peer};
+    const auto offer = [&](const ReplicaId& writer, std::uint64_t number) {
+      if (number <= number_in(ledger.applied(), writer)) return;
+      if (const auto limit = due.find(writer); limit != due.end())
+        number = std::min(number, limit->second);
+      if (number > number_in(ledger.applied(), writer)) raise(offering.batches, writer, {number});
+    };
+    offer(peer.writer, number_in(early, peer.writer));
+    if (ack != nullptr) {
+      for (const auto& [writer, head] : ack->durable) offer(writer, head.number);
+    }
+    if (!offering.batches.empty()) all.push_back(std::move(offering));
+  }
+  return all;
+}
+
+// Any who is there, which spreads the work and gets round one who cannot help. Or else the last
+// seen.
+const Mender::Offering& Mender::choose(const std::vector<Offering>& offerings) {
+  std::vector<const Offering*> there;
+  for (const Offering& offering : offerings) {
+    if (directory_.is_there(offering.helper->name)) there.push_back(&offering);
+  }
+  if (!there.empty()) return *there[site_.keyspace.random()() % there.size()];
+  return *std::ranges::max_element(offerings, {}, [&](const Offering& offering) {
+    const auto heard = site_.reports.all().find(offering.helper->writer);
+    return heard == site_.reports.all().end() ? 0 : heard->second.report.time;
+  });
+}
+
+}  // namespace joinery::replication::hub

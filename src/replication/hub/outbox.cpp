@@ -1,0 +1,52 @@
+#include "replication/hub/outbox.hpp"
+
+#include "replication/hub/pieces.hpp"
+
+namespace joinery::replication::hub {
+namespace {
+
+constexpr std::size_t kMaxPiece = 131'072;
+
+}  // namespace
+
+void Outbox::restart(std::size_t max_payload) {
+  piece_bytes_ = std::clamp(max_payload, kMaxPieceHead + 1, kMaxPiece) - kMaxPieceHead;
+  stored_.clear();
+  live_.clear();
+  unconfirmed_.clear();
+}
+
+void Outbox::post(Lane lane, std::string to, Body body, std::function<void()> when_stored) {
+  const Standing& standing = site_.ledger.standing();
+  Sender sender{site_.settings.name, standing.generation, site_.ledger.run(), standing.origin,
+                site_.has_logical_clock()};
+  (lane == Lane::live ? live_ : stored_)
+      .push_back({lane, std::move(to), post_bytes({std::move(sender), std::move(body)}),
+                  std::move(when_stored), ++posts_});
+}
+
+std::optional<Piece> Outbox::next_piece() {
+  if (!live_.empty()) return cut(live_);
+  if (stored_.empty() || unconfirmed_.size() >= kWindow) return std::nullopt;
+  unconfirmed_.emplace_back();
+  return cut(stored_);
+}
+
+Piece Outbox::cut(std::deque<Queued>& queue) {
+  Queued& post = queue.front();
+  const PieceHead head{site_.ledger.run(), post.number, post.pieces_cut * piece_bytes_,
+                       post.bytes.size()};
+  Piece piece{post.lane, post.to, post.pieces_cut++,
+              wire::bytes_of(head).append(post.bytes, head.offset, piece_bytes_)};
+  if (head.offset + piece_bytes_ < head.size) return piece;
+  if (post.lane != Lane::live) unconfirmed_.back() = std::move(post.when_stored);
+  queue.pop_front();
+  return piece;
+}
+
+void Outbox::confirm() {
+  if (unconfirmed_.front()) unconfirmed_.front()();
+  unconfirmed_.pop_front();
+}
+
+}  // namespace joinery::replication::hub

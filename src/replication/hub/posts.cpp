@@ -1,0 +1,17 @@
+#include "replication/hub/posts.hpp"
+
+namespace joinery::replication::hub {
+
+std::string post_bytes(const Post& post) { return wire::bytes_of(kPostVersion, post); }
+
+Post read_post(std::string_view bytes) {
+  keyspace::ByteReader in(bytes);
+  if (in.varint() != kPostVersion)
+    keyspace::ByteReader::refuse("it is of another version; upgrade the older member");
+  auto post = wire::take_whole<Post>(in);
+  if (!is_member_name(post.sender.name)) keyspace::ByteReader::refuse("a member's name is invalid");
+  if (const auto* status = std::get_if<Status>(&post.body)) validate(status->standing.roster);
+  return post;
+}
+
+}  // namespace joinery::replication::hub

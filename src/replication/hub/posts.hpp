@@ -1,0 +1,111 @@
+#pragma once
+
+#include "keyspace/cell.hpp"
+#include "replication/messages.hpp"
+
+namespace joinery::replication::hub {
+
+// What members say to each other through a hub. Any post may be lost or come twice, or long after
+// it was sent.
+
+using keyspace::Milliseconds;
+
+inline constexpr std::uint64_t kPostVersion = 1;
+
+/// The ways through the hub. It stores what is on the first three, in one sequence.
+enum class Lane : std::uint8_t {
+  status,   ///< To all. One who starts to read gets only each member's last.
+  batches,  ///< To all.
+  mail,     ///< To one.
+  live,     ///< To one or to all, if they are there now.
+};
+inline constexpr std::array kStoredLanes{Lane::status, Lane::batches, Lane::mail};
+
+struct Sender {
+  std::string name;
+  std::uint64_t generation = 0;
+  RunId run = 0;
+  std::uint64_t origin = 0;
+  bool has_logical_clock = false;
+
+  [[nodiscard]] Peer peer() const { return {name, writer_for(name, generation)}; }
+};
+
+/// Where a member goes on from when it starts again.
+struct Bookmark {
+  std::uint64_t batches = 0;    ///< The last place that it has read, in the hub's sequence.
+  std::uint64_t mail = 0;       ///< Likewise.
+  std::uint64_t published = 0;  ///< The hub has stored its own batches up to this.
+};
+
+/// All that others need to know of a member, which may be gone by the time that they read it.
+struct Status {
+  Standing standing;
+  std::uint64_t serial = 0;  ///< As in `Report`.
+  std::int64_t time = 0;     ///< Likewise.
+  Ack ack;
+  Bookmark bookmark;
+  Pauses pauses;
+};
+
+/// The sender is there now.
+struct Beat {
+  std::int64_t wall_time = 0;
+  std::uint64_t status = 0;  ///< The serial of its last on the status lane.
+  std::uint64_t serial = 0;  ///< If not 0, that `ack` still holds, as of the next.
+  std::int64_t time = 0;
+  bool has_arrived = false;  ///< It wants to know who else is there.
+  bool is_leaving = false;
+};
+
+/// Asks for a `Status` as soon as the receiver holds these durably.
+struct Question {
+  VersionVector batches;
+};
+
+/// Some of the sender's own, in order, as a journal holds them.
+struct Batches {
+  Pauses pauses;  ///< Those whom they hold pass over it.
+  std::vector<std::string_view> entries;
+};
+
+/// Asks one member for what the hub has not brought. It replaces any earlier one.
+struct Request {
+  bool is_joining = false;
+  VersionVector held;
+  std::set<ReplicaId> writers;
+};
+
+/// A part of the answer, which is an errand: a link's `Data` or `Withdrawal`.
+struct Parcel {
+  std::uint64_t generation = 0;  ///< Of the member that it is for.
+  std::uint64_t errand = 0;
+  std::uint64_t index = 0;
+  bool wants_receipt = false;
+  Rest message;
+};
+
+struct Receipt {
+  std::uint64_t errand = 0;
+  std::uint64_t index = 0;
+};
+
+/// For one run of the receiver.
+struct Complaint {
+  RunId run = 0;
+  Refusal refusal;
+};
+
+using Body = std::variant<Status, Beat, Question, Batches, Request, Parcel, Receipt, Complaint>;
+
+struct Post {
+  Sender sender;
+  Body body;
+};
+
+std::string post_bytes(const Post& post);
+
+/// It borrows from the bytes. Throws `DecodeError`.
+Post read_post(std::string_view bytes);
+
+}  // namespace joinery::replication::hub

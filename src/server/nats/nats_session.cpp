@@ -1,0 +1,199 @@
+#include "server/nats/nats_session.hpp"
+
+#include "replication/hub/pace.hpp"
+#include "server/log.hpp"
+
+namespace joinery::server {
+namespace {
+
+using replication::hub::kStoredLanes;
+using Event = NatsClient::Event;
+
+// The subscriptions are the stored lanes, then this one, and then the live lane's.
+constexpr std::size_t kReplies = kStoredLanes.size();
+
+constexpr Milliseconds kPatience = 5000;
+constexpr Milliseconds kLongestHeartbeat = 60'000;
+
+}  // namespace
+
+NatsSession::NatsSession(NatsClient& client, Node& node, StreamMemory& memory, Traffic& traffic)
+    : client_(client),
+      node_(node),
+      hub_(*node.replica().hub()),
+      memory_(memory),
+      traffic_(traffic),
+      jetstream_(node.options().cluster, node.options().name, node.options().nats.domain),
+      inbox_(fmt::format("_INBOX.{:016x}.", node.keyspace().random()())),
+      heartbeat_(
+          std::min(2 * replication::hub::Pace(node.replica().site()).beat, kLongestHeartbeat)) {
+  std::vector<std::string> subjects;
+  for (const Lane lane : kStoredLanes)
+    subjects.push_back(inbox_ + std::to_string(static_cast<int>(lane)));
+  subjects.push_back(inbox_ + "r.*");
+  for (std::string& subject : jetstream_.live_subjects()) subjects.push_back(std::move(subject));
+  client_.open(std::move(subjects));
+}
+
+void NatsSession::resume() {
+  if (events_.empty()) events_ = client_.take_events();
+  for (; !events_.empty() && !node_.is_congested(); events_.pop_front()) take(events_.front());
+  if (node_.is_congested()) {  // It is this node that is not listening.
+    answered_at_ = node_.steady_time();
+    for (auto& entry : consumers_) entry.second.heard_at = answered_at_;
+  }
+  check_times();
+  hub_.step();
+  if (!has_stream_) return;
+  open_lanes();
+  publish_pieces();
+}
+
+void NatsSession::take(const Event& event) {
+  if (event.kind == Event::Kind::closed) throw NatsFailure(event.data);
+  traffic_.received += event.subject.size() + event.reply.size() + event.data.size();
+  if (event.kind == Event::Kind::opened) {
+    max_payload_ = event.number;
+    look_at_stream();
+  } else if (event.number < kReplies) {
+    take_delivery(kStoredLanes.at(event.number), event);
+  } else if (event.number == kReplies) {
+    take_reply(event);
+  } else {
+    hub_.receive(Lane::live, event.data, 0);
+  }
+}
+
+void NatsSession::take_reply(const Event& event) {
+  if (!event.status.empty())
+    throw NatsFailure("JetStream does not answer: it is off, starting or out of reach");
+  const auto found =
+      handlers_.find(std::strtoull(&event.subject[event.subject.rfind('.') + 1], nullptr, 10));
+  if (found == handlers_.end()) return;
+  if (found == handlers_.begin()) answered_at_ = node_.steady_time();
+  handlers_.extract(found).mapped()(event.data);
+}
+
+void NatsSession::take_delivery(Lane lane, const Event& event) {
+  const auto found = consumers_.find(lane);
+  if (found == consumers_.end()) return;
+  Consumer& consumer = found->second;
+  consumer.heard_at = node_.steady_time();
+  const auto require_all = [](bool has_all) {
+    if (!has_all) throw NatsFailure("a message was lost on its way from the stream");
+  };
+  if (event.status.empty()) {
+    const JetStream::Delivery delivery = JetStream::read_delivery(event.reply);
+    require_all(delivery.count == ++consumer.delivered);
+    hub_.receive(lane, event.data, delivery.place);
+    hub_.set_drained(lane, delivery.pending == 0);
+  } else if (event.status != "100") {
+    throw NatsFailure("the stream or its consumer is gone");
+  } else if (const std::string& go_on = event.reply.empty() ? event.stalled_on : event.reply;
+             !go_on.empty()) {
+    publish(go_on, "", "");
+  } else {
+    require_all(event.last_delivered == std::to_string(consumer.delivered));
+    hub_.set_drained(lane, true);
+  }
+}
+
+void NatsSession::look_at_stream() {
+  next_look_.reset();
+  request(jetstream_.ask_info(), [this](std::string_view reply) {
+    const std::optional<JetStream::StreamInfo> info = jetstream_.read_info(reply);
+    if (!info && has_stream_) throw NatsFailure("the stream is gone");
+    if (!info) {
+      create_stream({});
+      return;
+    }
+    notice_losses(*info);
+    if (!std::exchange(has_stream_, true)) hub_.connect(std::min(max_payload_, info->max_message));
+    next_look_ = node_.steady_time() + heartbeat_;
+  });
+}
+
+void NatsSession::create_stream(JetStream::Plan plan) {
+  request(jetstream_.ask_stream(plan), [this, plan](std::string_view reply) mutable {
+    if (!JetStream::read_creation(reply, plan)) {
+      create_stream(plan);
+      return;
+    }
+    log::info("made the stream {}, of {} MiB on {} of NATS's servers", jetstream_.stream(),
+              plan.max_bytes >> 20U, plan.replicas);
+    look_at_stream();
+  });
+}
+
+void NatsSession::notice_losses(const JetStream::StreamInfo& info) {
+  const bool is_new = !memory_.created.empty() &&
+                      (info.created != memory_.created || info.last < memory_.oldest_status);
+  if (is_new && has_stream_) throw NatsFailure("the stream has been replaced");
+  if (is_new) memory_ = {};
+  if (is_new || (memory_.oldest_status != 0 && info.first > memory_.oldest_status)) {
+    log::info("the stream has lost messages; posting again what others may lack");
+    hub_.note_loss(is_new);
+    memory_.last_status = 0;
+  }
+  memory_.created = info.created;
+  memory_.oldest_status = memory_.last_status;
+}
+
+void NatsSession::open_lanes() {
+  for (const Lane lane : kStoredLanes) {
+    const std::optional<std::uint64_t> start = hub_.start_of(lane);
+    if (!start || !consumers_.try_emplace(lane, Consumer{.heard_at = node_.steady_time()}).second)
+      continue;
+    request(jetstream_.ask_consumer(lane, *start, inbox_ + std::to_string(static_cast<int>(lane)),
+                                    heartbeat_),
+            [this, lane](std::string_view reply) {
+              if (JetStream::read_consumer(reply) && consumers_.at(lane).delivered == 0)
+                hub_.set_drained(lane, true);
+              is_working_ = true;
+            });
+  }
+}
+
+void NatsSession::publish_pieces() {
+  while (std::optional<replication::hub::Piece> piece = hub_.next_piece()) {
+    std::string subject = jetstream_.subject_of(*piece);
+    if (piece->lane == Lane::live) {
+      publish(std::move(subject), "", std::move(piece->bytes));
+      continue;
+    }
+    request({std::move(subject), std::move(piece->bytes)},
+            [this, lane = piece->lane, number = ++published_](std::string_view reply) {
+              const std::uint64_t place = JetStream::read_confirmation(reply);
+              if (number != ++confirmed_)
+                throw NatsFailure("a message was lost on its way to the stream");
+              if (lane == Lane::status) memory_.last_status = place;
+              if (memory_.oldest_status == 0) memory_.oldest_status = memory_.last_status;
+              hub_.confirm();
+            });
+  }
+}
+
+void NatsSession::check_times() {
+  const Milliseconds now = node_.steady_time();
+  const auto is_silent = [&](const auto& entry) {
+    return now - entry.second.heard_at > heartbeat_ + kPatience;
+  };
+  if ((!handlers_.empty() && now - answered_at_ > kPatience) ||
+      std::ranges::any_of(consumers_, is_silent))
+    throw NatsFailure("JetStream has fallen silent");
+  if (next_look_ && now >= *next_look_) look_at_stream();
+}
+
+void NatsSession::request(JetStream::Request request, Handler handler) {
+  if (handlers_.empty()) answered_at_ = node_.steady_time();
+  handlers_[++requests_] = std::move(handler);
+  publish(std::move(request.subject), inbox_ + "r." + std::to_string(requests_),
+          std::move(request.body));
+}
+
+void NatsSession::publish(std::string subject, std::string reply, std::string data) {
+  traffic_.sent += subject.size() + reply.size() + data.size();
+  client_.publish(std::move(subject), std::move(reply), std::move(data));
+}
+
+}  // namespace joinery::server

@@ -1,0 +1,75 @@
+#pragma once
+
+#include "replication/hub/hub.hpp"
+#include "server/nats/jetstream.hpp"
+#include "server/nats/nats_client.hpp"
+#include "server/node.hpp"
+#include "server/transport.hpp"
+
+namespace joinery::server {
+
+/// What is known of the stream from one connection to the next, to tell when it has lost posts.
+struct StreamMemory {
+  std::string created;
+  std::uint64_t last_status = 0;    ///< The place of this node's.
+  std::uint64_t oldest_status = 0;  ///< The same, as of the last look.
+};
+
+/// Carries the hub's posts over one connection. All of it throws `NatsFailure`, which ends it.
+class NatsSession {
+ public:
+  NatsSession(NatsClient& client, Node& node, StreamMemory& memory, Traffic& traffic);
+  NatsSession(const NatsSession&) = delete;
+  NatsSession& operator=(const NatsSession&) = delete;
+  ~NatsSession() { client_.close(); }
+
+  /// Takes in what has come, applies the limits on time, and publishes.
+  void resume();
+
+  /// Whether it has begun to read the stream.
+  [[nodiscard]] bool is_working() const { return is_working_; }
+
+ private:
+  using Handler = std::function<void(std::string_view reply)>;
+
+  struct Consumer {
+    std::uint64_t delivered = 0;
+    Milliseconds heard_at;
+  };
+
+  void take(const NatsClient::Event& event);
+  void take_reply(const NatsClient::Event& event);
+  void take_delivery(Lane lane, const NatsClient::Event& event);
+  void look_at_stream();
+  void create_stream(JetStream::Plan plan);
+  void notice_losses(const JetStream::StreamInfo& info);
+  void open_lanes();
+  void publish_pieces();
+  void check_times();
+  void request(JetStream::Request request, Handler handler);
+  void publish(std::string subject, std::string reply, std::string data);
+
+  NatsClient& client_;
+  Node& node_;
+  replication::hub::Hub& hub_;
+  StreamMemory& memory_;
+  Traffic& traffic_;
+  JetStream jetstream_;
+  std::string inbox_;
+  Milliseconds heartbeat_;
+  std::deque<NatsClient::Event> events_;
+
+  std::size_t max_payload_ = 0;
+  bool has_stream_ = false;
+  bool is_working_ = false;
+  std::optional<Milliseconds> next_look_;
+  std::map<Lane, Consumer> consumers_;
+
+  std::map<std::uint64_t, Handler> handlers_;  // By the number in the subject of their reply.
+  std::uint64_t requests_ = 0;
+  Milliseconds answered_at_ = 0;  // Of the oldest request, or when it was made.
+  std::uint64_t published_ = 0;
+  std::uint64_t confirmed_ = 0;
+};
+
+}  // namespace joinery::server
