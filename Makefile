@@ -6,10 +6,12 @@ JOBS ?= $(shell nproc)
 # Debian's own, which sees the modules that apt installs.
 PYTHON ?= /usr/bin/python3
 
+comma = ,
 configure = cmake -S . -B $(1) -G Ninja --log-level=WARNING $(CMAKE_FLAGS)
 compile = cmake --build $(1) --parallel $(JOBS) --target
 
-.PHONY: all run demo example-web test test-sanitized lint format bench fuzz simulate faults install clean
+.PHONY: all run demo example-web test test-sanitized test-threads lint format bench fuzz simulate \
+  faults install package clean
 
 all:
 	@scripts/install-packages.sh build
@@ -28,14 +30,19 @@ example-web: all node_modules
 	@node examples/web/two_sites.mjs $(BUILD)/joinery
 
 test: node_modules
-	@scripts/install-packages.sh build test
+	@scripts/install-packages.sh build test package
 	@$(call configure,$(BUILD)) -DJOINERY_TESTS=ON -DPython3_EXECUTABLE=$(PYTHON)
 	@$(call compile,$(BUILD)) all
 	ctest --test-dir $(BUILD) --parallel $(JOBS) --output-on-failure
 
+sanitized = $(MAKE) test BUILD=$(BUILD)/$(1) CMAKE_FLAGS="$(CMAKE_FLAGS) -DJOINERY_SANITIZE=$(2) \
+  -DCMAKE_BUILD_TYPE=Sanitized -DCMAKE_UNITY_BUILD=ON"
+
 test-sanitized:
-	@$(MAKE) test BUILD=$(BUILD)/sanitized \
-	  CMAKE_FLAGS="$(CMAKE_FLAGS) -DJOINERY_SANITIZE=ON -DCMAKE_BUILD_TYPE=Sanitized -DCMAKE_UNITY_BUILD=ON"
+	@$(call sanitized,sanitized,address$(comma)undefined)
+
+test-threads:
+	@$(call sanitized,threads,thread)
 
 lint: node_modules
 	@scripts/install-packages.sh build test bench lint
@@ -57,7 +64,8 @@ FUZZ_SECONDS ?= 60
 fuzz:
 	@scripts/install-packages.sh build fuzz
 	@$(call configure,$(BUILD)/fuzz) -DCMAKE_CXX_COMPILER=clang++-19 -DCMAKE_BUILD_TYPE=Fuzz \
-	  -DJOINERY_FUZZERS=ON -DJOINERY_SANITIZE=ON -DJOINERY_FUZZ_SECONDS=$(FUZZ_SECONDS)
+	  -DJOINERY_FUZZERS=ON -DJOINERY_SANITIZE=address,undefined \
+	  -DJOINERY_FUZZ_SECONDS=$(FUZZ_SECONDS)
 	@$(call compile,$(BUILD)/fuzz) fuzz
 
 # The long runs of what `make test` does briefly.
@@ -74,6 +82,10 @@ faults:
 
 install: all
 	cmake --install $(BUILD) --prefix $(PREFIX)
+
+package: all
+	@scripts/install-packages.sh package
+	cd $(BUILD) && cpack
 
 clean:
 	rm -rf $(BUILD) node_modules

@@ -1,79 +1,150 @@
-"""Usage: server.py BUILD_FOLDER
+"""Usage: server.py BUILD_FOLDER [speed|latency|sizes|scale]...
 
-One node beside redis-server, and beside valkey-server if that is on the PATH.
+One node beside redis-server, and beside valkey-server if that is on the PATH. It leaves a chart of
+the speeds in the build folder, as speed.svg.
 """
 
+import re
 import shutil
 import statistics
 import sys
+import threading
 import time
-from collections import defaultdict
+from contextlib import ExitStack
 from pathlib import Path
+from typing import Callable, Iterable
 
+from chart import bar_chart
 from measure import run, table
 from servers import Server, request
 
-ROUNDS = 3
+ROUNDS = 5
 KEYS = 1_000_000
-PROGRAMS = {"Joinery": str(Path(sys.argv[1]).resolve() / "joinery"), "Redis": "redis-server"}
+BUILD = Path(sys.argv[1]).resolve()
+PROGRAMS = {"Joinery": str(BUILD / "joinery"), "Redis": "redis-server"}
 if shutil.which("valkey-server"):
     PROGRAMS["Valkey"] = "valkey-server"
 
+Sample = tuple[float, float]
 
-def load(server: Server, test: str, depth: int) -> tuple[float, float]:
+
+def benchmark(server: Server, count: int, *words: object, keys: int = KEYS, depth: int = 16) -> str:
+    return run("redis-benchmark", "-p", server.port, "-c", 50, "-r", keys, "-P", depth, "-n", count,
+               *words).output
+
+
+def load(server: Server, count: int, *words: object, keys: int = KEYS, depth: int = 16) -> Sample:
     """Thousands of commands a second, and microseconds of the server's CPU for each."""
-    count = KEYS if depth > 1 else KEYS // 20
     before = server.cpu_seconds()
-    output = run("redis-benchmark", "-p", server.port, "-c", 50, "-r", KEYS, "-P", depth,
-                 "-n", count, "-t", test, "--csv").output
+    output = benchmark(server, count, "--csv", *words, keys=keys, depth=depth)
+    server.settle()
     rate = float(output.splitlines()[1].split(",")[1].strip('"'))
     return rate / 1000, (server.cpu_seconds() - before) / count * 1e6
 
 
-def summary(samples: list[tuple[float, float]]) -> str:
-    rates, costs = zip(*samples)
-    return (f"{statistics.median(rates):.0f} ({min(rates):.0f} to {max(rates):.0f}), "
-            f"{statistics.median(costs):.1f} µs")
+def spread(values: Iterable[float], places: int = 0) -> str:
+    ordered = sorted(values)
+    return "{:.{p}f} ({:.{p}f} to {:.{p}f})".format(
+        statistics.median(ordered), ordered[0], ordered[-1], p=places)
 
 
-def speed(sync: str, depth: int, tests: list[str]) -> None:
-    samples: dict[tuple[str, str], list[tuple[float, float]]] = defaultdict(list)
+def interleaved(sync: str, depth: int, tests: list[str]) -> dict[str, list[list[Sample]]]:
+    """For each test, each program's samples. A round runs the tests in turn on new servers."""
+    samples: dict[str, list[list[Sample]]] = {test: [[] for _ in PROGRAMS] for test in tests}
     for _ in range(ROUNDS):
-        for name, program in PROGRAMS.items():
-            with Server(program, sync=sync) as server:
-                for test in tests:
-                    samples[test, name].append(load(server, test, depth))
-    table(f"Thousands a second, and CPU for each, with --sync {sync} and -P {depth}",
-          ["", *PROGRAMS],
-          [[test.upper(), *(summary(samples[test, name]) for name in PROGRAMS)] for test in tests])
+        with ExitStack() as stack:
+            servers = [stack.enter_context(Server(each, sync=sync)) for each in PROGRAMS.values()]
+            for test in tests:
+                for server, its in zip(servers, samples[test]):
+                    its.append(load(server, KEYS if depth > 1 else KEYS // 16, "-t", test,
+                                    depth=depth))
+    return samples
 
 
-def size(program: str, requests: list[bytes]) -> tuple[str, str]:
-    """Resident bytes for each key, and the seconds that a restart takes."""
+def speed() -> None:
+    writes = ["set", "incr", "hset", "sadd"]
+    rows: list[list[object]] = []
+    bars: dict[str, list[float]] = {}
+    for sync, depth, tests in (("always", 16, [*writes, "zadd", "get"]), ("background", 16, writes),
+                               ("always", 1, [*writes, "zadd", "get"])):
+        for test, samples in interleaved(sync, depth, tests).items():
+            label = f"{test.upper()}, -P {depth}, {sync}"
+            ours, *theirs = bars[label] = [statistics.median(s[0] for s in its) for its in samples]
+            rows.append([label, *(f"{spread(s[0] for s in its)}, "
+                                  f"{statistics.median(s[1] for s in its):.1f} µs"
+                                  for its in samples), f"{ours / max(theirs):.2f}"])
+    table("Thousands a second, and CPU for each", ["", *PROGRAMS, "to the faster"], rows)
+    (BUILD / "speed.svg").write_text(
+        bar_chart("Thousands of commands a second", list(PROGRAMS), bars))
+
+
+def tail_latency(program: str) -> Sample:
+    """The 99.9th percentile and the worst, in milliseconds."""
     with Server(program) as server:
+        benchmark(server, KEYS, "-t", "set", keys=100 * KEYS)
+        server.settle()
+        rewrite = threading.Timer(1, server.client, ["BGREWRITEAOF"])
+        rewrite.start()
+        output = benchmark(server, KEYS // 4, "-t", "set", keys=100 * KEYS, depth=1)
+        rewrite.join()
+    points = re.findall(r"([\d.]+)% <= ([\d.]+) milli", output.split("Cumulative")[0])
+    return next(float(ms) for share, ms in points if float(share) >= 99.9), float(points[-1][1])
+
+
+def latency() -> None:
+    rounds = [[tail_latency(each) for each in PROGRAMS.values()] for _ in range(ROUNDS)]
+    table("Milliseconds for a SET, across a checkpoint and a table's growth", ["", *PROGRAMS],
+          [[name, *(spread((sample[at] for sample in its), 1) for its in zip(*rounds))]
+           for at, name in enumerate(["99.9th percentile", "worst"])])
+
+
+def size(program: str, requests: list[bytes]) -> str:
+    with Server(program) as server:
+        empty = server.resident_bytes()
         server.client.pipeline(requests)
-        time.sleep(2)
-        resident = server.resident_bytes() / server.client("DBSIZE")
-        server.stop()
-        return f"{resident:.0f}", f"{server.start():.2f}"
+        time.sleep(3)
+        full, keys = server.resident_bytes(), server.client("DBSIZE")
+        restarts = []
+        for _ in range(3):
+            server.stop()
+            restarts.append(server.start())
+    return (f"{(full - empty) / keys:.0f} B ({full / keys:.0f}), "
+            f"{statistics.median(restarts):.2f} s")
 
 
 def sizes() -> None:
     keys = [f"key:{number:012}" for number in range(KEYS)]
     fields = [f"field{number // 2}" if number % 2 == 0 else "12345678" for number in range(10)]
+    table("Resident memory that each key adds (with the empty process's), and time to restart",
+          ["", *PROGRAMS],
+          [[kind, *(size(each, requests) for each in PROGRAMS.values())] for kind, requests in {
+              "a million 16-byte strings": [request("SET", key, key) for key in keys],
+              "a million counters": [request("INCR", key) for key in keys],
+              "200,000 hashes of 5 fields": [request("HSET", key, *fields) for key in keys[::5]],
+              "200,000 sets of 5 members": [request("SADD", k, *fields[::2]) for k in keys[::5]],
+          }.items()])
+
+
+def scale() -> None:
     rows: list[list[object]] = []
-    for kind, requests in {
-        "a million 16-byte strings": [request("SET", key, key) for key in keys],
-        "a million counters": [request("INCR", key) for key in keys],
-        "200,000 hashes of 5 fields": [request("HSET", key, *fields) for key in keys[::5]],
-        "200,000 sets of 5 members": [request("SADD", key, *fields[::2]) for key in keys[::5]],
-    }.items():
-        rows.append([kind, *("{} B, {} s".format(*size(each, requests))
-                             for each in PROGRAMS.values())])
-    table("Resident memory for each key, and time to restart", ["", *PROGRAMS], rows)
+    for large, write, read in ((10 * KEYS, "SET key:{} xxx", "GET key:{}"),
+                               (KEYS, "SADD set {}", "SISMEMBER set {}")):
+        costs: dict[str, list[float]] = {write: [], read: []}
+        for count in (large // 10, large):
+            with Server(PROGRAMS["Joinery"]) as server:
+                for start in range(0, count, KEYS // 10):
+                    server.client.pipeline([request(*write.format(f"{number:012}").split())
+                                            for number in range(start, start + KEYS // 10)])
+                for form, its in costs.items():
+                    words = form.format("__rand_int__").split()
+                    its.append(statistics.median(load(server, KEYS, *words, keys=count)[1]
+                                                 for _ in range(ROUNDS)))
+        rows += [[f"{form.split()[0]} among {large:,}", f"{small:.2f}", f"{big:.2f}",
+                  f"{big / small:.2f}"] for form, (small, big) in costs.items()]
+    table("Joinery's CPU for a command, µs", ["", "at a tenth", "at that size", "ratio"], rows)
 
 
-speed("always", 16, ["set", "get", "incr", "hset", "sadd", "zadd"])
-speed("background", 16, ["set", "incr"])
-speed("always", 1, ["set", "get"])
-sizes()
+PARTS: dict[str, Callable[[], None]] = {"speed": speed, "latency": latency, "sizes": sizes,
+                                        "scale": scale}
+for part in sys.argv[2:] or PARTS:
+    PARTS[part]()

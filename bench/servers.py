@@ -85,6 +85,11 @@ class Server:
         self.process.terminate()
         self.process.wait()
 
+    def settle(self) -> None:
+        """Waits for a checkpoint or rewrite to end, which would slow whoever is measured next."""
+        while self.client.info("aof_rewrite_in_progress") != "0":
+            time.sleep(0.05)
+
     def cpu_seconds(self) -> float:
         """Of all its threads, and of the children that have ended."""
         fields = Path(f"/proc/{self.process.pid}/stat").read_text().split()

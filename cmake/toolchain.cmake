@@ -17,12 +17,14 @@ add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wnon-virtual
 if(CMAKE_CXX_COMPILER_ID STREQUAL Clang)
   # Clang 19 reports libstdc++ 12's own use of get_temporary_buffer. GCC still reports ours.
   add_compile_options(-Wno-deprecated-declarations)
+elseif(CMAKE_UNITY_BUILD)
+  add_compile_options(-Wno-subobject-linkage)  # It takes each included source for a header.
 endif()
 
 if(JOINERY_SANITIZE)
-  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -g1)
+  add_compile_options(-fsanitize=${JOINERY_SANITIZE} -fno-sanitize-recover=all -g1)
   add_compile_definitions(_GLIBCXX_ASSERTIONS)
-  add_link_options(-fsanitize=address,undefined)
+  add_link_options(-fsanitize=${JOINERY_SANITIZE})
 endif()
 if(JOINERY_FUZZERS)
   add_compile_options(-fsanitize=fuzzer-no-link)

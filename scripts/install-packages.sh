@@ -9,9 +9,10 @@ packages_of() {
       libabsl-dev libjemalloc-dev librocksdb-dev libspdlog-dev libssl-dev libtomlplusplus-dev \
       libhiredis-dev liblua5.1-0-dev libnats-dev libxxhash-dev lua-cjson-dev nlohmann-json3-dev \
       prometheus-cpp-dev ;;
-    test) echo chromium git libgmock-dev libgtest-dev librapidcheck-dev protobuf-compiler \
+    test) echo chromium git groff-base libgmock-dev libgtest-dev librapidcheck-dev protobuf-compiler \
       libfaketime openssl python3-pytest python3-pytest-xdist python3-redis \
       nats-server python3-django-redis python3-limits prometheus prometheus-redis-exporter redis-server ;;
+    package) echo dpkg-dev file ;;
     demo) echo python3 redis-tools ;;
     lint) echo clang-19 clang-format-19 clang-tidy-19 flake8 git mypy shellcheck ;;
     bench) echo gcc libbenchmark-dev nats-server python3 python3-redis redis-server spin ;;

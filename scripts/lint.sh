@@ -8,7 +8,7 @@ python=${PYTHON:-python3}
 files() { git ls-files -co --exclude-standard "$@"; }
 
 files '*.cpp' '*.hpp' | xargs clang-format-19 --dry-run --Werror
-files '*.sh' .ci/run | xargs shellcheck
+files '*.sh' .ci/run 'deploy/debian/p*' | xargs shellcheck
 files '*.py' | xargs "$python" -m flake8
 "$python" -m mypy
 npx eslint .

@@ -53,8 +53,7 @@ Target Target::from_url(std::string_view url) {
     throw std::invalid_argument(
         "the URL has to end at the port: every database is used, and it takes no options");
   }
-  std::optional<server::Address> address = server::Address::parse(url);
-  if (!address) address = server::Address::parse(std::string(url) + ":6379");
+  const auto address = server::Address::parse(url, 6379);
   if (!address)
     throw std::invalid_argument("the URL is not one such as redis://:password@host:6379");
   target.address = *address;

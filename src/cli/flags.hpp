@@ -6,7 +6,10 @@
 #include "check/value.hpp"
 #include "replication/roster.hpp"
 
+#include <fmt/core.h>
 #include <CLI/CLI.hpp>
+
+#include <charconv>
 
 #include <algorithm>
 
@@ -53,6 +56,52 @@ template <class Number>
 CLI::Option* add_number(CLI::App& app, const std::string& name, Number& number,
                         const std::string& help) {
   return app.add_option(name, number, help)->type_name("N")->transform(whole_number());
+}
+
+inline CLI::Validator from_to(std::uint64_t least, std::uint64_t most) {
+  const auto check = [=](const std::string& text) {
+    const std::uint64_t number = std::stoull(text);
+    return number >= least && number <= most
+               ? ""
+               : fmt::format("{} is not from {} to {}", number, least, most);
+  };
+  return {check, ""};
+}
+
+// "100mb", "1.5 GiB" or a number of bytes. Every unit is a power of 1024.
+inline CLI::Validator byte_count() {
+  const auto convert = [](std::string& text) -> std::string {
+    double number = -1;
+    const char* end =
+        std::from_chars(text.data(), text.data() + text.size(), number, std::chars_format::fixed)
+            .ptr;
+    const std::string unit = CLI::detail::to_lower(CLI::detail::trim_copy(end));
+    for (const std::string prefix : {"", "k", "m", "g", "t"}) {
+      const bool is_it =
+          unit == prefix || unit == prefix + "b" || (!prefix.empty() && unit == prefix + "ib");
+      if (is_it && number >= 0 && number < 0x1p63) {
+        text = std::to_string(static_cast<std::uint64_t>(number));
+        return "";
+      }
+      number *= 1024;
+    }
+    return checker::in_quotes(text) + " is not a size, such as 500mb or 2gb";
+  };
+  return {convert, ""};
+}
+
+inline CLI::Option* add_size(CLI::App& app, const std::string& name, std::uint64_t& bytes,
+                             const std::string& help) {
+  return app.add_option(name, bytes, help)->type_name("SIZE")->transform(byte_count());
+}
+
+inline CLI::Option* add_list(CLI::App& app, const std::string& name, const std::string& kind,
+                             std::vector<std::string>& list, const std::string& help) {
+  return app.add_option(name, list, help)
+      ->type_name(kind)
+      ->allow_extra_args(false)
+      ->delimiter(',')
+      ->check(not_empty());
 }
 
 }  // namespace joinery::cli

@@ -8,8 +8,6 @@
 
 #include <fmt/core.h>
 
-#include <charconv>
-
 namespace joinery::cli {
 namespace {
 
@@ -17,52 +15,6 @@ using checker::in_quotes;
 using checker::InputError;
 
 constexpr std::uint64_t kLargestRequest = std::uint64_t{1} << 30U;
-
-CLI::Validator from_to(std::uint64_t least, std::uint64_t most) {
-  const auto check = [=](const std::string& text) {
-    const std::uint64_t number = std::stoull(text);
-    return number >= least && number <= most
-               ? ""
-               : fmt::format("{} is not from {} to {}", number, least, most);
-  };
-  return {check, ""};
-}
-
-// "100mb", "1.5 GiB" or a number of bytes. Every unit is a power of 1024.
-CLI::Validator byte_count() {
-  const auto convert = [](std::string& text) -> std::string {
-    double number = -1;
-    const char* end =
-        std::from_chars(text.data(), text.data() + text.size(), number, std::chars_format::fixed)
-            .ptr;
-    const std::string unit = CLI::detail::to_lower(CLI::detail::trim_copy(end));
-    for (const std::string prefix : {"", "k", "m", "g", "t"}) {
-      const bool is_it =
-          unit == prefix || unit == prefix + "b" || (!prefix.empty() && unit == prefix + "ib");
-      if (is_it && number >= 0 && number < 0x1p63) {
-        text = std::to_string(static_cast<std::uint64_t>(number));
-        return "";
-      }
-      number *= 1024;
-    }
-    return in_quotes(text) + " is not a size, such as 500mb or 2gb";
-  };
-  return {convert, ""};
-}
-
-CLI::Option* add_size(CLI::App& app, const std::string& name, std::uint64_t& bytes,
-                      const std::string& help) {
-  return app.add_option(name, bytes, help)->type_name("SIZE")->transform(byte_count());
-}
-
-CLI::Option* add_list(CLI::App& app, const std::string& name, const std::string& kind,
-                      std::vector<std::string>& list, const std::string& help) {
-  return app.add_option(name, list, help)
-      ->type_name(kind)
-      ->allow_extra_args(false)
-      ->delimiter(',')
-      ->check(not_empty());
-}
 
 void add_tls(CLI::App& app, const std::string& prefix, server::TlsFiles& files,
              const std::string& whom) {
@@ -80,27 +32,6 @@ void check_tls(const server::TlsFiles& files, const std::string& prefix, bool is
                                  is_mutual ? "," : " and",
                                  is_mutual ? " and " + prefix + "-ca" : ""));
   }
-}
-
-// No message quotes it, since it may hold a password.
-void check_nats_url(std::string_view url, const server::Options& options) {
-  if (url.starts_with("nats://") || url.starts_with("tls://"))
-    url.remove_prefix(url.find("//") + 2);
-  const std::size_t sign = url.rfind('@');
-  const std::string host(
-      url.substr(sign + 1, url.size() - (sign + 1) - (url.ends_with('/') ? 1 : 0)));
-  std::optional<server::Address> address = server::Address::parse(host);
-  if (!address) address = server::Address::parse(host + ":4222");
-  if (!address || url.find("://") != std::string_view::npos)
-    throw InputError("--nats: a URL is not one such as nats://user:password@host:4222");
-  const bool is_guarded = sign != std::string_view::npos || !options.nats.credentials.empty() ||
-                          !options.nats.tls.certificate.empty();
-  if (is_guarded || options.no_peer_auth || server::is_loopback(address->host)) return;
-  throw InputError(
-      fmt::format("--nats: {} is beyond loopback, and anyone who may publish there can write "
-                  "anything, so it needs a password, --nats-credentials or --nats-tls-cert; on a "
-                  "network that you trust, --no-peer-auth waives that",
-                  address->host));
 }
 
 // Returns the secret that the flags or the file have given so far, if any.
@@ -269,7 +200,9 @@ void ServeCommand::read_members() {
   if (app_.count("--name") == 0) throw InputError("--nats needs --name: each member has its own");
   if (nats.tls.certificate.empty() != nats.tls.key.empty())
     throw InputError("--nats-tls-cert and --nats-tls-key go together");
-  for (std::string& url : nats.urls) check_nats_url(CLI::detail::trim(url), options_);
+  for (std::string& url : nats.urls) {
+    if (CLI::detail::trim(url).ends_with('/')) url.pop_back();
+  }
   if (members_.size() > replication::kMaxMembers)
     throw InputError("--members: a cluster can have at most 1000");
   std::set<std::string> seen;

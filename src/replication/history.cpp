@@ -26,8 +26,9 @@ Fit History::fit_of(const Batch& batch) const {
 }
 
 std::optional<ReplicaId> History::fork_in(const VersionVector& vector) const {
+  HeadsInOrder own(applied);
   for (const auto& [writer, head] : vector) {
-    if (contradicts(*this, writer, head)) return writer;
+    if (own.of(writer) != head && contradicts(*this, writer, head)) return writer;
   }
   return std::nullopt;
 }

@@ -85,7 +85,8 @@ void Replica::review() {
   review_forgetting();
   horizon_ = site_.reports.horizon();
   if (site_.now - backup_used_at_ > kBackupPatience) backup_.reset();
-  VersionVector unneeded = site_.reports.held_by_all();
+  VersionVector unneeded =
+      ledger().index().oldest() ? site_.reports.held_by_all() : VersionVector();
   for (const VersionVector* copied : site_.transfers) meet(unneeded, *copied);
   ledger().index().trim(unneeded, site_.settings.max_journal);
   std::erase_if(site_.too_early,

@@ -31,17 +31,36 @@ inline std::uint64_t number_in(const VersionVector& vector, const ReplicaId& wri
   return head_in(vector, writer).number;
 }
 
+/// Looks up writers that come in order, in one pass over a vector.
+class HeadsInOrder {
+ public:
+  explicit HeadsInOrder(const VersionVector& vector) : next_(vector.begin()), end_(vector.end()) {}
+
+  Head of(const ReplicaId& writer) {
+    for (; next_ != end_ && next_->first != writer; ++next_) {
+      if (next_->first > writer) return {};
+    }
+    return next_ == end_ ? Head() : (next_++)->second;
+  }
+
+ private:
+  VersionVector::const_iterator next_;
+  VersionVector::const_iterator end_;
+};
+
 /// How many of the batches in `wanted` are not in `held`.
 inline std::uint64_t lacking(const VersionVector& held, const VersionVector& wanted) {
   std::uint64_t count = 0;
+  HeadsInOrder heads(held);
   for (const auto& [writer, head] : wanted)
-    count += head.number - std::min(head.number, number_in(held, writer));
+    count += head.number - std::min(head.number, heads.of(writer).number);
   return count;
 }
 
 inline bool covers(const VersionVector& held, const VersionVector& wanted) {
+  HeadsInOrder heads(held);
   return std::ranges::all_of(wanted, [&](const auto& entry) {
-    return entry.second.number <= number_in(held, entry.first);
+    return entry.second.number <= heads.of(entry.first).number;
   });
 }
 
@@ -55,8 +74,9 @@ inline void join(VersionVector& vector, const VersionVector& other) {
 
 /// Leaves the batches that both hold.
 inline void meet(VersionVector& vector, const VersionVector& other) {
+  HeadsInOrder heads(other);
   for (auto& [writer, head] : vector) {
-    if (number_in(other, writer) < head.number) head = head_in(other, writer);
+    if (const Head theirs = heads.of(writer); theirs.number < head.number) head = theirs;
   }
 }
 

@@ -3,7 +3,8 @@
 #include "commands/error.hpp"
 #include "commands/numbers.hpp"
 #include "replication/hub/hub.hpp"
-#include "server/peers/peers.hpp"
+#include "server/exposure.hpp"
+#include "server/net/address.hpp"
 
 #include <fmt/core.h>
 

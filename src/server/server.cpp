@@ -1,5 +1,6 @@
 #include "server/server.hpp"
 
+#include "server/exposure.hpp"
 #include "server/log.hpp"
 #include "server/monitoring/http_port.hpp"
 #include "server/monitoring/info.hpp"
@@ -150,28 +151,6 @@ class Server final : public commands::Host {
   bool is_turn_requested_ = false;
   std::optional<Milliseconds> stopping_since_;
 };
-
-void refuse_exposure(const Options& options) {
-  const bool is_guarded =
-      !options.password.empty() || !options.tls.authority.empty() || options.no_password;
-  for (const std::string& host : options.bind) {
-    if (is_guarded || is_loopback(host)) continue;
-    throw std::invalid_argument(
-        fmt::format("--bind {} goes beyond loopback, and so needs a password (--password-file, "
-                    "JOINERY_PASSWORD or "
-                    "--password); on a network that you trust, --no-password waives that",
-                    host));
-  }
-  std::vector<std::string> hosts =
-      options.peer_port == 0 ? std::vector<std::string>() : options.peer_bind;
-  for (const auto& peer : options.peers) {
-    if (const std::optional<Address> address = Address::parse(peer.second))
-      hosts.push_back(address->host);
-  }
-  for (const std::string& host : hosts) {
-    if (const auto trouble = exposure(options, host)) throw std::invalid_argument(*trouble);
-  }
-}
 
 // Clients must not take the descriptors that the disk needs.
 void fit_clients_to_file_limit(Options& options) {

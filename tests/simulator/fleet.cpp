@@ -9,7 +9,7 @@ namespace joinery::simulator {
 namespace {
 
 constexpr int kWrites = 1000;
-constexpr int kIdleBeats = 12;
+constexpr int kIdleBeats = 62;  // Enough for a status to be repeated.
 
 class Fleet {
  public:
@@ -75,7 +75,7 @@ class Fleet {
   std::pair<double, double> idle_bytes() {
     world_.run_smoothly(pace().news);
     const Broker::Traffic before = traffic();
-    for (int step = 0; step < 8 * kIdleBeats; ++step) world_.run_smoothly(pace().beat / 8);
+    for (int step = 0; step < 2 * kIdleBeats; ++step) world_.run_smoothly(pace().beat / 2, 2);
     const double seconds = static_cast<double>(kIdleBeats * pace().beat) / 1000;
     return {static_cast<double>(traffic().sent - before.sent) / seconds,
             static_cast<double>(traffic().received - before.received) / seconds};

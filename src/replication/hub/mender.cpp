@@ -76,7 +76,7 @@ std::vector<Mender::Offering> Mender::offerings() const {
       if (number > number_in(ledger.applied(), writer)) raise(offering.batches, writer, {number});
     };
     offer(peer.writer, number_in(early, peer.writer));
-    if (ack != nullptr) {
+    if (ack != nullptr && !covers(ledger.applied(), ack->durable)) {
       for (const auto& [writer, head] : ack->durable) offer(writer, head.number);
     }
     if (!offering.batches.empty()) all.push_back(std::move(offering));

@@ -26,6 +26,11 @@ std::optional<Address> Address::parse(std::string_view text) {
   return address;
 }
 
+std::optional<Address> Address::parse(std::string_view text, std::uint16_t usual_port) {
+  const std::optional<Address> whole = parse(text);
+  return whole ? whole : parse(std::string(text) + ':' + std::to_string(usual_port));
+}
+
 std::string Address::text() const {
   return (host.find(':') == std::string::npos ? host : '[' + host + ']') + ':' +
          std::to_string(port);

@@ -14,6 +14,9 @@ struct Address {
   /// Reads "host:port", or "[::1]:port".
   static std::optional<Address> parse(std::string_view text);
 
+  /// The same, where the port may be left out.
+  static std::optional<Address> parse(std::string_view text, std::uint16_t usual_port);
+
   [[nodiscard]] std::string text() const;
 };
 

@@ -1,6 +1,6 @@
 #include "server/peers/peers.hpp"
 
-#include <fmt/core.h>
+#include "server/exposure.hpp"
 
 namespace joinery::server {
 namespace {
@@ -8,15 +8,6 @@ namespace {
 constexpr std::ptrdiff_t kMaxStrangers = 128;
 
 }  // namespace
-
-std::optional<std::string> exposure(const Options& options, const std::string& host) {
-  const bool is_guarded = !options.peer_secret.empty() || !options.peer_tls.certificate.empty();
-  if (is_guarded || options.no_peer_auth || is_loopback(host)) return std::nullopt;
-  return fmt::format(
-      "links on {} go beyond loopback, and so need --peer-secret or --peer-tls-cert; "
-      "on a network that you trust, --no-peer-auth waives that",
-      host);
-}
 
 Peers::Peers(Loop& loop, Node& node, std::function<void()> request_turn)
     : loop_(loop),

@@ -32,7 +32,4 @@ class Peers final : public Transport {
   std::list<PeerConnection> connections_;
 };
 
-/// Why a link to or from this host may not be made, with these options.
-std::optional<std::string> exposure(const Options& options, const std::string& host);
-
 }  // namespace joinery::server

@@ -1,0 +1,62 @@
+#include "server/exposure.hpp"
+
+#include "server/net/address.hpp"
+
+#include <fmt/core.h>
+
+#include <stdexcept>
+
+namespace joinery::server {
+namespace {
+
+// No message quotes the URL, since it may hold a password.
+void refuse_open_nats(const Options& options, std::string_view url) {
+  if (url.starts_with("nats://") || url.starts_with("tls://"))
+    url.remove_prefix(url.find("//") + 2);
+  const std::size_t sign = url.rfind('@');
+  const std::optional<Address> address = Address::parse(url.substr(sign + 1), 4222);
+  if (!address || url.find("://") != std::string_view::npos)
+    throw std::invalid_argument("--nats: a URL is not one such as nats://user:password@host:4222");
+  const bool is_guarded = sign != std::string_view::npos || !options.nats.credentials.empty() ||
+                          !options.nats.tls.certificate.empty();
+  if (is_guarded || options.no_peer_auth || is_loopback(address->host)) return;
+  throw std::invalid_argument(
+      fmt::format("--nats: {} is beyond loopback, and so needs a password, --nats-credentials or "
+                  "--nats-tls-cert; on a network that you trust, --no-peer-auth waives that",
+                  address->host));
+}
+
+}  // namespace
+
+std::optional<std::string> exposure(const Options& options, const std::string& host) {
+  const bool is_guarded = !options.peer_secret.empty() || !options.peer_tls.certificate.empty();
+  if (is_guarded || options.no_peer_auth || is_loopback(host)) return std::nullopt;
+  return fmt::format(
+      "links on {} go beyond loopback, and so need --peer-secret or --peer-tls-cert; "
+      "on a network that you trust, --no-peer-auth waives that",
+      host);
+}
+
+void refuse_exposure(const Options& options) {
+  for (const std::string& url : options.nats.urls) refuse_open_nats(options, url);
+  const bool is_guarded =
+      !options.password.empty() || !options.tls.authority.empty() || options.no_password;
+  for (const std::string& host : options.bind) {
+    if (is_guarded || is_loopback(host)) continue;
+    throw std::invalid_argument(fmt::format(
+        "--bind {} goes beyond loopback, and so needs a password (--password-file, "
+        "JOINERY_PASSWORD or --password); on a network that you trust, --no-password waives that",
+        host));
+  }
+  std::vector<std::string> hosts =
+      options.peer_port == 0 ? std::vector<std::string>() : options.peer_bind;
+  for (const auto& peer : options.peers) {
+    if (const std::optional<Address> address = Address::parse(peer.second))
+      hosts.push_back(address->host);
+  }
+  for (const std::string& host : hosts) {
+    if (const auto trouble = exposure(options, host)) throw std::invalid_argument(*trouble);
+  }
+}
+
+}  // namespace joinery::server
