@@ -20,7 +20,7 @@ WRITES = 2000
 ROUNDS = 5
 
 
-def wait_until(condition: Callable[[], bool]) -> None:
+def wait_until(condition: Callable[[], object]) -> None:
     while not condition():
         time.sleep(0.002)
 
@@ -60,8 +60,8 @@ def real(count: int) -> list[object]:
             "--members", ",".join(names))) for name in names]
         writer = members[0]
         converge(members, "warm")
-        read, known = map(statistics.median,
-                          zip(*(converge(members, f"n{turn}") for turn in range(ROUNDS))))
+        rounds = [converge(members, f"n{turn}") for turn in range(ROUNDS)]
+        read, known = (statistics.median(times[at] for times in rounds) for at in (0, 1))
 
         before = traffic(writer)[0]
         for _ in range(WRITES):
