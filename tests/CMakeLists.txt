@@ -35,15 +35,21 @@ function(joinery_program_tests folder)
   set_tests_properties(${folder} PROPERTIES ENVIRONMENT JOINERY=$<TARGET_FILE:joinery>)
 endfunction()
 
-joinery_program_tests(cli --numprocesses=2)
+# These start many processes, which is slow under the sanitizers, and reach no code that others miss.
+if(JOINERY_SANITIZE)
+  set(left_out --ignore-glob=*/test_mutants.py --ignore-glob=*/test_published_libraries.py
+               --ignore-glob=*/test_cases.py --ignore-glob=*/test_conflicts_page.py)
+endif()
+
+joinery_program_tests(cli --numprocesses=2 ${left_out})
 
 # The server on a disk that loses what is not synced, and fails when told to.
 add_executable(unreliable_server server/unreliable_server.cpp)
 target_link_libraries(unreliable_server PRIVATE joinery::server)
 set_target_properties(unreliable_server PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 joinery_program_tests(server --numprocesses=3)
-joinery_program_tests(cluster --numprocesses=4)
-joinery_program_tests(fleet --numprocesses=4)
+joinery_program_tests(cluster --numprocesses=4 ${left_out})
+joinery_program_tests(fleet --numprocesses=6)
 joinery_program_tests(migration --numprocesses=2)
 
 if(NOT JOINERY_SANITIZE)

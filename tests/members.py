@@ -3,6 +3,7 @@
 import os
 import socket
 import threading
+import time
 from contextlib import suppress
 
 from nodes import Node, eventually, free_port
@@ -21,6 +22,7 @@ class Proxy:
         self.flowing = threading.Event()
         self.flowing.set()
         self.bytes = 0
+        self.rate = float("inf")  # Bytes a second, each way.
         self.allowance = float("inf")  # It cuts itself once this much has passed.
         threading.Thread(target=self._accept, daemon=True).start()
 
@@ -39,10 +41,11 @@ class Proxy:
 
     def _pump(self, source, sink):
         with suppress(OSError):
-            while not self.is_cut and (data := source.recv(65536)) and self.flowing.wait():
+            while not self.is_cut and (data := source.recv(16384)) and self.flowing.wait():
                 self.bytes += len(data)
                 if self.bytes > self.allowance:
                     self.cut()
+                time.sleep(len(data) / self.rate)
                 sink.sendall(data)
         with suppress(OSError):
             sink.shutdown(socket.SHUT_WR)

@@ -3,27 +3,12 @@
 #include <fmt/format.h>
 #include <hiredis/hiredis.h>
 
-#include <charconv>
 #include <sstream>
 
 namespace joinery::admin {
 namespace {
 
 constexpr int kPatience = 30;
-
-std::string percent_decoded(std::string_view text) {
-  std::string decoded;
-  for (std::size_t at = 0; at < text.size(); ++at) {
-    const std::string_view digits = text.substr(at + 1, 2);
-    unsigned char byte = 0;
-    const bool is_escape =
-        text[at] == '%' && digits.size() == 2 &&
-        std::from_chars(digits.begin(), digits.end(), byte, 16).ptr == digits.end();
-    decoded += is_escape ? static_cast<char>(byte) : text[at];
-    if (is_escape) at += 2;
-  }
-  return decoded;
-}
 
 Answer answer_of(const redisReply& reply) {
   Answer answer;
@@ -42,8 +27,9 @@ Target Target::from_url(std::string_view url) {
   if (target.uses_tls || url.starts_with("redis://")) url.remove_prefix(url.find("//") + 2);
   if (const std::size_t sign = url.rfind('@'); sign != std::string_view::npos) {
     const std::size_t colon = url.substr(0, sign).find(':');
-    if (colon != std::string_view::npos) target.user = percent_decoded(url.substr(0, colon));
-    target.password = percent_decoded(url.substr(0, sign).substr(colon + 1));
+    if (colon != std::string_view::npos)
+      target.user = server::percent_decoded(url.substr(0, colon));
+    target.password = server::percent_decoded(url.substr(0, sign).substr(colon + 1));
     url.remove_prefix(sign + 1);
   }
   if (url.ends_with("/0")) url.remove_suffix(1);
@@ -103,7 +89,7 @@ RedisClient::RedisClient(const Target& target)
                       : cause);
            }});
   wait();
-  if (!target.password.empty())
+  if (!target.password.empty() || !target.user.empty())
     call({"AUTH", target.user.empty() ? "default" : target.user, target.password});
 }
 

@@ -47,13 +47,14 @@ Exit run_import(Import import) {
   if (import.mode == Import::Mode::copy) {
     std::cout << fmt::format("Copied {} in {:.1f} s", keys,
                              std::chrono::duration<double>(Clock::now() - began).count());
+  } else if (import.mode == Import::Mode::dry_run) {
+    std::cout << fmt::format("Would copy {}, of about {:.1f} MiB", keys,
+                             static_cast<double>(totals.bytes) / (1U << 20U));
   } else {
-    std::cout << (import.mode == Import::Mode::dry_run ? "Would copy " + keys
-                                                       : "The same on both: " + keys);
+    std::cout << (totals.flaws == 0 ? "The same on both: " : "They differ. Alike: ") + keys;
   }
-  std::cout << (totals.flaws == 0
-                    ? ".\n"
-                    : ", with " + counted(totals.flaws, "problem") + ", listed above.\n");
+  std::cout << (totals.flaws == 0 ? ".\n"
+                                  : "; " + counted(totals.flaws, "problem") + " listed above.\n");
   return totals.flaws == 0 ? Exit::holds : Exit::failed;
 }
 

@@ -94,6 +94,8 @@ Exit restore(const std::string& file, const std::string& folder, const std::stri
       "Restored backup {:016x}. Start it with: joinery serve --name {} --dir {}{}\n",
       summary.checksum, name, printable(folder),
       summary.clock_mode == "logical" ? " --clock logical" : "");
+  std::cout << "If it is to use NATS, delete the old cluster's stream first, or choose another "
+               "--cluster.\n";
   return Exit::holds;
 }
 

@@ -41,6 +41,8 @@ std::optional<std::string> advice_on(Fields& peer, const std::string& self) {
   if (peer["trouble"].find("stopped replicating") != std::string::npos) {
     return peer["trouble"] + ". Stop it, and run `joinery rejoin` on its folder.";
   }
+  if (peer["trouble"].starts_with("no link to NATS"))
+    return fmt::format("{} has {}. Start NATS, or mend the way to it.", self, peer["trouble"]);
   if (peer["link"] == "down") {
     return fmt::format(
         "{0} is not heard{1}{2}. Start it or mend the link; if it is gone for good, run "
@@ -84,9 +86,10 @@ Exit show_status(const admin::Target& target) {
                peer["silent_seconds"] == "-1" ? "?" : peer["clock_skew_seconds"] + " s"});
     if (self["state"] == "halted") continue;
     if (auto line = advice_on(peer, self["name"])) {
-      if (peer["holds_up_forgetting"] == "1" && peer["link"] == "down")
+      if (peer["holds_up_forgetting"] == "1" && peer["link"] == "down" &&
+          line->starts_with(peer["name"] + " is not heard"))
         *line += " It holds up " + self["tombstones"] + " tombstones.";
-      advice.push_back(*line);
+      if (advice.empty() || advice.back() != *line) advice.push_back(*line);
     }
   }
   table.flush();

@@ -79,7 +79,7 @@ const Command* dispatch(Call& call) {
 
 void run_step(const Command& command, Call& call) {
   if (command.has(kWrites) && call.keyspace.batch().size() > kMaxWritten) {
-    call.reply.error("ERR the transaction or script has already written 1 GiB");
+    call.reply.error("ERR the transaction has already written 1 GiB");
   } else {
     run(command, call);
   }

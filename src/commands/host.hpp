@@ -49,8 +49,9 @@ class Host {
   virtual Scripts& scripts() = 0;
 
   /// From the middle of a script: refuses what the other clients have sent, with `BUSY`, or runs it
-  /// if it is `kAnsweredWhileBusy`. Nothing else happens to the keyspace or its batch.
-  virtual void answer_while_busy() = 0;
+  /// if it is `kAnsweredWhileBusy`. Nothing else happens to the keyspace or its batch. Returns
+  /// false if the server is to stop.
+  virtual bool answer_while_busy() = 0;
 
   virtual std::vector<Session*> sessions() = 0;
 

@@ -76,6 +76,7 @@ class Scripts::Run {
   Run(Scripts& scripts, Host& host) : scripts_(scripts), host_(host) {}
 
   void perform(absl::FunctionRef<void(lua_State*)> task) {
+    if (allowance_.ended_by) throw Error(*allowance_.ended_by);
     lua::Interpreter& interpreter = scripts_.lua_->interpreter;
     interpreter.must_stop = [this] { return must_stop(); };
     scripts_.running_ = this;
@@ -88,8 +89,8 @@ class Scripts::Run {
     try {
       interpreter.protect(task);
     } catch (const Error&) {
-      if (!stopped_by_) throw;
-      throw Error(*stopped_by_);
+      if (!allowance_.ended_by) throw;
+      throw Error(*allowance_.ended_by);
     }
   }
 
@@ -97,7 +98,7 @@ class Scripts::Run {
     require(!caller || !caller->has_written(),
             "UNKILLABLE Sorry the script already executed write commands against the dataset. It "
             "is stopped at --max-script-millis.");
-    stopped_by_ = "ERR Script killed by user with SCRIPT KILL...";
+    allowance_.ended_by = "ERR Script killed by user with SCRIPT KILL...";
   }
 
   std::optional<Caller> caller;
@@ -105,25 +106,26 @@ class Scripts::Run {
  private:
   bool must_stop() {
     const Clock::time_point now = Clock::now();
-    if (stopped_by_ || now < next_look_) return stopped_by_.has_value();
+    if (allowance_.ended_by || now < next_look_) return allowance_.ended_by.has_value();
     next_look_ = now + kBusyInterval;
-    if (now - began_ < scripts_.max_time_) {
-      host_.answer_while_busy();
+    if (now - allowance_.began < scripts_.max_time_) {
+      if (!host_.answer_while_busy())
+        allowance_.ended_by = "ERR the script was stopped, because the server is shutting down";
     } else {
-      stopped_by_ =
+      allowance_.ended_by =
           fmt::format("ERR the script was stopped after {} ms, the --max-script-millis{}",
                       scripts_.max_time_.count(),
                       caller && caller->has_written() ? "; what it had written stays" : "");
-      host_.log(true, stopped_by_->substr(4));
+      host_.log(true, allowance_.ended_by->substr(4));
     }
-    return stopped_by_.has_value();
+    return allowance_.ended_by.has_value();
   }
 
   Scripts& scripts_;
   Host& host_;
-  Clock::time_point began_ = Clock::now();
-  Clock::time_point next_look_ = began_ + scripts_.max_time_ / 2;
-  std::optional<std::string> stopped_by_;
+  Allowance own_;
+  Allowance& allowance_ = scripts_.shared_ ? *scripts_.shared_ : own_;
+  Clock::time_point next_look_ = allowance_.began + scripts_.max_time_ / 2;
 };
 
 Scripts::Scripts(std::chrono::milliseconds max_time)
@@ -145,6 +147,12 @@ void Scripts::run(const Call& call, const Request& request) {
     call_script(state, *script);
     lua::reply_with_value(state, call.reply, caller.protocol());
   });
+}
+
+void Scripts::run_together(absl::FunctionRef<void()> steps) {
+  shared_.emplace();
+  const absl::Cleanup finish = [&] { shared_.reset(); };
+  steps();
 }
 
 std::string Scripts::load(Host& host, std::string_view source) {

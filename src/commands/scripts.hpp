@@ -27,6 +27,9 @@ class Scripts {
   /// Runs the script that the call's second word gives, and replies.
   void run(const Call& call, const Request& request);
 
+  /// The scripts that run during this have one limit on time, and one end.
+  void run_together(absl::FunctionRef<void()> steps);
+
   /// Returns its SHA-1.
   std::string load(Host& host, std::string_view source);
   bool has(std::string_view sha);
@@ -40,9 +43,15 @@ class Scripts {
   struct Lua;
   class Run;
 
+  struct Allowance {
+    std::chrono::steady_clock::time_point began = std::chrono::steady_clock::now();
+    std::optional<std::string> ended_by;
+  };
+
   std::chrono::milliseconds max_time_;
   std::unique_ptr<Lua> lua_;
   Run* running_ = nullptr;
+  std::optional<Allowance> shared_;
 };
 
 }  // namespace joinery::commands

@@ -50,7 +50,8 @@ void Replica::start() {
 
 void Replica::stop() {
   ledger().seal();
-  for (const Peer& peer : ledger().peers()) {
+  const std::vector<Peer> peers = ledger().peers();  // Noting amends the standing, and so the list.
+  for (const Peer& peer : peers) {
     if (const Ack* ack = site_.reports.ack_of(peer.writer)) site_.note_shared(ack->durable);
   }
 }

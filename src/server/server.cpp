@@ -131,10 +131,11 @@ class Server final : public commands::Host {
   keyspace::Nanoseconds wall_time() override { return node_.wall_time(); }
 
   commands::Scripts& scripts() override { return node_.scripts(); }
-  void answer_while_busy() override {
+  bool answer_while_busy() override {
     node_.set_busy(true);
     for (int left = kTasksWhileBusy; left > 0 && loop_.poll();) --left;
     node_.set_busy(false);
+    return !stopping_since_;
   }
   std::vector<commands::Session*> sessions() override { return clients_.sessions(); }
   void disconnect(const commands::Session& session) override { clients_.disconnect(session.id); }

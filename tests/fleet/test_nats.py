@@ -1,6 +1,7 @@
 """What is particular to NATS. tests/cluster runs what is not on both transports."""
 
 import shutil
+import time
 
 import pytest
 
@@ -147,7 +148,8 @@ def test_a_member_starts_and_takes_writes_while_nats_is_down(servers):
     a, b = fleet = Fleet(servers, "ab", nats=nats, urls=dict.fromkeys("ab", nats.url))
     assert a.start()("INCR", "n") == b.start()("INCR", "n") == 1
     eventually(lambda: "no link to NATS" in a.peers()["b"]["trouble"])
-    assert "no link to NATS" in joinery("status", "--port", a.port, status=1).stdout
+    advice = joinery("status", "--port", a.port, status=1).stdout
+    assert "a has no link to NATS" in advice and "RETIRE" not in advice
     nats.start()
     count_everywhere(fleet, 4)
     eventually(lambda: [peer["lag_batches"] for peer in a.peers().values()] == [0])
@@ -161,6 +163,33 @@ def test_a_nats_that_stops_answering_holds_no_client_up(servers):
     eventually(lambda: "no link to NATS" in a.log())
     fleet.mend()
     fleet.converge()
+
+
+@pytest.mark.parametrize("slow", "ab", ids=["writer", "reader"])
+def test_a_slow_line_is_not_taken_for_a_dead_one(servers, slow):
+    fleet = Fleet(servers, "ab").start()
+    fleet.proxies[slow].rate = 20_000
+    fill(fleet["a"], 1, 200_000)
+    fleet.converge()
+    assert "no link to NATS" not in fleet[slow].log()
+
+
+def test_a_backlog_larger_than_the_stream_is_not_published_again(servers):
+    nats = servers.add(Nats, jetstream="max_file_store: 5MB").start()
+    a, b, c = Fleet(servers, nats=nats).start()
+    c.stop()
+    fill(a, 100, 100_000)
+    converge(a, b)
+    sent = a.info()["total_net_repl_output_bytes"]
+    time.sleep(5)
+    assert a.info()["total_net_repl_output_bytes"] - sent < 100_000
+    converge(a, b, c.start())
+
+
+def test_a_nats_cluster_that_lacks_a_server_from_the_start_will_do(servers):
+    hub = nats_cluster(servers)
+    hub[2].kill()
+    count_everywhere(Fleet(servers, "ab", nats=hub[0]).start(), 2)
 
 
 def test_several_clusters_share_one_nats(servers):
@@ -184,10 +213,10 @@ def test_a_password_and_mutual_tls(servers, tmp_path):
     authority = Authority(tmp_path)
     certificate, key = authority.issue("nats")
     nats = servers.add(Nats, f"""
-        authorization {{ user: shop, password: hush }}
+        authorization {{ user: shop, password: "hush,/@" }}
         tls {{ cert_file: "{certificate}", key_file: "{key}", verify: true,
                ca_file: "{authority.certificate}" }}""").start()
-    url = f"tls://shop:hush@localhost:{nats.port}"
+    url = f"tls://shop:hush%2C%2F%40@localhost:{nats.port}"
     flags = authority.flags("member", "--nats-tls", mutual=True)
     count_everywhere(Fleet(servers, "ab", flags, nats, dict.fromkeys("ab", url)).start(), 2)
 

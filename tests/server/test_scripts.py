@@ -69,6 +69,7 @@ def test_whatever_does_not_end_is_stopped(servers):
     ("return cjson.decode(('['):rep(1e5))", "too many nested"),
     ("return unpack({}, -2^31, 2^31 - 1)", "too many results"),
     ("table.insert({}, -2^31, 1)", "out of bounds"),
+    ("local s = ('x'):rep(2^24) while true do redis.call('set', 'k', s) end", "written 256 MiB"),
     ("error({})", "unknown error"),
     (" " * (4 * 2**20 + 1), "at most 4 MiB"),
     ("return redis.call('lpush', 'k', 1)", "does not support lists"),
@@ -91,6 +92,13 @@ def test_the_cache_is_bounded_and_keeps_loaded_scripts_longest(node):
     assert node("EVALSHA", loaded.upper(), 0) == "kept"
 
 
+def test_the_scripts_of_a_transaction_share_their_time(servers):
+    node = servers.node("--max-script-millis", 100)
+    replies = node.client.pipeline(
+        [("MULTI",), *[("EVAL", "while true do end", 0)] * 10_000, ("EXEC",)])[-1]
+    assert len(replies) == 10_000 and "stopped after" in replies[-1].text
+
+
 def is_busy(client):
     return isinstance(reply := client("PING"), Error) and reply.text.startswith("BUSY")
 
@@ -104,6 +112,10 @@ def test_a_long_script_lets_others_hear_so_and_kill_it(servers):
     assert node.connect()("SCRIPT", "KILL") == "OK"
     assert "killed by user" in runner.read().text and runner.read() == "PONG"
     assert "NOTBUSY" in node("SCRIPT", "KILL").text
+    runner.send(encode("EVAL", "while true do end", 0))
+    eventually(lambda: is_busy(node))
+    node.stop()
+    assert "shutting down" in runner.read().text
 
 
 def test_nothing_comes_between_the_steps_of_a_long_script(servers):

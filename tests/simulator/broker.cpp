@@ -4,6 +4,8 @@
 
 namespace joinery::simulator {
 
+using Loss = replication::hub::Hub::Loss;
+
 void Broker::connect(Machine& machine) {
   if (!machine.is_up() || !sessions_.try_emplace(machine.name()).second) return;
   sessions_[machine.name()].arriving[Lane::live];
@@ -12,7 +14,7 @@ void Broker::connect(Machine& machine) {
   const bool is_new_sequence = memory.generation != generation_;
   if (memory.run == machine.ledger().run() &&
       (is_new_sequence || !stream_.contains(memory.last_status)))
-    hub.note_loss(is_new_sequence);
+    hub.note_loss(is_new_sequence ? Loss::sequence : Loss::posts);
   memory.run = machine.ledger().run();
   memory.generation = generation_;
   hub.connect(max_payload_);

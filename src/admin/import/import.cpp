@@ -38,6 +38,7 @@ class Importer {
       note(fmt::format("the keys need about {} bytes, and the target's limit on memory is {}",
                        writer_.bytes(), room));
     }
+    totals_.bytes = writer_.bytes();
     return totals_;
   }
 

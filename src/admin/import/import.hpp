@@ -13,6 +13,7 @@ struct Import {
     std::uint64_t expected = 0;  ///< The source's keys, at the start.
     std::uint64_t keys = 0;      ///< Those that are copied, would fit, or are the same.
     std::uint64_t flaws = 0;
+    std::uint64_t bytes = 0;  ///< About how much memory they take.
   };
 
   Target from;

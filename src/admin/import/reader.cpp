@@ -6,7 +6,6 @@ namespace joinery::admin {
 namespace {
 
 constexpr std::uint64_t kGroupBytes = std::uint64_t{4} << 20U;
-constexpr std::uint64_t kGuessedMemberBytes = 512;
 
 }  // namespace
 
@@ -14,7 +13,7 @@ std::vector<SourceKey> Reader::read(std::vector<std::string> names, Visitor visi
   std::vector<SourceKey> keys = describe(std::move(names));
   for (auto first = keys.begin(), last = first; first != keys.end(); first = last) {
     for (std::uint64_t bytes = 0; last != keys.end() && bytes < kGroupBytes; ++last) {
-      bytes += last->size * (last->type == &kString ? 1 : kGuessedMemberBytes);
+      bytes += last->size * (last->type == &kString ? 1 : member_bytes_);
     }
     read_group({first, last}, visit);
   }
@@ -49,6 +48,7 @@ void Reader::read_group(std::span<SourceKey> keys, Visitor visit) {
     std::vector<Piece> pieces;
     for (auto& [key, cursor] : cursors) pieces.push_back(receive(*key, cursor));
     if (has_field_deadlines_) look_for_field_deadlines(pieces);
+    learn_sizes(pieces);
     visit(pieces);
     std::erase_if(cursors, [](const auto& entry) {
       return entry.second == "0" || !entry.first->flaw.empty();
@@ -79,6 +79,17 @@ Piece Reader::receive(SourceKey& key, std::string& cursor) {
   if (piece.deadline == kNoKey) cursor = "0";
   piece.is_last = cursor == "0";
   return piece;
+}
+
+void Reader::learn_sizes(std::span<const Piece> pieces) {
+  std::uint64_t bytes = 0;
+  std::uint64_t members = 0;
+  for (const Piece& piece : pieces) {
+    if (piece.key->type == &kString) continue;
+    for (const std::string& word : piece.words) bytes += sizeof(word) + word.size();
+    members += piece.words.size() / piece.key->type->width;
+  }
+  if (members > 0) member_bytes_ = std::max(member_bytes_ / 4, bytes / members);
 }
 
 void Reader::look_for_field_deadlines(std::span<const Piece> pieces) {

@@ -37,11 +37,13 @@ class Reader {
   void read_group(std::span<SourceKey> keys, Visitor visit);
   void ask(const SourceKey& key, std::string_view cursor);
   Piece receive(SourceKey& key, std::string& cursor);
+  void learn_sizes(std::span<const Piece> pieces);
   void look_for_field_deadlines(std::span<const Piece> pieces);
 
   Endpoint& source_;
   RedisClient& client_;
   bool has_field_deadlines_;
+  std::uint64_t member_bytes_ = 65'536;  // A guess, from the last that were read.
 };
 
 }  // namespace joinery::admin

@@ -1,4 +1,5 @@
 #include "commands/dispatch.hpp"
+#include "commands/scripts.hpp"
 #include "commands/table.hpp"
 
 #include <algorithm>
@@ -62,11 +63,13 @@ void execute(Call& call) {
 
   call.reply.array(transaction->steps.size());
   std::vector<std::string_view> words;
-  for (const Transaction::Step& step : transaction->steps) {
-    words.assign(step.words.begin(), step.words.end());
-    Call inner{call.keyspace, call.host, call.session, call.reply, words, /*may_wait=*/false};
-    run_step(*step.command, inner);
-  }
+  call.host.scripts().run_together([&] {
+    for (const Transaction::Step& step : transaction->steps) {
+      words.assign(step.words.begin(), step.words.end());
+      Call inner{call.keyspace, call.host, call.session, call.reply, words, /*may_wait=*/false};
+      run_step(*step.command, inner);
+    }
+  });
 }
 
 }  // namespace

@@ -8,6 +8,7 @@ namespace joinery::commands::lua {
 namespace {
 
 constexpr const char* kCaller = "caller";  // In the registry.
+constexpr std::size_t kMaxWritten = std::size_t{256} << 20U;
 constexpr int kMaxLogLines = 1000;
 
 const Command& command_in_script(Words words) try {
@@ -40,6 +41,8 @@ const Command& Caller::admitted(Words words) const {
           "ERR This Redis command is not allowed from script");
   if ((command.traits & kWrites) == 0) return command;
   require(rights_.may_write, "ERR Write commands are not allowed from read-only scripts.");
+  require(script_.keyspace.batch().size() - written_before_ <= kMaxWritten,
+          "ERR the script has already written 256 MiB");
   // A script that has begun to write is not left half done for want of memory.
   const bool may_grow = has_written_ || rights_.may_pass_max_memory;
   if (const auto refusal = script_.host.refusal(may_grow ? kWrites : command.traits))

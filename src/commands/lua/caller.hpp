@@ -39,6 +39,7 @@ class Caller {
   Rights rights_;
   Session session_;
   std::string reply_;
+  std::size_t written_before_ = script_.keyspace.batch().size();
   bool has_written_ = false;
   int lines_logged_ = 0;
 };

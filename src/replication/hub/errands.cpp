@@ -3,9 +3,9 @@
 namespace joinery::replication::hub {
 namespace {
 
-constexpr std::size_t kBytesPerReceipt = 524'288;
-constexpr std::size_t kAwaitedReceipts = 8;
-constexpr Milliseconds kReceiptPatience = 30'000;
+constexpr std::size_t kBytesPerReceipt = 131'072;
+constexpr std::size_t kAwaitedReceipts = 24;
+constexpr Milliseconds kReceiptPatience = 60'000;
 constexpr Milliseconds kPushInterval = 2000;
 
 }  // namespace
@@ -37,15 +37,15 @@ void Errands::take(const Sender& sender, const Request& request) {
 void Errands::take(const Sender& sender, const Receipt& receipt) {
   const auto found = errands_.find(sender.name);
   if (found == errands_.end() || found->second.number != receipt.errand) return;
-  std::erase_if(found->second.awaited,
-                [&](const auto& awaited) { return awaited.first <= receipt.index; });
+  std::erase_if(found->second.awaited, [&](std::uint64_t index) { return index <= receipt.index; });
+  found->second.waiting_since = site_.now;
 }
 
 void Errands::review() {
   std::erase_if(errands_, [&](const auto& entry) {
     const auto& [name, errand] = entry;
     const bool has_stalled = directory_.is_there(name) && !errand.awaited.empty() &&
-                             site_.now - errand.awaited.front().second > kReceiptPatience;
+                             site_.now - errand.waiting_since > kReceiptPatience;
     return has_stalled || site_.ledger.standing().roster.has_dismissed(name, errand.generation);
   });
   for (auto& [name, errand] : errands_) {
@@ -93,7 +93,8 @@ bool Errands::advance(const std::string& name, Errand& errand) {
   const bool wants_receipt = errand.bytes_since_asking >= kBytesPerReceipt;
   if (wants_receipt) {
     errand.bytes_since_asking = 0;
-    errand.awaited.emplace_back(errand.parcels, site_.now);
+    if (errand.awaited.empty()) errand.waiting_since = site_.now;
+    errand.awaited.push_back(errand.parcels);
   }
   outbox_.post(
       Lane::mail, name,

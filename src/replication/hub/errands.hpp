@@ -42,7 +42,8 @@ class Errands {
     std::uint64_t number;
     std::uint64_t parcels = 0;
     std::size_t bytes_since_asking = 0;
-    std::deque<std::pair<std::uint64_t, Milliseconds>> awaited;  // Receipts, and since when.
+    std::deque<std::uint64_t> awaited;  // The parcels that want receipts.
+    Milliseconds waiting_since = 0;
   };
 
   Errand& begin(const std::string& name, RunId run, bool is_joining, const VersionVector& held);

@@ -30,11 +30,15 @@ void Hub::disconnect(const std::string& cause) {
   trouble_ = plain(cause);
 }
 
-void Hub::note_loss(bool is_new_sequence) {
+void Hub::note_loss(Loss loss) {
+  if (loss == Loss::oldest) {
+    announcer_.renew();
+    return;
+  }
   publisher_.start_over();
   announcer_.start_over();
   mender_.start_over();
-  if (!is_new_sequence) return;
+  if (loss != Loss::sequence) return;
   for (Reading& each : readings_) each.place = 0;
   safe_ = unsafe_ = {};
 }
@@ -120,7 +124,7 @@ void Hub::step() {
 void Hub::review() {
   next_review_ = site_.now + kReviewInterval;
   for (Reading& each : readings_) each.assembler.review(site_.now);
-  receiver_.review();
+  receiver_.review(reading(Lane::mail).is_drained);
   if (!is_speaking() || site_.is_halted()) return;
   directory_.look_for_seat();
   errands_.review();

@@ -20,9 +20,14 @@ class Hub {
   void connect(std::size_t max_payload);
   void disconnect(const std::string& cause);
 
-  /// The hub has dropped this node's last status, and so perhaps more. If it has begun a new
-  /// sequence, it must be disconnected.
-  void note_loss(bool is_new_sequence);
+  enum class Loss : std::uint8_t {
+    oldest,  ///< It is full, and would only drop them again.
+    posts,
+    sequence,  ///< It counts afresh. Say so only while disconnected.
+  };
+
+  /// The hub has dropped this node's last status, and so perhaps more.
+  void note_loss(Loss loss);
 
   /// The place after which to read a lane. Nothing if it is not to be read yet.
   [[nodiscard]] std::optional<std::uint64_t> start_of(Lane lane) const;

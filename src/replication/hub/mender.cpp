@@ -5,6 +5,7 @@ namespace {
 
 // What is still missing after this long is not merely on its way.
 constexpr Milliseconds kLookInterval = 200;
+constexpr Milliseconds kTimeToGreet = 1000;
 constexpr Milliseconds kShortestPatience = 2000;
 constexpr Milliseconds kLongestPatience = 30'000;
 constexpr Milliseconds kPatienceWithTheAbsent = 600'000;
@@ -30,16 +31,23 @@ void Mender::look() {
 
   const bool is_being_helped =
       std::exchange(progress_, receiver_.progress()) != receiver_.progress();
-  if (is_being_helped || !is_overdue) start_over();
+  if (is_being_helped || !is_overdue) patience_ = 0;
   if (is_being_helped || !is_overdue || all.empty() || (is_joining && !site_.is_roster_agreed()))
     return;
 
   const Offering& chosen = choose(all);
   const bool is_absent = !directory_.is_there(chosen.helper->name);
-  const bool is_first_chance = has_asked_the_absent_ && !is_absent;
+  if (is_absent && site_.now - connected_at_ < kTimeToGreet) return;
+  if (!is_absent &&
+      absent_helper_ == chosen.helper->name) {  // It has come, and will find the request.
+    absent_helper_.clear();
+    asked_at_ = site_.now;
+    patience_ = kShortestPatience;
+  }
+  const bool is_first_chance = !absent_helper_.empty() && !is_absent;
   if (site_.now - asked_at_ < patience_ && !is_first_chance) return;
   asked_at_ = site_.now;
-  has_asked_the_absent_ = is_absent;
+  absent_helper_ = is_absent ? chosen.helper->name : "";
   patience_ = is_absent ? kPatienceWithTheAbsent
                         : std::clamp(is_first_chance ? 0 : 2 * patience_, kShortestPatience,
                                      kLongestPatience);

@@ -13,8 +13,11 @@ class Mender {
   /// Call it only when all that the hub had has been read. Returns whether it was time to look.
   bool review();
 
-  /// What was asked may have been lost.
-  void start_over() { patience_ = asked_at_ = 0; }
+  /// It has just reached the hub, and what was asked may have been lost.
+  void start_over() {
+    patience_ = 0;
+    connected_at_ = site_.now;
+  }
 
  private:
   // What one member could send.
@@ -36,7 +39,8 @@ class Mender {
   std::uint64_t progress_ = 0;
   Milliseconds asked_at_ = 0;
   Milliseconds patience_ = 0;
-  bool has_asked_the_absent_ = false;
+  std::string absent_helper_;  // The last that was asked, if it was not there.
+  Milliseconds connected_at_ = 0;
 };
 
 }  // namespace joinery::replication::hub

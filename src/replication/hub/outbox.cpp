@@ -5,7 +5,9 @@
 namespace joinery::replication::hub {
 namespace {
 
-constexpr std::size_t kMaxPiece = 131'072;
+constexpr std::size_t kMaxPiece = 32'768;
+constexpr std::size_t kMaxWindow = 64;
+constexpr Milliseconds kSlowConfirmation = 2000;
 
 }  // namespace
 
@@ -14,6 +16,7 @@ void Outbox::restart(std::size_t max_payload) {
   stored_.clear();
   live_.clear();
   unconfirmed_.clear();
+  window_ = 1;
 }
 
 void Outbox::post(Lane lane, std::string to, Body body, std::function<void()> when_stored) {
@@ -27,8 +30,8 @@ void Outbox::post(Lane lane, std::string to, Body body, std::function<void()> wh
 
 std::optional<Piece> Outbox::next_piece() {
   if (!live_.empty()) return cut(live_);
-  if (stored_.empty() || unconfirmed_.size() >= kWindow) return std::nullopt;
-  unconfirmed_.emplace_back();
+  if (stored_.empty() || unconfirmed_.size() >= window_) return std::nullopt;
+  unconfirmed_.push_back({site_.now});
   return cut(stored_);
 }
 
@@ -39,13 +42,19 @@ Piece Outbox::cut(std::deque<Queued>& queue) {
   Piece piece{post.lane, post.to, post.pieces_cut++,
               wire::bytes_of(head).append(post.bytes, head.offset, piece_bytes_)};
   if (head.offset + piece_bytes_ < head.size) return piece;
-  if (post.lane != Lane::live) unconfirmed_.back() = std::move(post.when_stored);
+  if (post.lane != Lane::live) unconfirmed_.back().when_stored = std::move(post.when_stored);
   queue.pop_front();
   return piece;
 }
 
 void Outbox::confirm() {
-  if (unconfirmed_.front()) unconfirmed_.front()();
+  const auto& [sent_at, when_stored] = unconfirmed_.front();
+  if (site_.now - sent_at > kSlowConfirmation) {
+    window_ = (window_ + 1) / 2;
+  } else if (unconfirmed_.size() >= window_) {
+    window_ = std::min(window_ + 1, kMaxWindow);
+  }
+  if (when_stored) when_stored();
   unconfirmed_.pop_front();
 }
 

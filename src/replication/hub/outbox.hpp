@@ -33,13 +33,16 @@ class Outbox {
   void confirm();
 
   /// Whether another post would leave at once. Bulky ones are made only then.
-  [[nodiscard]] bool has_room() const { return stored_.empty() && unconfirmed_.size() < kWindow; }
+  [[nodiscard]] bool has_room() const { return stored_.empty() && unconfirmed_.size() < window_; }
   [[nodiscard]] bool is_empty() const {
     return stored_.empty() && live_.empty() && unconfirmed_.empty();
   }
 
  private:
-  static constexpr std::size_t kWindow = 32;
+  struct Unconfirmed {
+    Milliseconds sent_at;
+    std::function<void()> when_stored;
+  };
 
   struct Queued {
     Lane lane;
@@ -57,7 +60,8 @@ class Outbox {
   std::uint64_t posts_ = 0;
   std::deque<Queued> stored_;
   std::deque<Queued> live_;
-  std::deque<std::function<void()>> unconfirmed_;
+  std::deque<Unconfirmed> unconfirmed_;
+  std::size_t window_ = 1;  // It fits the line, or beats would queue behind a slow one's data.
 };
 
 }  // namespace joinery::replication::hub

@@ -3,7 +3,7 @@
 namespace joinery::replication::hub {
 namespace {
 
-constexpr std::size_t kPostBytes = 65'536;
+constexpr std::size_t kPostBytes = 24'576;
 constexpr Milliseconds kShortestRestraint = 5000;
 constexpr Milliseconds kLongestRestraint = 3'600'000;
 

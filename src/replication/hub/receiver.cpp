@@ -9,6 +9,7 @@ constexpr std::size_t kMaxEarlyBytes = std::size_t{32} << 20U;
 constexpr std::size_t kBytesPerEarly = 192;
 constexpr Milliseconds kChunkPatience = 30'000;
 constexpr Milliseconds kChunkPatienceIfAway = 5000;
+constexpr Milliseconds kChunkPatienceIfBehind = 300'000;
 
 }  // namespace
 
@@ -110,11 +111,13 @@ void Receiver::stop_staging() {
   staging_.reset();
 }
 
-void Receiver::review() {
-  if (staging_ &&
-      site_.now - staging_->at >
-          (directory_.is_there(staging_->sender.name) ? kChunkPatience : kChunkPatienceIfAway))
-    stop_staging();
+void Receiver::review(bool has_read_all_mail) {
+  if (staging_) {
+    const Milliseconds patience =
+        directory_.is_there(staging_->sender.name) ? kChunkPatience : kChunkPatienceIfAway;
+    if (site_.now - staging_->at > (has_read_all_mail ? patience : kChunkPatienceIfBehind))
+      stop_staging();
+  }
   for (auto& [writer, batches] : early_) {
     apply_early(writer);
     while (!batches.empty() && !directory_.admits(batches.begin()->second.sender))

@@ -17,7 +17,7 @@ class Receiver {
   void take(const Sender& sender, const Parcel& parcel);
 
   /// Applies what came early and now fits, and gives up a snapshot that has stalled.
-  void review();
+  void review(bool has_read_all_mail);
 
   /// The last of each writer's batches that came before its turn.
   [[nodiscard]] VersionVector early() const;

@@ -12,6 +12,8 @@ namespace {
 using Json = nlohmann::json;
 
 // JetStream's error codes.
+constexpr int kNoPlacement = 10005;
+constexpr int kTooFewServers = 10023;
 constexpr int kNoStorage = 10047;
 constexpr int kNameInUse = 10058;
 constexpr int kNoSuchStream = 10059;
@@ -108,23 +110,33 @@ std::optional<JetStream::StreamInfo> JetStream::read_info(std::string_view reply
                           stream_, subject));
         }
         const Json& state = info.at("state");
+        const auto limit = [&](const char* name) {
+          return static_cast<std::size_t>(config.value<std::int64_t>(name, -1));
+        };
         return StreamInfo{info.at("created"), state.at("first_seq"), state.at("last_seq"),
-                          static_cast<std::size_t>(config.value<std::int64_t>("max_msg_size", -1))};
+                          limit("max_msg_size"),
+                          state.at("bytes") > limit("max_bytes") / 2 ||
+                              state.at("messages") > limit("max_msgs") / 2};
       });
 }
 
 bool JetStream::read_creation(std::string_view reply, Plan& plan) {
-  return read_reply(reply,
-                    {kNameInUse, kNotClustered, kNoStorage, kAccountFull, kTooLargeForAccount},
-                    [&](const Json& /*info*/, int code) {
-                      if (code == 0 || code == kNameInUse) return true;
-                      if (code == kNotClustered && plan.replicas > 1) {
-                        plan.replicas = 1;
-                      } else if (plan.max_bytes /= 2; plan.max_bytes < kSmallestStream) {
-                        throw NatsFailure("JetStream has no room for a stream of 4 MiB");
-                      }
-                      return false;
-                    });
+  return read_reply(
+      reply,
+      {kNameInUse, kNotClustered, kNoPlacement, kTooFewServers, kNoStorage, kAccountFull,
+       kTooLargeForAccount},
+      [&](const Json& /*info*/, int code) {
+        if (code == 0 || code == kNameInUse) return true;
+        const bool lacks_servers = code == kNoPlacement || code == kTooFewServers;
+        if (lacks_servers && !plan.may_do_with_one)
+          throw NatsFailure("NATS has fewer than three servers with room for the stream");
+        if ((code == kNotClustered || lacks_servers) && plan.replicas > 1) {
+          plan.replicas = 1;
+        } else if (plan.max_bytes /= 2; plan.max_bytes < kSmallestStream) {
+          throw NatsFailure("JetStream has no room for a stream of 4 MiB");
+        }
+        return false;
+      });
 }
 
 bool JetStream::read_consumer(std::string_view reply) {

@@ -23,6 +23,7 @@ class JetStream {
 
   /// What a new stream is to be like.
   struct Plan {
+    bool may_do_with_one = false;  ///< Even in a cluster.
     int replicas = 3;
     std::int64_t max_bytes = std::int64_t{1} << 30U;
   };
@@ -32,6 +33,7 @@ class JetStream {
     std::uint64_t first = 0;
     std::uint64_t last = 0;
     std::size_t max_message = SIZE_MAX;
+    bool is_full = false;  ///< Or nearly.
   };
 
   struct Delivery {

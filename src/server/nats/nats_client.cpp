@@ -1,5 +1,6 @@
 #include "server/nats/nats_client.hpp"
 
+#include "server/net/address.hpp"
 #include "storage/worker.hpp"
 
 #include <fmt/core.h>
@@ -14,7 +15,7 @@
 namespace joinery::server {
 namespace {
 
-constexpr std::int64_t kWriteDeadline = 5000;
+constexpr std::int64_t kWriteDeadline = 10'000;
 constexpr std::int64_t kTimeToEnd = 2000;
 
 template <class T>
@@ -40,7 +41,9 @@ Owned<natsOptions> options_from(const NatsOptions& given, const std::string& nam
   check(natsOptions_Create(&options), "libnats");
   Owned<natsOptions> owned(options, natsOptions_Destroy);
   std::vector<const char*> urls;
-  for (const std::string& url : given.urls) urls.push_back(url.c_str());
+  std::deque<std::string> decoded;
+  for (const std::string& url : given.urls)
+    urls.push_back(decoded.emplace_back(percent_decoded(url)).c_str());
   check(natsOptions_SetServers(options, urls.data(), static_cast<int>(urls.size())), "--nats");
   natsOptions_SetName(options, ("joinery " + name).c_str());
   natsOptions_SetAllowReconnect(options, false);

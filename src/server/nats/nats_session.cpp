@@ -8,11 +8,14 @@ namespace {
 
 using replication::hub::kStoredLanes;
 using Event = NatsClient::Event;
+using Loss = replication::hub::Hub::Loss;
 
 // The subscriptions are the stored lanes, then this one, and then the live lane's.
 constexpr std::size_t kReplies = kStoredLanes.size();
 
 constexpr Milliseconds kPatience = 5000;
+constexpr Milliseconds kLongestPatience = 40'000;
+constexpr Milliseconds kTimeForServers = 10'000;  // They may only be starting.
 constexpr Milliseconds kLongestHeartbeat = 60'000;
 
 }  // namespace
@@ -38,10 +41,8 @@ NatsSession::NatsSession(NatsClient& client, Node& node, StreamMemory& memory, T
 void NatsSession::resume() {
   if (events_.empty()) events_ = client_.take_events();
   for (; !events_.empty() && !node_.is_congested(); events_.pop_front()) take(events_.front());
-  if (node_.is_congested()) {  // It is this node that is not listening.
-    answered_at_ = node_.steady_time();
-    for (auto& entry : consumers_) entry.second.heard_at = answered_at_;
-  }
+  if (node_.is_congested())
+    heard_at_ = node_.steady_time();  // It is this node that is not listening.
   check_times();
   hub_.step();
   if (!has_stream_) return;
@@ -70,8 +71,10 @@ void NatsSession::take_reply(const Event& event) {
   const auto found =
       handlers_.find(std::strtoull(&event.subject[event.subject.rfind('.') + 1], nullptr, 10));
   if (found == handlers_.end()) return;
-  if (found == handlers_.begin()) answered_at_ = node_.steady_time();
-  handlers_.extract(found).mapped()(event.data);
+  heard_at_ = node_.steady_time();
+  if (found->second.made_at - handlers_.begin()->second.made_at > kPatience)
+    throw NatsFailure("a request was lost");
+  handlers_.extract(found).mapped().handler(event.data);
 }
 
 void NatsSession::take_delivery(Lane lane, const Event& event) {
@@ -83,6 +86,7 @@ void NatsSession::take_delivery(Lane lane, const Event& event) {
     if (!has_all) throw NatsFailure("a message was lost on its way from the stream");
   };
   if (event.status.empty()) {
+    heard_at_ = consumer.heard_at;
     const JetStream::Delivery delivery = JetStream::read_delivery(event.reply);
     require_all(delivery.count == ++consumer.delivered);
     hub_.receive(lane, event.data, delivery.place);
@@ -100,13 +104,17 @@ void NatsSession::take_delivery(Lane lane, const Event& event) {
 
 void NatsSession::look_at_stream() {
   next_look_.reset();
-  request(jetstream_.ask_info(), [this](std::string_view reply) {
+  request(jetstream_.ask_info(), [this, asked_at = node_.steady_time()](std::string_view reply) {
     const std::optional<JetStream::StreamInfo> info = jetstream_.read_info(reply);
     if (!info && has_stream_) throw NatsFailure("the stream is gone");
     if (!info) {
-      create_stream({});
+      const Milliseconds now = node_.steady_time();
+      memory_.missing_since = memory_.missing_since.value_or(now);
+      create_stream({.may_do_with_one = now - *memory_.missing_since > kTimeForServers});
       return;
     }
+    memory_.missing_since.reset();
+    check_consumers(asked_at);
     notice_losses(*info);
     if (!std::exchange(has_stream_, true)) hub_.connect(std::min(max_payload_, info->max_message));
     next_look_ = node_.steady_time() + heartbeat_;
@@ -129,10 +137,12 @@ void NatsSession::notice_losses(const JetStream::StreamInfo& info) {
   const bool is_new = !memory_.created.empty() &&
                       (info.created != memory_.created || info.last < memory_.oldest_status);
   if (is_new && has_stream_) throw NatsFailure("the stream has been replaced");
-  if (is_new) memory_ = {};
+  if (is_new) memory_.last_status = 0;
   if (is_new || (memory_.oldest_status != 0 && info.first > memory_.oldest_status)) {
-    log::info("the stream has lost messages; posting again what others may lack");
-    hub_.note_loss(is_new);
+    const bool is_ageing = info.is_full && !is_new;
+    if (!is_ageing) log::info("the stream has lost messages; posting again what others may lack");
+    const Loss loss = is_ageing ? Loss::oldest : Loss::posts;
+    hub_.note_loss(is_new ? Loss::sequence : loss);
     memory_.last_status = 0;
   }
   memory_.created = info.created;
@@ -173,20 +183,29 @@ void NatsSession::publish_pieces() {
   }
 }
 
+// On a slow line all of this comes late, but in order. So a consumer is dead only if the answer to
+// a later request has overtaken its heartbeat.
+void NatsSession::check_consumers(Milliseconds answered_request_at) const {
+  for (const auto& entry : consumers_) {
+    if (answered_request_at - entry.second.heard_at > heartbeat_ + kPatience)
+      throw NatsFailure("a consumer has fallen silent");
+  }
+}
+
 void NatsSession::check_times() {
   const Milliseconds now = node_.steady_time();
-  const auto is_silent = [&](const auto& entry) {
-    return now - entry.second.heard_at > heartbeat_ + kPatience;
-  };
-  if ((!handlers_.empty() && now - answered_at_ > kPatience) ||
-      std::ranges::any_of(consumers_, is_silent))
+  const Milliseconds patience = std::min(kPatience * (1 + memory_.silences), kLongestPatience);
+  if (!handlers_.empty() && now - heard_at_ > patience) {
+    ++memory_.silences;
     throw NatsFailure("JetStream has fallen silent");
+  }
+  if (handlers_.empty() && now - began_at_ > kLongestPatience) memory_.silences = 0;
   if (next_look_ && now >= *next_look_) look_at_stream();
 }
 
 void NatsSession::request(JetStream::Request request, Handler handler) {
-  if (handlers_.empty()) answered_at_ = node_.steady_time();
-  handlers_[++requests_] = std::move(handler);
+  if (handlers_.empty()) heard_at_ = node_.steady_time();
+  handlers_[++requests_] = {std::move(handler), node_.steady_time()};
   publish(std::move(request.subject), inbox_ + "r." + std::to_string(requests_),
           std::move(request.body));
 }

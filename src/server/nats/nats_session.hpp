@@ -8,8 +8,10 @@
 
 namespace joinery::server {
 
-/// What is known of the stream from one connection to the next, to tell when it has lost posts.
+/// What is known of the stream and the line, from one connection to the next.
 struct StreamMemory {
+  std::optional<Milliseconds> missing_since;
+  int silences = 0;  ///< Each makes it more patient, in case the line is only slow.
   std::string created;
   std::uint64_t last_status = 0;    ///< The place of this node's.
   std::uint64_t oldest_status = 0;  ///< The same, as of the last look.
@@ -32,6 +34,11 @@ class NatsSession {
  private:
   using Handler = std::function<void(std::string_view reply)>;
 
+  struct Awaited {
+    Handler handler;
+    Milliseconds made_at;
+  };
+
   struct Consumer {
     std::uint64_t delivered = 0;
     Milliseconds heard_at;
@@ -45,6 +52,7 @@ class NatsSession {
   void notice_losses(const JetStream::StreamInfo& info);
   void open_lanes();
   void publish_pieces();
+  void check_consumers(Milliseconds answered_request_at) const;
   void check_times();
   void request(JetStream::Request request, Handler handler);
   void publish(std::string subject, std::string reply, std::string data);
@@ -65,9 +73,10 @@ class NatsSession {
   std::optional<Milliseconds> next_look_;
   std::map<Lane, Consumer> consumers_;
 
-  std::map<std::uint64_t, Handler> handlers_;  // By the number in the subject of their reply.
+  std::map<std::uint64_t, Awaited> handlers_;  // By the number in the subject of their reply.
   std::uint64_t requests_ = 0;
-  Milliseconds answered_at_ = 0;  // Of the oldest request, or when it was made.
+  Milliseconds began_at_ = node_.steady_time();
+  Milliseconds heard_at_ = 0;  // Of a reply or a delivery, or when the wait for one began.
   std::uint64_t published_ = 0;
   std::uint64_t confirmed_ = 0;
 };

@@ -20,6 +20,9 @@ struct Address {
   [[nodiscard]] std::string text() const;
 };
 
+/// Of a part of a URL.
+std::string percent_decoded(std::string_view text);
+
 /// Whether it is a loopback address, or "localhost". It asks no name server.
 bool is_loopback(const std::string& host);
 
