@@ -138,7 +138,7 @@ def scale() -> None:
                 for form, its in costs.items():
                     words = form.format("__rand_int__").split()
                     its.append(statistics.median(load(server, KEYS, *words, keys=count)[1]
-                                                 for _ in range(ROUNDS)))
+                                                 for _ in range(3)))
         rows += [[f"{form.split()[0]} among {large:,}", f"{small:.2f}", f"{big:.2f}",
                   f"{big / small:.2f}"] for form, (small, big) in costs.items()]
     table("Joinery's CPU for a command, µs", ["", "at a tenth", "at that size", "ratio"], rows)

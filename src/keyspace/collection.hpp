@@ -47,6 +47,9 @@ class Collection {
   /// A member that exists. There must be one.
   [[nodiscard]] Record any(Random& random) const;
 
+  /// Null if it is small.
+  [[nodiscard]] const Table* table() const { return large_ ? &large_->table : nullptr; }
+
   /// Of a sorted set that has a record.
   [[nodiscard]] const Ranking& ranking() const { return *large_->ranking; }
 

@@ -42,12 +42,23 @@ void Keyspace::clear() {
   contents_.watches.touch_all();
 }
 
-void Keyspace::prefetch(Db db, std::span<const std::string_view> names) const {
+void Keyspace::prefetch(Db db, std::span<const std::string_view> names,
+                        std::span<const std::string_view> members) const {
   const Table& keys = contents_.databases[db]->keys;
   boost::container::small_vector<Hash, kPrefetched> hashes;
   for (const std::string_view name : names)
     keys.prefetch_place(hashes.emplace_back(keys.hash(name)));
   for (const Hash hash : hashes) keys.prefetch_record(hash);
+
+  boost::container::small_vector<std::pair<const Table*, Hash>, kPrefetched> places;
+  for (std::size_t at = 0; at < members.size(); ++at) {
+    const Record record = members[at].empty() ? Record() : keys.find(hashes[at], names[at]);
+    const Collection* collection = record ? record.collections() : nullptr;
+    const Table* table = collection == nullptr ? nullptr : collection->table();
+    if (table != nullptr)
+      table->prefetch_place(places.emplace_back(table, table->hash(members[at])).second);
+  }
+  for (const auto& [table, hash] : places) table->prefetch_record(hash);
 }
 
 std::optional<Kind> Keyspace::kind_of(Db db, Record record) {
@@ -120,11 +131,13 @@ Statistics Keyspace::statistics() const {
 void Keyspace::merge(std::string_view deltas) {
   std::vector<Delta> group;
   std::vector<std::string_view> names;
-  for (DeltaReader reader(deltas); !reader.done(); group.clear(), names.clear()) {
+  std::vector<std::string_view> members;
+  for (DeltaReader reader(deltas); !reader.done(); group.clear(), names.clear(), members.clear()) {
     while (group.size() < kPrefetched && !reader.done()) {
       names.push_back(group.emplace_back(reader.next()).key);
+      members.push_back(group.back().place.member);
     }
-    prefetch(group.front().db, names);
+    prefetch(group.front().db, names, members);
     for (const Delta& delta : group) {
       StoredKey(contents_, delta.db, delta.key).merge(delta.place, delta.state);
     }

@@ -83,6 +83,7 @@ Position Ledger::append(const Batch& batch, std::string entry) {
 }
 
 void Ledger::stage(const Chunk& chunk, std::string_view entry) {
+  seal();  // Whoever waits for the open batch takes it for the next entry.
   note_staged(chunk, journal_.append(std::string(entry)));
 }
 

@@ -56,7 +56,7 @@ void Replica::stop() {
   }
 }
 
-bool Replica::step() {
+bool Replica::work() {
   if (ledger().is_loading()) {
     ledger().load_chunk();
     if (!ledger().is_loading()) site_.inform("the snapshot is loaded");
@@ -76,7 +76,6 @@ bool Replica::step() {
     const bool is_copying = checkpoint_ || !site_.transfers.empty();
     if (!is_copying && !is_taking_snapshot()) has_more |= forgetting_.step(may_survey);
   }
-  ledger().seal();
   return has_more;
 }
 

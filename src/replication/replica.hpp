@@ -53,7 +53,14 @@ class Replica {
   /// Call it at the end of each turn, and at least every few dozen milliseconds. It seals the
   /// turn's batch and does a little of the background work. Returns whether there is more to do at
   /// once.
-  bool step();
+  bool step() {
+    const bool has_more = work();
+    ledger().seal();
+    return has_more;
+  }
+
+  /// The same, for a caller that chooses when to seal.
+  bool work();
 
   std::vector<Notice> take_notices() { return std::exchange(site_.notices, {}); }
 

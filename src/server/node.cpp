@@ -122,6 +122,7 @@ void Node::recover() {
   retry_interval_ = is_relapse ? std::min(2 * retry_interval_, kLongestRetry) : kProbeInterval;
   next_retry_ = steady_time_ + retry_interval_;
   checkpoints_->abandon();
+  sealed_extent_ = 0;
   if (!syncs_always_) return;  // Those writes were acknowledged, so they wait for the disk.
 
   // Memory holds writes that have been refused, and nobody may read them.
@@ -155,7 +156,7 @@ bool Node::step() {
     return false;
   }
   bool has_more = replica_->is_ready() && is_short_of_memory() && keyspace_.expire(keyspace_.now());
-  has_more |= replica_->step();
+  has_more |= replica_->work();
   has_more |= checkpoints_->step(steady_time_);
   for (replication::Notice& notice : replica_->take_notices())
     log::write(notice.is_warning, std::move(notice.text));
@@ -187,6 +188,12 @@ std::optional<std::string> Node::refusal(unsigned traits) {
 std::uint64_t Node::last_batch() {
   const replication::Ledger& ledger = replica_->ledger();
   return replication::number_in(ledger.applied(), ledger.writer()) + (has_open_batch() ? 1 : 0);
+}
+
+void Node::seal() {
+  if (!has_open_batch()) return;
+  replica_->ledger().seal();
+  sealed_extent_ = storage_.end();
 }
 
 void Node::seal_large_batch() {

@@ -45,7 +45,7 @@ class Node final : private replication::Journal {
   /// The error for a write while the disk fails.
   [[nodiscard]] std::optional<std::string> disk_error() const;
 
-  /// Ends a turn. Returns whether there is more to do at once.
+  /// Does a little of the background work. Returns whether there is more to do at once.
   bool step();
 
   /// The error for a command with these traits, if such cannot run now.
@@ -67,6 +67,14 @@ class Node final : private replication::Journal {
 
   /// The number of the batch that has this node's last write.
   std::uint64_t last_batch();
+
+  /// Sends the open batch to the disk, if there is one.
+  void seal();
+
+  /// Whether clients are waiting for the last that `seal` sent.
+  [[nodiscard]] bool is_syncing() const {
+    return syncs_always_ && storage_.durable() < sealed_extent_;
+  }
 
   /// Keeps one turn's batch from growing without bound. Not inside a command.
   void seal_large_batch();
@@ -92,6 +100,7 @@ class Node final : private replication::Journal {
   Milliseconds steady_time_ = 0;
   bool has_clock_jumped_ = false;
   bool is_busy_ = false;
+  Position sealed_extent_ = 0;
 
   keyspace::Keyspace keyspace_;
   storage::Storage storage_;

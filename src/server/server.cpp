@@ -1,6 +1,7 @@
 #include "server/server.hpp"
 
 #include "server/exposure.hpp"
+#include "server/group_commit.hpp"
 #include "server/log.hpp"
 #include "server/monitoring/http_port.hpp"
 #include "server/monitoring/info.hpp"
@@ -31,7 +32,10 @@ class Server final : public commands::Host {
   Server(const Options& options, rocksdb::Env* env)
       : node_(
             options, [this] { wake(); }, env),
-        clients_(loop_, node_, *this, [this] { request_turn(); }),
+        clients_(loop_, node_, *this,
+                 [this] {
+                   if (!is_gathering_) request_turn();
+                 }),
         transport_(make_transport()),
         cluster_(node_),
         info_(node_, clients_, transport_->traffic) {
@@ -82,6 +86,7 @@ class Server final : public commands::Host {
   void end_turn() {
     if (node_.is_busy()) return;
     node_.read_clocks();
+    const bool was_syncing = node_.is_syncing();
     if (node_.poll_disk()) {
       transport_->close_all();
       std::string error;
@@ -90,13 +95,24 @@ class Server final : public commands::Host {
       clients_.fail_held_replies(error);
       node_.recover();
     }
+    if (was_syncing && !node_.is_syncing())
+      group_.note_sync(clients_.waiting(), GroupCommit::Clock::now());
     if (node_.step()) request_turn();
     transport_->resume();
     clients_.resume();
+    if (!is_gathering_) commit();
     if (stopping_since_ && ((transport_->leave() && !clients_.have_unsent_replies()) ||
                             node_.steady_time() - *stopping_since_ > kTimeToSayGoodbye)) {
       loop_.stop();
     }
+  }
+
+  // While it gathers, the loop only looks at its sockets.
+  void commit() {
+    is_gathering_ = false;
+    if (node_.is_busy() || node_.is_syncing() || !node_.has_open_batch()) return;
+    is_gathering_ = group_.is_gathering(clients_.waiting(), GroupCommit::Clock::now());
+    is_gathering_ ? loop_.post([this] { commit(); }) : node_.seal();
   }
 
   HttpPort::Answer page_at(std::string_view path) {
@@ -149,6 +165,8 @@ class Server final : public commands::Host {
   NodeCluster cluster_;
   Info info_;
   std::optional<HttpPort> http_;
+  GroupCommit group_;
+  bool is_gathering_ = false;
   bool is_turn_requested_ = false;
   std::optional<Milliseconds> stopping_since_;
 };

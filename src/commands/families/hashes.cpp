@@ -75,21 +75,21 @@ void add_float_to_field(Call& call) {
 
 Family hash_commands() {
   static constexpr auto kCommands = std::to_array<Command>({
-      {"hdel", -3, remove_members<kHash>, kWrites, kOneKey},
-      {"hexists", 3, has_member<kHash>, kReads, kOneKey},
-      {"hget", 3, get_field, kReads, kOneKey},
+      {"hdel", -3, remove_members<kHash>, kWrites, kKeyAndMember},
+      {"hexists", 3, has_member<kHash>, kReads, kKeyAndMember},
+      {"hget", 3, get_field, kReads, kKeyAndMember},
       {"hgetall", 2, list_fields<true, true>, kReads, kOneKey},
-      {"hincrby", 4, add_to_field, kGrows, kOneKey},
-      {"hincrbyfloat", 4, add_float_to_field, kGrows, kOneKey},
+      {"hincrby", 4, add_to_field, kGrows, kKeyAndMember},
+      {"hincrbyfloat", 4, add_float_to_field, kGrows, kKeyAndMember},
       {"hkeys", 2, list_fields<true, false>, kReads, kOneKey},
       {"hlen", 2, count_members<kHash>, kReads, kOneKey},
-      {"hmget", -3, get_fields, kReads, kOneKey},
-      {"hmset", -4, set_fields_and_confirm, kGrows, kOneKey},
+      {"hmget", -3, get_fields, kReads, kKeyAndMember},
+      {"hmset", -4, set_fields_and_confirm, kGrows, kKeyAndMember},
       {"hrandfield", -2, [](Call& call) { random_members(call, kHash); }, kReads, kOneKey},
       {"hscan", -3, [](Call& call) { scan_members(call, kHash); }, kReads, kOneKey},
-      {"hset", -4, [](Call& call) { call.reply.integer(set_fields(call)); }, kGrows, kOneKey},
-      {"hsetnx", 4, set_field_if_missing, kGrows, kOneKey},
-      {"hstrlen", 3, field_length, kReads, kOneKey},
+      {"hset", -4, [](Call& call) { call.reply.integer(set_fields(call)); }, kGrows, kKeyAndMember},
+      {"hsetnx", 4, set_field_if_missing, kGrows, kKeyAndMember},
+      {"hstrlen", 3, field_length, kReads, kKeyAndMember},
       {"hvals", 2, list_fields<false, true>, kReads, kOneKey},
   });
   return kCommands;

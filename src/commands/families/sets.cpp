@@ -88,20 +88,20 @@ void count_common_members(Call& call) {
 
 Family set_commands() {
   static constexpr auto kCommands = std::to_array<Command>({
-      {"sadd", -3, add_members, kGrows, kOneKey},
+      {"sadd", -3, add_members, kGrows, kKeyAndMember},
       {"scard", 2, count_members<kSet>, kReads, kOneKey},
       {"sdiff", -2, combine_sets<Operation::subtract>, kReads, kAllKeys},
       {"sdiffstore", -3, store_combined_sets<Operation::subtract>, kGrows, kAllKeys},
       {"sinter", -2, combine_sets<Operation::intersect>, kReads, kAllKeys},
       {"sintercard", -3, count_common_members, kReads, {.count_at = 1}},
       {"sinterstore", -3, store_combined_sets<Operation::intersect>, kGrows, kAllKeys},
-      {"sismember", 3, has_member<kSet>, kReads, kOneKey},
+      {"sismember", 3, has_member<kSet>, kReads, kKeyAndMember},
       {"smembers", 2, list_members, kReads, kOneKey},
       {"smismember", -3, has_members, kReads, kOneKey},
       {"smove", 4, move_member, kWrites, kTwoKeys},
       {"spop", -2, pop_members, kWrites, kOneKey},
       {"srandmember", -2, [](Call& call) { random_members(call, kSet); }, kReads, kOneKey},
-      {"srem", -3, remove_members<kSet>, kWrites, kOneKey},
+      {"srem", -3, remove_members<kSet>, kWrites, kKeyAndMember},
       {"sscan", -3, [](Call& call) { scan_members(call, kSet); }, kReads, kOneKey},
       {"sunion", -2, combine_sets<Operation::unite>, kReads, kAllKeys},
       {"sunionstore", -3, store_combined_sets<Operation::unite>, kGrows, kAllKeys},

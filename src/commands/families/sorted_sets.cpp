@@ -169,19 +169,19 @@ void pop_from_first(Call& call) {
 
 Family sorted_set_commands() {
   static constexpr auto kCommands = std::to_array<Command>({
-      {"zadd", -4, add_scored, kGrows, kOneKey},
+      {"zadd", -4, add_scored, kGrows, kKeyScoreAndMember},
       {"zcard", 2, count_members<kSortedSet>, kReads, kOneKey},
-      {"zincrby", 4, add_scored, kGrows, kOneKey},
+      {"zincrby", 4, add_scored, kGrows, kKeyScoreAndMember},
       {"zmpop", -4, pop_from_first, kWrites, {.count_at = 1}},
       {"zmscore", -3, get_scores, kReads, kOneKey},
       {"zpopmax", -2, pop_scored<true>, kWrites, kOneKey},
       {"zpopmin", -2, pop_scored<false>, kWrites, kOneKey},
       {"zrandmember", -2, [](Call& call) { random_members(call, kSortedSet); }, kReads, kOneKey},
-      {"zrank", 3, get_rank<false>, kReads, kOneKey},
-      {"zrem", -3, remove_members<kSortedSet>, kWrites, kOneKey},
-      {"zrevrank", 3, get_rank<true>, kReads, kOneKey},
+      {"zrank", 3, get_rank<false>, kReads, kKeyAndMember},
+      {"zrem", -3, remove_members<kSortedSet>, kWrites, kKeyAndMember},
+      {"zrevrank", 3, get_rank<true>, kReads, kKeyAndMember},
       {"zscan", -3, [](Call& call) { scan_members(call, kSortedSet); }, kReads, kOneKey},
-      {"zscore", 3, get_score, kReads, kOneKey},
+      {"zscore", 3, get_score, kReads, kKeyAndMember},
   });
   return kCommands;
 }

@@ -26,7 +26,7 @@ constexpr Milliseconds kLinger = 2000;
 }  // namespace
 
 Client::Client(Connection connection, std::uint64_t id, Node& node, commands::Host& host,
-               std::function<void()> attend)
+               std::function<void(bool is_urgent)> attend)
     : connection_(std::move(connection)),
       node_(node),
       host_(host),
@@ -83,7 +83,9 @@ void Client::work() {
   flush();
   if (is_closed_) return;
   ask_for_input();
-  if (is_waiting() || node_.has_open_batch()) attend_();
+  // The end of a sync brings a turn with it.
+  if (is_waiting() || node_.has_open_batch())
+    attend_(/*is_urgent=*/!node_.is_syncing() || session_.wait || has_yielded_);
 }
 
 bool Client::may_run() const {
@@ -100,6 +102,7 @@ bool Client::is_clogged() const {
 bool Client::run_group() {
   Inbox& inbox = connection_->inbox;
   parse_group();
+  if (requests_.size() > 1) prefetch_group();
   lap_ = std::chrono::steady_clock::now();
   std::size_t first_word = 0;
   for (const auto [words_end, size] : requests_) {
@@ -121,16 +124,13 @@ void Client::parse_group() {
   words_.clear();
   parser_.release_words();
   std::string_view input = connection_->inbox.bytes();
-  boost::container::small_vector<std::string_view, kGroup> keys;
   const bool is_known = session_.is_authenticated;
   try {
     // AUTH raises the limit for the very next request.
     while (requests_.size() < (is_known ? kGroup : 1)) {
-      const std::size_t first_word = words_.size();
       const std::size_t size =
           parser_.parse(input, is_known ? node_.options().max_request : kLimitBeforeAuth, words_);
       if (size == 0) break;
-      if (words_.size() > first_word + 1) keys.push_back(words_[first_word + 1]);
       requests_.push_back({words_.size(), size});
       input.remove_prefix(size);
     }
@@ -139,7 +139,23 @@ void Client::parse_group() {
     parser_.rewind();
     if (requests_.empty()) turn_away(error.what());
   }
-  if (keys.size() > 1) node_.keyspace().prefetch(session_.db, {keys.data(), keys.size()});
+}
+
+// It takes the requests to be like the last that ran. A wrong guess only wastes a load.
+void Client::prefetch_group() const {
+  const auto member = static_cast<std::size_t>(
+      session_.last_command == nullptr ? 0 : session_.last_command->keys.member);
+  boost::container::small_vector<std::string_view, kGroup> keys;
+  boost::container::small_vector<std::string_view, kGroup> members;
+  for (std::size_t first = 0; const Request& request : requests_) {
+    if (request.words_end > first + std::max<std::size_t>(member, 1)) {
+      keys.push_back(words_[first + 1]);
+      if (member != 0) members.push_back(words_[first + member]);
+    }
+    first = request.words_end;
+  }
+  node_.keyspace().prefetch(session_.db, {keys.data(), keys.size()},
+                            {members.data(), members.size()});
 }
 
 void Client::run(commands::Words words) {
@@ -243,7 +259,7 @@ void Client::close() {
   if (std::exchange(is_closed_, true)) return;
   session_.is_ending = true;
   connection_->close();
-  attend_();
+  attend_(/*is_urgent=*/true);
 }
 
 }  // namespace joinery::server

@@ -11,10 +11,10 @@ namespace joinery::server {
 /// One client's connection: it runs the requests that come, and sends their replies.
 class Client {
  public:
-  /// `attend` asks for a call of `resume` at the end of this turn, and of each later one while
-  /// `is_waiting`.
+  /// `attend` asks for a call of `resume` at the end of a turn, at once if it is urgent, and of
+  /// each later one while `is_waiting`.
   Client(Connection connection, std::uint64_t id, Node& node, commands::Host& host,
-         std::function<void()> attend);
+         std::function<void(bool is_urgent)> attend);
   Client(const Client&) = delete;
   Client& operator=(const Client&) = delete;
 
@@ -51,6 +51,7 @@ class Client {
   void work();
   bool run_group();
   void parse_group();
+  void prefetch_group() const;
   void run(commands::Words words);
   bool has_wait_ended();
   void flush();
@@ -62,7 +63,7 @@ class Client {
   Connection connection_;
   Node& node_;
   commands::Host& host_;
-  std::function<void()> attend_;
+  std::function<void(bool is_urgent)> attend_;
 
   commands::Session session_;
   RequestParser parser_;

@@ -27,11 +27,11 @@ void Clients::accept(Connection connection) {
   if (is_ending_ || size() >= limit + kMaxTurnedAway) return;
 
   Seated& seated = all_[++last_id_];
-  seated.client =
-      std::make_unique<Client>(std::move(connection), last_id_, node_, host_, [this, &seated] {
-        attend(seated);
-        request_turn_();
-      });
+  seated.client = std::make_unique<Client>(std::move(connection), last_id_, node_, host_,
+                                           [this, &seated](bool is_urgent) {
+                                             attend(seated);
+                                             if (is_urgent) request_turn_();
+                                           });
   if (is_one_too_many) seated.client->turn_away("ERR max number of clients reached");
 }
 

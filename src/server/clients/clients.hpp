@@ -28,6 +28,7 @@ class Clients {
   std::vector<commands::Session*> sessions();
   void disconnect(std::uint64_t id) { all_.at(id).client->close(); }
 
+  [[nodiscard]] std::size_t waiting() const { return attended_.size(); }
   [[nodiscard]] std::size_t size() const { return all_.size(); }
   [[nodiscard]] std::uint64_t accepted() const { return last_id_; }
   [[nodiscard]] std::uint64_t rejected() const { return rejected_; }

@@ -19,9 +19,8 @@ constexpr std::size_t kSmallestWord = 6;  // $0 and two line ends.
   refuse(fmt::format("invalid {} length: a request may have at most {} bytes", what, limit));
 }
 
-// Reads a line such as "$12", whose first byte is there and is right, and moves past it.
-std::optional<std::int64_t> read_length(std::string_view input, std::size_t& at,
-                                        const char* cause) {
+[[gnu::noinline]] std::optional<std::int64_t> read_any_length(std::string_view input,
+                                                              std::size_t& at, const char* cause) {
   const std::string_view line = input.substr(at + 1, kMaxLengthLine);
   std::int64_t length = 0;
   const auto [end, error] = std::from_chars(line.begin(), line.end(), length);
@@ -31,6 +30,25 @@ std::optional<std::int64_t> read_length(std::string_view input, std::size_t& at,
   }
   if (line.size() == kMaxLengthLine || line.find('\n') != std::string_view::npos) refuse(cause);
   return std::nullopt;
+}
+
+// Reads a line such as "$12", whose first byte is there and is right, and moves past it. Nearly all
+// have one digit or two.
+[[gnu::always_inline]] inline std::optional<std::int64_t> read_length(std::string_view input,
+                                                                      std::size_t& at,
+                                                                      const char* cause) {
+  const auto digit = [&](std::size_t place) {
+    return static_cast<unsigned char>(input[at + place] - '0');
+  };
+  if (at + 5 <= input.size() && digit(1) < 10) {
+    const std::size_t digits = digit(2) < 10 ? 2 : 1;
+    const std::int64_t length = digits == 2 ? (digit(1) * 10) + digit(2) : digit(1);
+    if (input[at + digits + 1] == '\r' && input[at + digits + 2] == '\n') {
+      at += digits + 3;
+      return length;
+    }
+  }
+  return read_any_length(input, at, cause);
 }
 
 bool is_space(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
