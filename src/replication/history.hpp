@@ -9,7 +9,7 @@
 
 namespace joinery::replication {
 
-/// The deltas of one turn of a writer's loop.
+/// The deltas of one or more whole turns of a writer's loop.
 struct Batch {
   ReplicaId writer;
   Head head;
