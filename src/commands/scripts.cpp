@@ -123,7 +123,7 @@ class Scripts::Run {
 
   Scripts& scripts_;
   Host& host_;
-  Allowance own_;
+  Allowance own_{Clock::now()};
   Allowance& allowance_ = scripts_.shared_ ? *scripts_.shared_ : own_;
   Clock::time_point next_look_ = allowance_.began + scripts_.max_time_ / 2;
 };
@@ -150,7 +150,7 @@ void Scripts::run(const Call& call, const Request& request) {
 }
 
 void Scripts::run_together(absl::FunctionRef<void()> steps) {
-  shared_.emplace();
+  shared_ = Allowance{Clock::now()};
   const absl::Cleanup finish = [&] { shared_.reset(); };
   steps();
 }

@@ -44,7 +44,7 @@ class Scripts {
   class Run;
 
   struct Allowance {
-    std::chrono::steady_clock::time_point began = std::chrono::steady_clock::now();
+    std::chrono::steady_clock::time_point began;
     std::optional<std::string> ended_by;
   };
 

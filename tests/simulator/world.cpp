@@ -93,6 +93,19 @@ bool World::deliver(Pipe& pipe) const {
   return true;
 }
 
+int World::deliver_all() {
+  int delivered = 0;
+  for (Machine& machine : machines) {
+    if (broker && broker->exchange(machine) > 0) ++delivered;
+  }
+  for (Connection& connection : connections) {
+    for (Pipe& pipe : connection.pipes) {
+      while (deliver(pipe)) ++delivered;
+    }
+  }
+  return delivered;
+}
+
 void World::run_smoothly(Milliseconds time, int exchanges) {
   advance(time);
   for (Machine& from : machines) {
@@ -103,15 +116,7 @@ void World::run_smoothly(Milliseconds time, int exchanges) {
       if (machine.is_up()) machine.sync();
       turn(machine);
     }
-    delivered = 0;
-    for (Machine& machine : machines) {
-      if (broker && broker->exchange(machine) > 0) ++delivered;
-    }
-    for (Connection& connection : connections) {
-      for (Pipe& pipe : connection.pipes) {
-        while (deliver(pipe)) ++delivered;
-      }
-    }
+    delivered = deliver_all();
   }
 }
 

@@ -72,6 +72,7 @@ class World {
   std::function<void(const Machine&, const std::string&)> on_notice = [](auto&, auto&) {};
 
  private:
+  int deliver_all();
   static void close(Connection& connection, std::size_t end, const std::string& cause);
 
   Milliseconds now_ = 0;

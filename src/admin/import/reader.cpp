@@ -86,7 +86,7 @@ void Reader::learn_sizes(std::span<const Piece> pieces) {
   std::uint64_t members = 0;
   for (const Piece& piece : pieces) {
     if (piece.key->type == &kString) continue;
-    for (const std::string& word : piece.words) bytes += sizeof(word) + word.size();
+    for (const std::string& word : piece.words) bytes += sizeof(std::string) + word.size();
     members += piece.words.size() / piece.key->type->width;
   }
   if (members > 0) member_bytes_ = std::max(member_bytes_ / 4, bytes / members);

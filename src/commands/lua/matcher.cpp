@@ -5,6 +5,7 @@
 #include <absl/strings/ascii.h>
 
 #include <algorithm>
+#include <ranges>
 
 namespace joinery::commands::lua {
 namespace {
@@ -87,20 +88,16 @@ Matcher::End Matcher::sequence(std::size_t at, std::size_t item) {
     if (first == '(') return opening(*reached, item);
     if (first == ')') return closing(*reached, item);
     if (first == '$' && second == '\0') return reached == text_.size() ? reached : std::nullopt;
-    if (first == '%' && second == 'b') {
-      reached = balanced(*reached, item);
-    } else if (first == '%' && second == 'f') {
-      reached = frontier(*reached, item);
-    } else if (first == '%' && second >= '0' && second <= '9') {
-      reached = back_reference(*reached, item);
-    } else {
-      const std::string_view of_class = class_at(item);
-      const std::size_t mark = item + of_class.size();
-      if (std::string_view("?*+-").find(symbol(mark)) != std::string_view::npos)
-        return repetition(*reached, item, mark);
-      if (!has_at((*reached)++, of_class)) break;
-      item = mark;
+    if (first == '%' && std::string_view("bf0123456789").find(second) != std::string_view::npos) {
+      reached = special(*reached, item);
+      continue;
     }
+    const std::string_view of_class = class_at(item);
+    const std::size_t mark = item + of_class.size();
+    if (std::string_view("?*+-").find(symbol(mark)) != std::string_view::npos)
+      return repetition(*reached, item, mark);
+    if (!has_at((*reached)++, of_class)) break;
+    item = mark;
   }
   return std::nullopt;
 }
@@ -115,9 +112,9 @@ Matcher::End Matcher::opening(std::size_t at, std::size_t item) {
 }
 
 Matcher::End Matcher::closing(std::size_t at, std::size_t item) {
-  const auto open = std::find_if(captures_.rbegin(), captures_.rend(),
-                                 [](const Capture& capture) { return !capture.end; });
-  if (open == captures_.rend()) luaL_error(state_, "invalid pattern capture");
+  const auto latest_first = captures_ | std::views::reverse;
+  const auto open = std::ranges::find(latest_first, End(), &Capture::end);
+  if (open == latest_first.end()) luaL_error(state_, "invalid pattern capture");
   open->end = at;
   const End end = rest(at, item + 1);
   if (!end) open->end.reset();
@@ -139,6 +136,11 @@ Matcher::End Matcher::repetition(std::size_t at, std::size_t item, std::size_t m
     if (const End end = rest(at + count - 1, mark + 1)) return end;
   }
   return std::nullopt;
+}
+
+Matcher::End Matcher::special(std::size_t at, std::size_t& item) {
+  if (symbol(item + 1) == 'b') return balanced(at, item);
+  return symbol(item + 1) == 'f' ? frontier(at, item) : back_reference(at, item);
 }
 
 Matcher::End Matcher::balanced(std::size_t at, std::size_t& item) {

@@ -46,6 +46,7 @@ class Matcher {
   End repetition(std::size_t at, std::size_t item, std::size_t mark);
 
   // Each matches one item, and moves `item` past it.
+  End special(std::size_t at, std::size_t& item);
   End balanced(std::size_t at, std::size_t& item);
   End frontier(std::size_t at, std::size_t& item);
   End back_reference(std::size_t at, std::size_t& item);

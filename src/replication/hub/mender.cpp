@@ -56,11 +56,11 @@ void Mender::look() {
   outbox_.post(Lane::mail, chosen.helper->name, std::move(request));
 }
 
-std::vector<Mender::Offering> Mender::offerings() const {
+// How far some writers' batches may be asked for. One that is there is not gone round: it may have
+// paused, or be about to publish.
+std::map<ReplicaId, std::uint64_t> Mender::limits(const VersionVector& early) const {
   const Ledger& ledger = site_.ledger;
-  // A writer that is there is not gone round: it may have paused, or be about to publish.
   std::map<ReplicaId, std::uint64_t> due;
-  const VersionVector early = receiver_.early();
   for (const Peer& peer : ledger.peers()) {
     const Directory::Entry& entry = directory_.entry_of(peer.name);
     if (directory_.is_there(peer.name) && !ledger.standing().is_joining)
@@ -69,6 +69,13 @@ std::vector<Mender::Offering> Mender::offerings() const {
   }
   for (const auto& entry : site_.too_early) due[entry.first] = 0;
 
+  return due;
+}
+
+std::vector<Mender::Offering> Mender::offerings() const {
+  const Ledger& ledger = site_.ledger;
+  const VersionVector early = receiver_.early();
+  const std::map<ReplicaId, std::uint64_t> due = limits(early);
   std::vector<Offering> all;
   for (const Peer& peer : ledger.peers()) {
     const Directory::Entry& entry = directory_.entry_of(peer.name);

@@ -27,6 +27,7 @@ class Mender {
   };
 
   void look();
+  [[nodiscard]] std::map<ReplicaId, std::uint64_t> limits(const VersionVector& early) const;
   [[nodiscard]] std::vector<Offering> offerings() const;
   const Offering& choose(const std::vector<Offering>& offerings);
 

@@ -84,13 +84,13 @@ bool Receiver::follows(const Sender& sender, const Parcel& parcel, bool is_first
       staging_ && staging_->sender.run == sender.run && staging_->errand == parcel.errand;
   const bool may_begin = !staging_ || staging_->sender.name == sender.name ||
                          !directory_.is_there(staging_->sender.name);
-  if (is_first && may_begin && !site_.ledger.is_loading() &&
-      !(is_same && parcel.index < staging_->next_index)) {
+  if (is_same && parcel.index < staging_->next_index) return false;  // A repeat.
+  if (is_first && may_begin && !site_.ledger.is_loading()) {
     staging_ = {sender, parcel.errand, parcel.index, site_.now};
     site_.snapshot_source = this;
     return true;
   }
-  if (!is_same || parcel.index < staging_->next_index) return false;
+  if (!is_same) return false;
   staging_->at = site_.now;
   if (parcel.index > staging_->next_index || is_first) stop_staging();
   return staging_.has_value();

@@ -36,7 +36,7 @@ class NatsSession {
 
   struct Awaited {
     Handler handler;
-    Milliseconds made_at;
+    Milliseconds made_at = 0;
   };
 
   struct Consumer {
