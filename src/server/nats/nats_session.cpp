@@ -14,6 +14,7 @@ using Loss = replication::hub::Hub::Loss;
 constexpr std::size_t kReplies = kStoredLanes.size();
 
 constexpr Milliseconds kPatience = 5000;
+constexpr Milliseconds kTimeToOpen = 1500;
 constexpr Milliseconds kLongestPatience = 40'000;
 constexpr Milliseconds kTimeForServers = 10'000;  // They may only be starting.
 constexpr Milliseconds kLongestHeartbeat = 60'000;
@@ -72,9 +73,19 @@ void NatsSession::take_reply(const Event& event) {
       handlers_.find(std::strtoull(&event.subject[event.subject.rfind('.') + 1], nullptr, 10));
   if (found == handlers_.end()) return;
   heard_at_ = node_.steady_time();
-  if (found->second.made_at - handlers_.begin()->second.made_at > kPatience)
-    throw NatsFailure("a request was lost");
+  give_up_overtaken(found->second.made_at);
   handlers_.extract(found).mapped().handler(event.data);
+}
+
+// For a while after it has lost a server, NATS may still give that one a new consumer to make.
+void NatsSession::give_up_overtaken(Milliseconds answered_request_at) {
+  std::erase_if(handlers_, [&](const auto& entry) {
+    const auto& [handler, made_at, opens] = entry.second;
+    if (answered_request_at - made_at <= (opens ? kTimeToOpen : kPatience)) return false;
+    if (!opens) throw NatsFailure("a request was lost");
+    if (consumers_.at(*opens).delivered == 0) consumers_.erase(*opens);
+    return true;
+  });
 }
 
 void NatsSession::take_delivery(Lane lane, const Event& event) {
@@ -161,6 +172,7 @@ void NatsSession::open_lanes() {
                 hub_.set_drained(lane, true);
               is_working_ = true;
             });
+    handlers_.at(requests_).opens = lane;
   }
 }
 

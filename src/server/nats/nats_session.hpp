@@ -37,6 +37,7 @@ class NatsSession {
   struct Awaited {
     Handler handler;
     Milliseconds made_at = 0;
+    std::optional<Lane> opens;
   };
 
   struct Consumer {
@@ -46,6 +47,7 @@ class NatsSession {
 
   void take(const NatsClient::Event& event);
   void take_reply(const NatsClient::Event& event);
+  void give_up_overtaken(Milliseconds answered_request_at);
   void take_delivery(Lane lane, const NatsClient::Event& event);
   void look_at_stream();
   void create_stream(JetStream::Plan plan);
