@@ -9,7 +9,7 @@ class Fault:
     path: str
     right: str
     wrong: str
-    test: str = ""  # In tests/replication/histories_test.cpp.
+    test: str = ""  # In tests/replication.
     simulated: bool = True
 
 
@@ -52,8 +52,9 @@ FAULTS = [
           "  look();\n", ""),
     Fault("a snapshot may lack a parcel", "src/replication/hub/receiver.cpp",
           "parcel.index > staging_->next_index || is_first", "is_first"),
-    Fault("a post may lack a piece", "src/replication/hub/pieces.cpp",
-          "found->second.bytes.size() != head.offset", "false"),
+    Fault("a piece may count twice", "src/replication/hub/pieces.cpp",
+          "found->second.bytes.size() != head.offset", "false",
+          "APieceThatComesTwiceDoesNotStandInForAnother", simulated=False),
 
     # The guards against the histories that break simpler designs.
     Fault("forgets during a checkpoint", "src/replication/replica.cpp",
