@@ -1,6 +1,8 @@
 #include "admin/redis_client.hpp"
 
-#include <fmt/format.h>
+#include "commands/reply.hpp"
+
+#include <fmt/core.h>
 #include <hiredis/hiredis.h>
 
 #include <sstream>
@@ -103,15 +105,8 @@ void RedisClient::fail(std::string_view cause) const {
 }
 
 void RedisClient::send(Words words) {
-  const auto add_length = [&](char type, std::size_t length) {
-    const fmt::format_int digits(length);
-    leaving_.append(1, type).append(digits.data(), digits.size()).append("\r\n");
-  };
-  add_length('*', words.size());
-  for (const std::string_view word : words) {
-    add_length('$', word.size());
-    leaving_.append(word).append("\r\n");
-  }
+  // A request has the form of a reply that lists its words.
+  commands::Reply(leaving_, commands::Protocol::resp2, SIZE_MAX).list(words);
   ++awaited_;
 }
 

@@ -86,8 +86,7 @@ Exit show_status(const admin::Target& target) {
                peer["silent_seconds"] == "-1" ? "?" : peer["clock_skew_seconds"] + " s"});
     if (self["state"] == "halted") continue;
     if (auto line = advice_on(peer, self["name"])) {
-      if (peer["holds_up_forgetting"] == "1" && peer["link"] == "down" &&
-          line->starts_with(peer["name"] + " is not heard"))
+      if (peer["holds_up_forgetting"] == "1" && line->starts_with(peer["name"] + " is not heard"))
         *line += " It holds up " + self["tombstones"] + " tombstones.";
       if (advice.empty() || advice.back() != *line) advice.push_back(*line);
     }

@@ -46,18 +46,12 @@ int decode(lua_State* state) {
 
 // Its settings are left out, since they would last.
 void open_json(lua_State* state) {
-  lua_pushcfunction(state, luaopen_cjson);
-  lua_call(state, 0, 1);
+  open_whole(state, luaopen_cjson);
   lua_getfield(state, -1, "encode_keep_buffer");
   lua_pushboolean(state, 0);
   lua_call(state, 1, 0);
 
-  lua_newtable(state);
-  for (const char* name : {"decode", "encode", "null"}) {
-    lua_getfield(state, -2, name);
-    lua_setfield(state, -2, name);
-  }
-  lua_remove(state, -2);
+  keep_only(state, {"decode", "encode", "null"});
   guard(state, "encode", encode);
   guard(state, "decode", decode);
 }

@@ -3,8 +3,25 @@
 #include "commands/lua/api.hpp"
 
 #include <cstdint>
+#include <initializer_list>
 
 namespace joinery::commands::lua {
+
+/// Pushes one of Lua's own libraries, or cjson, whole.
+inline void open_whole(lua_State* state, lua_CFunction library) {
+  lua_pushcfunction(state, library);
+  lua_call(state, 0, 1);
+}
+
+/// Replaces the table on top with one that has only these of its fields.
+inline void keep_only(lua_State* state, std::initializer_list<const char*> names) {
+  lua_newtable(state);
+  for (const char* name : names) {
+    lua_getfield(state, -2, name);
+    lua_setfield(state, -2, name);
+  }
+  lua_remove(state, -2);
+}
 
 // Each of these pushes a table, with only what a script may have.
 

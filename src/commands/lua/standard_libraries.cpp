@@ -92,25 +92,15 @@ int random_number(lua_State* state) {
   return 1;
 }
 
-void open(lua_State* state, lua_CFunction library) {
-  lua_pushcfunction(state, library);
-  lua_call(state, 0, 1);
-}
-
 }  // namespace
 
 void open_base(lua_State* state) {
-  open(state, luaopen_base);
-  lua_newtable(state);
-  for (const char* name :
-       {"_VERSION",     "assert", "collectgarbage", "coroutine",    "error",    "gcinfo",
-        "getmetatable", "ipairs", "next",           "pairs",        "pcall",    "rawequal",
-        "rawget",       "rawset", "select",         "setmetatable", "tonumber", "tostring",
-        "type",         "unpack", "xpcall"}) {
-    lua_getfield(state, -2, name);
-    lua_setfield(state, -2, name);
-  }
-  lua_remove(state, -2);
+  open_whole(state, luaopen_base);
+  keep_only(state,
+            {"_VERSION",     "assert", "collectgarbage", "coroutine",    "error",    "gcinfo",
+             "getmetatable", "ipairs", "next",           "pairs",        "pcall",    "rawequal",
+             "rawget",       "rawset", "select",         "setmetatable", "tonumber", "tostring",
+             "type",         "unpack", "xpcall"});
   guard(state, "collectgarbage", collect_garbage);
   guard(state, "pcall", call_protected);
   guard(state, "unpack", unpack_table);
@@ -119,7 +109,7 @@ void open_base(lua_State* state) {
 }
 
 void open_table(lua_State* state) {
-  open(state, luaopen_table);
+  open_whole(state, luaopen_table);
   guard(state, "sort", sort_table);
   guard(state, "insert",
         [](lua_State* called) { return shift_table(called, lua_gettop(called) == 3); });
@@ -138,7 +128,7 @@ void open_math(lua_State* state) {
        {}});
   lua_newuserdata(state, sizeof(Generator));
   lua_setfield(state, LUA_REGISTRYINDEX, kGenerator);
-  open(state, luaopen_math);
+  open_whole(state, luaopen_math);
   luaL_register(state, nullptr, kReplaced.data());
 }
 

@@ -187,8 +187,7 @@ void open_string(lua_State* state) {
                                                              {"gsub", substitute},
                                                              {"match", match},
                                                              {}});
-  lua_pushcfunction(state, luaopen_string);
-  lua_call(state, 0, 1);
+  open_whole(state, luaopen_string);
   luaL_register(state, nullptr, kReplaced.data());
   guard(state, "rep", repeat);
   lua_pushnil(state);

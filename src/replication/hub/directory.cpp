@@ -118,7 +118,6 @@ void Directory::look_for_seat() {
 }
 
 void Directory::take(const Sender& sender, const Beat& beat) {
-  if (!admits(sender)) return;
   Entry& entry = entries_[sender.name];
   if (entry.run != sender.run || entry.status < beat.status) {
     if (!beat.is_leaving && !beat.has_arrived) outbox_.post(Lane::live, sender.name, Question());
