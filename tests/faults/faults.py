@@ -9,8 +9,9 @@ class Fault:
     path: str
     right: str
     wrong: str
-    test: str = ""  # In tests/replication.
+    test: str = ""
     simulated: bool = True
+    test_path: str = "tests/replication/histories_test.cpp"
 
 
 FAULTS = [
@@ -54,7 +55,8 @@ FAULTS = [
           "parcel.index > staging_->next_index || is_first", "is_first"),
     Fault("a piece may count twice", "src/replication/hub/pieces.cpp",
           "found->second.bytes.size() != head.offset", "false",
-          "APieceThatComesTwiceDoesNotStandInForAnother", simulated=False),
+          "APieceThatComesTwiceDoesNotStandInForAnother", simulated=False,
+          test_path="tests/replication/pieces_test.cpp"),
 
     # The guards against the histories that break simpler designs.
     Fault("forgets during a checkpoint", "src/replication/replica.cpp",
