@@ -56,9 +56,11 @@ def measure(by_expiry: bool) -> list[object]:
         members = [stack.enter_context(Server(JOINERY, "--name", name, "--peer-port", port, *peers))
                    for name, port in ports.items()]
         client, before = members[0].client, sizes(members)
-        deadline = time.time() + KEYS / 200_000
+        deadline = time.time() + KEYS / 90_000
         write_expiring(client, deadline) if by_expiry else each_step(client, "MSET", "v")
         client("WAIT", 2, 0)
+        if by_expiry and time.time() > deadline:
+            raise SystemExit("the keys expired before all were written")
         full = f"{max(member.resident_bytes() for member in members) / 2**20:.0f} MiB"
         time.sleep(max(0, deadline - time.time())) if by_expiry else each_step(client, "DEL")
         seconds, longest = wait_until_empty(members)
