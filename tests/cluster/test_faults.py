@@ -67,6 +67,7 @@ def test_nothing_acknowledged_is_lost_torn_or_brought_back(servers, transport, j
                 cluster.mend()
             else:
                 cluster.cut(member.name, *[other.name] * (fault == "cut one"))
+                member("SET", "past the small cap, however slow the load", "v" * 30_000)
             time.sleep(0.4)
     finally:
         for load in loads:

@@ -31,6 +31,11 @@ def stored_bytes(nats):
     return nats.stream().get("state", {}).get("bytes", 0)
 
 
+def holds(nats, subject):
+    only = {"subjects_filter": f"joinery.joinery.stored.{subject}"}
+    return "subjects" in nats.ask("STREAM.INFO.JOINERY_joinery", only).get("state", {})
+
+
 def test_a_batch_is_published_once_whatever_the_members(servers):
     fleet = Fleet(servers, "abcde").start()
     a = fleet["a"]
@@ -45,7 +50,7 @@ def test_a_batch_is_published_once_whatever_the_members(servers):
 def test_members_that_are_never_there_together_converge_and_forget(servers):
     a, b = fleet = Fleet(servers, "ab")
     a.start().client.pipeline([("INCRBY", "n", 2), ("SET", "gone", 1), ("DEL", "gone")])
-    eventually(lambda: stored_bytes(fleet.nats) > 0)
+    eventually(lambda: holds(fleet.nats, "batches"))
     a.stop()
     b.start()("INCRBY", "n", 3)
     eventually(lambda: b("GET", "n") == "5")
@@ -60,9 +65,8 @@ def test_even_a_snapshot_waits_on_nats_for_one_who_is_away(servers):
     fill(a.start(), 500)
     a.stop()
     fleet.mend()
-    visit(a, lambda: stored_bytes(fleet.nats) > 0)
-    subjects = {"subjects_filter": "joinery.joinery.stored.mail.a"}
-    visit(b, lambda: "subjects" in fleet.nats.ask("STREAM.INFO.JOINERY_joinery", subjects)["state"])
+    visit(a, lambda: holds(fleet.nats, "status.a.>"))
+    visit(b, lambda: holds(fleet.nats, "mail.a"))
     visit(a, lambda: stored_bytes(fleet.nats) > 500_000)
     visit(b, lambda: b("DBSIZE") == 500 and b.info()["snapshots_loaded"] == 1)
 

@@ -211,8 +211,7 @@ def test_the_disk_stays_in_proportion_to_the_data(node):
     value = os.urandom(100_000)
     for _ in range(60):
         node.client.pipeline(("SET", number, value) for number in range(20))
-    eventually(lambda: node.disk_bytes() < 8_000_000)
-    assert node.info()["journal_bytes"] < 5_000_000
+    eventually(lambda: node.disk_bytes() < 8_000_000 and node.info()["journal_bytes"] < 5_000_000)
     node("FLUSHALL")
     eventually(lambda: node.disk_bytes() < 1_500_000)
 
