@@ -141,6 +141,22 @@ def test_a_two_phase_set_may_refuse_only_a_remove_of_what_it_does_not_hold(tmp_p
     assert found["scenario"]["events"] == [["add", "a", "x"], ["remove", "a", "x"]]
 
 
+def test_a_two_phase_set_may_refuse_a_remove_if_the_add_that_it_got_had_no_effect(tmp_path):
+    refuses = script(tmp_path, """
+        from joinery_adapter import serve
+        def read(held):
+            return [x for name, x in held if name == "add" and ("remove", x) not in held]
+        def update(held, name, x):
+            assert name == "add" or x in read(held)
+            delta = set() if ("remove", x) in held else {(name, x)}
+            held |= delta
+            return delta
+        serve(create=lambda name: set(), update=update, deliver=set.update, read=read)
+        """)
+    assert verdict("--like", "two-phase-set", "--exec", refuses, "--delivery", "any", "--depth", 5,
+                   "--replicas", 2, "--ops", '[["add", "x"], ["remove", "x"]]')["skipped"] > 0
+
+
 @pytest.mark.parametrize("arguments, cause", [
     ([], "say what to check"),
     (["or-st"], 'did you mean "or-set"?'),
