@@ -53,8 +53,8 @@ void Call::require_pairs(std::size_t from) const {
   if ((size() - from) % 2 != 0) throw wrong_arity(lower_case(words[0]));
 }
 
-Error wrong_arity(std::string_view command) {
-  return Error(fmt::format("ERR wrong number of arguments for '{}' command", command));
+WrongArity wrong_arity(std::string_view command) {
+  return WrongArity(fmt::format("ERR wrong number of arguments for '{}' command", command));
 }
 
 }  // namespace joinery::commands

@@ -64,6 +64,6 @@ struct Call {
   void require_pairs(std::size_t from) const;
 };
 
-Error wrong_arity(std::string_view command);
+WrongArity wrong_arity(std::string_view command);
 
 }  // namespace joinery::commands

@@ -11,6 +11,16 @@ class Error : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+/// Redis words these two differently in a script.
+class UnknownCommand : public Error {
+ public:
+  using Error::Error;
+};
+class WrongArity : public Error {
+ public:
+  using Error::Error;
+};
+
 inline constexpr const char* kSyntaxError = "ERR syntax error";
 inline constexpr const char* kNotAnInteger = "ERR value is not an integer or out of range";
 inline constexpr const char* kNotAFloat = "ERR value is not a valid float";

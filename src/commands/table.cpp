@@ -38,10 +38,10 @@ std::string upper_case(std::string_view name) {
   return raised;
 }
 
-Error unknown_command(Words words) {
+[[noreturn]] void refuse_unknown(Words words) {
   const std::string_view name = words[0].substr(0, kMaxQuoted);
   if (const auto feature = absent_feature(lower_case(name))) {
-    return Error(
+    throw Error(
         fmt::format("ERR unknown command '{}': Joinery does not support {}", name, *feature));
   }
   std::string quoted;
@@ -50,8 +50,8 @@ Error unknown_command(Words words) {
     quoted +=
         fmt::format("'{}' ", word.substr(0, std::min(word.find('\0'), kMaxQuoted - quoted.size())));
   }
-  return Error(fmt::format("ERR unknown command '{}', with args beginning with: {}",
-                           name.substr(0, name.find('\0')), quoted));
+  throw UnknownCommand(fmt::format("ERR unknown command '{}', with args beginning with: {}",
+                                   name.substr(0, name.find('\0')), quoted));
 }
 
 const Command& subcommand(const Command& parent, std::string_view name) {
@@ -60,8 +60,8 @@ const Command& subcommand(const Command& parent, std::string_view name) {
   if (lower_case(name) == kHelp.name) return kHelp;
   const Command* found = command_named(fmt::format("{}|{}", parent.name, name));
   if (found == nullptr) {
-    throw Error(fmt::format("ERR unknown subcommand '{}'. Try {} HELP.",
-                            name.substr(0, name.find('\0')), upper_case(parent.name)));
+    throw UnknownCommand(fmt::format("ERR unknown subcommand '{}'. Try {} HELP.",
+                                     name.substr(0, name.find('\0')), upper_case(parent.name)));
   }
   return *found;
 }
@@ -92,9 +92,8 @@ const Command* command_named(std::string_view name) {
 
 const Command& command_for(Words words) {
   const Listed* found = listed(words[0]);
-  if (found == nullptr || found->command->name.find('|') != std::string_view::npos) {
-    throw unknown_command(words);
-  }
+  if (found == nullptr || found->command->name.find('|') != std::string_view::npos)
+    refuse_unknown(words);
   const Command& command = found->has_subcommands && words.size() > 1
                                ? subcommand(*found->command, words[1])
                                : *found->command;

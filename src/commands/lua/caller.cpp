@@ -13,12 +13,10 @@ constexpr int kMaxLogLines = 1000;
 
 const Command& command_in_script(Words words) try {
   return command_for(words);
-} catch (const Error& error) {
-  const std::string_view text = error.what();
-  if (text.find("Joinery does not support") != std::string_view::npos) throw;
-  throw Error(text.starts_with("ERR unknown")
-                  ? "ERR Unknown Redis command called from script"
-                  : "ERR Wrong number of args calling Redis command from script");
+} catch (const UnknownCommand&) {
+  throw Error("ERR Unknown Redis command called from script");
+} catch (const WrongArity&) {
+  throw Error("ERR Wrong number of args calling Redis command from script");
 }
 
 }  // namespace
