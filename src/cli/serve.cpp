@@ -162,12 +162,20 @@ void ServeCommand::apply_config() {
 }
 
 // Every member may be given the same list, so its own name is passed over.
+void ServeCommand::add_member(const std::string& flag, const std::string& name,
+                              const std::string& address) {
+  if (!listed_.insert(name).second)
+    throw InputError(flag + ": " + in_quotes(name) + " is given twice");
+  if (name != options_.name) options_.peers.emplace_back(name, address);
+  if (options_.peers.size() >= replication::kMaxMembers) {
+    throw InputError(
+        fmt::format("{}: a cluster can have at most {} members", flag, replication::kMaxMembers));
+  }
+}
+
 void ServeCommand::read_peers() {
   if (!peers_.empty() && app_.count("--name") == 0)
     throw InputError("--peer needs --name: each member has its own");
-  if (peers_.size() > replication::kMaxMembers)
-    throw InputError("--peer: a cluster can have at most 1000 members");
-  std::set<std::string> seen;
   for (const std::string& peer : peers_) {
     const std::size_t sign = peer.find('=');
     const std::string name = CLI::detail::trim_copy(peer.substr(0, sign));
@@ -178,9 +186,7 @@ void ServeCommand::read_peers() {
       throw InputError("--peer: " + in_quotes(peer) +
                        " is not NAME=HOST:PORT, such as b=10.0.0.2:7379");
     }
-    if (!seen.insert(name).second)
-      throw InputError("--peer: " + in_quotes(name) + " is given twice");
-    if (name != options_.name) options_.peers.emplace_back(name, address);
+    add_member("--peer", name, address);
   }
 }
 
@@ -203,15 +209,10 @@ void ServeCommand::read_members() {
   for (std::string& url : nats.urls) {
     if (CLI::detail::trim(url).ends_with('/')) url.pop_back();
   }
-  if (members_.size() > replication::kMaxMembers)
-    throw InputError("--members: a cluster can have at most 1000");
-  std::set<std::string> seen;
   for (std::string& name : members_) {
     if (const std::string trouble = member_name()(CLI::detail::trim(name)); !trouble.empty())
       throw InputError("--members: " + trouble);
-    if (!seen.insert(name).second)
-      throw InputError("--members: " + in_quotes(name) + " is given twice");
-    if (name != options_.name) options_.peers.emplace_back(name, "");
+    add_member("--members", name, "");
   }
 }
 

@@ -3,6 +3,8 @@
 #include "cli/commands.hpp"
 #include "server/options.hpp"
 
+#include <set>
+
 namespace CLI {
 class App;
 }
@@ -25,6 +27,7 @@ class ServeCommand {
   void add_cluster_flags();
   void add_nats_flags();
   void apply_config();
+  void add_member(const std::string& flag, const std::string& name, const std::string& address);
   void read_peers();
   void read_members();
 
@@ -35,6 +38,7 @@ class ServeCommand {
   std::string peer_secret_file_;
   std::vector<std::string> peers_;
   std::vector<std::string> members_;
+  std::set<std::string> listed_;
 };
 
 }  // namespace joinery::cli

@@ -7,7 +7,7 @@ import pytest
 
 from certificates import Authority
 from fleets import Fleet, Nats, nats_cluster
-from members import Proxy, converge, fill
+from members import Cluster, Proxy, converge, fill
 from nodes import eventually, free_port
 from operator_mode import operator_and_user
 from program import joinery, refusal
@@ -229,6 +229,25 @@ def test_a_password_and_mutual_tls(servers, tmp_path):
         member.start()
         eventually(lambda: "no link to NATS" in member.log())
         assert cause in member.log() and "hush" not in member.log()
+
+
+def test_a_token(servers):
+    nats = servers.add(Nats, 'authorization { token: "hush" }').start()
+    urls = dict.fromkeys("ab", nats.url.replace("//", "//hush@"))
+    count_everywhere(fleet := Fleet(servers, "ab", nats=nats, urls=urls).start(), 2)
+    assert "hush" not in fleet["a"].log() + str(fleet["a"]("CONFIG", "GET", "*"))
+
+
+def test_a_cluster_moves_from_direct_links_to_nats_and_back(servers):
+    cluster, nats = Cluster(servers, "ab").start(), servers.add(Nats).start()
+    direct = [member.flags for member in cluster]
+    through_nats = [["--name", name, "--nats", nats.url, "--members", "a,b"] for name in "ab"]
+    for turn, flags in enumerate([through_nats, direct, through_nats], 1):
+        for member, its in zip(cluster, flags):
+            member("INCR", "n")
+            member.stop()
+            member.flags = its
+        count_everywhere(cluster.start(), 4 * turn)
 
 
 def test_tls_is_not_given_up_for_a_server_without_it(servers):
