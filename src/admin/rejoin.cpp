@@ -21,7 +21,7 @@ Past past_of(const fs::path& folder) {
   StoredNode node(folder);
   node.load();
   const replication::Ledger& ledger = node.ledger();
-  if (ledger.standing().is_joining) {
+  if (ledger.standing().is_joining && ledger.standing().halted_by.empty()) {
     throw std::invalid_argument(folder.string() +
                                 ": is waiting to join already; start it with `joinery serve`");
   }

@@ -11,8 +11,8 @@ namespace {
 
 using Fields = std::map<std::string, std::string>;
 
-// Lag under this is writes on their way.
-constexpr double kUsualLag = 5;
+// How long writes may be on their way in a cluster that has converged.
+constexpr const char* kSettleMilliseconds = "3000";
 
 Fields shown(Fields fields) {
   for (auto& field : fields) field.second = checker::printable(field.second, 600);
@@ -26,18 +26,25 @@ std::optional<std::string> advice_on_self(Fields& self) {
         "{} has stopped replicating: {}. Stop it, and run `joinery rejoin` on its folder.", name,
         self["halted_by"]);
   }
+  if (self["aof_last_write_status"] != "ok") {
+    return name +
+           " cannot write to its disk, so it takes no writes and does not replicate. Its log has "
+           "the cause.";
+  }
   if (self["state"] == "joining") {
     return fmt::format(
         "{0} is waiting to join. It needs `CRDT.ADD {0}` on a member, a link, and every member "
-        "running or retired.",
+        "running or retired. Its log has any refusal.",
         name);
   }
   if (self["state"] == "loading") return name + " is loading a snapshot. Wait for it.";
   return std::nullopt;
 }
 
-std::optional<std::string> advice_on(Fields& peer, const std::string& self) {
+// On what waiting may not mend.
+std::optional<std::string> advice_on_link(Fields& peer, Fields& own) {
   const std::string& name = peer["name"];
+  const std::string& self = own["name"];
   if (peer["trouble"].find("stopped replicating") != std::string::npos) {
     return peer["trouble"] + ". Stop it, and run `joinery rejoin` on its folder.";
   }
@@ -46,21 +53,26 @@ std::optional<std::string> advice_on(Fields& peer, const std::string& self) {
   if (peer["link"] == "down") {
     return fmt::format(
         "{0} is not heard{1}{2}. Start it or mend the link; if it is gone for good, run "
-        "`CRDT.RETIRE {0}`.",
-        name, peer["trouble"].empty() ? "" : ": ", peer["trouble"]);
+        "`CRDT.RETIRE {0}`.{3}",
+        name, peer["trouble"].empty() ? "" : ": ", peer["trouble"],
+        peer["holds_up_forgetting"] == "1" ? " It holds up " + own["tombstones"] + " tombstones."
+                                           : "");
   }
-  if (!peer["trouble"].empty())
-    return fmt::format("{}: {}. Check both clocks.", name, peer["trouble"]);
+  if (!peer["trouble"].empty()) return fmt::format("{}: {}.", name, peer["trouble"]);
   if (peer["snapshot"] == "1")
     return fmt::format("A snapshot is on its way between {} and {}. Wait for it.", self, name);
   if (peer["lag_batches"] != "0" && peer["paused"] == "1") {
     return fmt::format("Sending to {0} is paused. Run `CRDT.RESUME {0}` on {1}.", name, self);
   }
-  if (peer["lag_batches"] != "0" && std::stod(peer["lag_seconds"]) > kUsualLag) {
+  return std::nullopt;
+}
+
+std::optional<std::string> advice_on_lag(Fields& peer, const std::string& self) {
+  const std::string& name = peer["name"];
+  if (peer["lag_batches"] != "0") {
     return fmt::format("{0} is behind. If that does not shrink, run `joinery status` on {0}.",
                        name);
   }
-  if (peer["lag_batches"] != "0") return fmt::format("Writes are on their way to {}.", name);
   if (peer["ahead_batches"] != "0")
     return fmt::format(
         "{0} has writes that {1} lacks. If they do not come, see whether {0} is paused.", name,
@@ -73,7 +85,10 @@ std::optional<std::string> advice_on(Fields& peer, const std::string& self) {
 Exit show_status(const admin::Target& target) {
   admin::RedisClient node(target);
   Fields self = shown(node.member_info());
+  // Either cuts its links, which is then no fault of the others.
+  const bool is_out = self["state"] == "halted" || self["aof_last_write_status"] != "ok";
   std::vector<std::string> advice;
+  std::vector<std::string> lags;
   if (const auto own = advice_on_self(self)) advice.push_back(*own);
 
   report::TextTable table(std::cout, "");
@@ -84,14 +99,21 @@ Exit show_status(const admin::Target& target) {
     table.add({peer["name"], peer["link"] + (peer["paused"] == "1" ? ", paused" : ""),
                peer["lag_batches"], peer["lag_seconds"], peer["ahead_batches"],
                peer["silent_seconds"] == "-1" ? "?" : peer["clock_skew_seconds"] + " s"});
-    if (self["state"] == "halted") continue;
-    if (auto line = advice_on(peer, self["name"])) {
-      if (peer["holds_up_forgetting"] == "1" && line->starts_with(peer["name"] + " is not heard"))
-        *line += " It holds up " + self["tombstones"] + " tombstones.";
+    if (is_out) continue;
+    if (const auto line = advice_on_link(peer, self)) {
       if (advice.empty() || advice.back() != *line) advice.push_back(*line);
+    } else if (const auto lag = advice_on_lag(peer, self["name"])) {
+      lags.push_back(*lag);
     }
   }
   table.flush();
+
+  if (!lags.empty() && advice.empty() &&
+      !node.attempt({"CRDT.SETTLE", kSettleMilliseconds}).error) {
+    std::cout << "\nConverged: those batches have arrived, and any later are on their way.\n";
+    return Exit::holds;
+  }
+  advice.insert(advice.end(), lags.begin(), lags.end());
   std::cout << (advice.empty() ? "\nConverged: every member holds the same writes.\n"
                                : "\nNot converged.\n");
   for (const std::string& line : advice) std::cout << "- " << line << '\n';

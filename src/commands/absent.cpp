@@ -14,7 +14,7 @@ struct Feature {
 constexpr auto kAbsent = std::to_array<Feature>({
     {"lists",
      " lindex linsert llen lmove lmpop lpop lpos lpush lpushx lrange lrem lset ltrim rpop "
-     "rpoplpush rpush rpushx sort sort_ro "},
+     "rpoplpush rpush rpushx "},
     {"blocking commands", " blmove blmpop blpop brpop brpoplpush bzmpop bzpopmax bzpopmin "},
     {"streams",
      " xack xadd xautoclaim xclaim xdel xgroup xinfo xlen xpending xrange xread xreadgroup "
@@ -23,7 +23,7 @@ constexpr auto kAbsent = std::to_array<Feature>({
      " psubscribe publish pubsub punsubscribe spublish ssubscribe subscribe sunsubscribe "
      "unsubscribe "},
     {"functions", " fcall fcall_ro function "},
-    {"this command", " acl debug latency lcs memory monitor object role swapdb "},
+    {"this command", " acl debug latency lcs memory monitor object role sort sort_ro swapdb "},
     {"bitmaps", " bitcount bitfield bitfield_ro bitop bitpos getbit setbit "},
     {"HyperLogLog", " pfadd pfcount pfmerge "},
     {"geospatial indexes",

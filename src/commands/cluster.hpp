@@ -32,6 +32,9 @@ class Cluster {
   /// The condition holds once this node has applied what the token stands for.
   virtual Condition arrival_of(std::string_view token) = 0;
 
+  /// The condition holds once every member has all that any is now known to hold.
+  virtual Condition convergence() = 0;
+
   /// How many other members hold this batch of this node's durably.
   virtual std::size_t holders_of(std::uint64_t batch) = 0;
 

@@ -78,7 +78,7 @@ std::optional<Refusal> seat_refusal(const Roster& roster, const VersionVector& w
 Message seat_newcomer(Site& site, const Hello& peer) {
   const Standing& standing = site.ledger.standing();
   const Seat* kept = standing.roster.seat_of(peer.name);
-  if (kept != nullptr && kept->generation <= peer.standing.replaces) {
+  if (kept != nullptr && kept->is_renewed_for(peer.standing.replaces)) {
     site.merge(
         {{{peer.name, {.generation = peer.standing.replaces + 1, .address = kept->address}}}});
   }
@@ -105,13 +105,13 @@ std::optional<Refusal> exclusion(const Site& site, const Hello& peer) {
   const Roster& roster = site.ledger.standing().roster;
   if (roster.seat_of(peer.name) == nullptr) return stranger(peer.name, site.settings.name);
   if (!roster.has_dismissed(peer.name, peer.standing.generation)) return std::nullopt;
-  return Refusal{fmt::format("{} has been retired or replaced", peer.name), true};
+  return Refusal{dismissal_of(peer.name), true};
 }
 
 Refusal separate_beginnings(std::string_view forgetter, std::string_view other) {
   return {fmt::format(
-      "{0} forgot deletions before it had met {1}, so they cannot merge; empty the data "
-      "folder of the one that is new, and start it with --join",
+      "{0} forgot deletions before it had met {1}, so they cannot merge; stop the one that "
+      "is new, and run `joinery rejoin` on it",
       forgetter, other)};
 }
 

@@ -54,7 +54,7 @@ void Link::review() {
   if (site_.is_halted()) {
     refuse(halt_notice(site_.settings.name, site_.ledger.standing()));
   } else if (feed_ && site_.ledger.standing().roster.has_dismissed(peer_.name, peer_generation_)) {
-    refuse({fmt::format("{} has been retired or replaced", peer_.name), true});
+    refuse({dismissal_of(peer_.name), true});
   } else if (site_.now - heard_at_ > kSilence) {
     end(fmt::format("nothing was heard for {} seconds", kSilence / 1000));
   }

@@ -23,7 +23,7 @@ PeerStatus Replica::status_of(const Peer& peer) const {
                     .holds_up_forgetting = forgetting_.waits_for(peer)};
   hub_ ? describe_hub(status) : describe_link(status);
   if (site_.too_early.contains(peer.writer))
-    status.trouble = "its writes are stamped too far in the future, and wait";
+    status.trouble = "its writes are stamped too far in the future, and wait; check both clocks";
 
   const auto heard = site_.reports.all().find(peer.writer);
   const VersionVector held =

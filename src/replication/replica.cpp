@@ -50,10 +50,7 @@ void Replica::start() {
 
 void Replica::stop() {
   ledger().seal();
-  const std::vector<Peer> peers = ledger().peers();  // Noting amends the standing, and so the list.
-  for (const Peer& peer : peers) {
-    if (const Ack* ack = site_.reports.ack_of(peer.writer)) site_.note_shared(ack->durable);
-  }
+  site_.note_acknowledged();
 }
 
 bool Replica::work() {

@@ -50,17 +50,16 @@ class Replica {
   /// Whether clients may use the keyspace: not while it joins, or loads a snapshot.
   [[nodiscard]] bool is_ready() const { return ledger().has_begun() && !ledger().is_loading(); }
 
-  /// Call it at the end of each turn, and at least every few dozen milliseconds. It seals the
-  /// turn's batch and does a little of the background work. Returns whether there is more to do at
-  /// once.
+  /// Call it at the end of each turn, and at least every few dozen milliseconds. It does a little
+  /// of the background work, and returns whether there is more to do at once.
+  bool work();
+
+  /// The same, and then seals the turn's batch, for a caller that does not gather several turns'.
   bool step() {
     const bool has_more = work();
     ledger().seal();
     return has_more;
   }
-
-  /// The same, for a caller that chooses when to seal.
-  bool work();
 
   std::vector<Notice> take_notices() { return std::exchange(site_.notices, {}); }
 

@@ -3,6 +3,8 @@
 #include "keyspace/digest.hpp"
 #include "replication/wire.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 namespace joinery::replication {
@@ -16,6 +18,11 @@ bool is_member_name(std::string_view name) {
 ReplicaId writer_for(std::string_view name, std::uint64_t generation) {
   if (generation <= 1) return name;
   return std::string(name) + '~' + std::to_string(generation);
+}
+
+std::string dismissal_of(std::string_view name) {
+  return fmt::format("{0} has been retired or replaced, and can come back only after CRDT.ADD {0}",
+                     name);
 }
 
 const Seat* Roster::seat_of(const std::string& name) const {

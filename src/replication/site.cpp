@@ -27,11 +27,12 @@ void Site::merge(const Roster& roster) {
   }
   const bool is_dismissed = standing.roster.has_dismissed(settings.name, standing.generation);
   ledger.amend(std::move(standing));
-  if (is_dismissed) halt("it has been retired or replaced");
+  if (is_dismissed) halt(dismissal_of(settings.name));
 }
 
 void Site::halt(std::string reason) {
   if (is_halted()) return;
+  note_acknowledged();
   Standing standing = ledger.standing();
   standing.halted_by = std::move(reason);
   ledger.amend(std::move(standing));
@@ -52,6 +53,13 @@ void Site::note_shared(const VersionVector& vector) {
   Standing standing = ledger.standing();
   standing.shared = std::min(head.number, last);
   if (standing.shared > ledger.standing().shared) ledger.amend(std::move(standing));
+}
+
+void Site::note_acknowledged() {
+  const std::vector<Peer> peers = ledger.peers();  // Noting amends the standing, and so the list.
+  for (const Peer& peer : peers) {
+    if (const Ack* ack = reports.ack_of(peer.writer)) note_shared(ack->durable);
+  }
 }
 
 void Site::note_linked() {

@@ -66,6 +66,7 @@ struct Site {
 
   /// Notes how many of this node's batches a member with this vector holds.
   void note_shared(const VersionVector& vector);
+  void note_acknowledged();  ///< The same, for what each member has last said.
   void note_linked();
 
   void inform(std::string text) { notices.push_back({false, std::move(text)}); }

@@ -175,7 +175,7 @@ std::optional<std::string> Node::refusal(unsigned traits) {
   if (!replica_->is_ready()) {
     return replica_->ledger().is_loading()
                ? "LOADING Joinery is loading a snapshot from a peer"
-               : "LOADING Joinery is waiting to join its cluster; see CRDT.PEERS";
+               : "LOADING Joinery is waiting to join its cluster; its log says for what";
   }
   if ((traits & commands::kWrites) != 0 && storage_.failure()) return disk_error();
   if ((traits & commands::kGrows) == commands::kGrows) {

@@ -92,6 +92,21 @@ commands::Cluster::Condition NodeCluster::arrival_of(std::string_view token) {
   };
 }
 
+commands::Cluster::Condition NodeCluster::convergence() {
+  ledger().seal();
+  VersionVector all = ledger().applied();
+  for (const replication::Peer& peer : ledger().peers()) {
+    if (const auto* ack = node_.replica().site().reports.ack_of(peer.writer))
+      replication::join(all, ack->durable);
+  }
+  return [this, all = std::move(all)] {
+    return node_.replica().is_ready() && replication::covers(ledger().applied(), all) &&
+           std::ranges::all_of(ledger().peers(), [&](const replication::Peer& peer) {
+             return node_.replica().is_held_by(peer, all);
+           });
+  };
+}
+
 std::size_t NodeCluster::holders_of(std::uint64_t batch) {
   const VersionVector wanted{{ledger().writer(), {batch}}};
   const auto holders = static_cast<std::size_t>(std::ranges::count_if(
@@ -121,7 +136,13 @@ std::optional<std::string> NodeCluster::backup_part(std::uint64_t number) {
   return entry;
 }
 
+void NodeCluster::require_replicating() {
+  require(!node_.replica().site().is_halted(),
+          "ERR this node has stopped replicating; run this on a member that has not");
+}
+
 void NodeCluster::add(const std::string& name, const std::string& address) {
+  require_replicating();
   require(replication::is_member_name(name),
           "ERR a member's name is 1 to 64 letters, digits, '_', '-' and '.'");
   const replication::Seat* seat = ledger().standing().roster.seat_of(name);
@@ -139,6 +160,7 @@ void NodeCluster::add(const std::string& name, const std::string& address) {
 }
 
 void NodeCluster::retire(const std::string& name) {
+  require_replicating();
   require(name != ledger().name(), "ERR a member cannot retire itself; run this on any other");
   node_.replica().retire_member(peer_named(name).name);
 }

@@ -15,6 +15,7 @@ class NodeCluster final : public commands::Cluster {
   Condition push(const std::string& peer, Milliseconds patience) override;
   std::string token() override;
   Condition arrival_of(std::string_view token) override;
+  Condition convergence() override;
   std::size_t holders_of(std::uint64_t batch) override;
   std::uint64_t begin_backup() override { return node_.replica().begin_backup(); }
   std::optional<std::string> backup_part(std::uint64_t number) override;
@@ -24,6 +25,7 @@ class NodeCluster final : public commands::Cluster {
  private:
   replication::Ledger& ledger() { return node_.replica().ledger(); }
   replication::Peer peer_named(const std::string& name);
+  void require_replicating();
 
   Node& node_;
 };

@@ -34,6 +34,53 @@ def test_tombstones_wait_for_a_member_that_is_away_until_it_is_retired(cluster):
     assert a("DBSIZE") == 0
 
 
+def test_a_retired_member_saves_only_its_own_writes_and_stays_out_until_it_is_added(cluster):
+    a, b, c = cluster
+    assert c.client.pipeline([("INCRBY", "n", 5), ("WAIT", 2, 0)]) == [5, 2]
+    a("CRDT.RETIRE", "c")
+    eventually(lambda: c.info()["state"] == "halted")
+    assert "only after CRDT.ADD c" in status(c, 1)
+    for command in (["CRDT.RETIRE", "a"], ["CRDT.ADD", "d"]):
+        assert "has stopped replicating" in c(*command).text
+    c("INCR", "n")
+    c.kill()
+    assert "Saved 1 write " in joinery("rejoin", c.folder).stdout
+
+    eventually(lambda: list(b.peers()) == ["a"])
+    c.start()
+    eventually(lambda: "run CRDT.ADD c on a member" in c.log())
+    assert list(a.peers()) == ["b"]
+    a("CRDT.ADD", "c")
+    eventually(lambda: c("GET", "n") == "5")
+
+
+def test_a_newcomer_that_is_retired_while_it_joins_can_rejoin(servers):
+    a = servers.add(Member, "a", "--peer", "away").start()
+    a("CRDT.ADD", "d")
+    d = servers.add(Member, "d", "--join", *a.as_peer()).start()
+    eventually(lambda: d.is_linked("a"))
+    a.client.pipeline([("CRDT.RETIRE", "d"), ("CRDT.ADD", "d"), ("CRDT.RETIRE", "away")])
+    eventually(lambda: d.info()["state"] == "halted")
+    d.stop()
+    joinery("rejoin", d.folder)
+    d.start()
+    eventually(lambda: d("INCR", "n") == 1)
+
+
+def test_a_newcomer_that_was_started_without_join_keeps_its_writes_by_rejoining(servers):
+    a = servers.add(Member, "a").start()
+    a.client.pipeline([("SET", "k", 1), ("SET", "gone", 1), ("DEL", "gone")])
+    eventually(lambda: a.info()["tombstones"] == 0)
+    a("CRDT.ADD", "d")
+    d = servers.add(Member, "d", *a.as_peer()).start()
+    d("SET", "own", 1)
+    eventually(lambda: "is new, and run `joinery rejoin`" in d.log())
+    d.stop()
+    assert "Saved 1 write " in joinery("rejoin", d.folder).stdout
+    d.start()
+    eventually(lambda: d("KEYS", "*") == ["k"])
+
+
 def test_a_newcomer_waits_for_every_member_and_then_has_everything(cluster):
     a, b, c = cluster
     a.client.pipeline([("INCRBY", "n", 5), ("SET", "gone", 1), ("DEL", "gone")])
@@ -69,7 +116,7 @@ def test_two_nodes_that_began_apart_refuse_each_other_and_neither_halts(servers)
     assert "--join needs an empty data folder" in refusal(*c.arguments(), "--join")
     c.flags += a.as_peer()
     c.start()
-    eventually(lambda: "start it with --join" in a.log())
+    eventually(lambda: "is new, and run `joinery rejoin`" in a.log())
     assert a.info()["state"] == c.info()["state"] == "running"
 
 

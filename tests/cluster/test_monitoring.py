@@ -1,10 +1,12 @@
 import re
+import resource
+import subprocess
 import urllib.error
 import urllib.request
 
 from members import Member
 from nodes import Process, eventually, free_port
-from program import ROOT, execute
+from program import ROOT, execute, joinery
 
 ALERTS = ROOT / "deploy/alerts.yml"
 
@@ -49,6 +51,35 @@ def test_a_node_is_alive_but_not_ready_until_it_has_joined(servers):
     assert fetch(port, "/" + "x" * 20_000)[0] == 400
     a("CRDT.ADD", "b")
     eventually(lambda: fetch(port, "/ready?probe") == (200, "ready\n"))
+
+
+def test_status_holds_while_writes_keep_coming_and_not_while_they_are_withheld(cluster):
+    a, b, _ = cluster
+    with subprocess.Popen(["redis-benchmark", "-p", str(b.port), "-c", "1", "-t", "incr", "-l"],
+                          stdout=subprocess.DEVNULL) as load:
+        try:
+            eventually(lambda: "those batches have arrived" in
+                       execute("sh", "-c", f"joinery status --port {b.port} || true").stdout)
+        finally:
+            load.terminate()
+    b.client.pipeline([("CRDT.PAUSE",), ("INCR", "n")])
+    eventually(lambda: a.peers()["b"]["ahead_batches"] > 0)
+    assert a("CRDT.SETTLE", 50).text.startswith("TIMEOUT")
+    assert "b has writes that a lacks" in joinery("status", "--port", a.port, status=1).stdout
+    b("CRDT.RESUME")
+    assert a("CRDT.SETTLE", 0) == "OK"
+
+
+def test_status_blames_a_failing_disk_and_not_the_other_members(cluster):
+    a = cluster["a"]
+    a("SET", "k", "v" * 100_000)
+    resource.prlimit(a.process.pid, resource.RLIMIT_FSIZE, (50_000, resource.RLIM_INFINITY))
+    assert a("SET", "k", "w" * 100_000).text.startswith("MISCONF")
+    advice = joinery("status", "--port", a.port, status=1).stdout
+    resource.prlimit(a.process.pid, resource.RLIMIT_FSIZE, (resource.RLIM_INFINITY,) * 2)
+    assert "a cannot write to its disk" in advice and "RETIRE" not in advice
+    eventually(lambda: a("SET", "k", 1) == "OK")
+    cluster.converge()
 
 
 class Exporter(Process):

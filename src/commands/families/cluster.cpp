@@ -44,6 +44,12 @@ void await_token(Call& call) {
           "TIMEOUT the token's writes have not all arrived here; see CRDT.PEERS");
 }
 
+void await_convergence(Call& call) {
+  const Milliseconds patience = timeout_from(call, 1);
+  confirm(call, call.host.cluster().convergence(), patience,
+          "TIMEOUT some member still lacks writes; see CRDT.PEERS");
+}
+
 void push_to_peer(Call& call) {
   confirm(call, call.host.cluster().push(std::string(call[1]), kPushPatience), kPushPatience,
           "TIMEOUT the peer has not applied the push within 10 seconds; see CRDT.PEERS");
@@ -108,6 +114,7 @@ Family cluster_commands() {
       {"crdt.push", 2, push_to_peer, kNoTransaction},
       {"crdt.resume", -1, pause_sending<false>, kNoScript},
       {"crdt.retire", 2, retire_member, kSyncs | kNoTransaction},
+      {"crdt.settle", 2, await_convergence, kNoTransaction},
       {"crdt.token", 1, [](Call& call) { call.reply.bulk(call.host.cluster().token()); }, kReads},
       {"wait", 3, wait_for_members, kNoScript},
   });

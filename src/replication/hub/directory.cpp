@@ -70,10 +70,13 @@ std::optional<Refusal> Directory::admit(const Sender& sender, const Status& stat
                                                    : std::nullopt;
   }
 
-  // What `joinery rejoin` needs to know costs an entry in the journal, so it is not kept up to
-  // date.
+  // What `joinery rejoin` needs to know costs an entry in the journal, so it is kept up to date
+  // only once this node is out.
   const Head own = head_in(status.ack.durable, site_.ledger.writer());
-  if (own.run != site_.ledger.run()) site_.note_shared(status.ack.durable);
+  const bool is_out =
+      site_.is_halted() ||
+      status.standing.roster.has_dismissed(site_.settings.name, site_.ledger.standing().generation);
+  if (own.run != site_.ledger.run() || is_out) site_.note_shared(status.ack.durable);
   if (site_.is_halted()) return std::nullopt;
   if (auto refusal = exclusion(site_, hello)) return refusal;
   if (auto objection = objection_to(site_, sender.peer(), status.ack.durable)) return objection;
@@ -108,7 +111,7 @@ void Directory::look_for_seat() {
   if (standing.generation != 0 || cluster_.roster.seats.empty()) return;
   const std::string& name = site_.settings.name;
   const Seat* kept = cluster_.roster.seat_of(name);
-  if (kept != nullptr && kept->generation <= standing.replaces) return;  // A member will renew it.
+  if (kept != nullptr && kept->is_renewed_for(standing.replaces)) return;  // A member will do that.
   if (const auto refusal = seat_refusal(cluster_.roster, written_, name, "the cluster")) {
     note(entries_[name].trouble, "the cluster", refusal->reason);
     return;
