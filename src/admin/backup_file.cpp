@@ -30,6 +30,8 @@ class RecordReader {
       : file_(path, std::ios::binary), left_(file_size(path)) {
     const std::string first = take(std::min<std::uint64_t>(left_, kFirstLine.size()));
     if (first == kFirstLine) return;
+    if (first.ends_with('\r'))
+      throw DecodeError("its line ends have been changed; copy it again, as a binary file");
     throw DecodeError(first.starts_with("joinery backup ")
                           ? "it is of a newer format; use a later Joinery"
                           : "it is not a Joinery backup");
@@ -79,6 +81,12 @@ void BackupWriter::add(std::string_view record) {
   file_.write(bytes_of(record.size()));
   file_.write(record);
   file_.write(bytes_of(checksum_));
+}
+
+BackupSummary BackupWriter::commit() {
+  BackupSummary summary = read_backup(file_.sync(), [](std::string_view) {});
+  file_.commit();
+  return summary;
 }
 
 BackupSummary read_backup(const std::filesystem::path& path,

@@ -10,23 +10,25 @@
 
 namespace joinery::admin {
 
-class BackupWriter {
- public:
-  BackupWriter(const std::filesystem::path& path, std::string_view clock);
-
-  void add(std::string_view record);
-  void commit() { file_.commit(); }
-
- private:
-  NewFile file_;
-  std::uint64_t checksum_ = 0;
-};
-
 /// What a whole backup holds.
 struct BackupSummary {
   std::string clock_mode;
   std::uint64_t clock = 0;
   std::uint64_t checksum = 0;
+};
+
+class BackupWriter {
+ public:
+  BackupWriter(const std::filesystem::path& path, std::string_view clock);
+
+  void add(std::string_view record);
+
+  /// Reads it back, and only then lets it replace any file of its name.
+  BackupSummary commit();
+
+ private:
+  NewFile file_;
+  std::uint64_t checksum_ = 0;
 };
 
 /// Gives each chunk's entry to `take`. Throws `StorageError` as soon as it finds any damage.

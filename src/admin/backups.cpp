@@ -9,25 +9,26 @@ namespace {
 
 constexpr std::size_t kBytesPerSync = std::size_t{4} << 20U;
 
-BackupSummary verify(const std::filesystem::path& file) {
-  return read_backup(file, [](std::string_view) {});
-}
-
 }  // namespace
 
-BackupSummary back_up(const Target& target, const std::filesystem::path& file) {
+BackupSummary back_up(const Target& target, const std::filesystem::path& file, bool is_forced) {
   RedisClient node(target);
-  BackupWriter writer(file, node.member_info()["clock_mode"]);
+  auto info = node.member_info();
+  if (info["state"] == "halted" && !is_forced) {
+    node.fail(
+        "it has stopped replicating, so its data is not the cluster's; back up another member, or "
+        "add --force");
+  }
+  BackupWriter writer(file, info["clock_mode"]);
   const std::string number = node.call({"CRDT.BACKUP"}).text.value_or("");
   while (const std::optional<std::string> entry = node.call({"CRDT.BACKUP", number}).text)
     writer.add(*entry);
-  writer.commit();
-  return verify(file);
+  return writer.commit();
 }
 
 BackupSummary restore(const std::filesystem::path& file, const std::filesystem::path& folder,
                       const std::string& name) {
-  BackupSummary summary = verify(file);
+  BackupSummary summary = read_backup(file, [](std::string_view) {});
   storage::Folder locked(folder);
   if (locked.identity() || exists(locked.store_path())) {
     throw std::invalid_argument(folder.string() +

@@ -22,9 +22,13 @@ void NewFile::write(std::string_view bytes) {
   require(std::fwrite(bytes.data(), 1, bytes.size(), file_.get()) == bytes.size());
 }
 
+std::filesystem::path NewFile::sync() {
+  require(std::fflush(file_.get()) == 0 && ::fsync(::fileno(file_.get())) == 0);
+  return draft_;
+}
+
 void NewFile::commit() {
-  require(std::fflush(file_.get()) == 0 && ::fsync(::fileno(file_.get())) == 0 &&
-          ::rename(draft_.c_str(), path_.c_str()) == 0);
+  require(::rename(sync().c_str(), path_.c_str()) == 0);
   sync_folder(absolute(path_).parent_path());
 }
 

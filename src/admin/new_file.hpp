@@ -17,6 +17,9 @@ class NewFile {
   ~NewFile();
 
   void write(std::string_view bytes);
+
+  /// Makes what is written durable, and returns where it can be read until `commit`.
+  std::filesystem::path sync();
   void commit();
 
  private:

@@ -3,6 +3,7 @@
 #include "cli/config.hpp"
 #include "cli/flags.hpp"
 #include "cli/operations.hpp"
+#include "server/options.hpp"
 
 namespace joinery::cli {
 namespace {
@@ -48,6 +49,7 @@ struct Arguments {
   ServerFlags to;
   bool is_dry_run = false;
   bool verifies = false;
+  bool is_forced = false;
 
   [[nodiscard]] admin::Target target() const {
     admin::Target target = member.target("--url");
@@ -103,6 +105,7 @@ std::function<std::optional<Exit>()> add_operations(CLI::App& program) {
   CLI::App* backup =
       with_target(program.add_subcommand("backup", "Copy a running node's data to a file"), *given);
   add_text(*backup, "FILE", "", given->path, "The backup to write")->required();
+  backup->add_flag("--force", given->is_forced, "Even of a node that has stopped replicating");
 
   CLI::App* restoring =
       program.add_subcommand("restore", "Make a new cluster's data folder from a backup");
@@ -113,20 +116,21 @@ std::function<std::optional<Exit>()> add_operations(CLI::App& program) {
 
   CLI::App* rejoining = program.add_subcommand(
       "rejoin", "Prepare a stopped member that is stale or forked to rejoin");
-  add_text(*rejoining, "DIR,--dir", "DIR", given->dir, "Its data folder")->required();
+  add_text(*rejoining, "DIR", "", given->dir, "Its data folder")->required();
   add_text(*rejoining, "--save", "FILE", given->path,
            "For the writes that only it holds (a file in that folder)");
 
   CLI::App* inspecting =
       program.add_subcommand("inspect", "Check a stopped node's data folder, or a backup");
-  add_text(*inspecting, "PATH,--dir", "PATH", given->path, "The folder or the file")->required();
+  add_text(*inspecting, "PATH", "", given->path, "The folder or the file")->required();
 
   return [=]() -> std::optional<Exit> {
     if (status->parsed()) return show_status(given->target());
     if (importing->parsed()) return run_import(given->to_import());
-    if (backup->parsed()) return back_up(given->target(), given->path);
+    if (backup->parsed()) return back_up(given->target(), given->path, given->is_forced);
     if (restoring->parsed())
-      return restore(given->path, given->dir.empty() ? "data/" + given->name : given->dir,
+      return restore(given->path,
+                     given->dir.empty() ? server::default_folder(given->name) : given->dir,
                      given->name);
     if (rejoining->parsed()) return rejoin(given->dir, given->path);
     if (inspecting->parsed()) return inspect(given->path);

@@ -63,9 +63,15 @@ void describe_backup(const std::string& path, report::TextTable& table) {
   describe(keys, table);
 }
 
+Exit report_damage(const storage::StorageError& damage) {
+  std::cout << "FAIL " << printable(damage.what(), kLongText) << '\n';
+  return Exit::failed;
+}
+
 }  // namespace
 
-Exit inspect(const std::string& path) {
+// A folder that is in use, or of a newer format, is not damaged.
+Exit inspect(const std::string& path) try {
   std::optional<admin::StoredNode> node;
   if (std::filesystem::is_directory(path)) node.emplace(path);
   report::TextTable table(std::cout, "");
@@ -73,16 +79,17 @@ Exit inspect(const std::string& path) {
     if (node) node->load();
     node ? describe(*node, table) : describe_backup(path, table);
   } catch (const storage::StorageError& damage) {
-    std::cout << "FAIL " << printable(damage.what(), kLongText) << '\n';
-    return Exit::failed;
+    return report_damage(damage);
   }
   table.flush();
   std::cout << "\nIt is whole: every checksum holds.\n";
   return Exit::holds;
+} catch (const storage::CorruptIdentity& damage) {
+  return report_damage(damage);
 }
 
-Exit back_up(const admin::Target& target, const std::string& file) {
-  const std::uint64_t checksum = admin::back_up(target, file).checksum;
+Exit back_up(const admin::Target& target, const std::string& file, bool is_forced) {
+  const std::uint64_t checksum = admin::back_up(target, file, is_forced).checksum;
   std::cout << fmt::format("Wrote and checked {}: {}, checksum {:016x}.\n", printable(file),
                            counted(std::filesystem::file_size(file), "byte"), checksum);
   return Exit::holds;
@@ -94,8 +101,8 @@ Exit restore(const std::string& file, const std::string& folder, const std::stri
       "Restored backup {:016x}. Start it with: joinery serve --name {} --dir {}{}\n",
       summary.checksum, name, printable(folder),
       summary.clock_mode == "logical" ? " --clock logical" : "");
-  std::cout << "If it is to use NATS, delete the old cluster's stream first, or choose another "
-               "--cluster.\n";
+  std::cout << "A backup has no member list, so add --peer or --members. On NATS, delete the old "
+               "cluster's stream first, or choose another --cluster.\n";
   return Exit::holds;
 }
 
@@ -110,8 +117,9 @@ Exit rejoin(const std::string& folder, const std::string& script) {
                              counted(result.trimmed_batches, "earlier batch", "earlier batches"));
   }
   std::cout << fmt::format(
-      "The old data is in {}, which you may delete.\nStart the node as before, and it rejoins from "
-      "a snapshot.\n",
+      "The old data is in {}, which you may delete once the node has rejoined.\nStart it as "
+      "before. "
+      "It gets a snapshot once every other member is running or retired.\n",
       printable(result.old_store.string()));
   return Exit::holds;
 }

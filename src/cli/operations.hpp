@@ -15,7 +15,7 @@ Exit show_status(const admin::Target& target);
 /// Of a data folder or a backup.
 Exit inspect(const std::string& path);
 
-Exit back_up(const admin::Target& target, const std::string& file);
+Exit back_up(const admin::Target& target, const std::string& file, bool is_forced);
 Exit restore(const std::string& file, const std::string& folder, const std::string& name);
 Exit rejoin(const std::string& folder, const std::string& script);
 

@@ -64,4 +64,6 @@ struct Options {  // NOLINT(*.Padding): there is one, and it is ordered for read
   std::string log_level = "info";
 };
 
+inline std::string default_folder(const std::string& name) { return "data/" + name; }
+
 }  // namespace joinery::server

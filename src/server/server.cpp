@@ -187,7 +187,7 @@ void fit_clients_to_file_limit(Options& options) {
 }  // namespace
 
 void serve(Options options, rocksdb::Env* env) {
-  if (options.dir.empty()) options.dir = "data/" + options.name;
+  if (options.dir.empty()) options.dir = default_folder(options.name);
   if (options.peer_bind.empty()) options.peer_bind = options.bind;
   if (options.metrics_bind.empty()) options.metrics_bind = options.bind;
   refuse_exposure(options);

@@ -10,4 +10,9 @@ class StorageError : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+class CorruptIdentity : public StorageError {
+ public:
+  using StorageError::StorageError;
+};
+
 }  // namespace joinery::storage

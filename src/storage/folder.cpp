@@ -16,8 +16,9 @@ namespace fs = std::filesystem;
 
 constexpr unsigned kFormat = 1;
 
-StorageError folder_error(const fs::path& folder, std::string_view cause) {
-  return StorageError(fmt::format("data folder {}: {}", folder.string(), cause));
+template <class Error = StorageError>
+Error folder_error(const fs::path& folder, std::string_view cause) {
+  return Error(fmt::format("data folder {}: {}", folder.string(), cause));
 }
 
 void require_call(bool has_worked, const fs::path& folder, std::string_view action) {
@@ -40,7 +41,8 @@ Identity read_identity(const fs::path& folder) {
   const auto read = [&](std::string_view label, auto& value) {
     std::string word;
     if (!(file >> word >> value) || word != label) {
-      throw folder_error(folder, "its file \"identity\" is corrupt or cannot be read");
+      throw folder_error<CorruptIdentity>(folder,
+                                          "its file \"identity\" is corrupt or cannot be read");
     }
   };
   unsigned format = 0;

@@ -94,7 +94,8 @@ def test_any_damage_to_a_backup_is_found_before_anything_is_restored(node, tmp_p
         path.write_bytes(damaged)
         assert str(path) in refusal("restore", path, "--dir", tmp_path / "new")
         assert not (tmp_path / "new").exists()
-    assert "FAIL" in joinery("inspect", path, status=1).stdout
+    path.write_bytes(whole.replace(b"\n", b"\r\n"))
+    assert "line ends" in joinery("inspect", path, status=1).stdout
 
 
 def test_nothing_is_overwritten_by_a_failure(node, tmp_path):
@@ -105,6 +106,17 @@ def test_nothing_is_overwritten_by_a_failure(node, tmp_path):
     node.stop()
     assert "holds data already" in refusal("restore", path, "--dir", node.folder)
     assert "never had a peer" in refusal("rejoin", node.folder)
+
+
+def test_a_halted_member_is_backed_up_only_by_force(servers, tmp_path):
+    a, b = Cluster(servers, "ab").start()
+    whole = back_up(b, path := tmp_path / "backup").read_bytes()
+    b("SET", "k", 1)
+    a("CRDT.RETIRE", "b")
+    eventually(lambda: b.info()["state"] == "halted")
+    assert "--force" in refusal("backup", "--port", b.port, path) and path.read_bytes() == whole
+    joinery("backup", "--port", b.port, "--force", path)
+    assert "1 string" in joinery("inspect", path).stdout
 
 
 def test_the_tools_take_a_password_and_tls(servers, tmp_path):
@@ -121,6 +133,7 @@ def test_the_tools_take_a_password_and_tls(servers, tmp_path):
 def test_inspect_says_what_a_folder_holds_or_that_it_is_damaged(node):
     node.client.pipeline([("SET", "k", "<value>"), ("SADD", "s", 1), ("INCR", "n")])
     digest = node("CRDT.DIGEST")
+    assert "in use" in refusal("inspect", node.folder)
     node.stop()
     before = {path: path.read_bytes() for path in (node.folder / "store").iterdir()}
     report = joinery("inspect", node.folder).stdout
@@ -129,6 +142,8 @@ def test_inspect_says_what_a_folder_holds_or_that_it_is_damaged(node):
     for path, content in before.items():
         path.write_bytes(content.replace(b"<value>", b"<other>"))
     assert "Corruption" in joinery("inspect", node.folder, status=1).stdout
+    (node.folder / "identity").write_text("?")
+    assert "corrupt" in joinery("inspect", node.folder, status=1).stdout
 
 
 def test_a_backup_of_format_1_is_restored_whole(servers):
