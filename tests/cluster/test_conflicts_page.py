@@ -24,12 +24,12 @@ def run(member, commands):
 
 @pytest.mark.parametrize("seen, first, second, read, gives", ROWS)
 def test_an_example_gives_what_the_page_says(servers, seen, first, second, read, gives):
-    a, b = cluster = Cluster(servers, "ab", ["--paused"]).start()
+    a, b = cluster = Cluster(servers, "ab").start()
     run(a, seen)
-    a("CRDT.PUSH", "b")
+    cluster.converge()
+    cluster.cut()
     run(a, first)
     run(b, second)
-    for member in cluster:
-        member("CRDT.RESUME")
+    cluster.mend()
     cluster.converge()
     assert [str(run(member, read) or "nothing") for member in cluster] == [gives, gives]
