@@ -16,7 +16,7 @@ enum class Delivery : std::uint8_t {
   causal,  ///< Deltas, once each, after everything that their origin had seen.
 };
 
-/// What to search. Each member is the option of `joinery check` with the same name.
+/// What to search. The members follow the options of `joinery check`.
 struct CheckOptions {
   /// The type whose updates and spec apply, such as "or-set". Empty for a type of your own.
   std::string like;

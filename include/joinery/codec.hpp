@@ -67,6 +67,21 @@ struct Codec<T> {
   }
 };
 
+/// As an `unsigned char`, since a `char` is signed on some machines and not on others.
+template <>
+struct Codec<char> {
+  static std::string encode(char c) {
+    return Codec<unsigned char>::encode(static_cast<unsigned char>(c));
+  }
+  static char decode(std::string_view bytes) {
+    return static_cast<char>(Codec<unsigned char>::decode(bytes));
+  }
+};
+
+/// Its sign differs too, and so does its size. Use `char32_t`.
+template <>
+struct Codec<wchar_t>;
+
 /// The eight bytes of IEEE 754, least significant first.
 template <>
 struct Codec<double> {

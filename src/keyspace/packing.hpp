@@ -3,10 +3,9 @@
 // A state as bytes, in memory and on disk. The two differ only in how a stamp's time is written,
 // which is the job of `Times`. docs/formats.md has the layout.
 
+#include "keyspace/assembler.hpp"
 #include "keyspace/cell.hpp"
 #include "keyspace/writers.hpp"
-
-#include <joinery/detail/assembler.hpp>
 
 namespace joinery::keyspace {
 

@@ -167,6 +167,12 @@ TEST(Encoding, RefusesStatesNestedTooDeep) {
   EXPECT_EQ(Codec<Nest>::decode(Codec<Nest>::encode({63})).depth, 63);
 }
 
+TEST(Encoding, ACharIsTheSameWhetherOrNotItIsSigned) {
+  EXPECT_EQ(Codec<char>::encode('1'), "1");
+  EXPECT_EQ(Codec<char>::encode('\xff'), Codec<unsigned>::encode(255));
+  EXPECT_EQ(Codec<char>::decode(Codec<unsigned>::encode(255)), '\xff');
+}
+
 std::string forged_set(const std::vector<std::uint64_t>& runs,
                        const std::vector<std::uint64_t>& dots) {
   const std::string replica = Writer().bytes(1, "a").numbers(2, runs).take();
