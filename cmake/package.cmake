@@ -20,6 +20,7 @@ set(CPACK_DEBIAN_PACKAGE_DEPENDS passwd)
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS
     "redis-tools, nats-server, libboost1.81-dev, libfmt-dev, nlohmann-json3-dev")
 set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA
-    ${deploy}/debian/conffiles ${deploy}/debian/postinst ${deploy}/debian/prerm)
+    ${deploy}/debian/conffiles ${deploy}/debian/postinst ${deploy}/debian/prerm
+    ${deploy}/debian/postrm)
 set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)
 include(CPack)

@@ -52,6 +52,13 @@ def test_each_setting_in_the_example_is_a_flag(root):
     assert len(keys) > 10 and [key for key in keys if f"--{key}" not in flags] == []
 
 
+def test_every_link_in_the_installed_manual_leads_somewhere(root):
+    manual = root / "usr/share/doc/joinery"
+    links = [page.parent / link for page in manual.rglob("*.md")
+             for link in re.findall(r"\]\(([\w./-]+)[#)]", page.read_text())]
+    assert len(links) > 50 and [link for link in links if not link.exists()] == []
+
+
 def test_the_man_page_has_every_command(root):
     page = execute("groff", "-man", "-ww", "-Tascii", "-P-cbou",
                    root / "usr/share/man/man1/joinery.1")
