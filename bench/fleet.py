@@ -10,19 +10,13 @@ import tempfile
 import time
 from contextlib import ExitStack
 from pathlib import Path
-from typing import Callable
 
-from measure import run, table
+from measure import run, table, wait_until
 from servers import Server, free_port
 
 BUILD = Path(sys.argv[1]).resolve()
 WRITES = 2000
 ROUNDS = 5
-
-
-def wait_until(condition: Callable[[], object]) -> None:
-    while not condition():
-        time.sleep(0.002)
 
 
 def has_settled(member: Server) -> bool:

@@ -6,7 +6,7 @@ import tempfile
 import time
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Sequence
+from typing import Callable, Sequence
 
 ROOT = Path(__file__).resolve().parent.parent
 
@@ -43,3 +43,8 @@ def table(title: str, heads: list[str], rows: list[list[object]]) -> None:
     lines: list[Sequence[object]] = [heads, ["---"] * len(heads), *rows]
     for row in lines:
         print("| " + " | ".join(map(str, row)) + " |", flush=True)
+
+
+def wait_until(condition: Callable[[], object]) -> None:
+    while not condition():
+        time.sleep(0.002)

@@ -10,16 +10,11 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Callable
 
-from measure import run, table
+from measure import run, table, wait_until
 from servers import Server, free_port, request
 
 JOINERY = str(Path(sys.argv[1]).resolve() / "joinery")
 MISSED = 1_000_000
-
-
-def wait_until(condition: Callable[[], object]) -> None:
-    while not condition():
-        time.sleep(0.002)
 
 
 def traffic(member: Server) -> int:

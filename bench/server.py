@@ -12,13 +12,13 @@ import threading
 import time
 from contextlib import ExitStack
 from pathlib import Path
-from typing import Callable, Iterable
+from typing import Callable, Iterable, TypeVar
 
 from chart import bar_chart
 from measure import run, table
 from servers import Server, request
 
-ROUNDS = 5
+ROUNDS = 6
 KEYS = 1_000_000
 BUILD = Path(sys.argv[1]).resolve()
 PROGRAMS = {"Joinery": str(BUILD / "joinery"), "Redis": "redis-server"}
@@ -26,6 +26,7 @@ if shutil.which("valkey-server"):
     PROGRAMS["Valkey"] = "valkey-server"
 
 Sample = tuple[float, float]
+T = TypeVar("T")
 
 
 def benchmark(server: Server, count: int, *words: object, keys: int = KEYS, depth: int = 16) -> str:
@@ -48,14 +49,20 @@ def spread(values: Iterable[float], places: int = 0) -> str:
         statistics.median(ordered), ordered[0], ordered[-1], p=places)
 
 
+def rotated(items: list[T], places: int) -> list[T]:
+    """Whoever goes first meets what the last round left on the disk, so they take turns at it."""
+    places %= len(items)
+    return items[places:] + items[:places]
+
+
 def interleaved(sync: str, depth: int, tests: list[str]) -> dict[str, list[list[Sample]]]:
     """For each test, each program's samples. A round runs the tests in turn on new servers."""
     samples: dict[str, list[list[Sample]]] = {test: [[] for _ in PROGRAMS] for test in tests}
-    for _ in range(ROUNDS):
+    for number in range(ROUNDS):
         with ExitStack() as stack:
             servers = [stack.enter_context(Server(each, sync=sync)) for each in PROGRAMS.values()]
             for test in tests:
-                for server, its in zip(servers, samples[test]):
+                for server, its in rotated(list(zip(servers, samples[test])), number):
                     its.append(load(server, KEYS if depth > 1 else KEYS // 16, "-t", test,
                                     depth=depth))
     return samples
