@@ -19,6 +19,7 @@ all:
 	@$(call compile,$(BUILD)) joinery
 
 run: all
+	@scripts/install-packages.sh demo
 	$(BUILD)/joinery serve
 
 demo: all
