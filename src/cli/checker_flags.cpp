@@ -13,7 +13,7 @@ std::string_view embedded(std::string_view path);  // NOLINT(*-internal-linkage)
 
 namespace {
 
-struct Arguments {
+struct CheckerArguments {
   RunArguments run;
   VerifyArguments verify;
   CheckArguments check;
@@ -114,7 +114,7 @@ CLI::App* add_check(CLI::App& app, CheckArguments& arguments) {
 }  // namespace
 
 std::function<std::optional<Exit>()> add_checker_commands(CLI::App& program) {
-  const auto given = std::make_shared<Arguments>();
+  const auto given = std::make_shared<CheckerArguments>();
   const CLI::App* running = add_run(program, given->run);
   const CLI::App* verifying = add_verify(program, given->verify);
   const CLI::App* checking = add_check(program, given->check);
