@@ -317,6 +317,14 @@ def test_a_stranger_and_another_clock_are_told_why(servers):
     assert fleet["a"]("DBSIZE") == 0 and list(fleet["a"].peers()) == ["b"]
 
 
+def test_a_stranger_that_is_added_need_not_speak_again(servers):
+    (a,) = fleet = Fleet(servers, "a").start()
+    stranger = fleet.newcomer("b", "--members", "a,b").start()
+    eventually(lambda: "CRDT.ADD b" in a.log() and "CRDT.ADD b" in stranger.log())
+    time.sleep(2)  # It has now said all that it has to say for a minute.
+    assert a.client.pipeline([("CRDT.ADD", "b"), ("CRDT.SETTLE", 30_000)]) == ["OK", "OK"]
+
+
 @pytest.mark.parametrize("flags, message", [
     (["--members", "a,b"], "need --nats"),
     (["--nats", "127.0.0.1:1", "--peer", "b"], "takes the place of --peer"),

@@ -24,7 +24,6 @@ void Directory::take(const Sender& sender, const Status& status) {
   if (entries_.size() >= 2 * kMaxMembers && !entries_.contains(sender.name)) return;
   Entry& entry = entries_[sender.name];
   if (entry.run == sender.run && status.serial <= entry.status) return;
-  const std::uint64_t roster = site_.ledger.roster_digest();
   strangers_.erase(sender.name);
 
   const std::optional<Refusal> refusal = admit(sender, status);
@@ -47,7 +46,7 @@ void Directory::take(const Sender& sender, const Status& status) {
     entry.complained_at = site_.now;
   }
   note(entry.trouble, sender.name, refusal ? refusal->reason : "");
-  if (roster != site_.ledger.roster_digest()) retry_strangers();
+  retry_strangers();
 }
 
 std::optional<Refusal> Directory::admit(const Sender& sender, const Status& status) {
@@ -99,7 +98,14 @@ void Directory::record(const Sender& sender, const Status& status) {
   }
 }
 
+void Directory::review() {
+  look_for_seat();
+  retry_strangers();
+}
+
+// The member list changes by a status, by taking a seat, or by an order given here.
 void Directory::retry_strangers() {
+  if (std::exchange(roster_, site_.ledger.roster_digest()) == site_.ledger.roster_digest()) return;
   for (const auto& [name, last] : std::exchange(strangers_, {})) {
     entries_[name].status = 0;
     take(last.first, last.second);
@@ -117,7 +123,6 @@ void Directory::look_for_seat() {
     return;
   }
   take_seat(site_, cluster_);
-  retry_strangers();
 }
 
 void Directory::take(const Sender& sender, const Beat& beat) {

@@ -32,8 +32,9 @@ class Directory {
   /// Tells that run of the sender, and the operator.
   void refuse(const Sender& sender, const Refusal& refusal);
 
-  /// A newcomer takes the seat that the statuses so far keep for it, if they do.
-  void look_for_seat();
+  /// A newcomer takes the seat that the statuses so far keep for it, if they do; and
+  /// strangers who have since been listed are let in.
+  void review();
 
   void lose_sight_of_all();
 
@@ -48,12 +49,14 @@ class Directory {
   void record(const Sender& sender, const Status& status);
   void quarrel(const std::string& name, std::string reason);
   void note(std::string& said, const std::string& name, std::string text);
+  void look_for_seat();
   void retry_strangers();
 
   Site& site_;
   Outbox& outbox_;
   std::map<std::string, Entry> entries_;
   std::map<std::string, std::pair<Sender, Status>> strangers_;  // A later status may list them.
+  std::uint64_t roster_ = 0;  // The digest of the list by which they are strangers.
 
   // For a newcomer, what all the statuses say together.
   Welcome cluster_;

@@ -126,7 +126,7 @@ void Hub::review() {
   for (Reading& each : readings_) each.assembler.review(site_.now);
   receiver_.review(reading(Lane::mail).is_drained);
   if (!is_speaking() || site_.is_halted()) return;
-  directory_.look_for_seat();
+  directory_.review();
   errands_.review();
 
   // A newcomer's snapshot will hold what is on the hub now.
