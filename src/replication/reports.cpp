@@ -13,9 +13,10 @@ void Reports::take(const Report& report, Milliseconds steady, Milliseconds wall)
 }
 
 // Of two runs, the one that starts later is not always the later: a disk may have been rolled back.
+// A newcomer has no batches to tell by, and nothing to forget by a wrong guess.
 bool Reports::supersedes(const Report& report, const Report& old) const {
   if (report.ack->run == old.ack->run) return report.serial > old.serial;
-  return report.ack->start >= old.ack->start ||
+  return report.ack->start >= old.ack->start || ledger_.standing().is_joining ||
          report.ack->run == head_in(ledger_.applied(), report.writer).run;
 }
 
