@@ -317,6 +317,19 @@ def test_a_stranger_and_another_clock_are_told_why(servers):
     assert fleet["a"]("DBSIZE") == 0 and list(fleet["a"].peers()) == ["b"]
 
 
+def test_a_push_does_not_let_a_newcomer_in_before_every_member_knows_of_it(servers):
+    a, b = fleet = Fleet(servers, "ab").start()
+    a.client.pipeline([("SET", "gone", 1), ("DEL", "gone")])
+    eventually(lambda: a.info()["tombstones"] == 0)
+    b.stop()
+    a("CRDT.ADD", "c")
+    c = fleet.newcomer("c", "--join").start()
+    eventually(lambda: c.is_linked("a"))
+    assert a("CRDT.PUSH", "c").text.startswith("TIMEOUT") and c.info()["state"] == "joining"
+    b.start()
+    eventually(lambda: c.info()["state"] == "running")
+
+
 def test_a_stranger_that_is_added_need_not_speak_again(servers):
     (a,) = fleet = Fleet(servers, "a").start()
     stranger = fleet.newcomer("b", "--members", "a,b").start()

@@ -62,8 +62,9 @@ void Errands::review() {
     if (is_new) next_push_ = site_.now + kPushInterval;
     const Ack* ack = site_.reports.ack_of(
         writer_for(name, site_.ledger.standing().roster.seats.at(name).generation));
-    if (!errands_.contains(name))
-      begin(name, 0, false, ack == nullptr ? VersionVector() : ack->durable);
+    // One that has not begun a run may be a newcomer, which has to wait for every member.
+    if (!errands_.contains(name) && ack != nullptr && ack->start != 0)
+      begin(name, 0, false, ack->durable);
     outbox_.post(Lane::live, name, Question{push.batches});
   }
 }
