@@ -127,10 +127,12 @@ void Directory::look_for_seat() {
 
 void Directory::take(const Sender& sender, const Beat& beat) {
   Entry& entry = entries_[sender.name];
-  if (entry.run != sender.run || entry.status < beat.status) {
+  // The status of a run that was rolled back is passed over if it comes before that run's batches.
+  const Ack* ack = site_.reports.ack_of(sender.peer().writer);
+  if (entry.run != sender.run || entry.status < beat.status || ack == nullptr ||
+      ack->run != sender.run) {
     if (!beat.is_leaving && !beat.has_arrived) outbox_.post(Lane::live, sender.name, Question());
-  } else if (const Ack* ack = site_.reports.ack_of(sender.peer().writer);
-             ack != nullptr && ack->run == sender.run && beat.serial != 0) {
+  } else if (beat.serial != 0) {
     site_.reports.take({sender.peer().writer, beat.serial, beat.time, *ack}, site_.now,
                        site_.keyspace.now());
   }
