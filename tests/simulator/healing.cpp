@@ -72,18 +72,25 @@ void Simulation::repair() {
       if (seat == nullptr && !is_retired) member->replica().add_member(machine.name(), "");
       if (seat != nullptr && is_retired) member->replica().retire_member(machine.name());
     }
-    if (!rolled_back_) continue;
+  }
+  if (rolled_back_) rejoin_those_misled();
+}
 
-    // Of two that hold different histories of the rolled-back writer, the one with the later
-    // rejoins.
-    const auto& [writer, last_run] = *rolled_back_;
-    const auto is_at_odds = [](const replication::PeerStatus& peer) {
-      return peer.trouble.find("rolled back, and") != std::string::npos;
-    };
-    if (head_in(member->ledger().applied(), writer).run > last_run &&
-        std::ranges::any_of(member->replica().peer_statuses(), is_at_odds)) {
-      rejoin(*member);
-    }
+// Of two that hold different histories of the rolled-back writer, the one with the later rejoins.
+// All such do so at once, or they would get that history back from each other.
+void Simulation::rejoin_those_misled() {
+  const auto is_misled = [&](Machine* member) {
+    return head_in(member->ledger().applied(), rolled_back_->first).run > rolled_back_->second;
+  };
+  const auto is_told = [&](Machine* member) {
+    return is_misled(member) &&
+           std::ranges::any_of(member->replica().peer_statuses(), [](const auto& peer) {
+             return peer.trouble.find("rolled back, and") != std::string::npos;
+           });
+  };
+  if (std::ranges::none_of(members(), is_told)) return;
+  for (Machine* member : members()) {
+    if (is_misled(member)) rejoin(*member);
   }
 }
 

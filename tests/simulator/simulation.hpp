@@ -38,6 +38,7 @@ class Simulation {
 
   void heal();
   void repair();
+  void rejoin_those_misled();
   void rejoin(Machine& machine);
   [[nodiscard]] std::vector<Machine*> members();
   std::optional<std::string> disagreement();
