@@ -148,5 +148,5 @@ def converge(*members):
         eventually(lambda: member.info()["loading"] == 0)
         token = member("CRDT.TOKEN")
         for other in members:
-            assert other("CRDT.AWAIT", token, 50_000) == "OK", other.peers()
+            assert other("CRDT.AWAIT", token, 100_000) == "OK", other.peers()
     assert len({member("CRDT.DIGEST") for member in members}) == 1

@@ -2,6 +2,7 @@
 
 import glob
 import hmac
+import re
 import socket
 import struct
 
@@ -132,7 +133,7 @@ def test_what_cannot_be_read_ends_the_link(servers, frame, answer):
 
 def with_clock(member, path, offset):
     """Makes the member's wall clock read from a file how far off it is."""
-    if b"libasan" in member.program.read_bytes():
+    if re.search(b"lib[at]san", member.program.read_bytes()):
         pytest.skip("the sanitizer's allocator cannot be replaced")
     path.write_text(offset)
     library = glob.glob("/usr/lib/*/faketime/libfaketimeMT.so.1")[0]

@@ -59,7 +59,7 @@ def test_whatever_does_not_end_is_stopped(servers):
 
 
 @pytest.mark.parametrize("script, cause", [
-    ("local t = {} for i = 1, 1e9 do t[i] = ('x'):rep(1e5) .. i end", "more than 256 MiB"),
+    ("local t, s = {}, ('x'):rep(1e5) for i = 1, 1e9 do t[i] = s .. i end", "more than 256 MiB"),
     ("for i = 1, 1e9 do rawset(_G, i, i) end", "more than 256 MiB"),
     ("local t = {} t[1] = t return t", "nested more than 1000"),
     ("local function f() return 1 + f() end f()", "stack overflow"),
