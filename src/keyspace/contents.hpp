@@ -8,6 +8,16 @@
 
 namespace joinery::keyspace {
 
+/// A key in the index of deadlines. Keys that share a deadline are in the order of its writing,
+/// which is the same on every member and is mostly their order in memory.
+struct Due {
+  Milliseconds deadline;
+  std::uint64_t written;
+  Hash hash;
+
+  friend auto operator<=>(const Due&, const Due&) = default;
+};
+
 struct Database {
   explicit Database(std::uint64_t hash_seed) : keys(hash_seed) {}
   Database(const Database&) = delete;
@@ -17,7 +27,7 @@ struct Database {
   }
 
   Table keys;  ///< Tombstones too.
-  absl::btree_multiset<std::pair<Milliseconds, Hash>> deadlines;
+  absl::btree_multiset<Due> deadlines;
   std::size_t size = 0;  ///< Keys with content, expired or not.
   std::size_t collection_bytes = 0;
   std::size_t tombstones = 0;

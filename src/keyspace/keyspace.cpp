@@ -6,7 +6,23 @@ namespace {
 constexpr std::size_t kPrefetched = 16;
 constexpr std::size_t kUntidyAt = 4096;
 constexpr std::size_t kExpiredAtOnce = 512;
-constexpr std::size_t kBytesPerDeadline = 24;
+constexpr std::size_t kBytesPerDeadline = 32;
+
+using Hashes = boost::container::small_vector<Hash, kPrefetched>;
+
+void prefetch_records(const Table& keys, const Hashes& hashes) {
+  for (const Hash hash : hashes) keys.prefetch_place(hash);
+  for (const Hash hash : hashes) keys.prefetch_record(hash);
+}
+
+void prefetch_soonest(const Database& database) {
+  Hashes hashes;
+  for (const Due& due : database.deadlines) {
+    if (hashes.size() == kPrefetched) break;
+    hashes.push_back(due.hash);
+  }
+  prefetch_records(database.keys, hashes);
+}
 
 LamportClock::TimeSource source_for(ClockMode mode, const Nanoseconds& now) {
   if (mode == ClockMode::logical) return {};
@@ -45,10 +61,9 @@ void Keyspace::clear() {
 void Keyspace::prefetch(Db db, std::span<const std::string_view> names,
                         std::span<const std::string_view> members) const {
   const Table& keys = contents_.databases[db]->keys;
-  boost::container::small_vector<Hash, kPrefetched> hashes;
-  for (const std::string_view name : names)
-    keys.prefetch_place(hashes.emplace_back(keys.hash(name)));
-  for (const Hash hash : hashes) keys.prefetch_record(hash);
+  Hashes hashes;
+  for (const std::string_view name : names) hashes.push_back(keys.hash(name));
+  prefetch_records(keys, hashes);
 
   boost::container::small_vector<std::pair<const Table*, Hash>, kPrefetched> places;
   for (std::size_t at = 0; at < members.size(); ++at) {
@@ -91,17 +106,17 @@ void Keyspace::flush(Db db) {
   } while (cursor != 0);
 }
 
-Record Keyspace::record_due(Db db, std::pair<Milliseconds, Hash> due) const {
-  return contents_.databases[db]->keys.find(due.second, [&](Record candidate) {
-    return candidate.state(contents_.context.writers).state().deadline.value() == due.first;
+Record Keyspace::record_due(Db db, const Due& due) const {
+  return contents_.databases[db]->keys.find(due.hash, [&](Record candidate) {
+    return candidate.state(contents_.context.writers).state().deadline.value() == due.deadline;
   });
 }
 
 std::size_t Keyspace::size(Db db) {
   const Database& database = *contents_.databases[db];
   std::size_t size = database.size;
-  for (const auto& due : database.deadlines) {
-    if (due.first >= now()) break;
+  for (const Due& due : database.deadlines) {
+    if (due.deadline >= now()) break;
     const Record record = record_due(db, due);
     if (has_content(record) && !kind_of(db, record)) --size;
   }
@@ -128,7 +143,8 @@ Statistics Keyspace::statistics() const {
   return all;
 }
 
-void Keyspace::merge(std::string_view deltas) {
+template <class Visit>
+void Keyspace::for_each_prefetched(std::string_view deltas, Visit visit) const {
   std::vector<Delta> group;
   std::vector<std::string_view> names;
   std::vector<std::string_view> members;
@@ -138,19 +154,24 @@ void Keyspace::merge(std::string_view deltas) {
       members.push_back(group.back().place.member);
     }
     prefetch(group.front().db, names, members);
-    for (const Delta& delta : group) {
-      StoredKey(contents_, delta.db, delta.key).merge(delta.place, delta.state);
-    }
+    for (const Delta& delta : group) visit(delta);
   }
+}
+
+void Keyspace::merge(std::string_view deltas) {
+  for_each_prefetched(deltas, [&](const Delta& delta) {
+    StoredKey(contents_, delta.db, delta.key).merge(delta.place, delta.state);
+  });
 }
 
 bool Keyspace::expire(Milliseconds horizon) {
   horizon = std::min(horizon, now());
-  std::size_t limit = kExpiredAtOnce;
+  std::size_t count = 0;
   for (Db db = 0; db < kDatabases; ++db) {
     const Database& database = *contents_.databases[db];
-    while (!database.deadlines.empty() && database.deadlines.begin()->first < horizon) {
-      if (limit-- == 0) return true;
+    while (!database.deadlines.empty() && database.deadlines.begin()->deadline < horizon) {
+      if (count == kExpiredAtOnce) return true;
+      if (count++ % kPrefetched == 0) prefetch_soonest(database);
       const std::string name(record_due(db, *database.deadlines.begin()).name());
       key(db, name).write_expiry();
     }
@@ -168,21 +189,20 @@ bool Keyspace::tidy_tombstones() {
     return false;
   const std::optional<std::string> oldest = graveyard.take_before(UINT64_MAX);
   if (!oldest) return false;
-  for (DeltaReader reader(*oldest); !reader.done();) {
-    const auto [db, name, place, state] = reader.next();
+  for_each_prefetched(*oldest, [&](const Delta& tombstone) {
+    const auto& [db, name, place, state] = tombstone;
     if (StoredKey(contents_, db, name).still_has(place, state))
       graveyard.bury(db, name, place, state);
-  }
+  });
   return true;
 }
 
 bool Keyspace::forget(std::uint64_t mark) {
   const std::optional<std::string> tombstones = contents_.graveyard.take_before(mark);
   if (!tombstones) return false;
-  for (DeltaReader reader(*tombstones); !reader.done();) {
-    const Delta tombstone = reader.next();
+  for_each_prefetched(*tombstones, [&](const Delta& tombstone) {
     key(tombstone.db, tombstone.key).forget(tombstone.place, tombstone.state);
-  }
+  });
   return true;
 }
 

@@ -89,8 +89,10 @@ class Keyspace {
  private:
   friend class Snapshot;
 
+  template <class Visit>
+  void for_each_prefetched(std::string_view deltas, Visit visit) const;
   std::optional<Kind> kind_of(Db db, Record record);
-  [[nodiscard]] Record record_due(Db db, std::pair<Milliseconds, Hash> due) const;
+  [[nodiscard]] Record record_due(Db db, const Due& due) const;
 
   ClockMode mode_;
   Nanoseconds now_ = 0;

@@ -132,7 +132,9 @@ void StoredKey::write_record() {
 }
 
 StoredKey::Share StoredKey::share() const {
-  Share share{.kinds = entry().cell.exists() ? 1U : 0U, .deadline = entry().deadline.value()};
+  Share share{.kinds = entry().cell.exists() ? 1U : 0U};
+  if (const auto& deadline = entry().deadline; deadline.value())
+    share.due = Due{*deadline.value(), deadline.stamp().time, hash_};
   for (const Collection* members = collections_; members != nullptr;
        members = members->next.get()) {
     share.collection_bytes += members->footprint();
@@ -149,10 +151,10 @@ void StoredKey::recount(const Share& before) {
   database_.conflicts += std::size_t{after.kinds > 1} - std::size_t{before.kinds > 1};
   database_.collection_bytes += after.collection_bytes - before.collection_bytes;
   database_.tombstones += after.tombstones - before.tombstones;
-  if (before.deadline == after.deadline) return;
+  if (before.due == after.due) return;
   auto& deadlines = database_.deadlines;
-  if (before.deadline) deadlines.erase(deadlines.find({*before.deadline, hash_}));
-  if (after.deadline) deadlines.insert({*after.deadline, hash_});
+  if (before.due) deadlines.erase(deadlines.find(*before.due));
+  if (after.due) deadlines.insert(*after.due);
 }
 
 }  // namespace joinery::keyspace

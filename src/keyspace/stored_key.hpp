@@ -36,7 +36,7 @@ class StoredKey {
     std::size_t kinds = 0;
     std::size_t collection_bytes = 0;
     std::size_t tombstones = 0;
-    std::optional<Milliseconds> deadline;
+    std::optional<Due> due;
   };
 
   bool merge_own(const State& delta);

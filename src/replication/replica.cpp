@@ -68,11 +68,21 @@ bool Replica::work() {
 
   bool has_more = ledger().is_loading();
   if (is_ready()) {
-    has_more = site_.keyspace.expire(horizon_);
+    has_more = expire();
     // Each of these may yet be merged with a write that only a tombstone keeps down.
     const bool is_copying = checkpoint_ || !site_.transfers.empty();
     if (!is_copying && !is_taking_snapshot()) has_more |= forgetting_.step(may_survey);
   }
+  return has_more;
+}
+
+// Every member would write the same deletions, so only the first by name does. None could do so
+// while that one is away, since the horizon waits for it.
+bool Replica::expire() {
+  const std::vector<Peer>& peers = ledger().peers();
+  if (!peers.empty() && peers.front().name < site_.settings.name) return false;
+  const bool has_more = site_.keyspace.expire(horizon_);
+  if (has_more) ledger().seal();  // A peer's clients wait while it merges a batch.
   return has_more;
 }
 

@@ -131,6 +131,7 @@ class Replica {
   [[nodiscard]] bool is_taking_snapshot() const {
     return site_.snapshot_source != nullptr || ledger().is_loading();
   }
+  bool expire();
   void review();
   void review_links();
   void review_forgetting();

@@ -199,6 +199,39 @@ TEST_F(Histories, ADeadlineDoesNotReturnWithTheKeysNextLife) {
   EXPECT_TRUE(world_["b"].keyspace().key(0, "k").exists());
 }
 
+TEST_F(Histories, OneMemberWritesEachExpiryAndAnotherOnceThatIsRetired) {
+  found({"a", "b", "c"});
+  keyspace::Keyspace& c = world_["c"].keyspace();
+  const auto batches_of = [&](const char* writer) {
+    return number_in(world_["c"].ledger().applied(), writer);
+  };
+  const std::uint64_t of_b = batches_of("b");
+  c.key(0, "k").set("v", c.now() + 100);
+  wait();
+  EXPECT_EQ(c.statistics().keys, 0);
+  EXPECT_EQ(batches_of("b"), of_b);
+
+  isolate("a");
+  c.key(0, "k").set("v", c.now() + 100);
+  wait();
+  EXPECT_EQ(c.statistics().keys, 1);
+  world_["c"].replica().retire_member("a");
+  wait();
+  EXPECT_EQ(c.statistics().keys, 0);
+  EXPECT_EQ(batches_of("b"), of_b + 1);
+}
+
+TEST_F(Histories, ManyExpiriesTravelInSmallBatches) {
+  found({"a"});
+  Machine& a = world_["a"];
+  for (int number = 0; number < 5000; ++number)
+    a.keyspace().key(0, std::to_string(number)).set("v", a.keyspace().now() + 100);
+  world_.advance(200);
+  for (int step = 0; step < 20; ++step) a.replica().work();
+  EXPECT_EQ(a.keyspace().statistics().keys, 0);
+  EXPECT_GE(number_in(a.ledger().applied(), "a"), 10);
+}
+
 TEST_F(Histories, ASlotDoesNotWrapHoweverFarItSwings) {
   found({"a", "b"});
   for (const keyspace::Int128 step : {INT64_MAX, -INT64_MAX}) {

@@ -114,6 +114,8 @@ std::optional<std::string> Simulation::disagreement() {
     if (member->ledger().applied() != first.ledger().applied())
       return name + " holds other batches than a";
     if (member->keyspace().statistics().tombstones > 0) return name + " still has tombstones";
+    if (member->keyspace().statistics(0).keys > member->keyspace().size(0))
+      return name + " still holds expired keys";
     if (member->ledger().index().bytes() > 0) return name + " still keeps its journal";
     if (digest(member->keyspace()) != digest(first.keyspace()))
       return name + " reads differently from a";
