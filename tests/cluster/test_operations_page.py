@@ -26,4 +26,6 @@ def test_every_procedure_works_as_it_stands(tmp_path):
             out.seek(0)
             print(output := out.read())
     assert status == 0 and "ERR" not in output
-    assert output.count("Converged") == 7 and output.endswith("same writes.\n1\n")
+    *_, verdict, restored_orders = output.splitlines()
+    assert output.count("Converged") == 7 and verdict.startswith("Converged")
+    assert restored_orders == "1"
