@@ -12,6 +12,13 @@ constexpr Milliseconds kPatience = 90'000;
 // By then every short deadline has passed, by every clock.
 constexpr Milliseconds kQuiet = 10'000;
 
+bool holds_expired_keys(keyspace::Keyspace& keys) {
+  for (keyspace::Db db = 0; db < keyspace::kDatabases; ++db) {
+    if (keys.statistics(db).keys > keys.size(db)) return true;
+  }
+  return false;
+}
+
 }  // namespace
 
 std::vector<Machine*> Simulation::members() {
@@ -114,8 +121,7 @@ std::optional<std::string> Simulation::disagreement() {
     if (member->ledger().applied() != first.ledger().applied())
       return name + " holds other batches than a";
     if (member->keyspace().statistics().tombstones > 0) return name + " still has tombstones";
-    if (member->keyspace().statistics(0).keys > member->keyspace().size(0))
-      return name + " still holds expired keys";
+    if (holds_expired_keys(member->keyspace())) return name + " still holds expired keys";
     if (member->ledger().index().bytes() > 0) return name + " still keeps its journal";
     if (digest(member->keyspace()) != digest(first.keyspace()))
       return name + " reads differently from a";
