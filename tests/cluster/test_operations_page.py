@@ -10,6 +10,10 @@ from contextlib import suppress
 from nodes import free_port
 from program import ENVIRONMENT, ROOT
 
+# Which one `status` prints depends on whether an acknowledgement is still on its way.
+CONVERGED = ("Converged: every member holds the same writes.",
+             "Converged: those batches have arrived, and any later are on their way.")
+
 
 def test_every_procedure_works_as_it_stands(tmp_path):
     blocks = re.findall(r"```sh\n(.*?)```", (ROOT / "docs/operations.md").read_text(), re.DOTALL)
@@ -27,5 +31,5 @@ def test_every_procedure_works_as_it_stands(tmp_path):
             print(output := out.read())
     assert status == 0 and "ERR" not in output
     *_, verdict, restored_orders = output.splitlines()
-    assert output.count("Converged") == 7 and verdict.startswith("Converged")
+    assert output.count("Converged") == 7 and verdict in CONVERGED
     assert restored_orders == "1"
