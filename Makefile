@@ -37,7 +37,7 @@ test: node_modules
 	ctest --test-dir $(BUILD) --parallel $(JOBS) --output-on-failure
 
 sanitized = $(MAKE) test BUILD=$(BUILD)/$(1) CMAKE_FLAGS="$(CMAKE_FLAGS) -DJOINERY_SANITIZE=$(2) \
-  -DCMAKE_BUILD_TYPE=Sanitized -DCMAKE_UNITY_BUILD=ON"
+  -DCMAKE_BUILD_TYPE=Sanitized"
 
 test-sanitized:
 	@$(call sanitized,sanitized,address$(comma)undefined)

@@ -12,6 +12,9 @@ function(joinery_part name)
   if(NOT PROJECT_IS_TOP_LEVEL AND NOT JOINERY_INSTALL)
     set_target_properties(joinery_${name} PROPERTIES EXCLUDE_FROM_ALL ON)
   endif()
+  if(PROJECT_IS_TOP_LEVEL AND JOINERY_UNITY)
+    joinery_compile_in_units(joinery_${name} ${sources})
+  endif()
   target_compile_features(joinery_${name} PUBLIC cxx_std_20)
   target_compile_options(joinery_${name} PRIVATE -fno-semantic-interposition)
 
@@ -37,6 +40,5 @@ function(joinery_embed name)
     DEPENDS ${inputs} ${script}
     VERBATIM)
   target_sources(joinery_${name} PRIVATE ${output})
-  set_source_files_properties(${output} PROPERTIES COMPILE_OPTIONS -Wno-overlength-strings
-                                                   SKIP_UNITY_BUILD_INCLUSION ON)
+  set_source_files_properties(${output} PROPERTIES COMPILE_OPTIONS -Wno-overlength-strings)
 endfunction()

@@ -6,10 +6,14 @@ endif()
 set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
 set(CMAKE_CXX_FLAGS_SANITIZED "-O0")  # Optimising sanitized code takes longer than running it.
 set(CMAKE_CXX_FLAGS_FUZZ "-O1")
-set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+find_program(CCACHE ccache)
+if(CCACHE AND NOT DEFINED CMAKE_CXX_COMPILER_LAUNCHER)
+  set(CMAKE_CXX_COMPILER_LAUNCHER ${CCACHE})
+endif()
 
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wnon-virtual-dtor
                     -Wno-missing-field-initializers)
@@ -17,7 +21,7 @@ add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wnon-virtual
 if(CMAKE_CXX_COMPILER_ID STREQUAL Clang)
   # Clang 19 reports libstdc++ 12's own use of get_temporary_buffer. GCC still reports ours.
   add_compile_options(-Wno-deprecated-declarations)
-elseif(CMAKE_UNITY_BUILD)
+elseif(JOINERY_UNITY)
   add_compile_options(-Wno-subobject-linkage)  # It takes each included source for a header.
 endif()
 

@@ -15,5 +15,5 @@ npx eslint .
 npx tsc
 
 cmake -S . -B "$build" -G Ninja --log-level=WARNING -DCMAKE_CXX_COMPILER=clang++-19 \
-  -DJOINERY_TESTS=ON -DJOINERY_BENCHMARKS=ON -DJOINERY_FUZZERS=ON -DJOINERY_EXAMPLES=ON
+  -DJOINERY_UNITY=OFF -DJOINERY_TESTS=ON -DJOINERY_BENCHMARKS=ON -DJOINERY_FUZZERS=ON -DJOINERY_EXAMPLES=ON
 files '*.cpp' | xargs "$python" scripts/tidy.py "$build" "${JOBS:-2}"
