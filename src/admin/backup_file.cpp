@@ -2,7 +2,7 @@
 
 #include "keyspace/delta.hpp"
 #include "keyspace/digest.hpp"
-#include "replication/entries.hpp"
+#include "replication/format/entries.hpp"
 #include "storage/error.hpp"
 
 #include <fmt/core.h>

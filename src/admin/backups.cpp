@@ -1,6 +1,6 @@
 #include "admin/backups.hpp"
 
-#include "replication/entries.hpp"
+#include "replication/format/entries.hpp"
 #include "storage/folder.hpp"
 #include "storage/store.hpp"
 
@@ -46,7 +46,7 @@ BackupSummary restore(const std::filesystem::path& file, const std::filesystem::
     written += std::exchange(entries, {}).size();
     bytes = 0;
   };
-  add(entry_bytes(replication::Standing{.generation = 1, .origin = summary.checksum}));
+  add(entry_bytes(replication::MemberState{.generation = 1, .origin = summary.checksum}));
   read_backup(file, add);
   add(entry_bytes(replication::SnapshotEnd{summary.clock}), true);
   store.flush();

@@ -12,7 +12,7 @@ namespace {
 namespace fs = std::filesystem;
 
 struct Past {
-  replication::Standing standing;
+  replication::MemberState state;
   ReplicaId writer;
   std::uint64_t batches;
 };
@@ -21,7 +21,7 @@ Past past_of(const fs::path& folder) {
   StoredNode node(folder);
   node.load();
   const replication::Ledger& ledger = node.ledger();
-  if (ledger.standing().is_joining && ledger.standing().halted_by.empty()) {
+  if (ledger.member_state().is_joining && ledger.member_state().halted_by.empty()) {
     throw std::invalid_argument(folder.string() +
                                 ": is waiting to join already; start it with `joinery serve`");
   }
@@ -30,16 +30,16 @@ Past past_of(const fs::path& folder) {
                                 ": has never had a peer, so there is nothing to rejoin; start it "
                                 "once with --peer if it belongs to a cluster");
   }
-  return {ledger.standing(), ledger.writer(), number_in(ledger.applied(), ledger.writer())};
+  return {ledger.member_state(), ledger.writer(), number_in(ledger.applied(), ledger.writer())};
 }
 
 void save_own_writes(StoredNode& node, const Past& past, Rejoined& result) {
   NewFile file(result.script);
   ReplayScript script;
-  result.trimmed_batches = past.batches - past.standing.shared;
+  result.trimmed_batches = past.batches - past.state.shared;
   node.load([&](const replication::Batch& batch) {
     if (batch.writer != past.writer) return;
-    const bool is_shared = batch.head.number <= past.standing.shared;
+    const bool is_shared = batch.head.number <= past.state.shared;
     if (!is_shared) --result.trimmed_batches;
     for (keyspace::DeltaReader deltas(batch.deltas.bytes); !deltas.done();) {
       is_shared ? script.pass_over(deltas.next())
@@ -66,7 +66,7 @@ Rejoined rejoin(const fs::path& folder, fs::path script) {
   const fs::path fresh = folder / "store.new";
   remove_all(fresh);
   const storage::Bytes entry = std::make_shared<const std::string>(
-      entry_bytes(replication::Standing{.is_joining = true, .replaces = past.standing.generation}));
+      entry_bytes(replication::MemberState{.is_joining = true, .replaces = past.state.generation}));
   storage::Store(fresh, storage::Store::Access::create, nullptr).append(0, {&entry, 1});
   rename(node.folder().store_path(), result.old_store);
   rename(fresh, node.folder().store_path());

@@ -11,7 +11,7 @@ using keyspace::Kind;
 using keyspace::Slot;
 
 ReplayScript::CellName ReplayScript::name_of(const Delta& delta) {
-  return {delta.db, delta.place.kind, std::string(delta.key), std::string(delta.place.member)};
+  return {delta.db, delta.place.kind, std::string(delta.key), std::string(delta.place.element)};
 }
 
 void ReplayScript::pass_over(const Delta& delta) {
@@ -42,21 +42,21 @@ void ReplayScript::add(const std::vector<std::string_view>& words) {
 
 void ReplayScript::add_register(const Delta& delta) {
   const auto& [cell, deadline] = delta.state.state();
-  const auto [kind, member] = delta.place;
+  const auto [kind, element] = delta.place;
   const std::optional<std::string_view> value = cell.base.value();
   if (!value) {
     kind == Kind::string
         ? add({"DEL", delta.key})
-        : add({std::array{"", "HDEL", "SREM", "ZREM"}.at(std::size_t(kind)), delta.key, member});
+        : add({std::array{"", "HDEL", "SREM", "ZREM"}.at(std::size_t(kind)), delta.key, element});
   } else if (kind == Kind::string) {
     deadline.stamp().time == 0 ? add({"SET", delta.key, *value, "KEEPTTL"})
                                : add({"SET", delta.key, *value});
   } else if (kind == Kind::hash) {
-    add({"HSET", delta.key, member, *value});
+    add({"HSET", delta.key, element, *value});
   } else if (kind == Kind::set) {
-    add({"SADD", delta.key, member});
+    add({"SADD", delta.key, element});
   } else {
-    add({"ZADD", delta.key, commands::score_text(cell.score()), member});
+    add({"ZADD", delta.key, commands::score_text(cell.score()), element});
   }
 }
 
@@ -80,9 +80,9 @@ void ReplayScript::add_increment(const Delta& delta, const Slot& slot,
   const bool is_whole = commands::to_integer(amount.view()).has_value();
   if (delta.place.kind == Kind::zset) {
     add({"ZINCRBY", delta.key, commands::score_text(keyspace::to_score(*step)),
-         delta.place.member});
+         delta.place.element});
   } else if (delta.place.kind == Kind::hash) {
-    add({is_whole ? "HINCRBY" : "HINCRBYFLOAT", delta.key, delta.place.member, amount.view()});
+    add({is_whole ? "HINCRBY" : "HINCRBYFLOAT", delta.key, delta.place.element, amount.view()});
   } else {
     add({is_whole ? "INCRBY" : "INCRBYFLOAT", delta.key, amount.view()});
   }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "replication/ledger.hpp"
+#include "replication/ledger/ledger.hpp"
 #include "storage/storage.hpp"
 
 namespace joinery::admin {

@@ -4,7 +4,7 @@
 
 #include "check/message.hpp"
 #include "check/value.hpp"
-#include "replication/roster.hpp"
+#include "replication/membership/roster.hpp"
 
 #include <fmt/core.h>
 #include <CLI/CLI.hpp>

@@ -36,15 +36,15 @@ void describe(keyspace::Keyspace& keys, report::TextTable& table) {
 }
 
 void describe(admin::StoredNode& node, report::TextTable& table) {
-  const replication::Standing& standing = node.ledger().standing();
+  const replication::MemberState& state = node.ledger().member_state();
   std::string peers;
   for (const replication::Peer& peer : node.ledger().peers())
     peers += (peers.empty() ? "" : ", ") + peer.name;
   table.add({"name", printable(node.ledger().name())});
   table.add({"clock mode", printable(node.folder().identity()->clock)});
   table.add({"other members", peers.empty() ? "none" : printable(peers, kLongText)});
-  if (standing.is_joining) table.add({"state", "waiting to join"});
-  if (!standing.halted_by.empty()) table.add({"halted", printable(standing.halted_by, kLongText)});
+  if (state.is_joining) table.add({"state", "waiting to join"});
+  if (!state.halted_by.empty()) table.add({"halted", printable(state.halted_by, kLongText)});
   for (const auto& [writer, head] : node.ledger().applied()) {
     table.add({"batches of " + printable(writer.name()), std::to_string(head.number)});
   }

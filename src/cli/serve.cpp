@@ -2,7 +2,7 @@
 
 #include "cli/config.hpp"
 #include "cli/flags.hpp"
-#include "replication/roster.hpp"
+#include "replication/membership/roster.hpp"
 #include "server/net/address.hpp"
 #include "server/server.hpp"
 

@@ -12,25 +12,25 @@ Names union_of(const std::vector<Operand>& operands) {
   Names names;
   std::unordered_set<std::string_view> seen;
   for (const Operand& operand : operands) {
-    operand.members().for_each([&](Member member) {
-      if (seen.insert(member.name()).second) names.push_back(member.name());
+    operand.elements().for_each([&](Element element) {
+      if (seen.insert(element.name()).second) names.push_back(element.name());
     });
   }
   return names;
 }
 
-// Those members of one operand that are in all the others, or in none.
+// Those elements of one operand that are in all the others, or in none.
 Names filtered(const Operand& source, const std::vector<Operand>& operands, bool are_in,
                std::size_t limit) {
   Names names;
   keyspace::Cursor cursor = 0;
   do {
-    cursor = source.members().scan(cursor, limit, [&](Member member) {
+    cursor = source.elements().scan(cursor, limit, [&](Element element) {
       const auto admits = [&](const Operand& other) {
-        return &other == &source || other.members().find(member.name()).has_value() == are_in;
+        return &other == &source || other.elements().find(element.name()).has_value() == are_in;
       };
       if (names.size() < limit && std::ranges::all_of(operands, admits))
-        names.push_back(member.name());
+        names.push_back(element.name());
     });
   } while (cursor != 0 && names.size() < limit);
   return names;
@@ -50,7 +50,7 @@ std::vector<Operand> operands(const Call& call, std::size_t first, std::size_t c
 Names combine(Operation operation, const std::vector<Operand>& operands, std::size_t limit) {
   if (operation == Operation::unite) return union_of(operands);
   if (operation == Operation::subtract) return filtered(operands[0], operands, false, limit);
-  const auto size_of = [](const Operand& operand) { return operand.members().size(); };
+  const auto size_of = [](const Operand& operand) { return operand.elements().size(); };
   return filtered(*std::ranges::min_element(operands, {}, size_of), operands, true, limit);
 }
 

@@ -9,10 +9,10 @@
 
 namespace joinery::commands {
 
+using keyspace::Element;
+using keyspace::Elements;
 using keyspace::Key;
 using keyspace::Kind;
-using keyspace::Member;
-using keyspace::Members;
 using keyspace::Place;
 
 /// A command's name, and then its arguments.

@@ -8,32 +8,32 @@ namespace joinery::commands {
 
 /// `HLEN`, `SCARD` and `ZCARD`.
 template <Kind Of>
-void count_members(Call& call) {
-  call.reply.integer(call.key(1, Of).members(Of).size());
+void count_elements(Call& call) {
+  call.reply.integer(call.key(1, Of).elements(Of).size());
 }
 
 /// `HEXISTS` and `SISMEMBER`.
 template <Kind Of>
-void has_member(Call& call) {
-  call.reply.integer(call.key(1, Of).members(Of).find(call[2]).has_value());
+void has_element(Call& call) {
+  call.reply.integer(call.key(1, Of).elements(Of).find(call[2]).has_value());
 }
 
-/// `HDEL`, `SREM` and `ZREM`. Each writes even for an absent member, which another site may hold.
+/// `HDEL`, `SREM` and `ZREM`. Each writes even for an absent element, which another site may hold.
 template <Kind Of>
-void remove_members(Call& call) {
+void remove_elements(Call& call) {
   Key key = call.key(1, Of);
-  const std::size_t before = key.members(Of).size();
+  const std::size_t before = key.elements(Of).size();
   for (const std::string_view name : call.words.subspan(2)) key.remove({Of, name});
-  call.reply.integer(before - key.members(Of).size());
+  call.reply.integer(before - key.elements(Of).size());
 }
 
 /// `HSCAN`, `SSCAN` and `ZSCAN`.
-void scan_members(Call& call, Kind kind);
+void scan_elements(Call& call, Kind kind);
 
 /// `HRANDFIELD`, `SRANDMEMBER` and `ZRANDMEMBER`.
-void random_members(Call& call, Kind kind);
+void random_elements(Call& call, Kind kind);
 
-/// That many different members, or all.
-std::vector<Member> sample(const Members& members, std::size_t count, keyspace::Random& random);
+/// That many different elements, or all.
+std::vector<Element> sample(const Elements& elements, std::size_t count, keyspace::Random& random);
 
 }  // namespace joinery::commands

@@ -26,12 +26,12 @@ struct Keys {
   int last = 0;  ///< From the end, if negative.
   int step = 0;
   int count_at = 0;  ///< A word that says how many more keys follow it.
-  int member = 0;    ///< A word that most likely names a member of the first key.
+  int element = 0;   ///< A word that most likely names an element of the first key.
 };
 
 inline constexpr Keys kOneKey{1, 1, 1};
-inline constexpr Keys kKeyAndMember{1, 1, 1, 0, 2};
-inline constexpr Keys kKeyScoreAndMember{1, 1, 1, 0, 3};
+inline constexpr Keys kKeyAndElement{1, 1, 1, 0, 2};
+inline constexpr Keys kKeyScoreAndElement{1, 1, 1, 0, 3};
 inline constexpr Keys kTwoKeys{1, 2, 1};
 inline constexpr Keys kAllKeys{1, -1, 1};
 

@@ -14,7 +14,7 @@ Number number_at(const Key& key, Place place, std::optional<Number> (*read)(std:
   const auto of = [&](const keyspace::Cell& cell) {
     return cell.exists() ? read(cell.text().view()) : Number{0};
   };
-  const std::optional<Number> number = place.is_own() ? of(key.entry().cell) : of(key.cell(place));
+  const std::optional<Number> number = place.is_own() ? of(key.own().cell) : of(key.cell(place));
   if (!number) throw Error(otherwise);
   return *number;
 }

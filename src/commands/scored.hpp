@@ -1,6 +1,6 @@
 #pragma once
 
-// Lists of a sorted set's members, as its commands pass them on.
+// Lists of a sorted set's elements, as its commands pass them on.
 
 #include "commands/call.hpp"
 
@@ -26,10 +26,10 @@ struct Ranks {
   [[nodiscard]] std::size_t size() const { return end - begin; }
 };
 
-inline std::vector<Scored> members_at(const Key& key, Ranks ranks) {
+inline std::vector<Scored> elements_at(const Key& key, Ranks ranks) {
   std::vector<Scored> found;
   found.reserve(ranks.size());
-  key.members(kSortedSet)
+  key.elements(kSortedSet)
       .visit_ranks(ranks.begin, ranks.end, ranks.is_reversed,
                    [&](std::string_view name, double score) {
                      found.push_back({score, std::string(name)});
@@ -37,29 +37,29 @@ inline std::vector<Scored> members_at(const Key& key, Ranks ranks) {
   return found;
 }
 
-inline void reply_scored(Reply& reply, const std::vector<Scored>& members, bool with_scores) {
-  with_scores ? reply.pairs(members.size()) : reply.array(members.size());
-  for (const auto& [score, name] : members) {
+inline void reply_scored(Reply& reply, const std::vector<Scored>& elements, bool with_scores) {
+  with_scores ? reply.pairs(elements.size()) : reply.array(elements.size());
+  for (const auto& [score, name] : elements) {
     if (with_scores) reply.pair();
     reply.bulk(name);
     if (with_scores) reply.score(score);
   }
 }
 
-inline void remove_scored(Key& key, const std::vector<Scored>& members) {
-  for (const Scored& member : members) key.remove({kSortedSet, member.name});
+inline void remove_scored(Key& key, const std::vector<Scored>& elements) {
+  for (const Scored& element : elements) key.remove({kSortedSet, element.name});
 }
 
 /// A score as a register holds it. Like Redis's small sorted sets, it has no -0.
 inline keyspace::ScoreBytes stored_score(double score) { return keyspace::ScoreBytes(score + 0.0); }
 
 /// Makes them all that the command's first key holds, and replies with their number.
-inline void store_scored(const Call& call, const std::vector<Scored>& members) {
+inline void store_scored(const Call& call, const std::vector<Scored>& elements) {
   Key target = call.key(1);
   target.erase();
-  for (const auto& [score, name] : members)
+  for (const auto& [score, name] : elements)
     target.put({kSortedSet, name}, stored_score(score).view());
-  call.reply.integer(members.size());
+  call.reply.integer(elements.size());
 }
 
 }  // namespace joinery::commands

@@ -32,7 +32,7 @@ struct Slot {
   friend bool operator==(const Slot&, const Slot&) = default;
 };
 
-/// A string, a hash field or a member: a register, and the increments made on top of it. An
+/// A string, a hash field or an element: a register, and the increments made on top of it. An
 /// overwrite beats the slots that were born before it.
 ///
 /// The keyspace keeps cells packed. This is one unpacked for a moment, and it borrows its value.
@@ -56,29 +56,29 @@ struct Cell {
   /// Of a string or hash field. Empty if it does not exist.
   [[nodiscard]] Text text() const;
 
-  /// Of a sorted set's member. 0 if it does not exist.
+  /// Of a sorted set's element. 0 if it does not exist.
   [[nodiscard]] double score() const;
 
   friend bool operator==(const Cell&, const Cell&) = default;
 };
 
 /// A key's own cell, with its deadline.
-struct Entry {
+struct TimedCell {
   Cell cell;
   LwwRegister<Milliseconds> deadline;
 
-  bool merge(const Entry& other, LamportClock& clock) {
+  bool merge(const TimedCell& other, LamportClock& clock) {
     const bool changed = cell.merge(other.cell, clock);
     return deadline.merge(other.deadline, clock) || changed;
   }
 
   [[nodiscard]] bool is_blank() const { return cell.is_blank() && deadline.stamp().time == 0; }
 
-  friend bool operator==(const Entry&, const Entry&) = default;
+  friend bool operator==(const TimedCell&, const TimedCell&) = default;
 };
 
-/// The epoch covers the key's members too.
-using State = Epoch<Entry>;
+/// The epoch covers the key's elements too.
+using State = Epoch<TimedCell>;
 
 /// A score as a register holds it.
 class ScoreBytes {

@@ -25,7 +25,7 @@ std::size_t Collection::footprint() const {
   if (!large_) return sizeof(Collection) + small_.capacity();
   const std::size_t ranked = large_->ranking ? size_ : 0;
   return sizeof(Collection) + sizeof(Large) + large_->table.footprint() +
-         (ranked * Ranking::kBytesPerMember);
+         (ranked * Ranking::kBytesPerElement);
 }
 
 Record Collection::find(std::string_view name) const {
@@ -64,30 +64,30 @@ Change Collection::merge(std::string_view name, const Cell& cell, Context& conte
   const double score = is_ranked ? ours.score() : 0;
   latest_time_ = std::max(latest_time_, ours.latest_time());
   size_ = size_ - (existed ? 1 : 0) + (exists ? 1 : 0);
-  const Draft draft(name, nullptr, state, context.writers);
+  const PackedRecord packed(name, nullptr, state, context.writers);
   const bool is_alike =
       existed == exists && std::bit_cast<Hash>(old_score) == std::bit_cast<Hash>(score);
-  const bool keeps_rank = is_alike && capacity_for(old_size) == capacity_for(draft.size());
+  const bool keeps_rank = is_alike && capacity_for(old_size) == capacity_for(packed.size());
 
   if (is_ranked && existed && !keeps_rank) large_->ranking->erase(old_score, old);
-  const Record record = store(name, old, old_size, draft, context);
+  const Record record = store(name, old, old_size, packed, context);
   if (is_ranked && exists && !keeps_rank) large_->ranking->insert(score, record);
   return is_alike && (kind_ != Kind::hash || !exists) ? Change::unseen : Change::seen;
 }
 
 Record Collection::store(std::string_view name, Record old, std::size_t old_size,
-                         const Draft& draft, Context& context) {
-  if (large_) return large_->table.store(large_->table.hash(name), old, old_size, draft);
-  if (kind_ != Kind::zset && draft.size() <= kMaxSmallRecord &&
+                         const PackedRecord& packed, Context& context) {
+  if (large_) return large_->table.store(large_->table.hash(name), old, old_size, packed);
+  if (kind_ != Kind::zset && packed.size() <= kMaxSmallRecord &&
       (old || small_records_ < kMaxSmallRecords)) {
     std::array<char, kMaxSmallRecord> bytes;  // NOLINT(*-member-init)
-    draft.write(bytes.data());                // It may borrow from what is about to move.
-    char* place = splice(old, draft.size());
-    std::copy_n(bytes.begin(), draft.size(), place);
+    packed.write(bytes.data());               // It may borrow from what is about to move.
+    char* place = splice(old, packed.size());
+    std::copy_n(bytes.begin(), packed.size(), place);
     return Record(place);
   }
   const std::vector<char> borrowed_from = enlarge(context);
-  return large_->table.store(large_->table.hash(name), find(name), old_size, draft);
+  return large_->table.store(large_->table.hash(name), find(name), old_size, packed);
 }
 
 // Makes room of this size in place of `old`, or at the end. Size 0 removes it.
@@ -116,7 +116,7 @@ std::vector<char> Collection::enlarge(Context& context) {
   large_ = std::make_unique<Large>(Large{.table = Table(context.hash_seed)});
   if (kind_ == Kind::zset) large_->ranking = std::make_unique<Ranking>();
   first_small(small_, [&](Record record) {
-    const Draft copy(record.name(), nullptr, record.state(context.writers), context.writers);
+    const PackedRecord copy(record.name(), nullptr, record.state(context.writers), context.writers);
     large_->table.store(large_->table.hash(record.name()), {}, 0, copy);
     return false;
   });

@@ -31,7 +31,7 @@ class Collection {
 
   [[nodiscard]] Kind kind() const { return kind_; }
 
-  /// The members that exist.
+  /// The elements that exist.
   [[nodiscard]] std::size_t size() const { return size_; }
   [[nodiscard]] std::size_t records() const {
     return large_ ? large_->table.size() : small_records_;
@@ -44,7 +44,7 @@ class Collection {
   // NOLINTNEXTLINE(*-nodiscard): a whole scan has nowhere to go on.
   Cursor scan(Cursor from, std::size_t count, absl::FunctionRef<void(Record)> visit) const;
 
-  /// A member that exists. There must be one.
+  /// An element that exists. There must be one.
   [[nodiscard]] Record any(Random& random) const;
 
   /// Null if it is small.
@@ -55,7 +55,7 @@ class Collection {
 
   Change merge(std::string_view name, const Cell& cell, Context& context);
 
-  /// Drops a member's record, which is a tombstone.
+  /// Drops an element's record, which is a tombstone.
   void forget(std::string_view name, const Writers& writers);
 
   /// What a write to the whole key, with this stamp, leaves of this collection and those after it.
@@ -70,7 +70,7 @@ class Collection {
     std::unique_ptr<Ranking> ranking;
   };
 
-  Record store(std::string_view name, Record old, std::size_t old_size, const Draft& draft,
+  Record store(std::string_view name, Record old, std::size_t old_size, const PackedRecord& packed,
                Context& context);
   char* splice(Record old, std::size_t size);
   std::vector<char> enlarge(Context& context);
@@ -84,7 +84,7 @@ class Collection {
 };
 
 /// The one of a key's collections that shows, unless a string hides it.
-inline const Collection* first_with_members(const Collection* collection) {
+inline const Collection* first_with_elements(const Collection* collection) {
   while (collection != nullptr && collection->size() == 0) collection = collection->next.get();
   return collection;
 }

@@ -46,7 +46,7 @@ void DeltaWriter::add(Db db, std::string_view key, Place place, const State& sta
     key_size_ = key.size();
     key_at_ = body_.size() - key_size_;
   }
-  if (!place.is_own()) append_sized(body_, place.member);
+  if (!place.is_own()) append_sized(body_, place.element);
   const Packed packed(state, writers_, times_);
   body_.append(packed.head()).append(packed.value()).append(packed.tail());
 }
@@ -73,7 +73,7 @@ Delta DeltaReader::next() {
   require(first < 2 * kSameKey, "a delta is of an unknown kind");
   if ((first & kSameKey) == 0) key_ = in_.sized();
   Place place{.kind = static_cast<Kind>((first & ~kSameKey) >> kKindShift)};
-  if (!place.is_own()) place.member = in_.sized();
+  if (!place.is_own()) place.element = in_.sized();
   Delta delta{.db = static_cast<Db>(first % kDatabases),
               .key = key_,
               .place = place,

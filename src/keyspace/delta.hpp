@@ -10,10 +10,10 @@ namespace joinery::keyspace {
 using Db = std::uint8_t;
 inline constexpr Db kDatabases = 16;
 
-/// One of a key's cells: its own, or a member's.
+/// One of a key's cells: its own, or an element's.
 struct Place {
   Kind kind = Kind::string;
-  std::string_view member;
+  std::string_view element;
 
   [[nodiscard]] bool is_own() const { return kind == Kind::string; }
 };

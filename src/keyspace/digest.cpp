@@ -12,7 +12,7 @@ Uint128 chained(Uint128 before, std::string_view bytes) {
   return (Uint128{hash.high64} << 64U) | hash.low64;
 }
 
-// A sum, so that the order of keys and members does not matter.
+// A sum, so that the order of keys and elements does not matter.
 Uint128 digest_of(Db db, std::string_view name, Kind kind, const Key& key) {
   std::string head{static_cast<char>(db), static_cast<char>(kind)};
   append_varint(head, static_cast<std::uint64_t>(key.deadline().value_or(-1)));
@@ -20,10 +20,10 @@ Uint128 digest_of(Db db, std::string_view name, Kind kind, const Key& key) {
   if (kind == Kind::string) return chained(start, key.text().view());
 
   Uint128 sum = 0;
-  key.members(kind).for_each([&](Member member) {
-    const Uint128 named = chained(start, member.name());
-    sum += kind == Kind::zset ? chained(named, ScoreBytes(member.score()).view())
-                              : chained(named, member.text().view());
+  key.elements(kind).for_each([&](Element element) {
+    const Uint128 named = chained(start, element.name());
+    sum += kind == Kind::zset ? chained(named, ScoreBytes(element.score()).view())
+                              : chained(named, element.text().view());
   });
   return sum;
 }

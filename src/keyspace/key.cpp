@@ -17,28 +17,28 @@ Stamp expiry_stamp(const LwwRegister<Milliseconds>& deadline) {
 
 Key::Key(Contents& contents, OpenBatch& batch, Milliseconds now, Db db, std::string_view name)
     : context_(contents.context), batch_(batch), stored_(contents, db, name) {
-  const auto& deadline = stored_.entry().deadline;
+  const auto& deadline = stored_.own().deadline;
   if (deadline.value().value_or(now) >= now) return;
 
   const Stamp stamp = expiry_stamp(deadline);
-  expired_ = std::make_unique<Expired>(Expired{.entry = stored_.entry()});
+  expired_ = std::make_unique<Expired>(Expired{.own = stored_.own()});
   LamportClock unused("");
-  expired_->entry.merge(overwrite(stamp, {}, {}).state(), unused);
+  expired_->own.merge(overwrite(stamp, {}, {}).state(), unused);
   if (const Collection* all = stored_.collections())
     expired_->collections = all->after(stamp, context_);
 }
 
 std::optional<Kind> Key::kind() const {
-  if (entry().cell.exists()) return Kind::string;
-  const Collection* shown = first_with_members(collections());
+  if (own().cell.exists()) return Kind::string;
+  const Collection* shown = first_with_elements(collections());
   return shown == nullptr ? std::nullopt : std::optional(shown->kind());
 }
 
 Cell Key::cell(Place place) const {
-  if (place.is_own()) return entry().cell;
+  if (place.is_own()) return own().cell;
   const Collection* collection = of_kind(collections(), place.kind);
-  const Record record = collection == nullptr ? Record() : collection->find(place.member);
-  return record ? Member(record, context_.writers).cell() : Cell();
+  const Record record = collection == nullptr ? Record() : collection->find(place.element);
+  return record ? Element(record, context_.writers).cell() : Cell();
 }
 
 void Key::set(std::string_view value, std::optional<Milliseconds> deadline) {
@@ -72,7 +72,7 @@ void Key::add(Place place, const Amount& amount) {
     slot = ours == nullptr ? Slot{.born = context_.clock.tick()} : *ours;
   };
   if (place.is_own()) {
-    go_on_from(entry().cell);
+    go_on_from(own().cell);
   } else {
     go_on_from(cell(place));
   }
@@ -98,7 +98,7 @@ void Key::set_deadline(std::optional<Milliseconds> deadline) {
 }
 
 void Key::write_expiry() {
-  if (expired_) write({}, overwrite(expiry_stamp(stored_.entry().deadline), {}, {}));
+  if (expired_) write({}, overwrite(expiry_stamp(stored_.own().deadline), {}, {}));
 }
 
 void Key::forget(Place place, const State& tombstone) {
@@ -115,9 +115,9 @@ void Key::forget(Place place, const State& tombstone) {
 State Key::overwrite(const Stamp& stamp, std::optional<std::string_view> value,
                      std::optional<Milliseconds> deadline) const {
   State delta = state_of(epoch());
-  Entry& entry = Assembler::inside(delta);
-  entry.cell.base = Assembler::lww(stamp, value);
-  entry.deadline = Assembler::lww(stamp, deadline);
+  TimedCell& own = Assembler::inside(delta);
+  own.cell.base = Assembler::lww(stamp, value);
+  own.deadline = Assembler::lww(stamp, deadline);
   return delta;
 }
 
@@ -143,25 +143,25 @@ void Key::before_write() {
   write_expiry();
   if (stored_.has_content()) {
     remove_hidden();
-  } else if (entry().deadline.value()) {
+  } else if (own().deadline.value()) {
     write_deadline(context_.clock.tick(), std::nullopt);  // It was for the key's last life.
   }
 }
 
 // Otherwise it would show once what hides it was gone.
 void Key::remove_hidden() {
-  const Collection* hidden = first_with_members(collections());
-  if (hidden != nullptr && !entry().cell.exists()) hidden = first_with_members(hidden->next.get());
-  for (; hidden != nullptr; hidden = first_with_members(hidden->next.get())) {
+  const Collection* hidden = first_with_elements(collections());
+  if (hidden != nullptr && !own().cell.exists()) hidden = first_with_elements(hidden->next.get());
+  for (; hidden != nullptr; hidden = first_with_elements(hidden->next.get())) {
     std::vector<std::string> names;
-    members(hidden->kind()).for_each([&](Member member) { names.emplace_back(member.name()); });
+    elements(hidden->kind()).for_each([&](Element element) { names.emplace_back(element.name()); });
     for (const std::string& name : names) write_register({hidden->kind(), name}, std::nullopt);
   }
 }
 
 // A clock that is ahead stamps writes past the deadline, and they would outlive the expiry.
 void Key::after_write() {
-  const std::optional<Milliseconds> deadline = entry().deadline.value();
+  const std::optional<Milliseconds> deadline = own().deadline.value();
   if (deadline &&
       context_.clock.time() / kTicksPerMillisecond >= static_cast<std::uint64_t>(*deadline)) {
     write_deadline(context_.clock.tick(), deadline);

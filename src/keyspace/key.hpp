@@ -1,6 +1,6 @@
 #pragma once
 
-#include "keyspace/members.hpp"
+#include "keyspace/elements.hpp"
 #include "keyspace/open_batch.hpp"
 #include "keyspace/stored_key.hpp"
 
@@ -18,14 +18,14 @@ class Key {
   [[nodiscard]] std::optional<Kind> kind() const;
   [[nodiscard]] bool exists() const { return kind().has_value(); }
   [[nodiscard]] std::optional<Milliseconds> deadline() const {
-    return exists() ? entry().deadline.value() : std::nullopt;
+    return exists() ? own().deadline.value() : std::nullopt;
   }
   [[nodiscard]] std::uint64_t epoch() const { return stored_.state().number(); }
 
   /// The key's own cell and deadline, with expiry applied.
-  [[nodiscard]] const Entry& entry() const { return expired_ ? expired_->entry : stored_.entry(); }
-  [[nodiscard]] Text text() const { return entry().cell.text(); }
-  [[nodiscard]] Members members(Kind kind) const {
+  [[nodiscard]] const TimedCell& own() const { return expired_ ? expired_->own : stored_.own(); }
+  [[nodiscard]] Text text() const { return own().cell.text(); }
+  [[nodiscard]] Elements elements(Kind kind) const {
     return {of_kind(collections(), kind), context_.writers};
   }
 
@@ -39,7 +39,7 @@ class Key {
   /// Opens the next epoch, and returns its number.
   std::uint64_t reset();
 
-  // The rest leave the deadline, and other members, alone.
+  // The rest leave the deadline, and other elements, alone.
 
   void put(Place place, std::string_view value);
   void remove(Place place);
@@ -62,7 +62,7 @@ class Key {
  private:
   // What an expiry that is not written yet leaves: only writes that were stamped after it.
   struct Expired {
-    Entry entry;
+    TimedCell own;
     std::unique_ptr<Collection> collections;
   };
 

@@ -30,7 +30,7 @@ LamportClock::TimeSource source_for(ClockMode mode, const Nanoseconds& now) {
 }
 
 bool has_content(Record record) {
-  return record.exists() || first_with_members(record.collections()) != nullptr;
+  return record.exists() || first_with_elements(record.collections()) != nullptr;
 }
 
 }  // namespace
@@ -59,19 +59,19 @@ void Keyspace::clear() {
 }
 
 void Keyspace::prefetch(Db db, std::span<const std::string_view> names,
-                        std::span<const std::string_view> members) const {
+                        std::span<const std::string_view> elements) const {
   const Table& keys = contents_.databases[db]->keys;
   Hashes hashes;
   for (const std::string_view name : names) hashes.push_back(keys.hash(name));
   prefetch_records(keys, hashes);
 
   boost::container::small_vector<std::pair<const Table*, Hash>, kPrefetched> places;
-  for (std::size_t at = 0; at < members.size(); ++at) {
-    const Record record = members[at].empty() ? Record() : keys.find(hashes[at], names[at]);
+  for (std::size_t at = 0; at < elements.size(); ++at) {
+    const Record record = elements[at].empty() ? Record() : keys.find(hashes[at], names[at]);
     const Collection* collection = record ? record.collections() : nullptr;
     const Table* table = collection == nullptr ? nullptr : collection->table();
     if (table != nullptr)
-      table->prefetch_place(places.emplace_back(table, table->hash(members[at])).second);
+      table->prefetch_place(places.emplace_back(table, table->hash(elements[at])).second);
   }
   for (const auto& [table, hash] : places) table->prefetch_record(hash);
 }
@@ -147,13 +147,13 @@ template <class Visit>
 void Keyspace::for_each_prefetched(std::string_view deltas, Visit visit) const {
   std::vector<Delta> group;
   std::vector<std::string_view> names;
-  std::vector<std::string_view> members;
-  for (DeltaReader reader(deltas); !reader.done(); group.clear(), names.clear(), members.clear()) {
+  std::vector<std::string_view> elements;
+  for (DeltaReader reader(deltas); !reader.done(); group.clear(), names.clear(), elements.clear()) {
     while (group.size() < kPrefetched && !reader.done()) {
       names.push_back(group.emplace_back(reader.next()).key);
-      members.push_back(group.back().place.member);
+      elements.push_back(group.back().place.element);
     }
-    prefetch(group.front().db, names, members);
+    prefetch(group.front().db, names, elements);
     for (const Delta& delta : group) visit(delta);
   }
 }

@@ -43,10 +43,10 @@ class Keyspace {
 
   Key key(Db db, std::string_view name) { return {contents_, batch_, now(), db, name}; }
 
-  /// Starts loading these keys into the processor's cache, and any of these members, which are
+  /// Starts loading these keys into the processor's cache, and any of these elements, which are
   /// one for each key.
   void prefetch(Db db, std::span<const std::string_view> names,
-                std::span<const std::string_view> members = {}) const;
+                std::span<const std::string_view> elements = {}) const;
 
   /// As `Table::scan`, of the keys that exist.
   Cursor scan(Db db, Cursor from, std::size_t count,

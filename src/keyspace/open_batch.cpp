@@ -22,7 +22,7 @@ void OpenBatch::add(Db db, std::string_view key, Place place, const State& delta
 std::string OpenBatch::take(std::string head) {
   for (const auto& [db, name] : std::exchange(rewritten_, {})) {
     const StoredKey key(contents_, db, name);
-    const auto& base = key.entry().cell.base;
+    const auto& base = key.own().cell.base;
     if (base.value()) deltas_.add(db, name, {}, state_of(key.state().number(), {.base = base}));
   }
   return deltas_.take(std::move(head));

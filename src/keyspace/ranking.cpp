@@ -19,31 +19,31 @@ struct Ranking::Tree {
   };
 
   mi::multi_index_container<Ranked, mi::indexed_by<mi::ranked_non_unique<mi::identity<Ranked>>>>
-      members;
+      elements;
 };
 
 Ranking::Ranking() : tree_(std::make_unique<Tree>()) {}
 Ranking::~Ranking() = default;
 
-void Ranking::insert(double score, Record record) { tree_->members.insert({score, record}); }
+void Ranking::insert(double score, Record record) { tree_->elements.insert({score, record}); }
 
 void Ranking::erase(double score, Record record) {
-  tree_->members.erase(tree_->members.lower_bound(Tree::Ranked{score, record}));
+  tree_->elements.erase(tree_->elements.lower_bound(Tree::Ranked{score, record}));
 }
 
 std::size_t Ranking::count_before(Test is_before) const {
-  return tree_->members.lower_bound_rank(is_before,
-                                         [](const Tree::Ranked& member, const Test& test) {
-                                           return test(member.record.name(), member.score);
-                                         });
+  return tree_->elements.lower_bound_rank(is_before,
+                                          [](const Tree::Ranked& element, const Test& test) {
+                                            return test(element.record.name(), element.score);
+                                          });
 }
 
 void Ranking::visit(std::size_t begin, std::size_t end, bool reversed, Visitor visitor) const {
   if (begin >= end) return;
-  auto at = tree_->members.nth(reversed ? end : begin);
+  auto at = tree_->elements.nth(reversed ? end : begin);
   for (std::size_t left = end - begin; left > 0; --left) {
-    const Tree::Ranked& member = reversed ? *--at : *at++;
-    visitor(member.record.name(), member.score);
+    const Tree::Ranked& element = reversed ? *--at : *at++;
+    visitor(element.record.name(), element.score);
   }
 }
 

@@ -8,13 +8,13 @@
 
 namespace joinery::keyspace {
 
-/// A sorted set's members in order of score and then name, by rank.
+/// A sorted set's elements in order of score and then name, by rank.
 class Ranking {
  public:
   using Test = absl::FunctionRef<bool(std::string_view name, double score)>;
   using Visitor = absl::FunctionRef<void(std::string_view name, double score)>;
 
-  static constexpr std::size_t kBytesPerMember = 48;
+  static constexpr std::size_t kBytesPerElement = 48;
 
   Ranking();
   ~Ranking();
@@ -23,7 +23,7 @@ class Ranking {
   void insert(double score, Record record);
   void erase(double score, Record record);
 
-  /// How many members pass a test that holds for some first ones and for no other.
+  /// How many elements pass a test that holds for some first ones and for no other.
   [[nodiscard]] std::size_t count_before(Test is_before) const;
 
   /// Visits the ranks from `begin` up to, and without, `end`.

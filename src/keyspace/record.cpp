@@ -30,14 +30,15 @@ State Record::state(const Writers& writers, std::size_t* size) const {
   return state;
 }
 
-Draft::Draft(std::string_view name, Collection* collections, const State& state, Writers& writers)
+PackedRecord::PackedRecord(std::string_view name, Collection* collections, const State& state,
+                           Writers& writers)
     : name_(name),
       collections_(collections),
       packed_(state, writers, kWholeTimes),
       size_(varint_size(name.size() * 2) + name.size() +
             (collections == nullptr ? 0 : sizeof(void*)) + packed_.size()) {}
 
-void Draft::write(char* place) const {
+void PackedRecord::write(char* place) const {
   // The value goes first, since the rest may cover where it was.
   const std::string_view value = packed_.value();
   char* const tail = place + size_ - packed_.tail().size();

@@ -9,7 +9,7 @@ namespace joinery::keyspace {
 
 class Collection;
 
-/// Points at a key or a member in memory: its name, a key's collections if it has any, and its
+/// Points at a key or an element in memory: its name, a key's collections if it has any, and its
 /// packed state, all in one run of bytes. A 16-byte key with a 16-byte value takes 44.
 class Record {
  public:
@@ -56,9 +56,10 @@ class Record {
 };
 
 /// What a record is to hold.
-class Draft {
+class PackedRecord {
  public:
-  Draft(std::string_view name, Collection* collections, const State& state, Writers& writers);
+  PackedRecord(std::string_view name, Collection* collections, const State& state,
+               Writers& writers);
 
   [[nodiscard]] std::size_t size() const { return size_; }
 

@@ -34,15 +34,15 @@ void Snapshot::add(Db db, std::string_view key, Place place, const State& state)
 void Snapshot::add_key(Record record) {
   const State state = record.state(contents_.context.writers);
   if (state.number() != 0 || !state.state().is_blank()) add(db_, record.name(), {}, state);
-  for (const Collection* members = record.collections(); members != nullptr;
-       members = members->next.get()) {
-    const Cursor rest = add_members(db_, record.name(), state.number(), *members, 0);
-    if (rest != 0) unfinished_.push_back({db_, std::string(record.name()), members->kind(), rest});
+  for (const Collection* elements = record.collections(); elements != nullptr;
+       elements = elements->next.get()) {
+    const Cursor rest = add_elements(db_, record.name(), state.number(), *elements, 0);
+    if (rest != 0) unfinished_.push_back({db_, std::string(record.name()), elements->kind(), rest});
   }
 }
 
-Cursor Snapshot::add_members(Db db, std::string_view key, std::uint64_t epoch,
-                             const Collection& collection, Cursor from) {
+Cursor Snapshot::add_elements(Db db, std::string_view key, std::uint64_t epoch,
+                              const Collection& collection, Cursor from) {
   return collection.scan(from, kStep, [&](Record record) {
     State state = record.state(contents_.context.writers);
     detail::Assembler::renumber(state, epoch);
@@ -53,8 +53,9 @@ Cursor Snapshot::add_members(Db db, std::string_view key, std::uint64_t epoch,
 void Snapshot::go_on_with(Unfinished& unfinished) {
   auto& [db, name, kind, cursor] = unfinished;
   const StoredKey key(contents_, db, name);
-  const Collection* members = of_kind(key.collections(), kind);
-  cursor = members == nullptr ? 0 : add_members(db, name, key.state().number(), *members, cursor);
+  const Collection* elements = of_kind(key.collections(), kind);
+  cursor =
+      elements == nullptr ? 0 : add_elements(db, name, key.state().number(), *elements, cursor);
 }
 
 }  // namespace joinery::keyspace

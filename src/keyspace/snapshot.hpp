@@ -30,8 +30,8 @@ class Snapshot {
 
   void add(Db db, std::string_view key, Place place, const State& state);
   void add_key(Record record);
-  Cursor add_members(Db db, std::string_view key, std::uint64_t epoch, const Collection& collection,
-                     Cursor from);
+  Cursor add_elements(Db db, std::string_view key, std::uint64_t epoch,
+                      const Collection& collection, Cursor from);
   void go_on_with(Unfinished& unfinished);
 
   Contents& contents_;

@@ -21,7 +21,7 @@ bool StoredKey::merge(Place place, const State& delta) {
     own_changed = merge_own(delta);
   } else {
     own_changed = delta.number() > state_.number() && merge_own(state_of(delta.number()));
-    change = merge_member(place, delta);
+    change = merge_element(place, delta);
   }
   if (!own_changed && change == Change::none) return false;
 
@@ -40,25 +40,25 @@ bool StoredKey::merge_own(const State& delta) {
   if (collections_ == nullptr) return state_.merge(delta, context.clock);
 
   const std::uint64_t old_epoch = state_.number();
-  const Stamp old_floor = entry().cell.base.stamp();
+  const Stamp old_floor = own().cell.base.stamp();
   if (!state_.merge(delta, context.clock)) return false;
   if (state_.number() != old_epoch) {
     replace_collections(nullptr);
-  } else if (const Stamp& floor = entry().cell.base.stamp(); floor != old_floor) {
+  } else if (const Stamp& floor = own().cell.base.stamp(); floor != old_floor) {
     replace_collections(collections_->after(floor, context));
   }
   return true;
 }
 
-Change StoredKey::merge_member(Place place, const State& delta) {
+Change StoredKey::merge_element(Place place, const State& delta) {
   Context& context = contents_.context;
   Cell cell = delta.state().cell;
   context.clock.observe({.time = cell.latest_time()});
-  cell.drop_through(entry().cell.base.stamp());
+  cell.drop_through(own().cell.base.stamp());
   if (delta.number() < state_.number() || cell.is_blank()) return Change::none;
 
-  Collection& members = collection(place.kind);
-  const Change change = members.merge(place.member, cell, context);
+  Collection& elements = collection(place.kind);
+  const Change change = elements.merge(place.element, cell, context);
   if (change != Change::none && !cell.exists()) {
     contents_.graveyard.bury(db_, name_, place, state_of(state_.number(), cell));
   }
@@ -84,16 +84,16 @@ void StoredKey::replace_collections(std::unique_ptr<Collection> collections) {
   delete std::exchange(collections_, collections.release());
 }
 
-// A key's own tombstone can only go after its members' have.
+// A key's own tombstone can only go after its elements' have.
 void StoredKey::bury_if_last() {
-  if (collections_ == nullptr && !has_content() && !entry().is_blank())
+  if (collections_ == nullptr && !has_content() && !own().is_blank())
     contents_.graveyard.bury(db_, name_, {}, state_);
 }
 
 bool StoredKey::still_has(Place place, const State& tombstone) const {
   if (place.is_own()) return collections_ == nullptr && state_ == tombstone;
-  const Collection* members = of_kind(collections_, place.kind);
-  const Record record = members == nullptr ? Record() : members->find(place.member);
+  const Collection* elements = of_kind(collections_, place.kind);
+  const Record record = elements == nullptr ? Record() : elements->find(place.element);
   return record && tombstone.number() == state_.number() &&
          record.state(contents_.context.writers).state().cell == tombstone.state().cell;
 }
@@ -107,7 +107,7 @@ void StoredKey::forget(Place place, const State& tombstone) {
     std::unique_ptr<Collection> first(collections_);
     std::unique_ptr<Collection>* link = &first;
     while ((*link)->kind() != place.kind) link = &(*link)->next;
-    (*link)->forget(place.member, contents_.context.writers);
+    (*link)->forget(place.element, contents_.context.writers);
     if ((*link)->records() == 0) *link = std::move((*link)->next);
     collections_ = first.release();
     bury_if_last();
@@ -118,13 +118,13 @@ void StoredKey::forget(Place place, const State& tombstone) {
 
 void StoredKey::write_record() {
   Writers& writers = contents_.context.writers;
-  if (collections_ == nullptr && state_.number() == 0 && entry().is_blank()) {
+  if (collections_ == nullptr && state_.number() == 0 && own().is_blank()) {
     database_.keys.erase(hash_, std::exchange(record_, {}), record_size_);
     return;
   }
-  const Draft draft(name_, collections_, state_, writers);
-  record_ = database_.keys.store(hash_, record_, record_size_, draft);
-  record_size_ = draft.size();
+  const PackedRecord packed(name_, collections_, state_, writers);
+  record_ = database_.keys.store(hash_, record_, record_size_, packed);
+  record_size_ = packed.size();
   // The value has moved, so borrow it again.
   if (auto& base = detail::Assembler::inside(state_).cell.base; base.value()) {
     base = detail::Assembler::lww(base.stamp(), std::optional(record_.value()));
@@ -132,16 +132,16 @@ void StoredKey::write_record() {
 }
 
 StoredKey::Share StoredKey::share() const {
-  Share share{.kinds = entry().cell.exists() ? 1U : 0U};
-  if (const auto& deadline = entry().deadline; deadline.value())
+  Share share{.kinds = own().cell.exists() ? 1U : 0U};
+  if (const auto& deadline = own().deadline; deadline.value())
     share.due = Due{*deadline.value(), deadline.stamp().time, hash_};
-  for (const Collection* members = collections_; members != nullptr;
-       members = members->next.get()) {
-    share.collection_bytes += members->footprint();
-    share.tombstones += members->records() - members->size();
-    if (members->size() > 0) ++share.kinds;
+  for (const Collection* elements = collections_; elements != nullptr;
+       elements = elements->next.get()) {
+    share.collection_bytes += elements->footprint();
+    share.tombstones += elements->records() - elements->size();
+    if (elements->size() > 0) ++share.kinds;
   }
-  if (share.kinds == 0 && !entry().is_blank()) ++share.tombstones;
+  if (share.kinds == 0 && !own().is_blank()) ++share.tombstones;
   return share;
 }
 

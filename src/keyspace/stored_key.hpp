@@ -15,10 +15,10 @@ class StoredKey {
   [[nodiscard]] Db db() const { return db_; }
   [[nodiscard]] std::string_view name() const { return name_; }
   [[nodiscard]] const State& state() const { return state_; }
-  [[nodiscard]] const Entry& entry() const { return state_.state(); }
+  [[nodiscard]] const TimedCell& own() const { return state_.state(); }
   [[nodiscard]] const Collection* collections() const { return collections_; }
   [[nodiscard]] bool has_content() const {
-    return entry().cell.exists() || first_with_members(collections_) != nullptr;
+    return own().cell.exists() || first_with_elements(collections_) != nullptr;
   }
 
   /// Returns whether it changed anything.
@@ -40,7 +40,7 @@ class StoredKey {
   };
 
   bool merge_own(const State& delta);
-  Change merge_member(Place place, const State& delta);
+  Change merge_element(Place place, const State& delta);
   Collection& collection(Kind kind);
   void replace_collections(std::unique_ptr<Collection> collections);
   void bury_if_last();

@@ -96,14 +96,14 @@ Record Table::find(Hash hash, absl::FunctionRef<bool(Record)> is_wanted) const {
   return word == nullptr ? Record() : record_in(*word);
 }
 
-Record Table::store(Hash hash, Record old, std::size_t old_size, const Draft& draft) {
-  const std::size_t capacity = capacity_for(draft.size());
+Record Table::store(Hash hash, Record old, std::size_t old_size, const PackedRecord& packed) {
+  const std::size_t capacity = capacity_for(packed.size());
   if (old && capacity == capacity_for(old_size)) {
-    draft.write(old.bytes());
+    packed.write(old.bytes());
     return old;
   }
   const Record record(static_cast<char*>(::operator new(capacity)));
-  draft.write(record.bytes());
+  packed.write(record.bytes());
   footprint_ += capacity;
   if (old) {
     Word& word = *segment_of(hash).find(hash, [&](Record other) { return other == old; });

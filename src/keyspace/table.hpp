@@ -39,7 +39,7 @@ class Table {
   [[nodiscard]] Record find(Hash hash, absl::FunctionRef<bool(Record)> is_wanted) const;
 
   /// Writes over `old`, of `old_size` bytes, or adds a record if there is none.
-  Record store(Hash hash, Record old, std::size_t old_size, const Draft& draft);
+  Record store(Hash hash, Record old, std::size_t old_size, const PackedRecord& packed);
   void erase(Hash hash, Record record, std::size_t size);
 
   /// Visits about `count` records, and returns where to go on. A whole scan visits once each record

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "replication/reports.hpp"
+#include "replication/membership/reports.hpp"
 
 namespace joinery::replication {
 

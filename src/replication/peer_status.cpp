@@ -23,7 +23,7 @@ PeerStatus Replica::status_of(const Peer& peer) const {
                     .holds_up_forgetting = forgetting_.waits_for(peer)};
   hub_ ? describe_hub(status) : describe_link(status);
   if (site_.too_early.contains(peer.writer))
-    status.trouble = "its writes are stamped too far in the future, and wait; check both clocks";
+    status.problem = "its writes are stamped too far in the future, and wait; check both clocks";
 
   const auto heard = site_.reports.all().find(peer.writer);
   const VersionVector held =
@@ -53,21 +53,21 @@ void Replica::describe_link(PeerStatus& status) const {
   if (const Link* link = link_to(name)) {
     status.link = "up";
     status.is_in_snapshot = link->is_sending_snapshot() || link == site_.snapshot_source;
-  } else if (const auto trouble = troubles_.find(name); trouble != troubles_.end()) {
-    status.trouble = trouble->second;
+  } else if (const auto problem = problems_.find(name); problem != problems_.end()) {
+    status.problem = problem->second;
   }
 }
 
 void Replica::describe_hub(PeerStatus& status) const {
   const std::string& name = status.peer.name;
-  const hub::Directory::Entry& entry = hub_->directory().entry_of(name);
+  const hub::Directory::Contact& entry = hub_->directory().contact_of(name);
   if (entry.heard_at) status.silence = site_.now - *entry.heard_at;
   status.clock_skew = entry.clock_skew;
   status.is_in_snapshot = hub_->is_in_snapshot_with(name);
-  for (const std::string* cause : {&entry.quarrel, &entry.trouble, &hub_->trouble()}) {
-    if (!cause->empty()) status.trouble = *cause;
+  for (const std::string* cause : {&entry.last_refusal, &entry.problem, &hub_->problem()}) {
+    if (!cause->empty()) status.problem = *cause;
   }
-  if (hub_->directory().is_there(name) && status.trouble.empty()) status.link = "up";
+  if (hub_->directory().is_there(name) && status.problem.empty()) status.link = "up";
 }
 
 }  // namespace joinery::replication

@@ -25,24 +25,24 @@ Replica::~Replica() = default;
 void Replica::start() {
   const Settings& settings = site_.settings;
   ledger().set_durable(site_.journal.end());
-  Standing standing = ledger().standing();
+  MemberState state = ledger().member_state();
   const bool is_its_own_cluster = ledger().applied().size() == 1 &&
                                   ledger().applied().contains(ledger().writer()) &&
-                                  standing.origin == 0;
+                                  state.origin == 0;
   if (settings.joins && is_its_own_cluster) {
     throw std::invalid_argument(
         "--join needs an empty data folder, and this one has run as a founder");
   }
-  if (standing.generation == 0 && !standing.is_joining) {
-    standing.is_joining = settings.joins;
-    standing.generation = settings.joins ? 0 : 1;
+  if (state.generation == 0 && !state.is_joining) {
+    state.is_joining = settings.joins;
+    state.generation = settings.joins ? 0 : 1;
   }
-  if (!standing.is_joining) {
-    standing.roster.seats.try_emplace(settings.name);
-    for (const std::string& name : settings.peers) standing.roster.seats.try_emplace(name);
+  if (!state.is_joining) {
+    state.roster.members.try_emplace(settings.name);
+    for (const std::string& name : settings.peers) state.roster.members.try_emplace(name);
   }
-  if (ledger().standing().generation == 0 || standing.roster != ledger().standing().roster) {
-    ledger().amend(std::move(standing));
+  if (ledger().member_state().generation == 0 || state.roster != ledger().member_state().roster) {
+    ledger().amend(std::move(state));
   }
   for (const Peer& peer : ledger().peers()) last_linked_[peer.name] = site_.now;
   step();
@@ -58,7 +58,7 @@ bool Replica::work() {
     ledger().load_chunk();
     if (!ledger().is_loading()) site_.inform("the snapshot is loaded");
   }
-  if (!ledger().has_begun() && !ledger().standing().is_joining && !ledger().is_loading()) {
+  if (!ledger().has_begun() && !ledger().member_state().is_joining && !ledger().is_loading()) {
     forgetting_.begin_round();  // So that it need not wait for those who are away to see this run.
     ledger().begin_run();
   }
@@ -70,7 +70,7 @@ bool Replica::work() {
   if (is_ready()) {
     has_more = expire();
     // Each of these may yet be merged with a write that only a tombstone keeps down.
-    const bool is_copying = checkpoint_ || !site_.transfers.empty();
+    const bool is_copying = checkpoint_ || !site_.streams.empty();
     if (!is_copying && !is_taking_snapshot()) has_more |= forgetting_.step(may_survey);
   }
   return has_more;
@@ -94,7 +94,7 @@ void Replica::review() {
   if (site_.now - backup_used_at_ > kBackupPatience) backup_.reset();
   VersionVector unneeded =
       ledger().index().oldest() ? site_.reports.held_by_all() : VersionVector();
-  for (const VersionVector* copied : site_.transfers) meet(unneeded, *copied);
+  for (const VersionVector* copied : site_.streams) meet(unneeded, *copied);
   ledger().index().trim(unneeded, site_.settings.max_journal);
   std::erase_if(site_.too_early,
                 [&](const auto& entry) { return !site_.is_too_early_for(entry.second); });
@@ -107,7 +107,7 @@ void Replica::review() {
   if (site_.is_halted() && !std::exchange(has_announced_halt_, true)) {
     site_.warn(
         fmt::format("this node has stopped replicating: {}. Stop it and run `joinery rejoin`",
-                    ledger().standing().halted_by));
+                    ledger().member_state().halted_by));
   }
 }
 
@@ -120,7 +120,7 @@ void Replica::review_links() {
     if (kept != &link) keep_one_link(*kept, link);
     if (link.is_up()) kept = &link;
     last_linked_[link.peer().name] = site_.now;
-    troubles_.erase(link.peer().name);
+    problems_.erase(link.peer().name);
     if (linked_.insert(link.peer().name).second)
       site_.inform(fmt::format("linked to {}", link.peer().name));
   }
@@ -160,17 +160,17 @@ Link& Replica::open(std::string dialed) { return links_.emplace_back(site_, std:
 
 void Replica::close(Link& link, std::string cause) {
   link.end(std::move(cause));
-  if (!link.trouble().empty()) note_trouble(link.peer().name, link.trouble());
+  if (!link.problem().empty()) note_problem(link.peer().name, link.problem());
   links_.remove_if([&](const Link& other) { return &other == &link; });
 }
 
-// The same trouble comes again with each try, and is logged once.
-void Replica::note_trouble(const std::string& peer, const std::string& trouble) {
+// The same problem comes again with each try, and is logged once.
+void Replica::note_problem(const std::string& peer, const std::string& problem) {
   if (has_link_to(peer)) return;
-  if (troubles_.size() > 2 * kMaxMembers) troubles_.clear();
+  if (problems_.size() > 2 * kMaxMembers) problems_.clear();
   linked_.erase(peer);
-  if (std::exchange(troubles_[peer], trouble) == trouble) return;
-  site_.warn(fmt::format("no link to {}: {}", peer.empty() ? "a caller" : peer, trouble));
+  if (std::exchange(problems_[peer], problem) == problem) return;
+  site_.warn(fmt::format("no link to {}: {}", peer.empty() ? "a caller" : peer, problem));
 }
 
 const Link* Replica::link_to(const std::string& peer) const {
@@ -210,7 +210,7 @@ std::uint64_t Replica::begin_backup() {
   return backup_number_ = site_.keyspace.random()() >> 16U;
 }
 
-Transfer* Replica::backup(std::uint64_t number) {
+SnapshotStream* Replica::backup(std::uint64_t number) {
   if (!backup_ || number != backup_number_) return nullptr;
   backup_used_at_ = site_.now;
   return &*backup_;
@@ -240,16 +240,16 @@ bool Replica::is_held_by(const Peer& peer, const VersionVector& batches) const {
 }
 
 void Replica::add_member(const std::string& name, std::string address) {
-  const Seat* old = ledger().standing().roster.seat_of(name);
+  const Membership* old = ledger().member_state().roster.find(name);
   site_.merge({{{name,
                  {.generation = old == nullptr ? 1 : old->generation + 1,
                   .address = std::move(address)}}}});
 }
 
 void Replica::retire_member(const std::string& name) {
-  Seat seat = ledger().standing().roster.seats.at(name);
-  seat.is_retired = true;
-  site_.merge({{{name, seat}}});
+  Membership member = ledger().member_state().roster.members.at(name);
+  member.is_retired = true;
+  site_.merge({{{name, member}}});
 }
 
 }  // namespace joinery::replication

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "replication/forgetting.hpp"
-#include "replication/link.hpp"
+#include "replication/links/link.hpp"
 
 #include <list>
 
@@ -23,7 +23,7 @@ struct PeerStatus {
   std::optional<Milliseconds> silence;
   Milliseconds clock_skew = 0;
   bool holds_up_forgetting = false;
-  std::string trouble;
+  std::string problem;
 };
 
 /// One member's side of replication: what to store, send, apply and forget. It does no I/O and
@@ -71,7 +71,7 @@ class Replica {
   void close(Link& link, std::string cause = "");
 
   /// A member could not be dialed, or a connection failed before it had a link.
-  void note_trouble(const std::string& peer, const std::string& trouble);
+  void note_problem(const std::string& peer, const std::string& problem);
   [[nodiscard]] bool has_link_to(const std::string& peer) const;
 
   /// Null unless the settings give it one.
@@ -104,7 +104,7 @@ class Replica {
   std::uint64_t begin_backup();
 
   /// Null once it has been ended, or left unused for half a minute.
-  Transfer* backup(std::uint64_t number);
+  SnapshotStream* backup(std::uint64_t number);
   void end_backup() { backup_.reset(); }
 
   void pause(const std::optional<std::string>& peer, bool is_paused);
@@ -146,7 +146,7 @@ class Replica {
   std::list<Link> links_;
   std::unique_ptr<hub::Hub> hub_;
   std::optional<Checkpoint> checkpoint_;
-  std::optional<Transfer> backup_;
+  std::optional<SnapshotStream> backup_;
   std::uint64_t backup_number_ = 0;
   Milliseconds backup_used_at_ = 0;
 
@@ -154,7 +154,7 @@ class Replica {
   Milliseconds horizon_ = 0;
   std::map<std::string, Milliseconds> last_linked_;
   std::set<std::string> linked_;
-  std::map<std::string, std::string> troubles_;
+  std::map<std::string, std::string> problems_;
   std::map<std::string, Milliseconds> holding_up_since_;
   bool has_announced_halt_ = false;
 };

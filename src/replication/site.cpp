@@ -16,26 +16,26 @@ bool Site::is_roster_agreed() const {
 }
 
 void Site::merge(const Roster& roster) {
-  Standing standing = ledger.standing();
-  standing.roster.merge(roster);
-  if (standing.roster == ledger.standing().roster) return;
-  for (const auto& [name, seat] : standing.roster.seats) {
-    const Seat* old = ledger.standing().roster.seat_of(name);
-    if (old != nullptr && *old == seat) continue;
-    inform(fmt::format("{} is {}", writer_for(name, seat.generation).name(),
-                       seat.is_retired ? "retired" : "a member"));
+  MemberState state = ledger.member_state();
+  state.roster.merge(roster);
+  if (state.roster == ledger.member_state().roster) return;
+  for (const auto& [name, member] : state.roster.members) {
+    const Membership* old = ledger.member_state().roster.find(name);
+    if (old != nullptr && *old == member) continue;
+    inform(fmt::format("{} is {}", writer_for(name, member.generation).name(),
+                       member.is_retired ? "retired" : "a member"));
   }
-  const bool is_dismissed = standing.roster.has_dismissed(settings.name, standing.generation);
-  ledger.amend(std::move(standing));
+  const bool is_dismissed = state.roster.has_dismissed(settings.name, state.generation);
+  ledger.amend(std::move(state));
   if (is_dismissed) halt(dismissal_of(settings.name));
 }
 
 void Site::halt(std::string reason) {
   if (is_halted()) return;
   note_acknowledged();
-  Standing standing = ledger.standing();
-  standing.halted_by = std::move(reason);
-  ledger.amend(std::move(standing));
+  MemberState state = ledger.member_state();
+  state.halted_by = std::move(reason);
+  ledger.amend(std::move(state));
 }
 
 void Site::note_shared(const VersionVector& vector) {
@@ -45,27 +45,28 @@ void Site::note_shared(const VersionVector& vector) {
   // A run that is unknown here came after this folder was copied, and so after all that had a link.
   const std::vector<Run>& runs = found->second;
   auto run = std::ranges::find(runs, head.run, &Run::id);
-  if (run == runs.end()) run = std::ranges::find(runs, ledger.standing().linked_start, &Run::first);
+  if (run == runs.end())
+    run = std::ranges::find(runs, ledger.member_state().linked_start, &Run::first);
   if (run == runs.end()) return;
   const std::uint64_t last =
       ++run == runs.end() ? number_in(ledger.applied(), ledger.writer()) : run->first - 1;
 
-  Standing standing = ledger.standing();
-  standing.shared = std::min(head.number, last);
-  if (standing.shared > ledger.standing().shared) ledger.amend(std::move(standing));
+  MemberState state = ledger.member_state();
+  state.shared = std::min(head.number, last);
+  if (state.shared > ledger.member_state().shared) ledger.amend(std::move(state));
 }
 
 void Site::note_acknowledged() {
-  const std::vector<Peer> peers = ledger.peers();  // Noting amends the standing, and so the list.
+  const std::vector<Peer> peers = ledger.peers();  // Noting amends the state, and so the list.
   for (const Peer& peer : peers) {
     if (const Ack* ack = reports.ack_of(peer.writer)) note_shared(ack->durable);
   }
 }
 
 void Site::note_linked() {
-  Standing standing = ledger.standing();
-  standing.linked_start = ledger.history().last_start(ledger.writer());
-  if (standing.linked_start != ledger.standing().linked_start) ledger.amend(std::move(standing));
+  MemberState state = ledger.member_state();
+  state.linked_start = ledger.history().last_start(ledger.writer());
+  if (state.linked_start != ledger.member_state().linked_start) ledger.amend(std::move(state));
 }
 
 void Site::look_for_own_fork(const VersionVector& vector) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "replication/reports.hpp"
+#include "replication/membership/reports.hpp"
 
 namespace joinery::replication {
 
@@ -59,7 +59,7 @@ struct Site {
 
   /// Stops replicating until an operator rejoins this node.
   void halt(std::string reason);
-  [[nodiscard]] bool is_halted() const { return !ledger.standing().halted_by.empty(); }
+  [[nodiscard]] bool is_halted() const { return !ledger.member_state().halted_by.empty(); }
 
   /// Halts if somebody holds batches of this node's that it has not written.
   void look_for_own_fork(const VersionVector& vector);
@@ -89,7 +89,7 @@ struct Site {
   std::uint64_t early_arrivals = 0;
   const void* snapshot_source = nullptr;  ///< Whoever is taking one. Only one is, at a time.
 
-  std::set<const VersionVector*> transfers;  ///< What each that is going out has copied so far.
+  std::set<const VersionVector*> streams;  ///< What each that is going out has copied so far.
 
   std::vector<Notice> notices;
 };

@@ -55,7 +55,7 @@ void refuse_exposure(const Options& options) {
       hosts.push_back(address->host);
   }
   for (const std::string& host : hosts) {
-    if (const auto trouble = exposure(options, host)) throw std::invalid_argument(*trouble);
+    if (const auto problem = exposure(options, host)) throw std::invalid_argument(*problem);
   }
 }
 

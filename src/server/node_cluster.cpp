@@ -61,7 +61,7 @@ std::vector<commands::Cluster::Facts> NodeCluster::peers() {
                    {"snapshot", std::int64_t{status.is_in_snapshot}},
                    {"holds_up_forgetting", std::int64_t{status.holds_up_forgetting}},
                    {"run_id", run_text(head_in(ledger().applied(), status.peer.writer).run)},
-                   {"trouble", status.trouble}});
+                   {"trouble", status.problem}});
   }
   return all;
 }
@@ -119,7 +119,7 @@ std::size_t NodeCluster::holders_of(std::uint64_t batch) {
 
 std::optional<std::string> NodeCluster::backup_part(std::uint64_t number) {
   if (const auto error = node_.disk_error()) throw Error(*error);
-  replication::Transfer* backup = node_.replica().backup(number);
+  replication::SnapshotStream* backup = node_.replica().backup(number);
   if (backup == nullptr)
     throw Error("ERR the backup has ended: another began, or it was idle for 30 seconds");
   if (backup->is_done()) {
@@ -145,16 +145,17 @@ void NodeCluster::add(const std::string& name, const std::string& address) {
   require_replicating();
   require(replication::is_member_name(name),
           "ERR a member's name is 1 to 64 letters, digits, '_', '-' and '.'");
-  const replication::Seat* seat = ledger().standing().roster.seat_of(name);
-  require(seat == nullptr || seat->is_retired,
+  const replication::Membership* member = ledger().member_state().roster.find(name);
+  require(member == nullptr || member->is_retired,
           "ERR that is a member already; to replace it, retire it first");
-  require(ledger().standing().roster.seats.size() < replication::kMaxMembers || seat != nullptr,
-          "ERR a cluster can have at most 1000 names");
+  require(
+      ledger().member_state().roster.members.size() < replication::kMaxMembers || member != nullptr,
+      "ERR a cluster can have at most 1000 names");
   if (!address.empty()) {
     const std::optional<Address> parsed = Address::parse(address);
     if (!parsed) throw Error("ERR an address is HOST:PORT, with the member's --peer-port");
-    if (const auto trouble = exposure(node_.options(), parsed->host))
-      throw Error("ERR " + *trouble);
+    if (const auto problem = exposure(node_.options(), parsed->host))
+      throw Error("ERR " + *problem);
   }
   node_.replica().add_member(name, address);
 }

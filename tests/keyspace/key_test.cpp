@@ -32,7 +32,7 @@ TEST(Key, AWriteStampedPastADeadlineStillExpires) {
   a.key(0, "k").set_deadline(100);
   a.clock().observe({.time = 500 * kMillisecond});
   a.key(0, "k").put({Kind::hash, "g"}, "2");
-  EXPECT_EQ(a.key(0, "k").members(Kind::hash).size(), 2);
+  EXPECT_EQ(a.key(0, "k").elements(Kind::hash).size(), 2);
   a.set_time(101 * kMillisecond);
   EXPECT_FALSE(a.key(0, "k").exists());
 }
@@ -92,7 +92,7 @@ TEST(Snapshot, WithTheBatchesMadeMeanwhileGivesTheKeyspace) {
   }
   send(source, copy);
   EXPECT_EQ(copy.size(0), written + 1);
-  EXPECT_EQ(copy.key(0, "set").members(Kind::set).size(), written);
+  EXPECT_EQ(copy.key(0, "set").elements(Kind::set).size(), written);
 }
 
 TEST(WallClock, FollowsAJumpBackAndItsReturnButNoJumpAhead) {

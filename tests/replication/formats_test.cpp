@@ -31,7 +31,7 @@ std::vector<std::string> messages_of_b() {
   return {message_bytes(Hello{.cluster = "joinery",
                               .name = "b",
                               .run = 77,
-                              .standing = {.generation = 1, .roster = roster}}),
+                              .state = {.generation = 1, .roster = roster}}),
           message_bytes(roster),
           message_bytes(Unwanted{{"b", "c"}}),
           data(Batch{"b", {1, 77}, VersionVector(), {batched}}),
@@ -51,15 +51,16 @@ std::vector<std::string> pieces_of_b() {
   const std::vector<std::string> messages = messages_of_b();
   const auto hello = std::get<Hello>(read_message(messages[0]));
   const std::string_view batch = std::get<Data>(read_message(messages[3])).entry.bytes;
-  const Ack ack{77, 1, hello.standing.roster.digest(), {{"b", {1, 77}}}};
+  const Ack ack{77, 1, hello.state.roster.digest(), {{"b", {1, 77}}}};
   std::vector<std::string> pieces;
   for (const hub::Body& body : std::vector<hub::Body>{
-           hub::Status{hello.standing, 1, 1'700'000'000'000, ack, {5, 6, 1}, {false, {"c"}}},
-           hub::Beat{1'700'000'001'000, 1, 2, 1'700'000'001'000, true, false},
-           hub::Question{ack.durable}, hub::Batches{{}, {batch}},
-           hub::Request{false, ack.durable, {"a"}}, hub::Parcel{1, 1, 0, true, {messages[9]}},
-           hub::Parcel{1, 1, 1, false, {messages[10]}}, hub::Receipt{1, 0},
-           hub::Complaint{1, {"that is all"}}}) {
+           hub::Status{hello.state, 1, 1'700'000'000'000, ack, {5, 6, 1}, {false, {"c"}}},
+           hub::Heartbeat{1'700'000'001'000, 1, 2, 1'700'000'001'000, true, false},
+           hub::StatusRequest{ack.durable}, hub::Batches{{}, {batch}},
+           hub::RepairRequest{false, ack.durable, {"a"}},
+           hub::RepairPart{1, 1, 0, true, {messages[9]}},
+           hub::RepairPart{1, 1, 1, false, {messages[10]}}, hub::RepairAck{1, 0},
+           hub::RefusalPost{1, {"that is all"}}}) {
     const std::string post = hub::post_bytes({{"b", 1, 77}, body});
     pieces.push_back(wire::bytes_of(hub::PieceHead{77, pieces.size(), 0, post.size()}) + post);
   }
@@ -93,7 +94,7 @@ TEST(Formats, PostsOfVersion1AreReadWhole) {
   }
   EXPECT_EQ(a.keyspace().key(0, "text").deadline(), 32'503'680'000'000);
   EXPECT_EQ(a.keyspace().key(3, "set").kind(), Kind::set);
-  EXPECT_EQ(a.replica().peer_statuses().at(0).trouble, "that is all");
+  EXPECT_EQ(a.replica().peer_statuses().at(0).problem, "that is all");
 }
 
 TEST(Formats, Version1IsReadWhole) {
@@ -106,10 +107,10 @@ TEST(Formats, Version1IsReadWhole) {
     while (link.next_message()) continue;
   }
   keyspace::Keyspace& keys = a.keyspace();
-  EXPECT_EQ(link.trouble(), "");
+  EXPECT_EQ(link.problem(), "");
   EXPECT_EQ(keys.key(0, "text").deadline(), 32'503'680'000'000);
   EXPECT_EQ(keys.key(1, "count").text().view(), "-11.99999999999999995");
-  EXPECT_EQ(keys.key(2, "hash").members(Kind::hash).size(), 1);
+  EXPECT_EQ(keys.key(2, "hash").elements(Kind::hash).size(), 1);
   EXPECT_EQ(keys.key(15, "scores").cell({Kind::zset, "m"}).score(), 1.5);
   EXPECT_EQ(keys.key(3, "set").kind(), Kind::set);
 }
@@ -122,7 +123,7 @@ TEST(Formats, NoPartOfABatchThatIsCutShortIsMerged) {
   Link& link = a.replica().open("");
   link.receive(messages[0]);
   link.receive(batch.substr(0, batch.size() - 1));
-  EXPECT_EQ(link.trouble(), "a cannot read a message: the bytes end too soon");
+  EXPECT_EQ(link.problem(), "a cannot read a message: the bytes end too soon");
   EXPECT_EQ(a.keyspace().statistics().keys, 0);
 }
 

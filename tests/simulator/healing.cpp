@@ -49,17 +49,17 @@ void Simulation::heal() {
     }
     repair();
     if (world_.now() - began < kQuiet) continue;
-    const std::optional<std::string> trouble = disagreement();
-    if (!trouble) break;
+    const std::optional<std::string> problem = disagreement();
+    if (!problem) break;
     if (world_.now() - began < kPatience) continue;
     for (Machine* member : members()) {
       for (const replication::PeerStatus& status : member->replica().peer_statuses()) {
         note(*member, "sees",
              fmt::format("{} {}, lacking {} {}", status.peer.name, status.link, status.lag_batches,
-                         status.trouble));
+                         status.problem));
       }
     }
-    throw Violation("the cluster does not settle: {}", *trouble);
+    throw Violation("the cluster does not settle: {}", *problem);
   }
   for (Machine* member : members()) check(*member);
 }
@@ -68,17 +68,18 @@ void Simulation::repair() {
   for (Machine* member : members()) {
     if (member->is_halted() && !rolled_back_) {
       throw Violation("{} has halted for no reason: {}", member->name(),
-                      member->ledger().standing().halted_by);
+                      member->ledger().member_state().halted_by);
     }
     if (member->is_halted()) rejoin(*member);
     if (!member->is_ready()) continue;
 
     // An order may have been lost with the machine that took it.
     for (const Machine& machine : world_.machines) {
-      const replication::Seat* seat = member->ledger().standing().roster.seat_of(machine.name());
+      const replication::Membership* listed =
+          member->ledger().member_state().roster.find(machine.name());
       const bool is_retired = records_[machine.name()].is_retired;
-      if (seat == nullptr && !is_retired) member->replica().add_member(machine.name(), "");
-      if (seat != nullptr && is_retired) member->replica().retire_member(machine.name());
+      if (listed == nullptr && !is_retired) member->replica().add_member(machine.name(), "");
+      if (listed != nullptr && is_retired) member->replica().retire_member(machine.name());
     }
   }
   if (rolled_back_) rejoin_those_misled();
@@ -93,7 +94,7 @@ void Simulation::rejoin_those_misled() {
   const auto is_told = [&](Machine* member) {
     return is_misled(member) &&
            std::ranges::any_of(member->replica().peer_statuses(), [](const auto& peer) {
-             return peer.trouble.find("rolled back, and") != std::string::npos;
+             return peer.problem.find("rolled back, and") != std::string::npos;
            });
   };
   if (std::ranges::none_of(members(), is_told)) return;
@@ -103,8 +104,8 @@ void Simulation::rejoin_those_misled() {
 }
 
 void Simulation::rejoin(Machine& machine) {
-  note(machine, "rejoins", machine.ledger().standing().halted_by);
-  const std::uint64_t generation = machine.ledger().standing().generation;
+  note(machine, "rejoins", machine.ledger().member_state().halted_by);
+  const std::uint64_t generation = machine.ledger().member_state().generation;
   world_.crash(machine);
   machine.prepare_rejoin(generation);
   records_[machine.name()] = {};

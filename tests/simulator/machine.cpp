@@ -27,8 +27,8 @@ void Machine::crash() {
 
 void Machine::prepare_rejoin(std::uint64_t generation) {
   disk = {};
-  disk.append(
-      replication::entry_bytes(replication::Standing{.is_joining = true, .replaces = generation}));
+  disk.append(replication::entry_bytes(
+      replication::MemberState{.is_joining = true, .replaces = generation}));
   disk.sync(disk.end());
 }
 

@@ -7,9 +7,9 @@ namespace joinery::simulator {
 using enum Write::Verb;
 
 void Write::apply_to(Reading& reading) const {
-  if (verb == put) reading[member] = number;
-  if (verb == add) reading[member] += number;
-  if (verb == Verb::remove) reading.erase(member);
+  if (verb == put) reading[element] = number;
+  if (verb == add) reading[element] += number;
+  if (verb == Verb::remove) reading.erase(element);
   if (verb == erase || verb == reset) reading.clear();
 }
 
@@ -39,7 +39,7 @@ void Model::record(Write write, const VersionVector& seen) {
 
   std::optional<Stamp> first_increment;
   for (const Write* other : earlier) {
-    if (other->verb != erase && other->member != write.member) continue;
+    if (other->verb != erase && other->element != write.element) continue;
     if (other->verb != add) first_increment.reset();
     if (other->verb == add && other->stamp.writer == write.stamp.writer)
       first_increment = other->stamp;
@@ -54,7 +54,7 @@ Reading Model::read(std::size_t key, const VersionVector& seen) const {
   for (const Write* write : writes) {
     // A site counts afresh only after an overwrite, which may still be on its way here.
     const auto counts_afresh = [&](const Write* other) {
-      return other->verb == add && other->member == write->member &&
+      return other->verb == add && other->element == write->element &&
              other->stamp.writer == write->stamp.writer && other->stamp > write->stamp;
     };
     if (write->verb != add || std::ranges::none_of(writes, counts_afresh)) write->apply_to(reading);

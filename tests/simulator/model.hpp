@@ -1,7 +1,7 @@
 #pragma once
 
 #include "keyspace/cell.hpp"
-#include "replication/version_vector.hpp"
+#include "replication/format/version_vector.hpp"
 
 #include <map>
 #include <string>
@@ -12,7 +12,7 @@ namespace joinery::simulator {
 using replication::Head;
 using replication::VersionVector;
 
-/// What a key reads as: its members' values, or under "" a string's. Every value is a number.
+/// What a key reads as: its elements' values, or under "" a string's. Every value is a number.
 using Reading = std::map<std::string, std::int64_t>;
 
 struct Write {
@@ -20,7 +20,7 @@ struct Write {
 
   Verb verb;
   std::size_t key;
-  std::string member;
+  std::string element;
   std::int64_t number = 0;
 
   Head batch;

@@ -33,15 +33,15 @@ Reading reading_of(const Key& key) {
   };
   if (kind == Kind::string) return {{"", number_in(key.text())}};
   Reading reading;
-  key.members(*kind).for_each([&](keyspace::Member member) {
-    reading[std::string(member.name())] =
-        kind == Kind::zset ? static_cast<std::int64_t>(member.score()) : number_in(member.text());
+  key.elements(*kind).for_each([&](keyspace::Element element) {
+    reading[std::string(element.name())] =
+        kind == Kind::zset ? static_cast<std::int64_t>(element.score()) : number_in(element.text());
   });
   return reading;
 }
 
 void perform(const Write& write, Kind kind, Key& key) {
-  const Place place{kind, write.member};
+  const Place place{kind, write.element};
   if (write.verb == Verb::put)
     place.is_own() ? key.set(bytes_of(kind, write.number))
                    : key.put(place, bytes_of(kind, write.number));
@@ -56,7 +56,7 @@ Write random_write(keyspace::Random& random, std::size_t key, Kind kind) {
                                      Verb::add, Verb::remove, Verb::erase};
   Write write{.verb = random() % 40 == 0 ? Verb::reset : kVerbs.at(random() % kVerbs.size()),
               .key = key};
-  if (kind != Kind::string) write.member = std::string(1, "xyz"[random() % 3]);
+  if (kind != Kind::string) write.element = std::string(1, "xyz"[random() % 3]);
   if (kind != Kind::set) write.number = static_cast<std::int64_t>(random() % 1000);
   if (kind == Kind::set && write.verb == Verb::add) write.verb = Verb::put;
   return write;
@@ -65,7 +65,7 @@ Write random_write(keyspace::Random& random, std::size_t key, Kind kind) {
 std::string describe(const Write& write, Kind kind) {
   static constexpr std::array kNames{"put", "remove", "add", "erase", "reset"};
   return fmt::format("{} {} {} {} {}", kNames.at(static_cast<std::size_t>(write.verb)),
-                     name_of(kind), write.key, write.member, write.number);
+                     name_of(kind), write.key, write.element, write.number);
 }
 
 // With the batch that is still open.

@@ -15,7 +15,7 @@ class Violation : public std::runtime_error {
       : runtime_error(fmt::format(format, std::forward<Values>(values)...)) {}
 };
 
-/// The clients. They write to a few keys, and hold what the members read to the model.
+/// The clients. They write to a few keys, and hold what the elements read to the model.
 class Workload {
  public:
   explicit Workload(keyspace::Random& random) : random_(random) {}

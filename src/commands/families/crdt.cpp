@@ -7,8 +7,8 @@
 namespace joinery::commands {
 namespace {
 
-// The kind of the cell that a member's name means: what the key reads as, or else what holds one.
-Kind kind_of_member(const Key& key, std::string_view name) {
+// The kind of the cell that an element's name means: what the key reads as, or else what holds one.
+Kind kind_of_element(const Key& key, std::string_view name) {
   if (const auto shown = key.kind(); shown && shown != Kind::string) return *shown;
   for (const Kind kind : {Kind::set, Kind::zset}) {
     if (!key.cell({kind, name}).is_blank()) return kind;
@@ -39,7 +39,7 @@ class Inspection {
   static std::vector<std::string_view> hidden_under(const Key& key) {
     std::vector<std::string_view> kinds;
     for (const Kind kind : {Kind::hash, Kind::set, Kind::zset}) {
-      if (key.kind() != kind && !key.members(kind).empty()) kinds.push_back(name_of(kind));
+      if (key.kind() != kind && !key.elements(kind).empty()) kinds.push_back(name_of(kind));
     }
     return kinds;
   }
@@ -72,7 +72,7 @@ class Inspection {
 void inspect(Call& call) {
   if (call.size() > 3) throw wrong_arity("crdt.inspect");
   const Key key = call.key(1);
-  const Place place = call.size() == 3 ? Place{kind_of_member(key, call[2]), call[2]} : Place();
+  const Place place = call.size() == 3 ? Place{kind_of_element(key, call[2]), call[2]} : Place();
   Inspection(call.reply, place.kind).write(key, key.cell(place));
 }
 

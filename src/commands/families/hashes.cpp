@@ -9,7 +9,7 @@ namespace {
 constexpr Kind kHash = Kind::hash;
 
 void reply_field(const Call& call, const Key& key, std::string_view name) {
-  const std::optional<Member> field = key.members(kHash).find(name);
+  const std::optional<Element> field = key.elements(kHash).find(name);
   field ? call.reply.bulk(field->text().view()) : call.reply.null();
 }
 
@@ -17,9 +17,9 @@ void reply_field(const Call& call, const Key& key, std::string_view name) {
 std::size_t set_fields(const Call& call) {
   call.require_pairs(2);
   Key key = call.key(1, kHash);
-  const std::size_t before = key.members(kHash).size();
+  const std::size_t before = key.elements(kHash).size();
   for (std::size_t at = 2; at < call.size(); at += 2) key.put({kHash, call[at]}, call[at + 1]);
-  return key.members(kHash).size() - before;
+  return key.elements(kHash).size() - before;
 }
 
 void set_fields_and_confirm(Call& call) {
@@ -29,7 +29,7 @@ void set_fields_and_confirm(Call& call) {
 
 void set_field_if_missing(Call& call) {
   Key key = call.key(1, kHash);
-  const bool is_missing = !key.members(kHash).find(call[2]);
+  const bool is_missing = !key.elements(kHash).find(call[2]);
   if (is_missing) key.put({kHash, call[2]}, call[3]);
   call.reply.integer(is_missing);
 }
@@ -45,9 +45,9 @@ void get_fields(Call& call) {
 template <bool Names, bool Values>
 void list_fields(Call& call) {
   const Key key = call.key(1, kHash);
-  const Members fields = key.members(kHash);
+  const Elements fields = key.elements(kHash);
   Names&& Values ? call.reply.map(fields.size()) : call.reply.array(fields.size());
-  fields.for_each([&](Member field) {
+  fields.for_each([&](Element field) {
     if (Names) call.reply.bulk(field.name());
     if (Values) call.reply.bulk(field.text().view());
   });
@@ -75,21 +75,22 @@ void add_float_to_field(Call& call) {
 
 Family hash_commands() {
   static constexpr auto kCommands = std::to_array<Command>({
-      {"hdel", -3, remove_members<kHash>, kWrites, kKeyAndMember},
-      {"hexists", 3, has_member<kHash>, kReads, kKeyAndMember},
-      {"hget", 3, get_field, kReads, kKeyAndMember},
+      {"hdel", -3, remove_elements<kHash>, kWrites, kKeyAndElement},
+      {"hexists", 3, has_element<kHash>, kReads, kKeyAndElement},
+      {"hget", 3, get_field, kReads, kKeyAndElement},
       {"hgetall", 2, list_fields<true, true>, kReads, kOneKey},
-      {"hincrby", 4, add_to_field, kGrows, kKeyAndMember},
-      {"hincrbyfloat", 4, add_float_to_field, kGrows, kKeyAndMember},
+      {"hincrby", 4, add_to_field, kGrows, kKeyAndElement},
+      {"hincrbyfloat", 4, add_float_to_field, kGrows, kKeyAndElement},
       {"hkeys", 2, list_fields<true, false>, kReads, kOneKey},
-      {"hlen", 2, count_members<kHash>, kReads, kOneKey},
-      {"hmget", -3, get_fields, kReads, kKeyAndMember},
-      {"hmset", -4, set_fields_and_confirm, kGrows, kKeyAndMember},
-      {"hrandfield", -2, [](Call& call) { random_members(call, kHash); }, kReads, kOneKey},
-      {"hscan", -3, [](Call& call) { scan_members(call, kHash); }, kReads, kOneKey},
-      {"hset", -4, [](Call& call) { call.reply.integer(set_fields(call)); }, kGrows, kKeyAndMember},
-      {"hsetnx", 4, set_field_if_missing, kGrows, kKeyAndMember},
-      {"hstrlen", 3, field_length, kReads, kKeyAndMember},
+      {"hlen", 2, count_elements<kHash>, kReads, kOneKey},
+      {"hmget", -3, get_fields, kReads, kKeyAndElement},
+      {"hmset", -4, set_fields_and_confirm, kGrows, kKeyAndElement},
+      {"hrandfield", -2, [](Call& call) { random_elements(call, kHash); }, kReads, kOneKey},
+      {"hscan", -3, [](Call& call) { scan_elements(call, kHash); }, kReads, kOneKey},
+      {"hset", -4, [](Call& call) { call.reply.integer(set_fields(call)); }, kGrows,
+       kKeyAndElement},
+      {"hsetnx", 4, set_field_if_missing, kGrows, kKeyAndElement},
+      {"hstrlen", 3, field_length, kReads, kKeyAndElement},
       {"hvals", 2, list_fields<false, true>, kReads, kOneKey},
   });
   return kCommands;

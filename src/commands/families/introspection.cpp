@@ -70,7 +70,7 @@ void list_keys_of(Call& call) {
   const Words words = call.words.subspan(2);
   const Command* command = command_named(words[0]);
   if (command == nullptr) throw Error("ERR Invalid command specified");
-  const auto [first, last, step, count_at, member] = command->keys;
+  const auto [first, last, step, count_at, element] = command->keys;
   require(first != 0 || count_at != 0, "ERR The command has no key arguments");
   require(command->takes(words.size()), "ERR Invalid number of arguments specified for command");
 

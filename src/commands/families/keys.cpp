@@ -38,11 +38,11 @@ void copy_over(const Key& source, Key& target) {
     return;
   }
   target.erase();
-  source.members(kind).for_each([&](Member member) {
+  source.elements(kind).for_each([&](Element element) {
     if (kind == Kind::zset) {
-      target.put({kind, member.name()}, keyspace::ScoreBytes(member.score()).view());
+      target.put({kind, element.name()}, keyspace::ScoreBytes(element.score()).view());
     } else {
-      target.put({kind, member.name()}, member.text().view());
+      target.put({kind, element.name()}, element.text().view());
     }
   });
   if (source.deadline()) target.set_deadline(source.deadline());

@@ -7,35 +7,35 @@ namespace {
 
 constexpr Kind kSet = Kind::set;
 
-void add_members(Call& call) {
+void add_elements(Call& call) {
   Key key = call.key(1, kSet);
-  const std::size_t before = key.members(kSet).size();
+  const std::size_t before = key.elements(kSet).size();
   for (const std::string_view name : call.words.subspan(2)) key.put({kSet, name}, "");
-  call.reply.integer(key.members(kSet).size() - before);
+  call.reply.integer(key.elements(kSet).size() - before);
 }
 
-void list_members(Call& call) {
+void list_elements(Call& call) {
   const Key key = call.key(1, kSet);
-  call.reply.set(key.members(kSet).size());
-  key.members(kSet).for_each([&](Member member) { call.reply.bulk(member.name()); });
+  call.reply.set(key.elements(kSet).size());
+  key.elements(kSet).for_each([&](Element element) { call.reply.bulk(element.name()); });
 }
 
-void has_members(Call& call) {
+void has_elements(Call& call) {
   const Key key = call.key(1, kSet);
   call.reply.array(call.size() - 2);
   for (const std::string_view name : call.words.subspan(2)) {
-    call.reply.integer(key.members(kSet).find(name).has_value());
+    call.reply.integer(key.elements(kSet).find(name).has_value());
   }
 }
 
-void move_member(Call& call) {
+void move_element(Call& call) {
   if (!call.key(1).exists()) {
     call.reply.integer(0);
     return;
   }
   Key source = call.key(1, kSet);
   Key target = call.key(2, kSet);
-  const bool is_there = source.members(kSet).find(call[3]).has_value();
+  const bool is_there = source.elements(kSet).find(call[3]).has_value();
   if (is_there && call[1] != call[2]) {
     source.remove({kSet, call[3]});
     target.put({kSet, call[3]}, "");
@@ -43,14 +43,14 @@ void move_member(Call& call) {
   call.reply.integer(is_there);
 }
 
-void pop_members(Call& call) {
+void pop_elements(Call& call) {
   require(call.size() <= 3, kSyntaxError);
   const bool has_count = call.size() == 3;
   const std::size_t count = has_count ? call.at_least(0, 2, kNotPositive) : 1;
   Key key = call.key(1, kSet);
   std::vector<std::string> names;
-  for (const Member member : sample(key.members(kSet), count, call.keyspace.random())) {
-    names.emplace_back(member.name());
+  for (const Element element : sample(key.elements(kSet), count, call.keyspace.random())) {
+    names.emplace_back(element.name());
   }
   if (has_count) call.reply.set(names.size());
   if (!has_count && names.empty()) call.reply.null();
@@ -77,7 +77,7 @@ void store_combined_sets(Call& call) {
   call.reply.integer(names.size());
 }
 
-void count_common_members(Call& call) {
+void count_common_elements(Call& call) {
   const std::size_t count = call.at_least(1, 1, "ERR numkeys should be greater than 0");
   require(count <= call.size() - 2, "ERR Number of keys can't be greater than number of args");
   const std::size_t limit = cardinality_limit(call, 2 + count);
@@ -88,21 +88,21 @@ void count_common_members(Call& call) {
 
 Family set_commands() {
   static constexpr auto kCommands = std::to_array<Command>({
-      {"sadd", -3, add_members, kGrows, kKeyAndMember},
-      {"scard", 2, count_members<kSet>, kReads, kOneKey},
+      {"sadd", -3, add_elements, kGrows, kKeyAndElement},
+      {"scard", 2, count_elements<kSet>, kReads, kOneKey},
       {"sdiff", -2, combine_sets<Operation::subtract>, kReads, kAllKeys},
       {"sdiffstore", -3, store_combined_sets<Operation::subtract>, kGrows, kAllKeys},
       {"sinter", -2, combine_sets<Operation::intersect>, kReads, kAllKeys},
-      {"sintercard", -3, count_common_members, kReads, {.count_at = 1}},
+      {"sintercard", -3, count_common_elements, kReads, {.count_at = 1}},
       {"sinterstore", -3, store_combined_sets<Operation::intersect>, kGrows, kAllKeys},
-      {"sismember", 3, has_member<kSet>, kReads, kKeyAndMember},
-      {"smembers", 2, list_members, kReads, kOneKey},
-      {"smismember", -3, has_members, kReads, kOneKey},
-      {"smove", 4, move_member, kWrites, kTwoKeys},
-      {"spop", -2, pop_members, kWrites, kOneKey},
-      {"srandmember", -2, [](Call& call) { random_members(call, kSet); }, kReads, kOneKey},
-      {"srem", -3, remove_members<kSet>, kWrites, kKeyAndMember},
-      {"sscan", -3, [](Call& call) { scan_members(call, kSet); }, kReads, kOneKey},
+      {"sismember", 3, has_element<kSet>, kReads, kKeyAndElement},
+      {"smembers", 2, list_elements, kReads, kOneKey},
+      {"smismember", -3, has_elements, kReads, kOneKey},
+      {"smove", 4, move_element, kWrites, kTwoKeys},
+      {"spop", -2, pop_elements, kWrites, kOneKey},
+      {"srandmember", -2, [](Call& call) { random_elements(call, kSet); }, kReads, kOneKey},
+      {"srem", -3, remove_elements<kSet>, kWrites, kKeyAndElement},
+      {"sscan", -3, [](Call& call) { scan_elements(call, kSet); }, kReads, kOneKey},
       {"sunion", -2, combine_sets<Operation::unite>, kReads, kAllKeys},
       {"sunionstore", -3, store_combined_sets<Operation::unite>, kGrows, kAllKeys},
   });

@@ -50,9 +50,9 @@ class Combination {
   [[nodiscard]] bool with_scores() const { return with_scores_; }
 
   [[nodiscard]] std::vector<Scored> result() const {
-    std::vector<Scored> members = operation_ == Operation::unite ? united() : filtered();
-    std::ranges::sort(members, std::less());
-    return members;
+    std::vector<Scored> elements = operation_ == Operation::unite ? united() : filtered();
+    std::ranges::sort(elements, std::less());
+    return elements;
   }
 
  private:
@@ -63,8 +63,8 @@ class Combination {
     return sum_of;
   }
 
-  static double weighted(const Operand& operand, Member member) {
-    return operand.weight * (operand.key.kind() == Kind::set ? 1 : member.score());
+  static double weighted(const Operand& operand, Element element) {
+    return operand.weight * (operand.key.kind() == Kind::set ? 1 : element.score());
   }
 
   // Redis takes the smallest first, which decides how a sum is rounded.
@@ -73,39 +73,39 @@ class Combination {
     order.reserve(operands_.size());
     for (const Operand& operand : operands_) order.push_back(&operand);
     std::ranges::sort(order, {},
-                      [](const Operand* o) { return std::pair(o->members().size(), o); });
+                      [](const Operand* o) { return std::pair(o->elements().size(), o); });
     return order;
   }
 
   [[nodiscard]] std::vector<Scored> united() const {
     std::unordered_map<std::string_view, double> scores;
     for (const Operand* operand : by_size()) {
-      operand->members().for_each([&](Member member) {
-        const double score = or_zero(weighted(*operand, member));
-        const auto [found, is_new] = scores.try_emplace(member.name(), score);
+      operand->elements().for_each([&](Element element) {
+        const double score = or_zero(weighted(*operand, element));
+        const auto [found, is_new] = scores.try_emplace(element.name(), score);
         if (!is_new) found->second = aggregate_(found->second, score);
       });
     }
-    std::vector<Scored> members;
-    members.reserve(scores.size());
-    for (const auto& [name, score] : scores) members.push_back({score, std::string(name)});
-    return members;
+    std::vector<Scored> elements;
+    elements.reserve(scores.size());
+    for (const auto& [name, score] : scores) elements.push_back({score, std::string(name)});
+    return elements;
   }
 
   [[nodiscard]] std::vector<Scored> filtered() const {
     const std::vector<const Operand*> order = by_size();
-    std::vector<Scored> members;
+    std::vector<Scored> elements;
     for (const std::string_view name : combine(operation_, operands_)) {
       std::optional<double> score;
       for (const Operand* operand : order) {
-        const std::optional<Member> member = operand->members().find(name);
-        if (!member) continue;
-        const double own = weighted(*operand, *member);
+        const std::optional<Element> element = operand->elements().find(name);
+        if (!element) continue;
+        const double own = weighted(*operand, *element);
         score = score ? aggregate_(*score, own) : or_zero(own);
       }
-      members.push_back({score.value_or(0), std::string(name)});
+      elements.push_back({score.value_or(0), std::string(name)});
     }
-    return members;
+    return elements;
   }
 
   Operation operation_;

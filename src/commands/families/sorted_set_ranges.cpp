@@ -10,12 +10,12 @@ namespace {
 
 enum class By : std::uint8_t { rank, score, name };
 
-// One end of a range: it gives the number of members that lie before it.
-using Bound = std::function<std::size_t(const Members&)>;
+// One end of a range: it gives the number of elements that lie before it.
+using Bound = std::function<std::size_t(const Elements&)>;
 
 Bound rank_bound(std::int64_t index, bool is_upper) {
-  return [=](const Members& members) {
-    const auto size = static_cast<std::int64_t>(members.size());
+  return [=](const Elements& elements) {
+    const auto size = static_cast<std::int64_t>(elements.size());
     const std::int64_t rank = index < 0 ? index + size : std::min(index, size);
     return static_cast<std::size_t>(std::clamp<std::int64_t>(rank + (is_upper ? 1 : 0), 0, size));
   };
@@ -25,21 +25,22 @@ Bound score_bound(std::string_view text, bool is_upper) {
   const bool is_open = text.starts_with('(');
   const std::optional<double> bound = to_score_bound(text.substr(is_open ? 1 : 0));
   if (!bound) throw Error("ERR min or max is not a float");
-  return [bound = *bound, is_after = is_open != is_upper](const Members& members) {
-    return members.count_before(
+  return [bound = *bound, is_after = is_open != is_upper](const Elements& elements) {
+    return elements.count_before(
         [&](std::string_view, double score) { return is_after ? score <= bound : score < bound; });
   };
 }
 
 Bound name_bound(std::string_view text, bool is_upper) {
   if (text == "-" || text == "+") {
-    return [is_last = text == "+"](const Members& members) { return is_last ? members.size() : 0; };
+    return
+        [is_last = text == "+"](const Elements& elements) { return is_last ? elements.size() : 0; };
   }
   require(text.starts_with('(') || text.starts_with('['),
           "ERR min or max not valid string range item");
   return [bound = text.substr(1),
-          is_after = text.starts_with('(') != is_upper](const Members& members) {
-    return members.count_before(
+          is_after = text.starts_with('(') != is_upper](const Elements& elements) {
+    return elements.count_before(
         [&](std::string_view name, double) { return is_after ? name <= bound : name < bound; });
   };
 }
@@ -60,11 +61,11 @@ class Range {
   }
 
   [[nodiscard]] Ranks in(const Key& key) const {
-    const Members members = key.members(kSortedSet);
-    const std::size_t begin = lower_(members);
-    const std::size_t end = std::max(begin, upper_(members));
+    const Elements elements = key.elements(kSortedSet);
+    const std::size_t begin = lower_(elements);
+    const std::size_t end = std::max(begin, upper_(elements));
     if (by_ == By::rank && is_reversed_)
-      return {members.size() - end, members.size() - begin, true};
+      return {elements.size() - end, elements.size() - begin, true};
     return {begin, end, is_reversed_};
   }
 
@@ -121,8 +122,9 @@ void select_range(const Call& call, Query query) {
   const Range range(call, key_at + 1, query.by.value_or(By::rank),
                     query.is_reversed.value_or(false));
   const Key key = call.key(key_at, kSortedSet);
-  const std::vector<Scored> members = members_at(key, query.limited(range.in(key)));
-  query.stores ? store_scored(call, members) : reply_scored(call.reply, members, query.with_scores);
+  const std::vector<Scored> elements = elements_at(key, query.limited(range.in(key)));
+  query.stores ? store_scored(call, elements)
+               : reply_scored(call.reply, elements, query.with_scores);
 }
 
 template <By Order, bool Reversed>
@@ -140,9 +142,9 @@ template <By Order>
 void remove_range(Call& call) {
   const Range range(call, 2, Order);
   Key key = call.key(1, kSortedSet);
-  const std::vector<Scored> members = members_at(key, range.in(key));
-  remove_scored(key, members);
-  call.reply.integer(members.size());
+  const std::vector<Scored> elements = elements_at(key, range.in(key));
+  remove_scored(key, elements);
+  call.reply.integer(elements.size());
 }
 
 }  // namespace

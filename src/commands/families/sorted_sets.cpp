@@ -44,8 +44,8 @@ AddOptions add_options(const Call& call) {
 }
 
 std::optional<double> score_of(const Key& key, std::string_view name) {
-  const std::optional<Member> member = key.members(kSortedSet).find(name);
-  return member ? std::optional(member->score()) : std::nullopt;
+  const std::optional<Element> element = key.elements(kSortedSet).find(name);
+  return element ? std::optional(element->score()) : std::nullopt;
 }
 
 void add_to_score(const Call& call, const AddOptions& options) {
@@ -108,17 +108,17 @@ void get_rank(Call& call) {
     call.reply.null();
     return;
   }
-  const Members members = key.members(kSortedSet);
-  const std::size_t rank = members.count_before([&](std::string_view name, double score) {
+  const Elements elements = key.elements(kSortedSet);
+  const std::size_t rank = elements.count_before([&](std::string_view name, double score) {
     return std::pair(score, name) < std::pair(*own, call[2]);
   });
-  call.reply.integer(Reversed ? members.size() - 1 - rank : rank);
+  call.reply.integer(Reversed ? elements.size() - 1 - rank : rank);
 }
 
 std::vector<Scored> outermost(const Key& key, std::size_t count, bool are_highest) {
-  const std::size_t size = key.members(kSortedSet).size();
+  const std::size_t size = key.elements(kSortedSet).size();
   count = std::min(count, size);
-  return members_at(key, are_highest ? Ranks{size - count, size, true} : Ranks{0, count});
+  return elements_at(key, are_highest ? Ranks{size - count, size, true} : Ranks{0, count});
 }
 
 template <bool Highest>
@@ -169,19 +169,19 @@ void pop_from_first(Call& call) {
 
 Family sorted_set_commands() {
   static constexpr auto kCommands = std::to_array<Command>({
-      {"zadd", -4, add_scored, kGrows, kKeyScoreAndMember},
-      {"zcard", 2, count_members<kSortedSet>, kReads, kOneKey},
-      {"zincrby", 4, add_scored, kGrows, kKeyScoreAndMember},
+      {"zadd", -4, add_scored, kGrows, kKeyScoreAndElement},
+      {"zcard", 2, count_elements<kSortedSet>, kReads, kOneKey},
+      {"zincrby", 4, add_scored, kGrows, kKeyScoreAndElement},
       {"zmpop", -4, pop_from_first, kWrites, {.count_at = 1}},
       {"zmscore", -3, get_scores, kReads, kOneKey},
       {"zpopmax", -2, pop_scored<true>, kWrites, kOneKey},
       {"zpopmin", -2, pop_scored<false>, kWrites, kOneKey},
-      {"zrandmember", -2, [](Call& call) { random_members(call, kSortedSet); }, kReads, kOneKey},
-      {"zrank", 3, get_rank<false>, kReads, kKeyAndMember},
-      {"zrem", -3, remove_members<kSortedSet>, kWrites, kKeyAndMember},
-      {"zrevrank", 3, get_rank<true>, kReads, kKeyAndMember},
-      {"zscan", -3, [](Call& call) { scan_members(call, kSortedSet); }, kReads, kOneKey},
-      {"zscore", 3, get_score, kReads, kKeyAndMember},
+      {"zrandmember", -2, [](Call& call) { random_elements(call, kSortedSet); }, kReads, kOneKey},
+      {"zrank", 3, get_rank<false>, kReads, kKeyAndElement},
+      {"zrem", -3, remove_elements<kSortedSet>, kWrites, kKeyAndElement},
+      {"zrevrank", 3, get_rank<true>, kReads, kKeyAndElement},
+      {"zscan", -3, [](Call& call) { scan_elements(call, kSortedSet); }, kReads, kOneKey},
+      {"zscore", 3, get_score, kReads, kKeyAndElement},
   });
   return kCommands;
 }

@@ -8,7 +8,7 @@ namespace joinery::commands {
 namespace {
 
 void reply_string(const Call& call, const Key& key) {
-  key.entry().cell.exists() ? call.reply.bulk(key.text().view()) : call.reply.null();
+  key.own().cell.exists() ? call.reply.bulk(key.text().view()) : call.reply.null();
 }
 
 void require_length(const Call& call, std::size_t length) {

@@ -19,11 +19,12 @@ void Announcer::step(const Bookmark& bookmark) {
            static_cast<Milliseconds>(site_.keyspace.random()() %
                                      static_cast<std::uint64_t>(time / 4));
   };
-  const bool has_arrived = !posted_ || posted_->standing.generation != ledger.standing().generation;
+  const bool has_arrived =
+      !posted_ || posted_->state.generation != ledger.member_state().generation;
   // Until it is loaded, a snapshot is durable and yet cannot be read.
   if (!ledger.is_loading()) {
     const bool is_urgent =
-        has_arrived || posted_->standing.halted_by != ledger.standing().halted_by ||
+        has_arrived || posted_->state.halted_by != ledger.member_state().halted_by ||
         posted_->pauses != site_.pauses || posted_->ack.roster != ledger.durable().roster ||
         posted_->ack.start != ledger.durable().start;
     if (!is_urgent && !news_due_ &&
@@ -47,8 +48,8 @@ void Announcer::take_leave(const Bookmark& bookmark) {
 
 Status Announcer::status(const Bookmark& bookmark) {
   const Ledger& ledger = site_.ledger;
-  return {ledger.standing(), ++site_.serial, ledger.durable_time(),
-          ledger.durable(),  bookmark,       site_.pauses};
+  return {ledger.member_state(), ++site_.serial, ledger.durable_time(),
+          ledger.durable(),      bookmark,       site_.pauses};
 }
 
 void Announcer::post_status(const Bookmark& bookmark) {
@@ -57,7 +58,7 @@ void Announcer::post_status(const Bookmark& bookmark) {
   news_due_.reset();
 }
 
-void Announcer::beat(const std::string& to, Beat beat) {
+void Announcer::beat(const std::string& to, Heartbeat beat) {
   if (!posted_ || site_.is_halted()) return;
   beat.wall_time = site_.keyspace.now();
   beat.status = posted_->serial;
@@ -68,7 +69,7 @@ void Announcer::beat(const std::string& to, Beat beat) {
   outbox_.post(Lane::live, to, beat);
 }
 
-void Announcer::take(const std::string& asker, const Question& question) {
+void Announcer::take(const std::string& asker, const StatusRequest& question) {
   join(asked_.try_emplace(asker, Asked{question.batches}).first->second.latest, question.batches);
 }
 

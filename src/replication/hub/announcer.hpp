@@ -21,10 +21,10 @@ class Announcer {
   /// Its last status, and then that it is leaving.
   void take_leave(const Bookmark& bookmark);
 
-  void take(const std::string& asker, const Question& question);
+  void take(const std::string& asker, const StatusRequest& question);
 
   /// Tells one member, or with no name all, that this one is there.
-  void beat(const std::string& to, Beat beat = {});
+  void beat(const std::string& to, Heartbeat beat = {});
 
  private:
   // The oldest is kept, or a stream of questions would put every answer off.

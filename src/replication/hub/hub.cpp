@@ -1,7 +1,7 @@
 #include "replication/hub/hub.hpp"
 
 #include "replication/hub/pace.hpp"
-#include "replication/intake.hpp"
+#include "replication/receiving/intake.hpp"
 
 #include <fmt/core.h>
 #include <boost/hana/functional/overload.hpp>
@@ -16,18 +16,18 @@ constexpr Milliseconds kReviewInterval = 10;
 void Hub::connect(std::size_t max_payload) {
   outbox_.restart(max_payload);
   announcer_.start_over();
-  mender_.start_over();
-  trouble_.clear();
+  repair_requester_.start_over();
+  problem_.clear();
 }
 
 void Hub::disconnect(const std::string& cause) {
   outbox_.restart(0);
   publisher_.go_on_from(publisher_.published());
-  errands_.clear();
+  repairs_.clear();
   directory_.lose_sight_of_all();
   for (Reading& each : readings_)
     each.is_drained = each.has_been_drained = each.was_drained = false;
-  trouble_ = plain(cause);
+  problem_ = plain(cause);
 }
 
 void Hub::note_loss(Loss loss) {
@@ -37,7 +37,7 @@ void Hub::note_loss(Loss loss) {
   }
   publisher_.start_over();
   announcer_.start_over();
-  mender_.start_over();
+  repair_requester_.start_over();
   if (loss != Loss::sequence) return;
   for (Reading& each : readings_) each.place = 0;
   safe_ = unsafe_ = {};
@@ -45,9 +45,9 @@ void Hub::note_loss(Loss loss) {
 
 std::optional<std::uint64_t> Hub::start_of(Lane lane) const {
   if (lane == Lane::status) return 0;
-  const Standing& standing = site_.ledger.standing();
+  const MemberState& state = site_.ledger.member_state();
   const bool is_ready =
-      is_speaking() && standing.generation != 0 && (lane == Lane::mail || !standing.is_joining);
+      is_speaking() && state.generation != 0 && (lane == Lane::mail || !state.is_joining);
   return is_ready ? std::optional(reading(lane).place) : std::nullopt;
 }
 
@@ -64,7 +64,7 @@ void Hub::receive(Lane lane, std::string_view piece, std::uint64_t place) {
   reading(lane).place = place;
   if (lane == Lane::live && !is_speaking()) return;
   try {
-    if (const auto bytes = reading(lane).assembler.add(piece, site_.now))
+    if (const auto bytes = reading(lane).reassembler.add(piece, site_.now))
       take(lane, read_post(*bytes));
   } catch (const DecodeError& error) {
     if (std::exchange(unreadable_, error.what()) != error.what())
@@ -85,25 +85,25 @@ void Hub::take(Lane lane, const Post& post) {
              directory_.admits(sender)) {
     std::visit(boost::hana::overload(
                    [](const Status&) {},
-                   [&](const Beat& beat) {
+                   [&](const Heartbeat& beat) {
                      directory_.take(sender, beat);
                      if (beat.has_arrived) announcer_.beat(sender.name);
                    },
-                   [&](const Question& question) { announcer_.take(sender.name, question); },
+                   [&](const StatusRequest& question) { announcer_.take(sender.name, question); },
                    [&](const Batches& batches) { receiver_.take(sender, batches); },
-                   [&](const Parcel& parcel) { receiver_.take(sender, parcel); },
-                   [&](const Request& request) { errands_.take(sender, request); },
-                   [&](const Receipt& receipt) { errands_.take(sender, receipt); },
-                   [&](const Complaint& complaint) { directory_.take(sender, complaint); }),
+                   [&](const RepairPart& part) { receiver_.take(sender, part); },
+                   [&](const RepairRequest& request) { repairs_.take(sender, request); },
+                   [&](const RepairAck& receipt) { repairs_.take(sender, receipt); },
+                   [&](const RefusalPost& refused) { directory_.take(sender, refused); }),
                post.body);
   }
 }
 
 // From an earlier run, or from another node that has this one's name.
 void Hub::take_own(const Sender& sender, const Status& status) {
-  const Standing& standing = site_.ledger.standing();
-  const bool is_own = standing.generation != 0 && sender.generation == standing.generation &&
-                      sender.origin == standing.origin && status.standing.halted_by.empty();
+  const MemberState& state = site_.ledger.member_state();
+  const bool is_own = state.generation != 0 && sender.generation == state.generation &&
+                      sender.origin == state.origin && status.state.halted_by.empty();
   if (is_own) site_.look_for_own_fork(status.ack.durable);
   if (is_speaking()) {
     if (!site_.is_halted()) announcer_.renew();  // It has taken the place of this node's.
@@ -123,18 +123,18 @@ void Hub::step() {
 
 void Hub::review() {
   next_review_ = site_.now + kReviewInterval;
-  for (Reading& each : readings_) each.assembler.review(site_.now);
+  for (Reading& each : readings_) each.reassembler.review(site_.now);
   receiver_.review(reading(Lane::mail).is_drained);
   if (!is_speaking() || site_.is_halted()) return;
   directory_.review();
-  errands_.review();
+  repairs_.review();
 
   // A newcomer's snapshot will hold what is on the hub now.
-  const bool is_joining = site_.ledger.standing().is_joining;
+  const bool is_joining = site_.ledger.member_state().is_joining;
   if (is_joining && site_.snapshot_source == nullptr)
     reading(Lane::batches).place = reading(Lane::status).place;
   if (reading(Lane::mail).was_drained && (is_joining || reading(Lane::batches).was_drained) &&
-      mender_.review()) {
+      repair_requester_.review()) {
     for (Reading& each : readings_) each.was_drained = each.is_drained;
   }
 }
@@ -143,11 +143,11 @@ std::optional<Piece> Hub::next_piece() {
   if (!is_speaking()) return std::nullopt;
   if (outbox_.has_room() && !has_taken_leave_) {
     // A later request may replace one that waited for this node.
-    const bool may_run_errands = reading(Lane::mail).has_been_drained && !is_leaving_;
-    is_errands_turn_ = !is_errands_turn_;
+    const bool may_run_repairs = reading(Lane::mail).has_been_drained && !is_leaving_;
+    is_repairs_turn_ = !is_repairs_turn_;
     const bool has_posted =
-        !site_.is_halted() && ((may_run_errands && is_errands_turn_ && errands_.step()) ||
-                               publisher_.step() || (may_run_errands && errands_.step()));
+        !site_.is_halted() && ((may_run_repairs && is_repairs_turn_ && repairs_.step()) ||
+                               publisher_.step() || (may_run_repairs && repairs_.step()));
     const bool is_durable = site_.ledger.durable_extent() >= site_.journal.end();
     if (is_leaving_ && !has_posted && is_durable && outbox_.is_empty()) {
       has_taken_leave_ = true;
@@ -161,7 +161,7 @@ Bookmark Hub::bookmark() {
   for (int round = 0; round < 2 && site_.ledger.durable_extent() >= unsafe_until_; ++round) {
     safe_ = unsafe_;
     unsafe_.batches = reading(Lane::batches).place;
-    if (site_.snapshot_source == nullptr && errands_.is_empty())
+    if (site_.snapshot_source == nullptr && repairs_.is_empty())
       unsafe_.mail = reading(Lane::mail).place;
     unsafe_until_ = site_.journal.end();
   }
@@ -172,7 +172,7 @@ void Hub::ask_about(std::uint64_t batch) {
   if (!is_speaking() || (batch <= asked_about_ && site_.now - asked_at_ < Pace(site_).beat)) return;
   asked_about_ = std::max(asked_about_, batch);
   asked_at_ = site_.now;
-  outbox_.post(Lane::live, "", Question{{{site_.ledger.writer(), {batch}}}});
+  outbox_.post(Lane::live, "", StatusRequest{{{site_.ledger.writer(), {batch}}}});
 }
 
 }  // namespace joinery::replication::hub

@@ -1,10 +1,10 @@
 #pragma once
 
 #include "replication/hub/announcer.hpp"
-#include "replication/hub/errands.hpp"
-#include "replication/hub/mender.hpp"
 #include "replication/hub/pieces.hpp"
 #include "replication/hub/publisher.hpp"
+#include "replication/hub/repair_requester.hpp"
+#include "replication/hub/repair_sender.hpp"
 
 namespace joinery::replication::hub {
 
@@ -54,14 +54,14 @@ class Hub {
 
   [[nodiscard]] const Directory& directory() const { return directory_; }
   [[nodiscard]] bool is_in_snapshot_with(const std::string& name) const {
-    return errands_.is_sending_snapshot_to(name) || receiver_.snapshot_sender() == name;
+    return repairs_.is_sending_snapshot_to(name) || receiver_.snapshot_sender() == name;
   }
   /// Why it is not connected.
-  [[nodiscard]] const std::string& trouble() const { return trouble_; }
+  [[nodiscard]] const std::string& problem() const { return problem_; }
 
  private:
   struct Reading {
-    Assembler assembler;
+    Reassembler reassembler;
     std::uint64_t place = 0;
     bool is_drained = false;
     bool has_been_drained = false;  // Since it connected.
@@ -86,14 +86,14 @@ class Hub {
   Directory directory_{site_, outbox_};
   Announcer announcer_{site_, outbox_};
   Publisher publisher_{site_, outbox_};
-  Errands errands_{site_, outbox_, directory_};
+  RepairSender repairs_{site_, outbox_, directory_};
   Receiver receiver_{site_, outbox_, directory_};
-  Mender mender_{site_, outbox_, directory_, receiver_};
+  RepairRequester repair_requester_{site_, outbox_, directory_, receiver_};
 
   std::array<Reading, kStoredLanes.size() + 1> readings_;
   bool has_spoken_ = false;
-  bool is_errands_turn_ = false;
-  std::string trouble_ = "the hub has not been reached yet";
+  bool is_repairs_turn_ = false;
+  std::string problem_ = "the hub has not been reached yet";
   std::string unreadable_;
 
   Bookmark safe_;    // All before it is durable.

@@ -20,8 +20,8 @@ void Outbox::restart(std::size_t max_payload) {
 }
 
 void Outbox::post(Lane lane, std::string to, Body body, std::function<void()> when_stored) {
-  const Standing& standing = site_.ledger.standing();
-  Sender sender{site_.settings.name, standing.generation, site_.ledger.run(), standing.origin,
+  const MemberState& state = site_.ledger.member_state();
+  Sender sender{site_.settings.name, state.generation, site_.ledger.run(), state.origin,
                 site_.has_logical_clock()};
   (lane == Lane::live ? live_ : stored_)
       .push_back({lane, std::move(to), post_bytes({std::move(sender), std::move(body)}),

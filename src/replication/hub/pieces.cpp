@@ -7,7 +7,7 @@ constexpr Milliseconds kPatience = 60'000;
 
 }  // namespace
 
-std::optional<std::string_view> Assembler::add(std::string_view piece, Milliseconds now) {
+std::optional<std::string_view> Reassembler::add(std::string_view piece, Milliseconds now) {
   std::string().swap(whole_);
   keyspace::ByteReader in(piece);
   const auto head = wire::take<PieceHead>(in);
@@ -27,7 +27,7 @@ std::optional<std::string_view> Assembler::add(std::string_view piece, Milliseco
   return whole_ = std::move(partials_.extract(found).mapped().bytes);
 }
 
-void Assembler::review(Milliseconds now) {
+void Reassembler::review(Milliseconds now) {
   std::string().swap(whole_);
   std::erase_if(partials_, [&](const auto& entry) { return now - entry.second.at > kPatience; });
 }

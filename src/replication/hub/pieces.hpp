@@ -15,7 +15,7 @@ struct PieceHead {
 inline constexpr std::size_t kMaxPieceHead = 40;
 
 /// Puts together the posts of one lane. One that lacks a piece is dropped.
-class Assembler {
+class Reassembler {
  public:
   /// A post, if this completes one. It is valid until the next call. Throws `DecodeError`.
   std::optional<std::string_view> add(std::string_view piece, Milliseconds now);

@@ -10,7 +10,7 @@ Post read_post(std::string_view bytes) {
     keyspace::ByteReader::refuse("it is of another version; upgrade the older member");
   auto post = wire::take_whole<Post>(in);
   if (!is_member_name(post.sender.name)) keyspace::ByteReader::refuse("a member's name is invalid");
-  if (const auto* status = std::get_if<Status>(&post.body)) validate(status->standing.roster);
+  if (const auto* status = std::get_if<Status>(&post.body)) validate(status->state.roster);
   return post;
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "keyspace/cell.hpp"
-#include "replication/messages.hpp"
+#include "replication/format/messages.hpp"
 
 namespace joinery::replication::hub {
 
@@ -40,7 +40,7 @@ struct Bookmark {
 
 /// All that others need to know of a member, which may be gone by the time that they read it.
 struct Status {
-  Standing standing;
+  MemberState state;
   std::uint64_t serial = 0;  ///< As in `Report`.
   std::int64_t time = 0;     ///< Likewise.
   Ack ack;
@@ -49,7 +49,7 @@ struct Status {
 };
 
 /// The sender is there now.
-struct Beat {
+struct Heartbeat {
   std::int64_t wall_time = 0;
   std::uint64_t status = 0;  ///< The serial of its last on the status lane.
   std::uint64_t serial = 0;  ///< If not 0, that `ack` still holds, as of the next.
@@ -59,7 +59,7 @@ struct Beat {
 };
 
 /// Asks for a `Status` as soon as the receiver holds these durably.
-struct Question {
+struct StatusRequest {
   VersionVector batches;
 };
 
@@ -70,33 +70,34 @@ struct Batches {
 };
 
 /// Asks one member for what the hub has not brought. It replaces any earlier one.
-struct Request {
+struct RepairRequest {
   bool is_joining = false;
   VersionVector held;
   std::set<ReplicaId> writers;
 };
 
-/// A part of the answer, which is an errand: a link's `Data` or `Withdrawal`.
-struct Parcel {
+/// A part of the answer, which is an repair: a link's `Data` or `Withdrawal`.
+struct RepairPart {
   std::uint64_t generation = 0;  ///< Of the member that it is for.
-  std::uint64_t errand = 0;
+  std::uint64_t repair = 0;
   std::uint64_t index = 0;
   bool wants_receipt = false;
   Rest message;
 };
 
-struct Receipt {
-  std::uint64_t errand = 0;
+struct RepairAck {
+  std::uint64_t repair = 0;
   std::uint64_t index = 0;
 };
 
 /// For one run of the receiver.
-struct Complaint {
+struct RefusalPost {
   RunId run = 0;
   Refusal refusal;
 };
 
-using Body = std::variant<Status, Beat, Question, Batches, Request, Parcel, Receipt, Complaint>;
+using Body = std::variant<Status, Heartbeat, StatusRequest, Batches, RepairRequest, RepairPart,
+                          RepairAck, RefusalPost>;
 
 struct Post {
   Sender sender;

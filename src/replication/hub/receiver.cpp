@@ -1,6 +1,6 @@
 #include "replication/hub/receiver.hpp"
 
-#include "replication/intake.hpp"
+#include "replication/receiving/intake.hpp"
 
 namespace joinery::replication::hub {
 namespace {
@@ -44,7 +44,7 @@ Receiver::Early Receiver::pop_early(std::map<std::uint64_t, Early>& batches) {
 
 void Receiver::apply_early(const ReplicaId& writer) {
   const auto found = early_.find(writer);
-  if (found == early_.end() || site_.ledger.standing().is_joining) return;
+  if (found == early_.end() || site_.ledger.member_state().is_joining) return;
   auto& batches = found->second;
   while (!batches.empty() &&
          batches.begin()->first <= number_in(site_.ledger.applied(), writer) + 1 &&
@@ -54,53 +54,52 @@ void Receiver::apply_early(const ReplicaId& writer) {
   }
 }
 
-void Receiver::take(const Sender& sender, const Parcel& parcel) {
-  if (parcel.generation != site_.ledger.standing().generation) return;
-  const Message message = read_message(parcel.message.bytes);
+void Receiver::take(const Sender& sender, const RepairPart& part) {
+  if (part.generation != site_.ledger.member_state().generation) return;
+  const Message message = read_message(part.message.bytes);
   const auto* data = std::get_if<Data>(&message);
   if (data == nullptr) {
-    if (follows(sender, parcel, false)) stop_staging();
+    if (follows(sender, part, false)) stop_staging();
     return;
   }
   const std::string_view entry = data->entry.bytes;
   const Entry read = read_entry(entry);
   if (const auto* chunk = std::get_if<Chunk>(&read)) {
-    if (!follows(sender, parcel, chunk->is_first)) return;
+    if (!follows(sender, part, chunk->is_first)) return;
     stage_chunk(site_, sender.peer(), *chunk, entry);
     ++staging_->next_index;
     ++progress_;
   } else if (const auto* end = std::get_if<SnapshotEnd>(&read)) {
-    if (follows(sender, parcel, false)) finish_snapshot(sender, *end, entry);
+    if (follows(sender, part, false)) finish_snapshot(sender, *end, entry);
   } else if (take_entry(sender, entry)) {
     ++progress_;
   }
-  if (parcel.wants_receipt)
-    outbox_.post(Lane::live, sender.name, Receipt{parcel.errand, parcel.index});
+  if (part.wants_receipt) outbox_.post(Lane::live, sender.name, RepairAck{part.repair, part.index});
 }
 
 // Whether it is the next of the one snapshot that is being taken.
-bool Receiver::follows(const Sender& sender, const Parcel& parcel, bool is_first) {
+bool Receiver::follows(const Sender& sender, const RepairPart& part, bool is_first) {
   const bool is_same =
-      staging_ && staging_->sender.run == sender.run && staging_->errand == parcel.errand;
+      staging_ && staging_->sender.run == sender.run && staging_->repair == part.repair;
   const bool may_begin = !staging_ || staging_->sender.name == sender.name ||
                          !directory_.is_there(staging_->sender.name);
-  if (is_same && parcel.index < staging_->next_index) return false;  // A repeat.
+  if (is_same && part.index < staging_->next_index) return false;  // A repeat.
   if (is_first && may_begin && !site_.ledger.is_loading()) {
-    staging_ = {sender, parcel.errand, parcel.index, site_.now};
+    staging_ = {sender, part.repair, part.index, site_.now};
     site_.snapshot_source = this;
     return true;
   }
   if (!is_same) return false;
   staging_->at = site_.now;
-  if (parcel.index > staging_->next_index || is_first) stop_staging();
+  if (part.index > staging_->next_index || is_first) stop_staging();
   return staging_.has_value();
 }
 
 void Receiver::finish_snapshot(const Sender& sender, const SnapshotEnd& end,
                                std::string_view entry) {
   stop_staging();
-  const bool is_needless =
-      !site_.ledger.standing().is_joining && covers(site_.ledger.applied(), end.history.applied);
+  const bool is_needless = !site_.ledger.member_state().is_joining &&
+                           covers(site_.ledger.applied(), end.history.applied);
   if (is_needless) return;
   if (const auto refusal = take_snapshot(site_, sender.peer(), end, entry).refusal)
     directory_.refuse(sender, *refusal);

@@ -14,7 +14,7 @@ class Receiver {
   ~Receiver() { stop_staging(); }
 
   void take(const Sender& sender, const Batches& batches);
-  void take(const Sender& sender, const Parcel& parcel);
+  void take(const Sender& sender, const RepairPart& part);
 
   /// Applies what came early and now fits, and gives up a snapshot that has stalled.
   void review(bool has_read_all_mail);
@@ -27,13 +27,13 @@ class Receiver {
     return staging_ ? staging_->sender.name : "";
   }
 
-  /// How many parcels have been of use.
+  /// How many parts have been of use.
   [[nodiscard]] std::uint64_t progress() const { return progress_; }
 
  private:
   struct Staging {
     Sender sender;
-    std::uint64_t errand;
+    std::uint64_t repair;
     std::uint64_t next_index;
     Milliseconds at;
   };
@@ -43,7 +43,7 @@ class Receiver {
   };
 
   bool take_entry(const Sender& sender, std::string_view entry);
-  bool follows(const Sender& sender, const Parcel& parcel, bool is_first);
+  bool follows(const Sender& sender, const RepairPart& part, bool is_first);
   void finish_snapshot(const Sender& sender, const SnapshotEnd& end, std::string_view entry);
   void stop_staging();
   void apply_early(const ReplicaId& writer);

@@ -37,7 +37,7 @@ Client::Client(Connection connection, std::uint64_t id, Node& node, commands::Ho
                .began = node.keyspace().now(),
                .last_active = node.keyspace().now(),
                .is_authenticated = !host.has_password()},
-      reply_(outbox_.bytes(), session_.protocol,
+      reply_(replies_.bytes(), session_.protocol,
              node.options().max_request + node.options().max_reply_buffer),
       accepted_at_(node.steady_time()),
       progressed_at_(accepted_at_) {
@@ -50,7 +50,7 @@ Client::Client(Connection connection, std::uint64_t id, Node& node, commands::Ho
                       .sent =
                           [this] {
                             progressed_at_ = node_.steady_time();
-                            if (outbox_.size() > 0 || connection_->inbox.size() > 0 ||
+                            if (replies_.size() > 0 || connection_->inbox.size() > 0 ||
                                 has_input_ended_ || session_.is_ending)
                               work();
                           },
@@ -143,19 +143,19 @@ void Client::parse_group() {
 
 // It takes the requests to be like the last that ran. A wrong guess only wastes a load.
 void Client::prefetch_group() const {
-  const auto member = static_cast<std::size_t>(
-      session_.last_command == nullptr ? 0 : session_.last_command->keys.member);
+  const auto element = static_cast<std::size_t>(
+      session_.last_command == nullptr ? 0 : session_.last_command->keys.element);
   boost::container::small_vector<std::string_view, kGroup> keys;
-  boost::container::small_vector<std::string_view, kGroup> members;
+  boost::container::small_vector<std::string_view, kGroup> elements;
   for (std::size_t first = 0; const Request& request : requests_) {
-    if (request.words_end > first + std::max<std::size_t>(member, 1)) {
+    if (request.words_end > first + std::max<std::size_t>(element, 1)) {
       keys.push_back(words_[first + 1]);
-      if (member != 0) members.push_back(words_[first + member]);
+      if (element != 0) elements.push_back(words_[first + element]);
     }
     first = request.words_end;
   }
   node_.keyspace().prefetch(session_.db, {keys.data(), keys.size()},
-                            {members.data(), members.size()});
+                            {elements.data(), elements.size()});
 }
 
 void Client::run(commands::Words words) {
@@ -173,7 +173,7 @@ void Client::run(commands::Words words) {
   const unsigned traits = command == nullptr ? 0 : command->traits;
   has_authenticated_ |= session_.is_authenticated;
   if (node_.is_busy()) {  // No turn will end for now, and the reply tells nothing of the data.
-    outbox_.finish_reply(0);
+    replies_.finish_reply(0);
     return;
   }
   has_yielded_ |= lap_ - began > std::chrono::milliseconds(kTimeSlice);
@@ -185,7 +185,7 @@ void Client::run(commands::Words words) {
   }
   const bool waits_for_disk =
       (traits & kSyncs) == kSyncs || ((traits & (kReads | kWrites)) != 0 && node_.syncs_always());
-  outbox_.finish_reply(waits_for_disk ? node_.visible_extent() : 0);
+  replies_.finish_reply(waits_for_disk ? node_.visible_extent() : 0);
 }
 
 bool Client::has_wait_ended() {
@@ -198,14 +198,14 @@ bool Client::has_wait_ended() {
     reply_.error(error.what());
   }
   session_.wait.reset();
-  outbox_.finish_reply(0);
+  replies_.finish_reply(0);
   return true;
 }
 
 void Client::flush() {
-  outbox_.release(node_.durable_extent());
+  replies_.release(node_.durable_extent());
   if (connection_->unsent() == 0) {
-    outbox_.take(leaving_);
+    replies_.take(leaving_);
     if (!leaving_.empty()) {
       progressed_at_ = node_.steady_time();
       connection_->send(leaving_);
@@ -232,12 +232,12 @@ void Client::ask_for_input() {
 }
 
 void Client::fail_held_replies(std::string_view error) {
-  outbox_.fail(node_.durable_extent(), error);
+  replies_.fail(node_.durable_extent(), error);
 }
 
 void Client::turn_away(std::string_view error) {
   reply_.error(error);
-  outbox_.finish_reply(0);
+  replies_.finish_reply(0);
   session_.is_ending = true;
 }
 

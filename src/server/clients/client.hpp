@@ -1,7 +1,7 @@
 #pragma once
 
 #include "commands/command.hpp"
-#include "server/clients/outbox.hpp"
+#include "server/clients/reply_queue.hpp"
 #include "server/clients/request_parser.hpp"
 #include "server/net/socket.hpp"
 #include "server/node.hpp"
@@ -23,9 +23,9 @@ class Client {
   /// Sends what has become durable, and goes on with what had to wait.
   void resume();
 
-  /// For the disk, for other members, or for its next share of time.
+  /// For the disk, for other elements, or for its next share of time.
   [[nodiscard]] bool is_waiting() const {
-    return outbox_.is_holding() || session_.wait || has_yielded_;
+    return replies_.is_holding() || session_.wait || has_yielded_;
   }
 
   /// The writes that it is waiting for will never be durable.
@@ -58,7 +58,7 @@ class Client {
   void ask_for_input();
   [[nodiscard]] bool may_run() const;
   [[nodiscard]] bool is_clogged() const;
-  [[nodiscard]] std::size_t backlog() const { return outbox_.size() + connection_->unsent(); }
+  [[nodiscard]] std::size_t backlog() const { return replies_.size() + connection_->unsent(); }
 
   Connection connection_;
   Node& node_;
@@ -69,7 +69,7 @@ class Client {
   RequestParser parser_;
   std::vector<std::string_view> words_;
   boost::container::small_vector<Request, 16> requests_;
-  Outbox outbox_;
+  ReplyQueue replies_;
   commands::Reply reply_;
   std::string leaving_;
 

@@ -26,29 +26,29 @@ void Clients::accept(Connection connection) {
   if (is_one_too_many) ++rejected_;
   if (is_ending_ || size() >= limit + kMaxTurnedAway) return;
 
-  Seated& seated = all_[++last_id_];
-  seated.client = std::make_unique<Client>(std::move(connection), last_id_, node_, host_,
-                                           [this, &seated](bool is_urgent) {
-                                             attend(seated);
-                                             if (is_urgent) request_turn_();
-                                           });
-  if (is_one_too_many) seated.client->turn_away("ERR max number of clients reached");
+  Connected& connected = all_[++last_id_];
+  connected.client = std::make_unique<Client>(std::move(connection), last_id_, node_, host_,
+                                              [this, &connected](bool is_urgent) {
+                                                attend(connected);
+                                                if (is_urgent) request_turn_();
+                                              });
+  if (is_one_too_many) connected.client->turn_away("ERR max number of clients reached");
 }
 
-void Clients::attend(Seated& seated) {
-  if (!std::exchange(seated.is_attended, true)) attended_.push_back(&seated);
+void Clients::attend(Connected& connected) {
+  if (!std::exchange(connected.is_attended, true)) attended_.push_back(&connected);
 }
 
 void Clients::resume() {
   resumed_.swap(attended_);
-  for (Seated* seated : resumed_) {
-    Client& client = *seated->client;
+  for (Connected* connected : resumed_) {
+    Client& client = *connected->client;
     client.resume();
-    seated->is_attended = false;
+    connected->is_attended = false;
     if (client.is_closed()) {
       all_.erase(all_.find(client.session().id));
     } else if (client.is_waiting()) {
-      attend(*seated);
+      attend(*connected);
     }
   }
   resumed_.clear();
@@ -59,7 +59,7 @@ void Clients::review() {
 }
 
 void Clients::fail_held_replies(std::string_view error) {
-  for (Seated* seated : attended_) seated->client->fail_held_replies(error);
+  for (Connected* connected : attended_) connected->client->fail_held_replies(error);
 }
 
 void Clients::end_all() {

@@ -34,20 +34,20 @@ class Clients {
   [[nodiscard]] std::uint64_t rejected() const { return rejected_; }
 
  private:
-  struct Seated {
+  struct Connected {
     std::unique_ptr<Client> client;
     bool is_attended = false;
   };
 
   void accept(Connection connection);
-  void attend(Seated& seated);
+  void attend(Connected& connected);
 
   Node& node_;
   commands::Host& host_;
   std::function<void()> request_turn_;
-  std::map<std::uint64_t, Seated> all_;
-  std::vector<Seated*> attended_;
-  std::vector<Seated*> resumed_;
+  std::map<std::uint64_t, Connected> all_;
+  std::vector<Connected*> attended_;
+  std::vector<Connected*> resumed_;
   std::uint64_t last_id_ = 0;
   std::uint64_t rejected_ = 0;
   bool is_ending_ = false;

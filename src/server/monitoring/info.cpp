@@ -127,14 +127,14 @@ Fields Info::databases() {
 
 Fields Info::crdt() {
   const replication::Ledger& ledger = node_.replica().ledger();
-  const replication::Standing& standing = ledger.standing();
+  const replication::MemberState& own = ledger.member_state();
   const char* state = node_.replica().is_ready() ? "running" : "loading";
-  if (standing.is_joining) state = "joining";
-  if (!standing.halted_by.empty()) state = "halted";
+  if (own.is_joining) state = "joining";
+  if (!own.halted_by.empty()) state = "halted";
   return {field("name", ledger.name()),
           field("writer", ledger.writer().name()),
           field("state", state),
-          field("halted_by", standing.halted_by),
+          field("halted_by", own.halted_by),
           field("members", ledger.peers().size() + 1),
           field("clock_mode", node_.options().clock),
           field("clock", node_.keyspace().clock().time()),

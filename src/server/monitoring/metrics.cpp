@@ -122,7 +122,7 @@ std::string metrics_text(Node& node, const Clients& clients, const Traffic& traf
 std::optional<std::string> unreadiness(Node& node) {
   if (!node.replica().is_ready()) return "it is joining, or loading a snapshot";
   if (node.replica().site().is_halted())
-    return "it has stopped replicating: " + node.replica().ledger().standing().halted_by;
+    return "it has stopped replicating: " + node.replica().ledger().member_state().halted_by;
   return node.disk_error();
 }
 

@@ -32,9 +32,9 @@ bool NatsTransport::leave() {
 
 void NatsTransport::end_session(const std::string& cause) {
   session_.reset();
-  const std::string trouble = "no link to NATS: " + cause;
-  node_.replica().hub()->disconnect(trouble);
-  if (std::exchange(logged_, trouble) != trouble) log::warn("{}", trouble);
+  const std::string problem = "no link to NATS: " + cause;
+  node_.replica().hub()->disconnect(problem);
+  if (std::exchange(logged_, problem) != problem) log::warn("{}", problem);
 }
 
 }  // namespace joinery::server

@@ -25,7 +25,7 @@ class NatsTransport final : public Transport {
   StreamMemory memory_;
   std::optional<NatsSession> session_;
   Backoff backoff_;
-  std::optional<std::string> logged_;  // The last trouble, or empty once it works.
+  std::optional<std::string> logged_;  // The last problem, or empty once it works.
 };
 
 }  // namespace joinery::server

@@ -120,7 +120,7 @@ void PeerConnection::close(const std::string& cause) {
   if (link_ != nullptr) {
     node_.replica().close(*std::exchange(link_, nullptr), cause);
   } else if (!failure_.empty() || !cause.empty()) {
-    node_.replica().note_trouble(dialed_, failure_.empty() ? cause : failure_);
+    node_.replica().note_problem(dialed_, failure_.empty() ? cause : failure_);
   }
 }
 

@@ -39,14 +39,14 @@ void Peers::resume() {
 
 // A flag's address is this node's own way there, and so stands over the member list's.
 std::map<std::string, std::string> Peers::addresses() const {
-  const replication::Roster& roster = node_.replica().ledger().standing().roster;
+  const replication::Roster& roster = node_.replica().ledger().member_state().roster;
   std::map<std::string, std::string> addresses(node_.options().peers.begin(),
                                                node_.options().peers.end());
-  for (const auto& [name, seat] : roster.seats) {
-    if (seat.is_retired || name == node_.options().name) {
+  for (const auto& [name, member] : roster.members) {
+    if (member.is_retired || name == node_.options().name) {
       addresses.erase(name);
     } else if (addresses[name].empty()) {
-      addresses[name] = seat.address;
+      addresses[name] = member.address;
     }
   }
   return addresses;
@@ -67,8 +67,8 @@ void Peers::dial() {
 }
 
 void Peers::dial(const std::string& name, const Address& address) {
-  if (const auto trouble = exposure(node_.options(), address.host)) {
-    node_.replica().note_trouble(name, *trouble);
+  if (const auto problem = exposure(node_.options(), address.host)) {
+    node_.replica().note_problem(name, *problem);
   } else {
     connections_.emplace_back(loop_.dial(address, tls_), name, node_, traffic, request_turn_);
   }

@@ -1,0 +1,101 @@
+#pragma once
+
+// What members say to each other. A link delivers whole messages, in order, until it breaks.
+
+#include "replication/format/entries.hpp"
+
+#include <set>
+
+namespace joinery::replication {
+
+inline constexpr std::uint64_t kProtocol = 1;
+
+/// A batch larger than this reaches a peer in a snapshot.
+inline constexpr std::size_t kMaxBatch = std::size_t{1} << 30U;
+inline constexpr std::size_t kMaxMessage = kMaxBatch + (kMaxBatch / 16);
+
+/// The first message each way. It and `Refusal` begin the same in every version.
+struct Hello {
+  std::uint64_t protocol = kProtocol;
+  std::string cluster;
+  std::string name;
+  bool has_logical_clock = false;
+  RunId run = 0;
+  MemberState state;
+  VersionVector applied;
+};
+
+/// The last message.
+struct Refusal {
+  std::string reason;
+  bool halts = false;  ///< The receiver is stale or retired, and must stop replicating.
+};
+
+/// Answers the `Hello` of a newcomer that has no member yet. It says hello again, on a new link.
+struct Welcome {
+  Roster roster;
+  std::uint64_t origin = 0;
+};
+
+/// What a member holds durably.
+struct Ack {
+  RunId run = 0;
+  std::uint64_t start = 0;   ///< The run's first batch; 0 until that is durable.
+  std::uint64_t roster = 0;  ///< Its digest.
+  VersionVector durable;
+
+  friend bool operator==(const Ack&, const Ack&) = default;
+};
+
+/// A member's latest word on itself, from it or passed on. It is also the heartbeat.
+struct Report {
+  ReplicaId writer;
+  std::uint64_t serial = 0;  ///< Greater in each report of a run.
+  std::int64_t time = 0;     ///< By its wall clock: `ack` has all that it wrote before this.
+  std::optional<Ack> ack;    ///< Left out if it is as in the last such report on this link.
+};
+
+/// To which peers batches and snapshots are being held back.
+struct Pauses {
+  bool by_default = false;
+  std::set<std::string> exceptions;
+
+  [[nodiscard]] bool hold(const std::string& peer) const {
+    return by_default != exceptions.contains(peer);
+  }
+  friend bool operator==(const Pauses&, const Pauses&) = default;
+};
+
+/// The writers whose batches the sender does not want on this link.
+struct Unwanted {
+  std::set<ReplicaId> writers;
+};
+
+/// The sender's journal no longer has what the receiver lacks.
+struct Offer {
+  std::uint64_t clock = 0;
+};
+
+/// Takes up an `Offer`.
+struct Fetch {};
+
+/// Takes back an `Offer`, or gives up a snapshot that has begun.
+struct Withdrawal {};
+
+/// A `Batch`, a `Chunk` or a `SnapshotEnd`, just as a journal holds it.
+struct Data {
+  Rest entry;
+};
+
+using Message =
+    std::variant<Hello, Refusal, Welcome, Roster, Report, Unwanted, Offer, Fetch, Withdrawal, Data>;
+
+/// Throws `DecodeError`.
+void validate(const Roster& roster);
+
+std::string message_bytes(const Message& message);
+
+/// Throws `DecodeError`. Of a `Hello` in another version, it reads only `protocol`.
+Message read_message(std::string_view bytes);
+
+}  // namespace joinery::replication

@@ -1,0 +1,47 @@
+#pragma once
+
+#include "replication/sending/feed.hpp"
+
+namespace joinery::replication {
+
+/// Keeps one peer up to date on all but the data: the member list, what this node holds and wants,
+/// and the reports of the members that the peer cannot hear.
+class Reporter {
+ public:
+  Reporter(Site& site, const Feed& feed, ReplicaId peer)
+      : site_(site), feed_(feed), peer_(std::move(peer)) {}
+
+  /// The peer is waiting to hear that this entry is durable.
+  void owe(Position position) {
+    if (!owed_) owed_ = position;
+    last_owed_ = position;
+  }
+
+  /// This node has dropped a batch of this writer's from the peer, which has to send it again.
+  void note_dropped(const ReplicaId& writer) { dropped_.insert(writer); }
+
+  std::optional<std::string> next_message();
+
+ private:
+  void queue_roster();
+  void queue_wishes();
+  void queue_own_report();
+  void queue_others_reports();
+  void queue(Report report);
+
+  Site& site_;
+  const Feed& feed_;
+  ReplicaId peer_;
+  std::deque<std::string> queued_;
+
+  std::optional<Position> owed_;
+  Position last_owed_ = 0;
+  std::set<ReplicaId> dropped_;
+  std::optional<std::uint64_t> roster_;
+  std::optional<std::set<ReplicaId>> unwanted_;
+  std::map<ReplicaId, Report> sent_;
+  std::optional<Milliseconds> looked_at_;
+  Milliseconds reported_at_ = 0;
+};
+
+}  // namespace joinery::replication

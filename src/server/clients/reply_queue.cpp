@@ -1,0 +1,38 @@
+#include "server/clients/reply_queue.hpp"
+
+namespace joinery::server {
+
+void ReplyQueue::release(Position durable) {
+  auto first_held = held_.begin();
+  for (; first_held != held_.end() && first_held->extent <= durable; ++first_held) {
+    released_ += first_held->size;
+  }
+  held_.erase(held_.begin(), first_held);
+}
+
+void ReplyQueue::fail(Position durable, std::string_view error) {
+  std::string replaced = bytes_.substr(0, released_);
+  std::size_t at = released_;
+  for (const Held& held : std::exchange(held_, {})) {
+    if (held.extent <= durable) {
+      replaced.append(bytes_, at, held.size);
+    } else {
+      for (std::size_t left = held.replies; left > 0; --left) replaced += error;
+    }
+    at += held.size;
+  }
+  bytes_ = std::move(replaced);
+  released_ = finished_ = bytes_.size();
+}
+
+void ReplyQueue::take(std::string& out) {
+  if (released_ == bytes_.size()) {
+    bytes_.swap(out);
+  } else {
+    out.assign(bytes_, 0, released_);
+    bytes_.erase(0, released_);
+  }
+  finished_ -= std::exchange(released_, 0);
+}
+
+}  // namespace joinery::server
