@@ -17,7 +17,7 @@ StoredNode::StoredNode(const std::filesystem::path& folder)
 
 void StoredNode::load(const std::function<void(const replication::Batch&)>& see) {
   storage_.load(
-      {.note = [&](std::string_view note) { ledger_.restore(note); },
+      {.header = [&](std::string_view note) { ledger_.restore(note); },
        .chunk = [&](std::string_view chunk) { keyspace_.merge(chunk); },
        .entry =
            [&](replication::Position position, std::string_view bytes, bool is_in_checkpoint) {

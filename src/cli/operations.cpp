@@ -84,7 +84,7 @@ Exit inspect(const std::string& path) try {
   table.flush();
   std::cout << "\nIt is whole: every checksum holds.\n";
   return Exit::holds;
-} catch (const storage::CorruptIdentity& damage) {
+} catch (const storage::Corruption& damage) {
   return report_damage(damage);
 }
 

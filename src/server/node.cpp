@@ -65,7 +65,7 @@ void Node::load() {
                                              replication_settings(options_), random_bits() >> 16U);
   read_clocks();
   replication::Ledger& ledger = replica_->ledger();
-  storage_.load({.note = [&](std::string_view note) { ledger.restore(note); },
+  storage_.load({.header = [&](std::string_view note) { ledger.restore(note); },
                  .chunk = [&](std::string_view chunk) { keyspace_.merge(chunk); },
                  .entry = std::bind_front(&replication::Ledger::replay, &ledger)});
   checkpoints_ = std::make_unique<Checkpoints>(keyspace_, *replica_, storage_);

@@ -8,21 +8,21 @@ CheckpointWriter::CheckpointWriter(Store& store, std::function<void()> wake)
     : store_(store), worker_("checkpoint", std::move(wake)) {}
 
 void CheckpointWriter::begin() {
-  attempt([this] { draft_.emplace(store_, store_.last_checkpoint().number + 1); });
+  attempt([this] { file_.emplace(store_, store_.last_checkpoint().number + 1); });
 }
 
 void CheckpointWriter::add(std::string chunk) {
   attempt([this, chunk = std::move(chunk)] {
-    if (draft_) draft_->add(chunk);
+    if (file_) file_->add(chunk);
   });
 }
 
-void CheckpointWriter::commit(Position replay_from, Position replay_to, std::string note) {
-  attempt([=, this, note = std::move(note)] {
-    if (!draft_) return;
+void CheckpointWriter::commit(Position replay_from, Position replay_to, std::string header) {
+  attempt([=, this, header = std::move(header)] {
+    if (!file_) return;
     const Checkpoint& checkpoint =
-        outcome_.committed.emplace(draft_->commit(replay_from, replay_to, note));
-    draft_.reset();
+        outcome_.committed.emplace(file_->commit(replay_from, replay_to, header));
+    file_.reset();
     store_.drop_checkpoints_before(checkpoint.number);
   });
 }
@@ -37,7 +37,7 @@ void CheckpointWriter::attempt(std::function<void()> step) {
       step();
     } catch (const StorageError& error) {
       outcome_.failure = error.what();
-      draft_.reset();
+      file_.reset();
     }
   });
 }

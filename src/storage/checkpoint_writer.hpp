@@ -24,7 +24,7 @@ class CheckpointWriter {
   void add(std::string chunk);
 
   /// The journal must be durable up to `replay_to`.
-  void commit(Position replay_from, Position replay_to, std::string note);
+  void commit(Position replay_from, Position replay_to, std::string header);
 
   void drop_entries_before(Position position);
 
@@ -35,7 +35,8 @@ class CheckpointWriter {
   void attempt(std::function<void()> step);
 
   Store& store_;
-  std::optional<Store::Draft> draft_;  // Gone after a failure, whose later steps then do nothing.
+  std::optional<Store::CheckpointFile>
+      file_;  // Gone after a failure, whose later steps then do nothing.
   Outcome outcome_;
   Worker worker_;
 };

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <cstdint>
 #include <stdexcept>
+#include <string>
 
 namespace joinery::storage {
 
@@ -10,9 +12,14 @@ class StorageError : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-class CorruptIdentity : public StorageError {
+/// The disk works, but a file is damaged or missing. Trying again does not help.
+class Corruption : public StorageError {
  public:
   using StorageError::StorageError;
 };
+
+inline Corruption lacking_entry(std::uint64_t position) {
+  return Corruption("Corruption: the journal lacks entry " + std::to_string(position));
+}
 
 }  // namespace joinery::storage

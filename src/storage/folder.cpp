@@ -41,8 +41,7 @@ Identity read_identity(const fs::path& folder) {
   const auto read = [&](std::string_view label, auto& value) {
     std::string word;
     if (!(file >> word >> value) || word != label) {
-      throw folder_error<CorruptIdentity>(folder,
-                                          "its file \"identity\" is corrupt or cannot be read");
+      throw folder_error<Corruption>(folder, "its file \"identity\" is corrupt or cannot be read");
     }
   };
   unsigned format = 0;

@@ -23,6 +23,10 @@ class JournalWriter {
                 std::function<void()> wake);
 
   void append(Bytes entry);
+
+  /// Waits until all that was appended is durable, or has failed. Nothing may be appended after it.
+  void finish() { worker_.finish(); }
+
   [[nodiscard]] State state() const;
 
  private:

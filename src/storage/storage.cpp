@@ -18,14 +18,16 @@ std::size_t weight(std::string_view entry) { return entry.size() + 32; }
 template <class Work>
 void in_folder(const Folder& folder, Work work) {
   const auto located = [&](std::string_view cause) {
-    return StorageError(fmt::format("data folder {}: {}", folder.path().string(), cause));
+    return fmt::format("data folder {}: {}", folder.path().string(), cause);
   };
   try {
     work();
+  } catch (const Corruption& error) {
+    throw Corruption(located(error.what()));
   } catch (const StorageError& error) {
-    throw located(error.what());
+    throw StorageError(located(error.what()));
   } catch (const DecodeError& error) {
-    throw located(fmt::format("Corruption: {}", error.what()));
+    throw Corruption(located(fmt::format("Corruption: {}", error.what())));
   }
 }
 
@@ -48,61 +50,83 @@ Storage::Storage(Options options, std::function<void()> wake)
 void Storage::open_to_read() {
   store_ = std::make_unique<Store>(folder_.store_path(), Store::Access::read, options_.env);
   if (store_->end() >= mark_.read()) return;
-  throw StorageError(
+  throw Corruption(
       fmt::format("Corruption: the journal had {} entries, and only {} can be read; "
                   "store/*.log is damaged or missing",
                   mark_.read(), store_->end()));
 }
 
-void Storage::load(const Loader& loader) {
+bool Storage::load_next(const Loader& loader) {
   in_folder(folder_, [&] {
-    if (!store_) open_to_read();
-    loaded_ = store_->last_checkpoint();
-    if (loaded_.number != 0) loader.note(loaded_.note);
-    store_->for_each_chunk(loaded_, loader.chunk);
-    replay(loader);
+    if (!loading_) {
+      begin_load(loader);
+    } else if (loading_->next_chunk < loaded_.chunks) {
+      loader.chunk(store_->chunk(loaded_, loading_->next_chunk++));
+    } else if (!replay_next(loader)) {
+      end_load();
+    }
   });
-  if (wake_ && !failure()) start_threads();
+  return loading_.has_value();
 }
 
-void Storage::replay(const Loader& loader) {
-  // The write that failed may be there in spite of that.
-  const Position limit = failure() ? durable() : UINT64_MAX;
-  const auto lacking = [](Position position) {
-    return StorageError(fmt::format("Corruption: the journal lacks entry {}", position));
-  };
-  Position next = loaded_.replay_from;
+void Storage::load(const Loader& loader) {
+  while (load_next(loader)) continue;
+}
+
+void Storage::begin_load(const Loader& loader) {
+  if (!store_) open_to_read();
+  loaded_ = store_->last_checkpoint();
   appended_bytes_ = 0;
-  store_->for_each_entry([&](Position position, std::string_view entry) {
-    if (position >= limit) return;
-    const bool is_in_checkpoint = position < loaded_.replay_from;
-    if (!is_in_checkpoint) {
-      if (position != next) throw lacking(next);
-      ++next;
-      appended_bytes_ += weight(entry);
-    }
-    loader.entry(position, entry, is_in_checkpoint);
-  });
-  if (next < (failure() ? limit : loaded_.replay_to)) throw lacking(next);
-  state_.durable = recent_from_ = next;
+  loading_.emplace(*store_, loaded_.replay_from);
+  if (loaded_.number != 0) loader.header(loaded_.header);
+}
+
+bool Storage::replay_next(const Loader& loader) {
+  Store::Entries& entries = loading_->entries;
+  // The write that failed may be there in spite of that.
+  if (!entries.next() || (failure() && entries.position() >= durable())) return false;
+  const bool is_in_checkpoint = entries.position() < loaded_.replay_from;
+  if (!is_in_checkpoint) {
+    if (entries.position() != loading_->next_entry) throw lacking_entry(loading_->next_entry);
+    ++loading_->next_entry;
+    appended_bytes_ += weight(entries.bytes());
+  }
+  loader.entry(entries.position(), entries.bytes(), is_in_checkpoint);
+  return true;
+}
+
+void Storage::end_load() {
+  const Position end = loading_->next_entry;
+  loading_.reset();
+  if (end < std::max({loaded_.replay_to, durable(), mark_.read()})) {
+    std::ignore = store_->entry(end);  // Its error may name the file.
+    throw lacking_entry(end);
+  }
+  state_.durable = recent_from_ = end;
   recent_.clear();
   recent_bytes_ = 0;
+  if (wake_ && !failure()) start_threads();
 }
 
 void Storage::start_threads() {
   journal_ = std::make_unique<JournalWriter>(*store_, durable(), options_.pause, wake_);
   checkpoints_ = std::make_unique<CheckpointWriter>(*store_, wake_);
+  reader_ = std::make_unique<JournalReader>(*store_, wake_);
 }
 
 void Storage::stop_threads() {
   journal_.reset();
   checkpoints_.reset();
+  reader_.reset();
 }
 
 void Storage::poll() {
   if (!journal_) return;
   const Position before = durable();
+  reader_->poll();
+  if (read_failure_) journal_->finish();
   state_ = journal_->state();
+  if (read_failure_) state_.failure = std::exchange(read_failure_, {});
   if (durable() != before) mark_.write(durable());
   for (Position position = before; position < durable(); ++position) {
     unsynced_bytes_ -= weight(*recent_[position - recent_from_]);
@@ -118,6 +142,7 @@ void Storage::poll() {
 }
 
 void Storage::close() {
+  if (loading_) return;
   in_folder(folder_, [&] {
     if (failure() && durable() == end()) return;
     if (failure()) reopen();
@@ -141,12 +166,25 @@ Bytes Storage::read(Position position) const {
   return std::make_shared<const std::string>(store_->entry(position));
 }
 
+Bytes Storage::fetch(Position position) {
+  if (position >= recent_from_ && position < end()) return recent_[position - recent_from_];
+  if (!reader_ || read_failure_) return nullptr;
+  try {
+    return reader_->fetch(position, recent_from_);
+  } catch (const StorageError& error) {
+    read_failure_ = error.what();
+    wake_();
+    return nullptr;
+  }
+}
+
 void Storage::discard_unsynced() {
   recent_.resize(durable() - recent_from_);
   recent_bytes_ -= std::exchange(unsynced_bytes_, 0);
 }
 
 void Storage::reopen() {
+  if (loading_) throw StorageError("it is being loaded");
   Store::probe(folder_.store_path(), options_.env);
   store_.reset();
   store_ = std::make_unique<Store>(folder_.store_path(), Store::Access::write, options_.env);

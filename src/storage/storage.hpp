@@ -3,14 +3,15 @@
 #include "storage/checkpoint_writer.hpp"
 #include "storage/durable_mark.hpp"
 #include "storage/folder.hpp"
+#include "storage/journal_reader.hpp"
 #include "storage/journal_writer.hpp"
 
 #include <deque>
 
 namespace joinery::storage {
 
-/// A node's journal and checkpoints, for the one thread that runs commands. Only `load`, `read` of
-/// an old entry and `reopen` wait for the disk.
+/// A node's journal and checkpoints, for the one thread that runs commands. Only loading, `read`
+/// of an old entry and `reopen` wait for the disk.
 class Storage {
  public:
   struct Options {
@@ -22,7 +23,7 @@ class Storage {
 
   /// Is shown the last checkpoint, and then the journal in order.
   struct Loader {
-    std::function<void(std::string_view note)> note;
+    std::function<void(std::string_view header)> header;
     std::function<void(std::string_view chunk)> chunk;
     /// An entry from before the checkpoint began is only there for peers.
     std::function<void(Position, std::string_view entry, bool is_in_checkpoint)> entry;
@@ -36,7 +37,12 @@ class Storage {
 
   [[nodiscard]] const Folder& folder() const { return folder_; }
 
-  /// Reads all that is durable. Throws `StorageError` for any damage. Call it before `append`.
+  /// Shows the loader one more record of all that is durable, and returns whether any may be left.
+  /// Once it has returned false, entries may be appended, and another call loads again from the
+  /// start. Throws `Corruption` for any damage, and `StorageError` if the disk fails.
+  bool load_next(const Loader& loader);
+
+  /// All of that at once.
   void load(const Loader& loader);
 
   /// Takes the news from the other threads.
@@ -46,7 +52,14 @@ class Storage {
   void close();
 
   Position append(std::string entry);
+
+  /// Waits for the disk if the entry is not in memory. Throws `StorageError`.
   [[nodiscard]] Bytes read(Position position) const;
+
+  /// The entry if it is in memory. Otherwise null: it is read on another thread, which calls
+  /// `wake`, and it can be fetched after the next `poll`. It does not throw. If the read fails, the
+  /// result stays null and `poll` makes that the `failure`.
+  Bytes fetch(Position position);
 
   [[nodiscard]] Position end() const { return recent_from_ + recent_.size(); }
   [[nodiscard]] Position durable() const { return state_.durable; }
@@ -72,10 +85,22 @@ class Storage {
   [[nodiscard]] const Checkpoint& loaded_checkpoint() const { return loaded_; }
 
  private:
+  // How far a load has come.
+  struct Loading {
+    explicit Loading(const Store& store, Position replay_from)
+        : entries(store, 0), next_entry(replay_from) {}
+
+    Store::Entries entries;
+    Position next_entry;
+    std::uint64_t next_chunk = 0;
+  };
+
   void open_to_read();
   void start_threads();
   void stop_threads();
-  void replay(const Loader& loader);
+  void begin_load(const Loader& loader);
+  bool replay_next(const Loader& loader);
+  void end_load();
 
   Options options_;
   std::function<void()> wake_;
@@ -84,6 +109,9 @@ class Storage {
   std::unique_ptr<Store> store_;
   std::unique_ptr<JournalWriter> journal_;
   std::unique_ptr<CheckpointWriter> checkpoints_;
+  std::unique_ptr<JournalReader> reader_;
+  std::optional<std::string> read_failure_;
+  std::optional<Loading> loading_;
   JournalWriter::State state_;
   Checkpoint loaded_;
 

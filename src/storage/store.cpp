@@ -18,6 +18,7 @@ constexpr std::size_t kMebibyte = std::size_t{1} << 20U;
 constexpr std::uint64_t kLast = UINT64_MAX;
 
 void check(const rocksdb::Status& status) {
+  if (status.IsCorruption()) throw Corruption(status.ToString());
   if (!status.ok()) throw StorageError(status.ToString());
 }
 
@@ -30,7 +31,7 @@ std::string key_of(std::uint64_t number) {
 
 std::uint64_t number_in(const rocksdb::Slice& key) {
   if (key.size() < sizeof(std::uint64_t))
-    throw StorageError("Corruption: a record's key is too short");
+    throw Corruption("Corruption: a record's key is too short");
   return boost::endian::load_big_u64(reinterpret_cast<const unsigned char*>(key.data()));
 }
 
@@ -40,10 +41,11 @@ rocksdb::WriteOptions synced() {
   return options;
 }
 
-// For one pass over the records, which would only empty the cache.
+// For records that are read once, which would only empty the cache.
+rocksdb::ReadOptions uncached() { return {/*cksum=*/true, /*cache=*/false}; }
+
 std::unique_ptr<rocksdb::Iterator> pass_over(rocksdb::DB& db, rocksdb::ColumnFamilyHandle* family) {
-  return std::unique_ptr<rocksdb::Iterator>(
-      db.NewIterator(rocksdb::ReadOptions(/*cksum=*/true, /*cache=*/false), family));
+  return std::unique_ptr<rocksdb::Iterator>(db.NewIterator(uncached(), family));
 }
 
 // Errors come back from calls. A log of its own would be one more file to fill the disk.
@@ -97,7 +99,8 @@ Store::Store(std::filesystem::path path, Access access, rocksdb::Env* env)
   db_.reset(db);
   journal_.reset(handles[0]);
   checkpoints_.reset(handles[1]);
-  if (access != Access::read) db_->GetEnv()->DeleteFile(draft_path()).PermitUncheckedError();
+  if (access != Access::read)
+    db_->GetEnv()->DeleteFile(new_checkpoint_path()).PermitUncheckedError();
 }
 
 Store::~Store() = default;
@@ -118,16 +121,44 @@ Position Store::end() const {
 
 std::string Store::entry(Position position) const {
   std::string bytes;
-  check(db_->Get({}, journal_.get(), key_of(position), &bytes));
+  const rocksdb::Status status = db_->Get({}, journal_.get(), key_of(position), &bytes);
+  if (status.IsNotFound()) throw lacking_entry(position);
+  check(status);
   return bytes;
 }
 
-void Store::for_each_entry(const std::function<void(Position, std::string_view)>& visit) const {
-  const auto records = pass_over(*db_, journal_.get());
-  for (records->SeekToFirst(); records->Valid(); records->Next()) {
-    visit(number_in(records->key()), records->value().ToStringView());
+Store::Entries::Entries(const Store& store, Position from)
+    : store_(store), records_(pass_over(*store.db_, store.journal_.get())), expected_(from) {}
+
+Store::Entries::~Entries() = default;
+
+// Before 8.7, an iterator of RocksDB's that cannot read the first block of its next file goes on
+// without that file, and reports nothing. So both edges of a gap are tried with point reads.
+bool Store::Entries::next() {
+  std::exchange(has_begun_, true) ? records_->Next() : records_->Seek(key_of(expected_));
+  check(records_->status());
+  if (!records_->Valid()) {
+    require_absent(expected_);
+    return false;
   }
-  check(records->status());
+  const Position found = number_in(records_->key());
+  if (found != expected_) {
+    require_absent(expected_);
+    require_absent(found - 1);
+  }
+  expected_ = found + 1;
+  return true;
+}
+
+std::string_view Store::Entries::bytes() const { return records_->value().ToStringView(); }
+
+void Store::Entries::require_absent(Position position) const {
+  std::string bytes;
+  const rocksdb::Status status =
+      store_.db_->Get(uncached(), store_.journal_.get(), key_of(position), &bytes);
+  if (status.IsNotFound()) return;
+  check(status);
+  throw StorageError(fmt::format("entry {} of the journal could not be read at first", position));
 }
 
 void Store::drop_entries_before(Position position) { drop(journal_.get(), key_of(position)); }
@@ -153,20 +184,17 @@ Checkpoint Store::last_checkpoint() const {
           .replay_to = in.varint(),
           .chunks = in.varint(),
           .bytes = in.varint(),
-          .note = std::string(in.rest())};
+          .header = std::string(in.rest())};
 }
 
-void Store::for_each_chunk(const Checkpoint& checkpoint,
-                           const std::function<void(std::string_view)>& visit) const {
-  const auto records = pass_over(*db_, checkpoints_.get());
-  records->Seek(key_of(checkpoint.number));
-  for (std::uint64_t index = 0; index < checkpoint.chunks; ++index, records->Next()) {
-    check(records->status());
-    if (!records->Valid() || records->key() != key_of(checkpoint.number) + key_of(index)) {
-      throw StorageError(fmt::format("Corruption: the checkpoint lacks chunk {}", index));
-    }
-    visit(records->value().ToStringView());
-  }
+std::string Store::chunk(const Checkpoint& checkpoint, std::uint64_t index) const {
+  std::string bytes;
+  const rocksdb::Status status =
+      db_->Get(uncached(), checkpoints_.get(), key_of(checkpoint.number) + key_of(index), &bytes);
+  if (status.IsNotFound())
+    throw Corruption(fmt::format("Corruption: the checkpoint lacks chunk {}", index));
+  check(status);
+  return bytes;
 }
 
 void Store::drop_checkpoints_before(std::uint64_t number) {
@@ -195,40 +223,42 @@ void Store::probe(const std::filesystem::path& path, rocksdb::Env* env) {
   check(env->DeleteFile(file));
 }
 
-Store::Draft::Draft(Store& store, std::uint64_t number)
+Store::CheckpointFile::CheckpointFile(Store& store, std::uint64_t number)
     : store_(store), checkpoint_{.number = number} {
   const rocksdb::Options options = store.db_->GetOptions(store.checkpoints_.get());
   file_ = std::make_unique<rocksdb::SstFileWriter>(rocksdb::EnvOptions(options), options,
                                                    store.checkpoints_.get());
-  check(file_->Open(store.draft_path()));
+  check(file_->Open(store.new_checkpoint_path()));
 }
 
-Store::Draft::~Draft() {
+Store::CheckpointFile::~CheckpointFile() {
   file_.reset();
-  store_.db_->GetEnv()->DeleteFile(store_.draft_path()).PermitUncheckedError();
+  store_.db_->GetEnv()->DeleteFile(store_.new_checkpoint_path()).PermitUncheckedError();
 }
 
-void Store::Draft::add(std::string_view chunk) {
+void Store::CheckpointFile::add(std::string_view chunk) {
   check(file_->Put(key_of(checkpoint_.number) + key_of(checkpoint_.chunks++), chunk));
   checkpoint_.bytes += chunk.size();
 }
 
-Checkpoint Store::Draft::commit(Position replay_from, Position replay_to, std::string note) {
+Checkpoint Store::CheckpointFile::commit(Position replay_from, Position replay_to,
+                                         std::string header) {
   checkpoint_.replay_from = replay_from;
   checkpoint_.replay_to = replay_to;
-  checkpoint_.note = std::move(note);
+  checkpoint_.header = std::move(header);
   std::string closing;
   for (const std::uint64_t number :
        {replay_from, replay_to, checkpoint_.chunks, checkpoint_.bytes}) {
     keyspace::append_varint(closing, number);
   }
-  check(file_->Put(key_of(checkpoint_.number) + key_of(kLast), closing + checkpoint_.note));
+  check(file_->Put(key_of(checkpoint_.number) + key_of(kLast), closing + checkpoint_.header));
   check(file_->Finish());
 
   rocksdb::IngestExternalFileOptions options;
   options.move_files = true;
   options.write_global_seqno = false;
-  check(store_.db_->IngestExternalFile(store_.checkpoints_.get(), {store_.draft_path()}, options));
+  check(store_.db_->IngestExternalFile(store_.checkpoints_.get(), {store_.new_checkpoint_path()},
+                                       options));
   return checkpoint_;
 }
 

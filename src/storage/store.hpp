@@ -15,6 +15,7 @@ namespace rocksdb {
 class ColumnFamilyHandle;
 class DB;
 class Env;
+class Iterator;
 class SstFileWriter;
 }  // namespace rocksdb
 
@@ -30,7 +31,7 @@ struct Checkpoint {
   Position replay_to = 0;  ///< The chunks may hold a part of any entry before this.
   std::uint64_t chunks = 0;
   std::uint64_t bytes = 0;
-  std::string note;
+  std::string header;
 };
 
 /// The journal and the checkpoints, as opaque records in RocksDB. Each call blocks, and throws
@@ -52,13 +53,11 @@ class Store {
   [[nodiscard]] Position end() const;
 
   [[nodiscard]] std::string entry(Position position) const;
-  void for_each_entry(const std::function<void(Position, std::string_view)>& visit) const;
   void drop_entries_before(Position position);
   void drop_entries_from(Position position);
 
   [[nodiscard]] Checkpoint last_checkpoint() const;
-  void for_each_chunk(const Checkpoint& checkpoint,
-                      const std::function<void(std::string_view)>& visit) const;
+  [[nodiscard]] std::string chunk(const Checkpoint& checkpoint, std::uint64_t index) const;
   void drop_checkpoints_before(std::uint64_t number);
 
   /// Moves the journal's newest entries from RocksDB's log to its tables. There, damage cannot be
@@ -68,16 +67,39 @@ class Store {
   /// Throws unless the disk takes a file of some size.
   static void probe(const std::filesystem::path& path, rocksdb::Env* env);
 
-  /// A checkpoint being written. It counts for nothing until it is committed.
-  class Draft {
+  /// A pass over the journal, in order. It must not outlive the store.
+  class Entries {
    public:
-    Draft(Store& store, std::uint64_t number);
-    Draft(const Draft&) = delete;
-    Draft& operator=(const Draft&) = delete;
-    ~Draft();
+    Entries(const Store& store, Position from);
+    Entries(const Entries&) = delete;
+    Entries& operator=(const Entries&) = delete;
+    ~Entries();
+
+    /// Moves to the first entry, and then to each next. Returns false at the end. It passes over a
+    /// position only if the store really has no such entry.
+    bool next();
+    [[nodiscard]] Position position() const { return expected_ - 1; }
+    [[nodiscard]] std::string_view bytes() const;
+
+   private:
+    void require_absent(Position position) const;
+
+    const Store& store_;
+    std::unique_ptr<rocksdb::Iterator> records_;
+    Position expected_;
+    bool has_begun_ = false;
+  };
+
+  /// A checkpoint being written. It counts for nothing until it is committed.
+  class CheckpointFile {
+   public:
+    CheckpointFile(Store& store, std::uint64_t number);
+    CheckpointFile(const CheckpointFile&) = delete;
+    CheckpointFile& operator=(const CheckpointFile&) = delete;
+    ~CheckpointFile();
 
     void add(std::string_view chunk);
-    Checkpoint commit(Position replay_from, Position replay_to, std::string note);
+    Checkpoint commit(Position replay_from, Position replay_to, std::string header);
 
    private:
     Store& store_;
@@ -87,7 +109,7 @@ class Store {
 
  private:
   void drop(rocksdb::ColumnFamilyHandle* family, const std::string& end);
-  [[nodiscard]] std::string draft_path() const { return path_ / "checkpoint.new"; }
+  [[nodiscard]] std::string new_checkpoint_path() const { return path_ / "checkpoint.new"; }
 
   std::filesystem::path path_;
   std::unique_ptr<rocksdb::DB> db_;

@@ -12,7 +12,9 @@ Worker::Worker(const char* name, std::function<void()> wake)
   boost::asio::post(*thread_, [name] { pthread_setname_np(pthread_self(), name); });
 }
 
-Worker::~Worker() { thread_->join(); }
+Worker::~Worker() { finish(); }
+
+void Worker::finish() { thread_->join(); }
 
 void Worker::post(std::function<void()> task) {
   ++load_;
