@@ -1,6 +1,6 @@
 #pragma once
 
-#include "keyspace/cell.hpp"
+#include "commands/wait.hpp"
 
 #include <functional>
 #include <optional>
@@ -13,7 +13,8 @@ namespace joinery::commands {
 /// What commands need of replication. A name that is not a member's throws `Error`.
 class Cluster {
  public:
-  using Condition = std::function<bool()>;
+  /// Gives nothing if it holds.
+  using Condition = std::function<std::optional<Obstacle>()>;
   using Facts = std::vector<std::pair<std::string_view, std::variant<std::string, std::int64_t>>>;
 
   virtual ~Cluster() = default;
@@ -37,6 +38,9 @@ class Cluster {
 
   /// How many other members hold this batch of this node's durably.
   virtual std::size_t holders_of(std::uint64_t batch) = 0;
+
+  /// The condition holds once that many do.
+  virtual Condition replication_of(std::uint64_t batch, std::size_t holders) = 0;
 
   /// Returns the number by which to ask for its parts.
   virtual std::uint64_t begin_backup() = 0;

@@ -15,6 +15,9 @@ inline constexpr unsigned kSyncs = 64 | kWrites;  ///< Waits for the disk, whate
 inline constexpr unsigned kRunsOthers = 128 | kReads;  ///< Which may write.
 inline constexpr unsigned kNoScript = 256;
 inline constexpr unsigned kWhileBusy = 512;  ///< Runs even in the middle of a long script.
+inline constexpr unsigned kRunsQueue = 1024 | kRunsOthers;  ///< It is `EXEC`.
+inline constexpr unsigned kWholeDatabase = 2048;  ///< May touch keys that its words do not name.
+inline constexpr unsigned kEveryDatabase = 4096 | kWholeDatabase;
 
 // Any one of these is enough.
 inline constexpr unsigned kNeverInScripts = kNoScript | kBeforeAuth | kNeverQueued | kNoTransaction;
@@ -27,6 +30,9 @@ struct Keys {
   int step = 0;
   int count_at = 0;  ///< A word that says how many more keys follow it.
   int element = 0;   ///< A word that most likely names an element of the first key.
+
+  /// Gives the word that names the last key's database, or 0 if that is the client's.
+  std::size_t (*find_target_db)(Words) = nullptr;
 };
 
 inline constexpr Keys kOneKey{1, 1, 1};
@@ -41,6 +47,10 @@ struct Command {
   void (*run)(Call&);
   unsigned traits = 0;
   Keys keys = {};
+
+  /// For one that gets ready in the background: begins that, and says whether it is done. Until
+  /// then the command waits, or its `EXEC` does. A script does not ask.
+  bool (*is_prepared)(keyspace::Keyspace&, keyspace::Db) = nullptr;
 
   [[nodiscard]] bool has(unsigned trait) const { return (traits & trait) == trait; }
 

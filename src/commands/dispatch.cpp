@@ -1,5 +1,6 @@
 #include "commands/dispatch.hpp"
 
+#include "commands/held_keys.hpp"
 #include "commands/table.hpp"
 
 namespace joinery::commands {
@@ -14,6 +15,7 @@ void enqueue(const Command& command, const Call& call, Transaction& transaction)
   require(transaction.bytes <= call.host.max_request(),
           "ERR the transaction is larger than --max-request");
   transaction.traits |= command.traits;
+  transaction.needs_preparing |= command.is_prepared != nullptr;
   transaction.steps.push_back({&command, {call.words.begin(), call.words.end()}});
   call.reply.status("QUEUED");
 }
@@ -28,8 +30,21 @@ const Command& command_of(const Call& call) {
 void admit(const Command& command, const Call& call) {
   require(call.session.is_authenticated || (command.traits & kBeforeAuth) != 0,
           "NOAUTH Authentication required.");
-  if (command.name == "exec") return;  // It asks for all its steps at once.
-  if (const auto refusal = call.host.refusal(command.traits)) throw Error(*refusal);
+  unsigned traits = command.traits;
+  if (command.has(kRunsQueue)) {
+    const std::optional<Transaction>& transaction = call.session.transaction;
+    traits = transaction ? transaction->traits & ~kAnsweredWhileBusy : 0;
+  }
+  if (const auto refusal = call.host.refusal(traits)) throw Error(*refusal);
+}
+
+// Returns whether the command has to wait.
+bool hold_back(const Command& command, const Call& call) {
+  if (command.is_prepared == nullptr && !command.has(kRunsQueue) && !call.host.has_held_keys())
+    return false;
+  std::optional<Obstacle> obstacle = find_obstacle(command, call);
+  if (obstacle) call.session.wait = Wait{std::move(*obstacle)};
+  return obstacle.has_value();
 }
 
 // A refusal spoils a transaction, and the refusal of its `EXEC` ends it.
@@ -69,6 +84,7 @@ const Command* dispatch(Call& call) {
       enqueue(command, call, *session.transaction);
       return nullptr;
     }
+    if (hold_back(command, call)) return nullptr;
     run(command, call);
     return &command;
   } catch (const Error& error) {

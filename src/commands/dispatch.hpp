@@ -5,6 +5,7 @@
 namespace joinery::commands {
 
 /// Runs, queues or refuses what a client sent, with one reply. Returns the command if it ran.
+/// One whose keys are held gets no reply: it sets the session's `wait`, to be dispatched again.
 const Command* dispatch(Call& call);
 
 /// Runs a command that a transaction or script has admitted. Its `Error` becomes its reply.

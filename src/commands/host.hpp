@@ -30,6 +30,17 @@ class Host {
   /// The error for a command with these traits, if such cannot run now.
   virtual std::optional<std::string> refusal(unsigned traits) = 0;
 
+  /// Whether `must_wait` may be true. It is asked before every command.
+  [[nodiscard]] virtual bool has_held_keys() const = 0;
+
+  /// Whether a command on this key has to wait for background work. With no key, it is a command
+  /// that may touch any key of the database.
+  virtual bool must_wait(keyspace::Db db, std::optional<std::string_view> key) = 0;
+
+  /// Changes whenever `must_wait` may have turned false, or a `Command::is_prepared` true. Only
+  /// then are they asked again.
+  [[nodiscard]] virtual std::uint64_t release_count() const = 0;
+
   /// The limit on a request, and so on a string and on a transaction.
   [[nodiscard]] virtual std::size_t max_request() const = 0;
 

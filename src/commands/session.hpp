@@ -1,9 +1,9 @@
 #pragma once
 
 #include "commands/reply.hpp"
+#include "commands/wait.hpp"
 #include "keyspace/delta.hpp"
 
-#include <functional>
 #include <map>
 #include <memory>
 #include <optional>
@@ -26,6 +26,7 @@ struct Transaction {
   std::vector<Step> steps;
   std::size_t bytes = 0;
   unsigned traits = 0;  ///< Of all the steps.
+  bool needs_preparing = false;
   bool is_spoiled = false;
 };
 
@@ -34,13 +35,6 @@ struct Watch {
   std::shared_ptr<const std::uint64_t> changes;
   std::uint64_t changes_then = 0;
   bool existed = false;
-};
-
-/// A command whose reply has to wait.
-struct Wait {
-  Milliseconds patience = 0;  ///< 0 is no limit.
-  /// Replies and returns true, if it can now or if this is its last chance. It may throw `Error`.
-  std::function<bool(Reply& reply, bool is_last)> attempt;
 };
 
 /// What the server remembers of one client from command to command.

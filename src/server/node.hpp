@@ -51,6 +51,13 @@ class Node final : private replication::Journal {
   /// The error for a command with these traits, if such cannot run now.
   std::optional<std::string> refusal(unsigned traits);
 
+  // As `commands::Host` describes them.
+  // NOLINTBEGIN(readability-convert-member-functions-to-static)
+  [[nodiscard]] bool has_held_keys() const { return false; }
+  bool must_wait(keyspace::Db /*db*/, std::optional<std::string_view> /*key*/) { return false; }
+  [[nodiscard]] std::uint64_t release_count() const { return 0; }
+  // NOLINTEND(readability-convert-member-functions-to-static)
+
   /// The disk is so far behind that nothing more should be written for the moment.
   [[nodiscard]] bool is_congested() const {
     return storage_.unsynced_bytes() > kMaxUnsynced && !storage_.failure();

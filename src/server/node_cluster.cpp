@@ -14,8 +14,10 @@ namespace joinery::server {
 namespace {
 
 using commands::Error;
+using commands::Obstacle;
 using commands::require;
 using replication::VersionVector;
+using Cause = commands::QueueName::Cause;
 
 std::string seconds_text(Milliseconds time) {
   return fmt::format("{:.3f}", static_cast<double>(time) / 1000);
@@ -34,6 +36,12 @@ VersionVector vector_in(std::string_view token) {
     heads[part.substr(0, colon)].number = static_cast<std::uint64_t>(number);
   }
   return {heads.begin(), heads.end()};
+}
+
+std::uint64_t hash_of_writers(const VersionVector& vector) {
+  std::uint64_t hash = 0;
+  for (const auto& entry : vector) hash += std::hash<std::string_view>()(entry.first.name());
+  return hash;
 }
 
 }  // namespace
@@ -72,9 +80,9 @@ void NodeCluster::pause(const std::optional<std::string>& peer, bool is_paused) 
 }
 
 commands::Cluster::Condition NodeCluster::push(const std::string& peer, Milliseconds patience) {
-  if (peer == ledger().name()) return [] { return true; };
+  if (peer == ledger().name()) return [] { return std::optional<Obstacle>(); };
   return [this, target = peer_named(peer), batches = node_.replica().push(peer, patience)] {
-    return node_.replica().is_held_by(target, batches);
+    return lack_at(target, batches);
   };
 }
 
@@ -87,9 +95,7 @@ std::string NodeCluster::token() {
 }
 
 commands::Cluster::Condition NodeCluster::arrival_of(std::string_view token) {
-  return [this, batches = vector_in(token)] {
-    return node_.replica().is_ready() && replication::covers(ledger().applied(), batches);
-  };
+  return [this, batches = vector_in(token)] { return lack_here(batches); };
 }
 
 commands::Cluster::Condition NodeCluster::convergence() {
@@ -100,10 +106,11 @@ commands::Cluster::Condition NodeCluster::convergence() {
       replication::join(all, ack->durable);
   }
   return [this, all = std::move(all)] {
-    return node_.replica().is_ready() && replication::covers(ledger().applied(), all) &&
-           std::ranges::all_of(ledger().peers(), [&](const replication::Peer& peer) {
-             return node_.replica().is_held_by(peer, all);
-           });
+    std::optional<Obstacle> obstacle = lack_here(all);
+    for (const replication::Peer& peer : ledger().peers()) {
+      if (!obstacle) obstacle = lack_at(peer, all);
+    }
+    return obstacle;
   };
 }
 
@@ -115,6 +122,42 @@ std::size_t NodeCluster::holders_of(std::uint64_t batch) {
   if (auto* hub = node_.replica().hub(); hub != nullptr && holders < ledger().peers().size())
     hub->ask_about(batch);
   return holders;
+}
+
+commands::Cluster::Condition NodeCluster::replication_of(std::uint64_t batch, std::size_t holders) {
+  return [this, batch, holders]() -> std::optional<Obstacle> {
+    if (holders_of(batch) >= holders) return std::nullopt;
+    if (holders > ledger().peers().size()) return Obstacle{{Cause::few_members}, holders};
+    return Obstacle{{Cause::few_holders, holders}, batch};
+  };
+}
+
+// A token can name any writers, so those that are unknown share a queue until another is known.
+std::optional<Obstacle> NodeCluster::lack_here(const VersionVector& batches) {
+  if (!node_.replica().is_ready()) return Obstacle{{Cause::loading}};
+  const VersionVector& applied = ledger().applied();
+  for (const auto& [writer, head] : batches) {
+    if (head.number <= replication::number_in(applied, writer)) continue;
+    if (!applied.contains(writer))
+      return Obstacle{{Cause::unknown_writer, hash_of_writers(applied)}};
+    return Obstacle{{Cause::batch_missing, 0, std::string(writer.name())}, head.number};
+  }
+  return std::nullopt;
+}
+
+std::optional<Obstacle> NodeCluster::lack_at(const replication::Peer& peer,
+                                             const VersionVector& batches) {
+  if (node_.replica().is_held_by(peer, batches)) return std::nullopt;
+  if (const auto* ack = node_.replica().site().reports.ack_of(peer.writer);
+      ack != nullptr && node_.replica().is_held_by(peer, {})) {
+    for (const auto& [writer, head] : batches) {
+      if (head.number <= replication::number_in(ack->durable, writer)) continue;
+      return Obstacle{
+          {Cause::peer_behind, 0, fmt::format("{} {}", peer.writer.name(), writer.name())},
+          head.number};
+    }
+  }
+  return Obstacle{{Cause::peer_unheard, 0, std::string(peer.writer.name())}};
 }
 
 std::optional<std::string> NodeCluster::backup_part(std::uint64_t number) {

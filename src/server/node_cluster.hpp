@@ -17,6 +17,7 @@ class NodeCluster final : public commands::Cluster {
   Condition arrival_of(std::string_view token) override;
   Condition convergence() override;
   std::size_t holders_of(std::uint64_t batch) override;
+  Condition replication_of(std::uint64_t batch, std::size_t holders) override;
   std::uint64_t begin_backup() override { return node_.replica().begin_backup(); }
   std::optional<std::string> backup_part(std::uint64_t number) override;
   void add(const std::string& name, const std::string& address) override;
@@ -26,6 +27,11 @@ class NodeCluster final : public commands::Cluster {
   replication::Ledger& ledger() { return node_.replica().ledger(); }
   replication::Peer peer_named(const std::string& name);
   void require_replicating();
+
+  // Each gives nothing if all those batches are held.
+  std::optional<commands::Obstacle> lack_here(const replication::VersionVector& batches);
+  std::optional<commands::Obstacle> lack_at(const replication::Peer& peer,
+                                            const replication::VersionVector& batches);
 
   Node& node_;
 };

@@ -131,6 +131,11 @@ class Server final : public commands::Host {
   }
 
   std::optional<std::string> refusal(unsigned traits) override { return node_.refusal(traits); }
+  [[nodiscard]] bool has_held_keys() const override { return node_.has_held_keys(); }
+  bool must_wait(keyspace::Db db, std::optional<std::string_view> key) override {
+    return node_.must_wait(db, key);
+  }
+  [[nodiscard]] std::uint64_t release_count() const override { return node_.release_count(); }
   [[nodiscard]] std::size_t max_request() const override { return node_.options().max_request; }
   [[nodiscard]] bool has_password() const override { return !node_.options().password.empty(); }
   [[nodiscard]] bool is_password(std::string_view attempt) const override {

@@ -11,32 +11,35 @@ Milliseconds timeout_from(const Call& call, std::size_t at) {
   return timeout;
 }
 
-void reply_when_ready(const Call& call, Wait wait) {
-  if (!wait.attempt(call.reply, !call.may_wait)) call.session.wait = std::move(wait);
+void reply_when_ready(const Call& call, Milliseconds patience, Wait::Attempt attempt) {
+  if (std::optional<Obstacle> obstacle = attempt(call.reply, !call.may_wait))
+    call.session.wait = Wait{std::move(*obstacle), patience, std::move(attempt)};
 }
 
 // Replies OK once the condition holds, or else with the error.
-void confirm(const Call& call, Cluster::Condition holds, Milliseconds patience,
+void confirm(const Call& call, Cluster::Condition condition, Milliseconds patience,
              const char* otherwise) {
-  reply_when_ready(call, {patience, [=, holds = std::move(holds)](Reply& reply, bool is_last) {
-                            if (holds()) {
-                              reply.ok();
-                              return true;
-                            }
-                            if (is_last) reply.error(otherwise);
-                            return is_last;
-                          }});
+  reply_when_ready(call, patience,
+                   [=, condition = std::move(condition)](Reply& reply, bool is_last) {
+                     std::optional<Obstacle> obstacle = condition();
+                     require(!obstacle || !is_last, otherwise);
+                     if (!obstacle) reply.ok();
+                     return obstacle;
+                   });
 }
 
 void wait_for_members(Call& call) {
-  const auto attempt = [wanted = call.integer(1), batch = call.session.last_batch,
-                        &cluster = call.host.cluster()](Reply& reply, bool is_last) {
-    const std::size_t holders = cluster.holders_of(batch);
-    if (std::cmp_less(holders, wanted) && !is_last) return false;
-    reply.integer(holders);
-    return true;
-  };
-  reply_when_ready(call, {timeout_from(call, 2), attempt});
+  const auto wanted = static_cast<std::size_t>(std::max<std::int64_t>(call.integer(1), 0));
+  const Milliseconds patience = timeout_from(call, 2);
+  const std::uint64_t batch = call.session.last_batch;
+  Cluster& cluster = call.host.cluster();
+  reply_when_ready(call, patience,
+                   [&cluster, batch, condition = cluster.replication_of(batch, wanted)](
+                       Reply& reply, bool is_last) {
+                     std::optional<Obstacle> obstacle = is_last ? std::nullopt : condition();
+                     if (!obstacle) reply.integer(cluster.holders_of(batch));
+                     return obstacle;
+                   });
 }
 
 void await_token(Call& call) {
@@ -83,12 +86,13 @@ void copy_out(Call& call) {
     call.reply.integer(cluster.begin_backup());
     return;
   }
-  reply_when_ready(call,
-                   {0, [&cluster, number = call.at_least(0, 1, kNotAnInteger)](Reply& reply, bool) {
-                      const std::optional<std::string> part = cluster.backup_part(number);
-                      if (part) part->empty() ? reply.null() : reply.bulk(*part);
-                      return part.has_value();
-                    }});
+  const std::uint64_t number = call.at_least(0, 1, kNotAnInteger);
+  reply_when_ready(call, 0, [&cluster, number](Reply& reply, bool) -> std::optional<Obstacle> {
+    const std::optional<std::string> part = cluster.backup_part(number);
+    if (!part) return Obstacle{{QueueName::Cause::backup, number}};
+    part->empty() ? reply.null() : reply.bulk(*part);
+    return std::nullopt;
+  });
 }
 
 void add_member(Call& call) {

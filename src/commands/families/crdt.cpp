@@ -82,7 +82,7 @@ void get_digest(Call& call) { call.reply.bulk(fmt::format("{:032x}", digest(call
 
 Family crdt_commands() {
   static constexpr auto kCommands = std::to_array<Command>({
-      {"crdt.digest", 1, get_digest, kReads},
+      {"crdt.digest", 1, get_digest, kReads | kEveryDatabase},
       {"crdt.inspect", -2, inspect, kReads, kOneKey},
       {"crdt.reset", 2, [](Call& call) { call.reply.integer(call.key(1).reset()); }, kGrows,
        kOneKey},

@@ -1,7 +1,7 @@
 // COMMAND, which describes the table.
 
 #include "commands/glob.hpp"
-#include "commands/numbers.hpp"
+#include "commands/key_words.hpp"
 #include "commands/table.hpp"
 
 namespace joinery::commands {
@@ -70,20 +70,13 @@ void list_keys_of(Call& call) {
   const Words words = call.words.subspan(2);
   const Command* command = command_named(words[0]);
   if (command == nullptr) throw Error("ERR Invalid command specified");
-  const auto [first, last, step, count_at, element] = command->keys;
-  require(first != 0 || count_at != 0, "ERR The command has no key arguments");
+  require(command->keys.first != 0 || command->keys.count_at != 0,
+          "ERR The command has no key arguments");
   require(command->takes(words.size()), "ERR Invalid number of arguments specified for command");
 
   std::vector<std::string_view> keys;
-  const std::int64_t end = last < 0 ? std::ssize(words) + last : last;
-  for (std::int64_t at = first; step != 0 && at <= end; at += step)
-    keys.push_back(words[std::size_t(at)]);
-  if (count_at != 0) {
-    const Words rest = words.subspan(std::size_t(count_at));
-    const std::int64_t count = to_integer(rest[0]).value_or(-1);
-    require(count >= 0 && count < std::ssize(rest), "ERR Invalid arguments specified for command");
-    keys.insert(keys.end(), rest.begin() + 1, rest.begin() + 1 + count);
-  }
+  require(for_each_key_word(*command, words, [&](std::size_t at) { keys.push_back(words[at]); }),
+          "ERR Invalid arguments specified for command");
   call.reply.list(keys);
 }
 

@@ -74,6 +74,14 @@ void move_key(Call& call) {
   call.reply.integer(moves);
 }
 
+std::size_t find_db_option(Words words) {
+  std::size_t found = 0;
+  for (std::size_t at = 3; at + 1 < words.size(); ++at) {
+    if (words[at].size() == 2 && lower_case(words[at]) == "db") found = ++at;
+  }
+  return found;
+}
+
 void copy_key(Call& call) {
   keyspace::Db db = call.session.db;
   bool replaces = false;
@@ -137,19 +145,22 @@ void flush(Call& call) {
 }  // namespace
 
 Family key_commands() {
+  static constexpr Keys kCopied{.first = 1, .last = 2, .step = 1, .find_target_db = find_db_option};
+  static constexpr Keys kMoved{
+      .first = 1, .last = 1, .step = 1, .find_target_db = [](Words) { return std::size_t{2}; }};
   static constexpr auto kCommands = std::to_array<Command>({
-      {"copy", -3, copy_key, kGrows, kTwoKeys},
-      {"dbsize", 1, count_keys, kReads},
+      {"copy", -3, copy_key, kGrows, kCopied},
+      {"dbsize", 1, count_keys, kReads | kWholeDatabase},
       {"del", -2, delete_keys, kWrites, kAllKeys},
       {"exists", -2, count_existing, kReads, kAllKeys},
-      {"flushall", -1, flush<true>, kWrites},
-      {"flushdb", -1, flush<false>, kWrites},
-      {"keys", 2, list_keys, kReads},
-      {"move", 3, move_key, kWrites, kOneKey},
-      {"randomkey", 1, random_key, kReads},
+      {"flushall", -1, flush<true>, kWrites | kEveryDatabase},
+      {"flushdb", -1, flush<false>, kWrites | kWholeDatabase},
+      {"keys", 2, list_keys, kReads | kWholeDatabase},
+      {"move", 3, move_key, kWrites, kMoved},
+      {"randomkey", 1, random_key, kReads | kWholeDatabase},
       {"rename", 3, rename_key<true>, kWrites, kTwoKeys},
       {"renamenx", 3, rename_key<false>, kWrites, kTwoKeys},
-      {"scan", -2, scan_keys, kReads},
+      {"scan", -2, scan_keys, kReads | kWholeDatabase},
       {"touch", -2, count_existing, kReads, kAllKeys},
       {"type", 2, get_type, kReads, kOneKey},
       {"unlink", -2, delete_keys, kWrites, kAllKeys},

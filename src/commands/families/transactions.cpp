@@ -53,9 +53,6 @@ void execute(Call& call) {
   if (!transaction) throw Error("ERR EXEC without MULTI");
   const bool has_changed = take_watches(call);
   require(!transaction->is_spoiled, "EXECABORT Transaction discarded because of previous errors.");
-  if (const auto refusal = call.host.refusal(transaction->traits & ~kAnsweredWhileBusy)) {
-    throw Error("EXECABORT Transaction discarded because of: " + *refusal);
-  }
   if (has_changed) {
     call.reply.null_array();
     return;
@@ -77,7 +74,7 @@ void execute(Call& call) {
 Family transaction_commands() {
   static constexpr auto kCommands = std::to_array<Command>({
       {"discard", 1, discard, kNeverQueued},
-      {"exec", 1, execute, kNeverQueued | kRunsOthers},
+      {"exec", 1, execute, kNeverQueued | kRunsQueue},
       {"multi", 1, begin_transaction, kNeverQueued},
       {"unwatch", 1, unwatch, kNoScript},
       {"watch", -2, watch, kNeverQueued, kAllKeys},

@@ -63,7 +63,6 @@ Client::Client(Connection connection, std::uint64_t id, Node& node, commands::Ho
 
 void Client::resume() {
   if (is_closed_) return;
-  has_yielded_ |= has_wait_ended();
   has_yielded_ && !node_.is_congested() ? work() : flush();
 }
 
@@ -74,7 +73,7 @@ void Client::work() {
     node_.read_clocks();
     session_.last_active = node_.keyspace().now();
     const Milliseconds start = node_.steady_time();
-    while (may_run() && run_group()) {
+    while (may_run() && run_group(kGroup)) {
       node_.read_clocks();
       has_yielded_ |= node_.steady_time() - start >= kTimeSlice;
     }
@@ -84,7 +83,7 @@ void Client::work() {
   if (is_closed_) return;
   ask_for_input();
   // The end of a sync brings a turn with it.
-  if (is_waiting() || node_.has_open_batch())
+  if (holds_replies() || session_.wait || has_yielded_ || node_.has_open_batch())
     attend_(/*is_urgent=*/!node_.is_syncing() || session_.wait || has_yielded_);
 }
 
@@ -99,18 +98,18 @@ bool Client::is_clogged() const {
 }
 
 // Returns whether there may be more to run.
-bool Client::run_group() {
+bool Client::run_group(std::size_t most) {
   Inbox& inbox = connection_->inbox;
-  parse_group();
+  parse_group(most);
   if (requests_.size() > 1) prefetch_group();
   lap_ = std::chrono::steady_clock::now();
   std::size_t first_word = 0;
   for (const auto [words_end, size] : requests_) {
-    if (!may_run()) {
+    const auto words = std::span(words_).subspan(first_word, words_end - first_word);
+    if (!may_run() || (!words.empty() && !run(words))) {
       parser_.rewind();
       return false;
     }
-    if (words_end > first_word) run(std::span(words_).subspan(first_word, words_end - first_word));
     first_word = words_end;
     inbox.consume(size);
   }
@@ -119,7 +118,7 @@ bool Client::run_group() {
   return !requests_.empty() && inbox.size() > 0;
 }
 
-void Client::parse_group() {
+void Client::parse_group(std::size_t most) {
   requests_.clear();
   words_.clear();
   parser_.release_words();
@@ -127,7 +126,7 @@ void Client::parse_group() {
   const bool is_known = session_.is_authenticated;
   try {
     // AUTH raises the limit for the very next request.
-    while (requests_.size() < (is_known ? kGroup : 1)) {
+    while (requests_.size() < (is_known ? most : 1)) {
       const std::size_t size =
           parser_.parse(input, is_known ? node_.options().max_request : kLimitBeforeAuth, words_);
       if (size == 0) break;
@@ -158,48 +157,53 @@ void Client::prefetch_group() const {
                             {elements.data(), elements.size()});
 }
 
-void Client::run(commands::Words words) {
+// Returns false if the request is held back, and has to stay in the inbox.
+bool Client::run(commands::Words words) {
   commands::Call call{node_.keyspace(), host_, session_, reply_, words};
   // A web page can make a browser send this, with commands in the body.
   if (call.is(0, "post") || call.is(0, "host:")) {
     session_.is_ending = true;
-    return;
+    return true;
   }
   is_running_ = true;
   const commands::Command* command = commands::dispatch(call);
   is_running_ = false;
+  if (is_held_back()) return false;
   const auto began = std::exchange(lap_, std::chrono::steady_clock::now());
   if (command != nullptr) node_.command_log().record(*command, call, lap_ - began);
   const unsigned traits = command == nullptr ? 0 : command->traits;
   has_authenticated_ |= session_.is_authenticated;
   if (node_.is_busy()) {  // No turn will end for now, and the reply tells nothing of the data.
     replies_.finish_reply(0);
-    return;
+    return true;
   }
   has_yielded_ |= lap_ - began > std::chrono::milliseconds(kTimeSlice);
   if ((traits & kWrites) != 0 || (traits & kRunsOthers) == kRunsOthers)
     session_.last_batch = node_.last_batch();
-  if (session_.wait) {
-    waiting_since_ = node_.steady_time();
-    return;
-  }
+  if (session_.wait) return true;
   const bool waits_for_disk =
       (traits & kSyncs) == kSyncs || ((traits & (kReads | kWrites)) != 0 && node_.syncs_always());
   replies_.finish_reply(waits_for_disk ? node_.visible_extent() : 0);
+  return true;
 }
 
-bool Client::has_wait_ended() {
-  if (!session_.wait) return false;
-  const Milliseconds patience = session_.wait->patience;
-  const bool is_last = patience != 0 && node_.steady_time() - waiting_since_ > patience;
-  try {
-    if (!session_.wait->attempt(reply_, is_last)) return false;
-  } catch (const commands::Error& error) {
-    reply_.error(error.what());
+std::optional<commands::Obstacle> Client::retry(bool is_last) {
+  if (is_closed_ || is_held_back()) {
+    session_.wait.reset();
+    has_yielded_ = false;
+    if (may_run()) run_group(1);
+    if (is_held_back()) return session_.wait->obstacle;
+  } else {
+    try {
+      if (auto obstacle = session_.wait->attempt(reply_, is_last)) return obstacle;
+    } catch (const commands::Error& error) {
+      reply_.error(error.what());
+    }
+    session_.wait.reset();
+    replies_.finish_reply(0);
   }
-  session_.wait.reset();
-  replies_.finish_reply(0);
-  return true;
+  has_yielded_ = true;
+  return std::nullopt;
 }
 
 void Client::flush() {
@@ -213,7 +217,8 @@ void Client::flush() {
   }
   if (backlog() > 0 || has_yielded_) return;
   if (has_input_ended_) {
-    close();
+    // Nobody may be left to wait for, but a command that is only held back still has to run.
+    if (!is_held_back() || session_.is_ending) close();
   } else if (session_.is_ending && !finished_at_) {
     finished_at_ = node_.steady_time();
     connection_->finish_sending();

@@ -11,8 +11,8 @@ namespace joinery::server {
 /// One client's connection: it runs the requests that come, and sends their replies.
 class Client {
  public:
-  /// `attend` asks for a call of `resume` at the end of a turn, at once if it is urgent, and of
-  /// each later one while `is_waiting`.
+  /// `attend` asks for a call of `resume` at the end of a turn, and for that turn to come at once
+  /// if it is urgent.
   Client(Connection connection, std::uint64_t id, Node& node, commands::Host& host,
          std::function<void(bool is_urgent)> attend);
   Client(const Client&) = delete;
@@ -23,10 +23,12 @@ class Client {
   /// Sends what has become durable, and goes on with what had to wait.
   void resume();
 
-  /// For the disk, for other elements, or for its next share of time.
-  [[nodiscard]] bool is_waiting() const {
-    return replies_.is_holding() || session_.wait || has_yielded_;
-  }
+  /// Tries the command that waits, and returns what still stops it. If nothing does, `resume` it.
+  std::optional<commands::Obstacle> retry(bool is_last);
+
+  /// It has used up its share of time, or the disk is congested, and it has more to run.
+  [[nodiscard]] bool has_yielded() const { return has_yielded_; }
+  [[nodiscard]] bool holds_replies() const { return replies_.is_holding(); }
 
   /// The writes that it is waiting for will never be durable.
   void fail_held_replies(std::string_view error);
@@ -49,14 +51,14 @@ class Client {
   };
 
   void work();
-  bool run_group();
-  void parse_group();
+  bool run_group(std::size_t most);
+  void parse_group(std::size_t most);
   void prefetch_group() const;
-  void run(commands::Words words);
-  bool has_wait_ended();
+  bool run(commands::Words words);
   void flush();
   void ask_for_input();
   [[nodiscard]] bool may_run() const;
+  [[nodiscard]] bool is_held_back() const { return session_.wait && !session_.wait->attempt; }
   [[nodiscard]] bool is_clogged() const;
   [[nodiscard]] std::size_t backlog() const { return replies_.size() + connection_->unsent(); }
 
@@ -77,7 +79,6 @@ class Client {
   std::chrono::steady_clock::time_point lap_;  // When the last command ended.
   Milliseconds accepted_at_;
   Milliseconds progressed_at_;
-  Milliseconds waiting_since_ = 0;
   std::optional<Milliseconds> finished_at_;
 
   bool is_open_ = false;

@@ -26,40 +26,92 @@ void Clients::accept(Connection connection) {
   if (is_one_too_many) ++rejected_;
   if (is_ending_ || size() >= limit + kMaxTurnedAway) return;
 
-  Connected& connected = all_[++last_id_];
-  connected.client = std::make_unique<Client>(std::move(connection), last_id_, node_, host_,
-                                              [this, &connected](bool is_urgent) {
-                                                attend(connected);
-                                                if (is_urgent) request_turn_();
-                                              });
-  if (is_one_too_many) connected.client->turn_away("ERR max number of clients reached");
+  const auto connected = idle_.insert(idle_.end(), {.list = &idle_});
+  all_.emplace(++last_id_, connected);
+  const auto attend = [this, connected](bool is_urgent) {
+    if (connected->list != &ready_ && connected->list != &resuming_) move_to(ready_, connected);
+    if (is_urgent) request_turn_();
+  };
+  connected->client =
+      std::make_unique<Client>(std::move(connection), last_id_, node_, host_, attend);
+  if (is_one_too_many) connected->client->turn_away("ERR max number of clients reached");
 }
 
-void Clients::attend(Connected& connected) {
-  if (!std::exchange(connected.is_attended, true)) attended_.push_back(&connected);
+void Clients::move_to(List& list, List::iterator connected) {
+  list.splice(list.end(), *std::exchange(connected->list, &list), connected);
+}
+
+void Clients::move_all_to(List& list, List& from) {
+  for (Connected& connected : from) connected.list = &list;
+  list.splice(list.end(), from);
 }
 
 void Clients::resume() {
-  resumed_.swap(attended_);
-  for (Connected* connected : resumed_) {
+  const Position durable = node_.durable_extent();
+  const bool is_relieved = was_congested_ && !node_.is_congested();
+  if (is_relieved) was_congested_ = false;
+  if (std::exchange(durable_seen_, durable) != durable || is_relieved)
+    move_all_to(resuming_, syncing_);
+  move_all_to(resuming_, ready_);
+  resume_listed();
+  // Only now have the commands that began to wait in this turn joined their queues.
+  serve_waiters();
+  resume_listed();
+}
+
+void Clients::resume_listed() {
+  while (!resuming_.empty()) {
+    const auto connected = resuming_.begin();
     Client& client = *connected->client;
     client.resume();
-    connected->is_attended = false;
+    const commands::Session& session = client.session();
     if (client.is_closed()) {
-      all_.erase(all_.find(client.session().id));
-    } else if (client.is_waiting()) {
-      attend(*connected);
+      waiters_.remove(session.id);
+      all_.erase(session.id);
+      resuming_.erase(connected);
+      continue;
+    }
+    if (session.wait && !std::exchange(connected->is_queued, true)) {
+      const Milliseconds now = node_.steady_time();
+      const Milliseconds patience = session.wait->patience;
+      waiters_.add(session.id, session.wait->obstacle,
+                   patience == 0 || patience > INT64_MAX - now ? INT64_MAX : now + patience);
+    }
+    if (client.has_yielded() && !node_.is_congested()) {
+      move_to(ready_, connected);
+      request_turn_();
+    } else {
+      was_congested_ |= client.has_yielded();
+      move_to(client.has_yielded() || client.holds_replies() ? syncing_ : idle_, connected);
     }
   }
-  resumed_.clear();
+}
+
+void Clients::serve_waiters() {
+  const std::uint64_t releases = host_.release_count();
+  if (std::exchange(releases_seen_, releases) != releases) {
+    waiters_.signal(commands::QueueName::Cause::held_key);
+    waiters_.signal(commands::QueueName::Cause::held_database);
+    waiters_.signal(commands::QueueName::Cause::unprepared);
+  }
+  waiters_.serve(node_.steady_time(), [this](std::uint64_t id, bool is_last) {
+    const auto connected = all_.at(id);
+    std::optional<commands::Obstacle> obstacle = connected->client->retry(is_last);
+    if (!obstacle) {
+      connected->is_queued = false;
+      move_to(resuming_, connected);
+    }
+    return obstacle;
+  });
 }
 
 void Clients::review() {
-  for (auto& entry : all_) entry.second.client->review();
+  for (auto& entry : all_) entry.second->client->review();
 }
 
 void Clients::fail_held_replies(std::string_view error) {
-  for (Connected* connected : attended_) connected->client->fail_held_replies(error);
+  move_all_to(ready_, syncing_);
+  for (Connected& connected : ready_) connected.client->fail_held_replies(error);
 }
 
 void Clients::end_all() {
@@ -69,13 +121,13 @@ void Clients::end_all() {
 
 bool Clients::have_unsent_replies() const {
   return std::ranges::any_of(
-      all_, [](const auto& entry) { return entry.second.client->has_unsent_replies(); });
+      all_, [](const auto& entry) { return entry.second->client->has_unsent_replies(); });
 }
 
 std::vector<commands::Session*> Clients::sessions() {
   std::vector<commands::Session*> sessions;
   for (auto& entry : all_) {
-    commands::Session& session = entry.second.client->session();
+    commands::Session& session = entry.second->client->session();
     if (!session.is_ending) sessions.push_back(&session);
   }
   return sessions;

@@ -1,13 +1,16 @@
 #pragma once
 
 #include "server/clients/client.hpp"
+#include "server/clients/wait_queues.hpp"
 #include "server/net/loop.hpp"
 
+#include <list>
 #include <map>
 
 namespace joinery::server {
 
-/// Accepts clients, and keeps those that are waiting for something moving.
+/// Accepts clients, and resumes each when what it waits for has come. A turn takes no time for the
+/// clients that it does not resume.
 class Clients {
  public:
   /// `request_turn` asks for a call of `resume` soon. Throws `std::invalid_argument` if it cannot
@@ -26,28 +29,49 @@ class Clients {
   [[nodiscard]] bool have_unsent_replies() const;
 
   std::vector<commands::Session*> sessions();
-  void disconnect(std::uint64_t id) { all_.at(id).client->close(); }
+  void disconnect(std::uint64_t id) { all_.at(id)->client->close(); }
 
-  [[nodiscard]] std::size_t waiting() const { return attended_.size(); }
+  /// How many wait for the disk, or for the end of the turn.
+  [[nodiscard]] std::size_t waiting() const { return ready_.size() + syncing_.size(); }
+
+  /// How many have a command that waits.
+  [[nodiscard]] std::size_t blocked() const { return waiters_.size(); }
+
   [[nodiscard]] std::size_t size() const { return all_.size(); }
   [[nodiscard]] std::uint64_t accepted() const { return last_id_; }
   [[nodiscard]] std::uint64_t rejected() const { return rejected_; }
 
  private:
+  struct Connected;
+  using List = std::list<Connected>;
+
   struct Connected {
     std::unique_ptr<Client> client;
-    bool is_attended = false;
+    List* list;
+    bool is_queued = false;  // In `waiters_`, whichever list it is in.
   };
 
   void accept(Connection connection);
-  void attend(Connected& connected);
+  void resume_listed();
+  void serve_waiters();
+  static void move_to(List& list, List::iterator connected);
+  static void move_all_to(List& list, List& from);
 
   Node& node_;
   commands::Host& host_;
   std::function<void()> request_turn_;
-  std::map<std::uint64_t, Connected> all_;
-  std::vector<Connected*> attended_;
-  std::vector<Connected*> resumed_;
+  std::map<std::uint64_t, List::iterator> all_;
+
+  // Each client is in one of these.
+  List idle_;      // Until its socket has news, or its queue lets it go.
+  List ready_;     // Until the end of the turn.
+  List resuming_;  // Until its place in this turn.
+  List syncing_;   // Until the disk has made progress.
+
+  WaitQueues waiters_;
+  Position durable_seen_ = 0;
+  bool was_congested_ = false;
+  std::uint64_t releases_seen_ = 0;
   std::uint64_t last_id_ = 0;
   std::uint64_t rejected_ = 0;
   bool is_ending_ = false;

@@ -55,24 +55,25 @@ std::uint64_t resident_bytes() {
 }
 
 std::vector<commands::Section> Info::sections() {
-  return {{"Server", server()},
-          {"Clients",
-           {field("connected_clients", clients_.size()),
-            field("maxclients", node_.options().max_clients)}},
-          {"Memory", memory()},
-          {"Persistence", persistence()},
-          {"Stats",
-           {field("total_connections_received", clients_.accepted()),
-            field("total_commands_processed", node_.command_log().calls()),
-            field("rejected_connections", clients_.rejected()), field("evicted_keys", 0),
-            field("total_net_repl_input_bytes", traffic_.received),
-            field("total_net_repl_output_bytes", traffic_.sent)}},
-          {"Replication", {field("role", "master"), field("connected_slaves", 0)}},
-          {"CPU", processor()},
-          {"Commandstats", command_totals(node_.command_log())},
-          {"Cluster", {field("cluster_enabled", 0)}},
-          {"CRDT", crdt()},
-          {"Keyspace", databases()}};
+  return {
+      {"Server", server()},
+      {"Clients",
+       {field("connected_clients", clients_.size()), field("blocked_clients", clients_.blocked()),
+        field("maxclients", node_.options().max_clients)}},
+      {"Memory", memory()},
+      {"Persistence", persistence()},
+      {"Stats",
+       {field("total_connections_received", clients_.accepted()),
+        field("total_commands_processed", node_.command_log().calls()),
+        field("rejected_connections", clients_.rejected()), field("evicted_keys", 0),
+        field("total_net_repl_input_bytes", traffic_.received),
+        field("total_net_repl_output_bytes", traffic_.sent)}},
+      {"Replication", {field("role", "master"), field("connected_slaves", 0)}},
+      {"CPU", processor()},
+      {"Commandstats", command_totals(node_.command_log())},
+      {"Cluster", {field("cluster_enabled", 0)}},
+      {"CRDT", crdt()},
+      {"Keyspace", databases()}};
 }
 
 Fields Info::server() {

@@ -1,0 +1,86 @@
+#include "commands/held_keys.hpp"
+
+#include "commands/key_words.hpp"
+#include "commands/numbers.hpp"
+
+namespace joinery::commands {
+namespace {
+
+using keyspace::Db;
+
+// A command that names no database in range fails before it touches any.
+Db database_or(Db otherwise, std::string_view word) {
+  const std::int64_t number = to_integer(word).value_or(-1);
+  return number >= 0 && number < keyspace::kDatabases ? static_cast<Db>(number) : otherwise;
+}
+
+class HeldKeySearch {
+ public:
+  explicit HeldKeySearch(const Call& call) : host_(call.host), keyspace_(call.keyspace) {}
+
+  void ask_for_command(const Command& command, Words words, Db db) {
+    if (has_held_keys_) ask_for_keys(command, words, db);
+    if (!found && command.is_prepared != nullptr && !command.is_prepared(keyspace_, db))
+      found = Obstacle{{QueueName::Cause::unprepared, db, std::string(command.name)}};
+  }
+
+  void ask_for_transaction(const Session& session, const Transaction& transaction) {
+    if (!has_held_keys_ && !transaction.needs_preparing) return;
+    for (const auto& [key, watch] : session.watches) ask_for_key(key.first, key.second);
+    if (transaction.is_spoiled) return;
+    Db db = session.db;
+    std::vector<std::string_view> words;
+    for (const Transaction::Step& step : transaction.steps) {
+      words.assign(step.words.begin(), step.words.end());
+      if (step.command->name == "select") db = database_or(db, words[1]);
+      ask_for_command(*step.command, words, db);
+    }
+  }
+
+  std::optional<Obstacle> found;
+
+ private:
+  void ask_for_keys(const Command& command, Words words, Db db) {
+    if (command.has(kEveryDatabase)) {
+      for (Db each = 0; each < keyspace::kDatabases; ++each) ask_for_database(each);
+    } else if (command.has(kWholeDatabase)) {
+      ask_for_database(db);
+    }
+    const Keys& keys = command.keys;
+    const std::size_t db_at = keys.find_target_db == nullptr ? 0 : keys.find_target_db(words);
+    for_each_key_word(command, words, [&](std::size_t at) {
+      const bool is_target = db_at != 0 && std::cmp_equal(at, keys.last);
+      if (is_target) ask_for_key(database_or(db, words[db_at]), words[at]);
+      if (!is_target || std::cmp_equal(at, keys.first)) ask_for_key(db, words[at]);
+    });
+  }
+
+  void ask_for_key(Db db, std::string_view key) {
+    if (!found && has_held_keys_ && host_.must_wait(db, key))
+      found = Obstacle{{QueueName::Cause::held_key, db, std::string(key)}};
+  }
+
+  void ask_for_database(Db db) {
+    if (!found && host_.must_wait(db, std::nullopt))
+      found = Obstacle{{QueueName::Cause::held_database, db}};
+  }
+
+  Host& host_;
+  keyspace::Keyspace& keyspace_;
+  bool has_held_keys_ = host_.has_held_keys();
+};
+
+}  // namespace
+
+std::optional<Obstacle> find_obstacle(const Command& command, const Call& call) {
+  const Session& session = call.session;
+  HeldKeySearch search(call);
+  if (command.has(kRunsQueue) && session.transaction) {
+    search.ask_for_transaction(session, *session.transaction);
+  } else {
+    search.ask_for_command(command, call.words, session.db);
+  }
+  return std::move(search.found);
+}
+
+}  // namespace joinery::commands
