@@ -44,6 +44,12 @@ void Cell::drop_through(const Stamp& floor) {
   drop_slots_through(*this, floor);
 }
 
+std::uint64_t Cell::earliest_time() const {
+  std::uint64_t earliest = base.stamp().time == 0 ? UINT64_MAX : base.stamp().time;
+  for (const Slot& slot : slots) earliest = std::min(earliest, slot.born.time);
+  return earliest;
+}
+
 std::uint64_t Cell::latest_time() const {
   std::uint64_t latest = base.stamp().time;
   for (const Slot& slot : slots) latest = std::max(latest, slot.born.time);

@@ -23,6 +23,9 @@ inline std::string_view name_of(Kind kind) {
 /// Since 1970.
 using Milliseconds = std::int64_t;
 
+/// Of a stamp's time.
+inline constexpr std::uint64_t kTicksPerMillisecond = 1'000'000;
+
 /// All that one writer has added to a cell since the last overwrite that it had seen.
 struct Slot {
   Stamp born;  ///< Of the first increment.
@@ -47,6 +50,7 @@ struct Cell {
 
   [[nodiscard]] bool exists() const { return base.value() || !slots.empty(); }
   [[nodiscard]] bool is_blank() const { return base.stamp().time == 0 && slots.empty(); }
+  [[nodiscard]] std::uint64_t earliest_time() const;
   [[nodiscard]] std::uint64_t latest_time() const;
   [[nodiscard]] const Slot* slot_of(const ReplicaId& writer) const;
 
@@ -70,6 +74,13 @@ struct TimedCell {
   bool merge(const TimedCell& other, LamportClock& clock) {
     const bool changed = cell.merge(other.cell, clock);
     return deadline.merge(other.deadline, clock) || changed;
+  }
+
+  /// Expiry is a deletion with this stamp, which is the same whichever member writes it.
+  [[nodiscard]] Stamp expiry_stamp() const {
+    const auto time =
+        static_cast<std::uint64_t>(deadline.value().value_or(0)) * kTicksPerMillisecond;
+    return {.time = std::max(time, deadline.stamp().time), .writer = deadline.stamp().writer};
   }
 
   [[nodiscard]] bool is_blank() const { return cell.is_blank() && deadline.stamp().time == 0; }

@@ -1,5 +1,7 @@
 #include "keyspace/collection.hpp"
 
+#include "keyspace/invariant.hpp"
+
 #include <algorithm>
 
 namespace joinery::keyspace {
@@ -29,14 +31,22 @@ std::size_t Collection::footprint() const {
 }
 
 Record Collection::find(std::string_view name) const {
-  if (large_) return large_->table.find(large_->table.hash(name), name);
+  if (large_) return large_->table.find(large_->table.hash(name), name).record;
   return first_small(small_, [&](Record record) { return record.name() == name; });
 }
 
 Cursor Collection::scan(Cursor from, std::size_t count,
                         absl::FunctionRef<void(Record)> visit) const {
-  if (large_ && records() > kMaxSmallRecords) return large_->table.scan(from, count, visit);
-  if (large_) return large_->table.scan(from, SIZE_MAX, visit);
+  if (large_)
+    return large_->table.live().scan(from, size_ > kMaxSmallRecords ? count : SIZE_MAX, visit);
+  return scan_all(from, count, [&](Record record) {
+    if (record.exists()) visit(record);
+  });
+}
+
+Cursor Collection::scan_all(Cursor from, std::size_t count,
+                            absl::FunctionRef<void(Record)> visit) const {
+  if (large_) return large_->table.scan_all(from, count, visit);
   first_small(small_, [&](Record record) {
     visit(record);
     return false;
@@ -45,7 +55,7 @@ Cursor Collection::scan(Cursor from, std::size_t count,
 }
 
 Record Collection::any(Random& random) const {
-  if (large_) return large_->table.any(random, [](Record record) { return record.exists(); });
+  if (large_) return large_->table.live().any(random, [](Record) { return true; });
   std::size_t skip = random() % size_;
   return first_small(small_, [&](Record record) { return record.exists() && skip-- == 0; });
 }
@@ -62,6 +72,7 @@ Change Collection::merge(std::string_view name, const Cell& cell, Context& conte
 
   const bool exists = ours.exists();
   const double score = is_ranked ? ours.score() : 0;
+  earliest_time_ = std::min(earliest_time_, ours.earliest_time());
   latest_time_ = std::max(latest_time_, ours.latest_time());
   size_ = size_ - (existed ? 1 : 0) + (exists ? 1 : 0);
   const PackedRecord packed(name, nullptr, state, context.writers);
@@ -70,14 +81,18 @@ Change Collection::merge(std::string_view name, const Cell& cell, Context& conte
   const bool keeps_rank = is_alike && capacity_for(old_size) == capacity_for(packed.size());
 
   if (is_ranked && existed && !keeps_rank) large_->ranking->erase(old_score, old);
-  const Record record = store(name, old, old_size, packed, context);
+  const Record record = store(name, old, old_size, packed, exists, context);
   if (is_ranked && exists && !keeps_rank) large_->ranking->insert(score, record);
   return is_alike && (kind_ != Kind::hash || !exists) ? Change::unseen : Change::seen;
 }
 
 Record Collection::store(std::string_view name, Record old, std::size_t old_size,
-                         const PackedRecord& packed, Context& context) {
-  if (large_) return large_->table.store(large_->table.hash(name), old, old_size, packed);
+                         const PackedRecord& packed, bool exists, Context& context) {
+  const auto store_in_table = [&](Record record) {
+    return large_->table.store(large_->table.hash(name), {record, record && record.exists()},
+                               old_size, packed, exists);
+  };
+  if (large_) return store_in_table(old);
   if (kind_ != Kind::zset && packed.size() <= kMaxSmallRecord &&
       (old || small_records_ < kMaxSmallRecords)) {
     std::array<char, kMaxSmallRecord> bytes;  // NOLINT(*-member-init)
@@ -87,7 +102,7 @@ Record Collection::store(std::string_view name, Record old, std::size_t old_size
     return Record(place);
   }
   const std::vector<char> borrowed_from = enlarge(context);
-  return large_->table.store(large_->table.hash(name), find(name), old_size, packed);
+  return store_in_table(find(name));
 }
 
 // Makes room of this size in place of `old`, or at the end. Size 0 removes it.
@@ -113,11 +128,11 @@ char* Collection::splice(Record old, std::size_t size) {
 
 // Returns the block that the records were in.
 std::vector<char> Collection::enlarge(Context& context) {
-  large_ = std::make_unique<Large>(Large{.table = Table(context.hash_seed)});
+  large_ = std::make_unique<Large>(Large{.table = SplitTable(context.hash_seed)});
   if (kind_ == Kind::zset) large_->ranking = std::make_unique<Ranking>();
   first_small(small_, [&](Record record) {
     const PackedRecord copy(record.name(), nullptr, record.state(context.writers), context.writers);
-    large_->table.store(large_->table.hash(record.name()), {}, 0, copy);
+    large_->table.store(large_->table.hash(record.name()), {}, 0, copy, record.exists());
     return false;
   });
   return std::exchange(small_, {});
@@ -125,27 +140,39 @@ std::vector<char> Collection::enlarge(Context& context) {
 
 void Collection::forget(std::string_view name, const Writers& writers) {
   const Record record = find(name);
+  if (!record) return;
+  invariant(!record.exists(), "only a tombstone is forgotten");
   std::size_t size = 0;
   std::ignore = record.state(writers, &size);
   if (large_) {
-    large_->table.erase(large_->table.hash(name), record, size);
+    large_->table.erase(large_->table.hash(name), {.record = record}, size);
   } else {
     splice(record, 0);
   }
 }
 
-std::unique_ptr<Collection> Collection::after(const Stamp& floor, Context& context) const {
-  std::unique_ptr<Collection> rest = next ? next->after(floor, context) : nullptr;
-  if (latest_time_ < floor.time) return rest;
-  auto left = std::make_unique<Collection>(kind_);
-  scan(0, SIZE_MAX, [&](Record record) {
-    Cell cell = record.state(context.writers).state().cell;
-    cell.drop_through(floor);
-    left->merge(record.name(), cell, context);
-  });
-  if (left->records() == 0) return rest;
-  left->next = std::move(rest);
-  return left;
+bool Collection::shed() {
+  if (!large_) return false;
+  return (large_->ranking && large_->ranking->shed()) || large_->table.shed();
+}
+
+Collection& add_kind(std::unique_ptr<Collection>& first, Kind kind) {
+  if (first && first->kind() < kind) return add_kind(first->next, kind);
+  if (!first || first->kind() != kind) {
+    auto added = std::make_unique<Collection>(kind);
+    added->next = std::move(first);
+    first = std::move(added);
+  }
+  return *first;
+}
+
+void forget_element(std::unique_ptr<Collection>& first, Kind kind, std::string_view name,
+                    const Writers& writers) {
+  std::unique_ptr<Collection>* link = &first;
+  while (*link && (*link)->kind() != kind) link = &(*link)->next;
+  if (!*link) return;
+  (*link)->forget(name, writers);
+  if ((*link)->records() == 0) *link = std::move((*link)->next);
 }
 
 }  // namespace joinery::keyspace

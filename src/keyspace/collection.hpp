@@ -1,7 +1,7 @@
 #pragma once
 
 #include "keyspace/ranking.hpp"
-#include "keyspace/table.hpp"
+#include "keyspace/split_table.hpp"
 
 #include <memory>
 #include <vector>
@@ -24,7 +24,7 @@ enum class Change : std::uint8_t {
 /// The cells of one hash, set or sorted set, tombstones included.
 ///
 /// A small hash or set keeps its records end to end in one block, in the order in which they came.
-/// Anything else has a table.
+/// Anything else has a table, in which the tombstones are dormant.
 class Collection {
  public:
   explicit Collection(Kind kind) : kind_(kind) {}
@@ -40,15 +40,19 @@ class Collection {
 
   [[nodiscard]] Record find(std::string_view name) const;
 
-  /// As `Table::scan`. A small one is visited whole.
+  /// As `Table::scan`, of the elements that exist. A small one is visited whole.
   // NOLINTNEXTLINE(*-nodiscard): a whole scan has nowhere to go on.
   Cursor scan(Cursor from, std::size_t count, absl::FunctionRef<void(Record)> visit) const;
+
+  /// The same, with the tombstones. It may visit a record twice.
+  [[nodiscard]] Cursor scan_all(Cursor from, std::size_t count,
+                                absl::FunctionRef<void(Record)> visit) const;
 
   /// An element that exists. There must be one.
   [[nodiscard]] Record any(Random& random) const;
 
   /// Null if it is small.
-  [[nodiscard]] const Table* table() const { return large_ ? &large_->table : nullptr; }
+  [[nodiscard]] const SplitTable* table() const { return large_ ? &large_->table : nullptr; }
 
   /// Of a sorted set that has a record.
   [[nodiscard]] const Ranking& ranking() const { return *large_->ranking; }
@@ -58,26 +62,40 @@ class Collection {
   /// Drops an element's record, which is a tombstone.
   void forget(std::string_view name, const Writers& writers);
 
-  /// What a write to the whole key, with this stamp, leaves of this collection and those after it.
-  [[nodiscard]] std::unique_ptr<Collection> after(const Stamp& floor, Context& context) const;
+  // These three count in the collections after it.
+
+  /// Whether a deletion of the key with this stamp is sure to leave nothing, or everything.
+  [[nodiscard]] bool is_all_before(const Stamp& floor) const {
+    return latest_time_ < floor.time && (!next || next->is_all_before(floor));
+  }
+  [[nodiscard]] bool is_all_after(const Stamp& floor) const {
+    return earliest_time_ > floor.time && (!next || next->is_all_after(floor));
+  }
+  [[nodiscard]] std::size_t all_records() const {
+    return records() + (next ? next->all_records() : 0);
+  }
+
+  /// As `Table::shed`.
+  bool shed();
 
   /// Concurrent writes may leave one of a later kind under the same key.
   std::unique_ptr<Collection> next;
 
  private:
   struct Large {
-    Table table;
+    SplitTable table;
     std::unique_ptr<Ranking> ranking;
   };
 
   Record store(std::string_view name, Record old, std::size_t old_size, const PackedRecord& packed,
-               Context& context);
+               bool exists, Context& context);
   char* splice(Record old, std::size_t size);
   std::vector<char> enlarge(Context& context);
 
   std::vector<char> small_;  // Each record follows a byte that gives its size.
   std::unique_ptr<Large> large_;
-  std::uint64_t latest_time_ = 0;  // No stamp here is later.
+  std::uint64_t earliest_time_ = UINT64_MAX;  // No stamp here is earlier.
+  std::uint64_t latest_time_ = 0;             // No stamp here is later.
   std::uint32_t size_ = 0;
   std::uint8_t small_records_ = 0;
   Kind kind_;
@@ -93,5 +111,12 @@ inline const Collection* of_kind(const Collection* collection, Kind kind) {
   while (collection != nullptr && collection->kind() != kind) collection = collection->next.get();
   return collection;
 }
+
+/// Adds one, in order of kind, if there is none.
+Collection& add_kind(std::unique_ptr<Collection>& first, Kind kind);
+
+/// Drops an element's tombstone if there is one, and its collection if that leaves it no record.
+void forget_element(std::unique_ptr<Collection>& first, Kind kind, std::string_view name,
+                    const Writers& writers);
 
 }  // namespace joinery::keyspace

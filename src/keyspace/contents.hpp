@@ -1,10 +1,14 @@
 #pragma once
 
-#include "keyspace/collection.hpp"
 #include "keyspace/graveyard.hpp"
+#include "keyspace/key_list.hpp"
+#include "keyspace/remnant.hpp"
+#include "keyspace/trash.hpp"
 #include "keyspace/watches.hpp"
 
 #include <absl/container/btree_set.h>
+
+#include <set>
 
 namespace joinery::keyspace {
 
@@ -18,17 +22,44 @@ struct Due {
   friend auto operator<=>(const Due&, const Due&) = default;
 };
 
+/// The keys that a flush is going to delete. See `Flusher`.
+struct Doomed {
+  KeyList keys;
+  Cursor cursor = 0;
+  bool is_complete = false;
+  Milliseconds wanted_at = 0;
+};
+
+/// The keys that a flush has deleted, and that have yet to become tombstones.
+struct Flushed {
+  Table keys;
+  Stamp stamp;
+  std::deque<std::string> deletions;
+};
+
 struct Database {
   explicit Database(std::uint64_t hash_seed) : keys(hash_seed) {}
   Database(const Database&) = delete;
   Database& operator=(const Database&) = delete;
-  ~Database() {
-    keys.scan(0, SIZE_MAX, [](Record record) { delete record.collections(); });
-  }
+  ~Database();
 
-  Table keys;  ///< Tombstones too.
+  /// The record of a key in the index of deadlines.
+  [[nodiscard]] Record find(const Due& due, const Writers& writers) const;
+
+  SplitTable keys;
   absl::btree_multiset<Due> deadlines;
-  std::size_t size = 0;  ///< Keys with content, expired or not.
+
+  /// The keys up to here in that index have *lapsed*: they are dormant unless a write outlives the
+  /// deadline. Their expiry is written later, once no member can renew them.
+  Due lapsed_through{-1, 0, 0};
+
+  /// For a large key that a deletion or an expiry cuts through.
+  std::map<std::string, Remnant, std::less<>> remnants;
+
+  std::unique_ptr<Doomed> doomed;
+  std::unique_ptr<Flushed> flushed;
+
+  std::size_t expiring = 0;  ///< Live keys with a deadline that has not lapsed.
   std::size_t collection_bytes = 0;
   std::size_t tombstones = 0;
   std::size_t conflicts = 0;  ///< Keys with content of several kinds.
@@ -37,9 +68,14 @@ struct Database {
 /// All that a keyspace stores. Only `StoredKey` changes the keys.
 struct Contents {
   Context context;
+  std::size_t slice;  ///< How many cells one step of background work takes on.
   std::array<std::unique_ptr<Database>, kDatabases> databases;
   Graveyard graveyard;
+  Trash trash;
   Watches watches;
+
+  std::set<std::pair<Db, std::string>> rebuilding;  ///< Keys whose remnant is not complete.
+  std::uint64_t releases = 0;  ///< Goes up when something ends that a command may be waiting for.
 };
 
 }  // namespace joinery::keyspace

@@ -51,13 +51,24 @@ void DeltaWriter::add(Db db, std::string_view key, Place place, const State& sta
   body_.append(packed.head()).append(packed.value()).append(packed.tail());
 }
 
+// After the first, each of them says "the same time as before, and writer 0".
+void DeltaWriter::add_deletions(std::string_view deletions, const Stamp& stamp) {
+  for (DeltaReader reader(deletions); !reader.done();) {
+    const Delta deletion = reader.next();
+    add(deletion.db, deletion.key, {}, overwrite(deletion.state.number(), stamp));
+    if (!begins_with_another_than(stamp.writer)) body_ += reader.rest();
+  }
+  key_size_ = SIZE_MAX;
+}
+
 std::string DeltaWriter::take(std::string head) {
   append_varint(head, writers_.names().size());
   for (const ReplicaId& writer : writers_.names()) append_sized(head, writer.name());
-  head += body_;
 
-  std::string buffer = std::exchange(*this, {}).body_;
-  if (buffer.capacity() <= kKeptCapacity) body_ = std::move(buffer.erase());
+  std::string body = std::exchange(*this, {}).body_;
+  if (body.capacity() > kKeptCapacity) return std::move(body.insert(0, head));
+  head += body;
+  body_ = std::move(body.erase());
   return head;
 }
 
@@ -84,11 +95,8 @@ Delta DeltaReader::next() {
 
 std::uint64_t latest_time_in(std::string_view deltas) {
   std::uint64_t latest = 0;
-  for (DeltaReader reader(deltas); !reader.done();) {
-    const Delta delta = reader.next();
-    const auto& [cell, deadline] = delta.state.state();
-    latest = std::max({latest, cell.latest_time(), deadline.stamp().time});
-  }
+  for (DeltaReader reader(deltas); !reader.done();)
+    latest = std::max(latest, reader.next().latest_time());
   return latest;
 }
 

@@ -24,6 +24,10 @@ struct Delta {
   std::string_view key;
   Place place;
   State state;
+
+  [[nodiscard]] std::uint64_t latest_time() const {
+    return std::max(state.state().cell.latest_time(), state.state().deadline.stamp().time);
+  }
 };
 
 /// Writes each time as its distance from the one before, which is mostly one byte.
@@ -43,6 +47,14 @@ struct RelativeTimes {
 class DeltaWriter {
  public:
   void add(Db db, std::string_view key, Place place, const State& state);
+
+  /// Adds a list of deletions of whole keys that share a stamp, and gives them this one instead.
+  /// It only copies the bytes, unless the list so far began with another writer's stamp.
+  void add_deletions(std::string_view deletions, const Stamp& stamp);
+  [[nodiscard]] bool begins_with_another_than(const ReplicaId& writer) const {
+    return !writers_.names().empty() && writers_[0] != writer;
+  }
+  void reserve(std::size_t more) { body_.reserve(body_.size() + more); }
 
   [[nodiscard]] bool empty() const { return body_.empty(); }
   [[nodiscard]] std::size_t size() const { return body_.size(); }
@@ -65,6 +77,9 @@ class DeltaReader {
 
   [[nodiscard]] bool done() const { return in_.done(); }
   Delta next();
+
+  /// The bytes that it has not read. It is then done.
+  std::string_view rest() { return in_.rest(); }
 
  private:
   ByteReader in_;

@@ -42,9 +42,7 @@ class Elements {
   /// As `Table::scan`.
   [[nodiscard]] Cursor scan(Cursor from, std::size_t count, Visitor visit) const {
     if (empty()) return 0;
-    return collection_->scan(from, count, [&](Record record) {
-      if (record.exists()) visit({record, *writers_});
-    });
+    return collection_->scan(from, count, [&](Record record) { visit({record, *writers_}); });
   }
 
   void for_each(Visitor visit) const { std::ignore = scan(0, SIZE_MAX, visit); }

@@ -1,31 +1,21 @@
 #include "keyspace/key.hpp"
 
 namespace joinery::keyspace {
-namespace {
 
 using detail::Assembler;
-
-constexpr std::uint64_t kTicksPerMillisecond = 1'000'000;
-
-// Expiry is a deletion with this stamp, which is the same whichever member writes it.
-Stamp expiry_stamp(const LwwRegister<Milliseconds>& deadline) {
-  const auto time = static_cast<std::uint64_t>(deadline.value().value_or(0)) * kTicksPerMillisecond;
-  return {.time = std::max(time, deadline.stamp().time), .writer = deadline.stamp().writer};
-}
-
-}  // namespace
 
 Key::Key(Contents& contents, OpenBatch& batch, Milliseconds now, Db db, std::string_view name)
     : context_(contents.context), batch_(batch), stored_(contents, db, name) {
   const auto& deadline = stored_.own().deadline;
   if (deadline.value().value_or(now) >= now) return;
 
-  const Stamp stamp = expiry_stamp(deadline);
   expired_ = std::make_unique<Expired>(Expired{.own = stored_.own()});
   LamportClock unused("");
-  expired_->own.merge(overwrite(stamp, {}, {}).state(), unused);
-  if (const Collection* all = stored_.collections())
-    expired_->collections = all->after(stamp, context_);
+  expired_->own.merge(overwrite(epoch(), stored_.own().expiry_stamp()).state(), unused);
+}
+
+const Collection* Key::collections() const {
+  return expired_ ? stored_.collections_after_expiry(expired_->remnant) : stored_.collections();
 }
 
 std::optional<Kind> Key::kind() const {
@@ -42,10 +32,10 @@ Cell Key::cell(Place place) const {
 }
 
 void Key::set(std::string_view value, std::optional<Milliseconds> deadline) {
-  write({}, overwrite(context_.clock.tick(), value, deadline));
+  write({}, overwrite(epoch(), context_.clock.tick(), value, deadline));
 }
 
-void Key::erase() { write({}, overwrite(context_.clock.tick(), {}, {})); }
+void Key::erase() { write({}, overwrite(epoch(), context_.clock.tick())); }
 
 std::uint64_t Key::reset() {
   write({}, state_of(epoch()).reset());
@@ -98,7 +88,7 @@ void Key::set_deadline(std::optional<Milliseconds> deadline) {
 }
 
 void Key::write_expiry() {
-  if (expired_) write({}, overwrite(expiry_stamp(stored_.own().deadline), {}, {}));
+  if (expired_) write({}, overwrite(epoch(), stored_.own().expiry_stamp()));
 }
 
 void Key::forget(Place place, const State& tombstone) {
@@ -110,15 +100,6 @@ void Key::forget(Place place, const State& tombstone) {
     // stamps, so this clears that one deadline and no later one, and buries the key again.
     write_deadline(deadline.stamp(), std::nullopt);
   }
-}
-
-State Key::overwrite(const Stamp& stamp, std::optional<std::string_view> value,
-                     std::optional<Milliseconds> deadline) const {
-  State delta = state_of(epoch());
-  TimedCell& own = Assembler::inside(delta);
-  own.cell.base = Assembler::lww(stamp, value);
-  own.deadline = Assembler::lww(stamp, deadline);
-  return delta;
 }
 
 void Key::write(Place place, const State& delta) {
@@ -140,7 +121,10 @@ void Key::write_deadline(const Stamp& stamp, std::optional<Milliseconds> deadlin
 }
 
 void Key::before_write() {
-  write_expiry();
+  if (expired_) {
+    write_expiry();
+    stored_.extend_remnant(SIZE_MAX);
+  }
   if (stored_.has_content()) {
     remove_hidden();
   } else if (own().deadline.value()) {

@@ -63,14 +63,10 @@ class Key {
   // What an expiry that is not written yet leaves: only writes that were stamped after it.
   struct Expired {
     TimedCell own;
-    std::unique_ptr<Collection> collections;
+    std::optional<Remnant> remnant;
   };
 
-  [[nodiscard]] const Collection* collections() const {
-    return expired_ ? expired_->collections.get() : stored_.collections();
-  }
-  [[nodiscard]] State overwrite(const Stamp& stamp, std::optional<std::string_view> value,
-                                std::optional<Milliseconds> deadline) const;
+  [[nodiscard]] const Collection* collections() const;
   void write(Place place, const State& delta);
   void write_register(Place place, std::optional<std::string_view> value);
   void write_deadline(const Stamp& stamp, std::optional<Milliseconds> deadline);

@@ -1,6 +1,8 @@
 #pragma once
 
+#include "keyspace/flusher.hpp"
 #include "keyspace/key.hpp"
+#include "keyspace/survey.hpp"
 
 #include <span>
 
@@ -12,8 +14,9 @@ using Nanoseconds = std::uint64_t;
 enum class ClockMode : std::uint8_t { hybrid, logical };
 
 struct Statistics {
-  std::size_t keys = 0;  ///< Expired ones count until their expiry is written.
-  std::size_t deadlines = 0;
+  std::size_t keys = 0;      ///< One that has just expired counts until it lapses.
+  std::size_t expiring = 0;  ///< Those of them that have a deadline.
+  std::size_t lapsed = 0;    ///< Deadlines of keys that read as missing, still to be written off.
   std::size_t tombstones = 0;
   std::size_t conflicts = 0;
   std::size_t bytes = 0;
@@ -21,14 +24,20 @@ struct Statistics {
 
 /// One node's keys. It does no I/O and reads no clock: it is told the time, and what is written to
 /// it comes out as lists of deltas, which any keyspace can merge in any order.
+///
+/// Long jobs are done in slices, by `work`. Meanwhile the keys that they would show half done are
+/// *held*. A caller should wait for those; if it does not, the job is finished at once.
 class Keyspace {
  public:
-  /// A secret seed keeps clients from choosing keys that collide.
+  static constexpr std::size_t kSlice = 256;
+
+  /// A secret seed keeps clients from choosing keys that collide. A slice is a number of cells.
   explicit Keyspace(const ReplicaId& writer, ClockMode mode = ClockMode::hybrid,
-                    std::uint64_t seed = 0);
+                    std::uint64_t seed = 0, std::size_t slice = kSlice);
   Keyspace(const Keyspace&) = delete;
   Keyspace& operator=(const Keyspace&) = delete;
 
+  /// Keys that have lapsed stay out of scans and counts, so the time should never step back.
   void set_time(Nanoseconds now) { now_ = now; }
   [[nodiscard]] Nanoseconds time() const { return now_; }
   [[nodiscard]] Milliseconds now() const { return static_cast<Milliseconds>(now_ / 1'000'000); }
@@ -41,7 +50,12 @@ class Keyspace {
   Random& random() { return random_; }
   Watches& watches() { return contents_.watches; }
 
-  Key key(Db db, std::string_view name) { return {contents_, batch_, now(), db, name}; }
+  // What clients do.
+
+  Key key(Db db, std::string_view name) {
+    if (has_held_keys()) release(db, name);
+    return {contents_, batch_, now(), db, name};
+  }
 
   /// Starts loading these keys into the processor's cache, and any of these elements, which are
   /// one for each key.
@@ -53,11 +67,15 @@ class Keyspace {
               absl::FunctionRef<void(std::string_view name, Kind kind)> visit);
   std::optional<std::string> any_key(Db db);
 
-  /// Erases every key that this node holds.
-  void flush(Db db);
-
-  /// How many keys exist. It takes time in proportion to those whose expiry is not yet written.
+  /// How many keys exist.
   std::size_t size(Db db);
+
+  /// Erases every key that this node holds, unless that adds more than `room` bytes to the batch.
+  bool flush(Db db, std::size_t room = SIZE_MAX);
+
+  /// Whether `size`, or `flush`, would be quick now. If not, `work` gets it ready.
+  bool prepare_size();
+  bool prepare_flush(Db db) { return flusher_.prepare(db, now()); }
 
   [[nodiscard]] Statistics statistics(Db db) const;
   [[nodiscard]] Statistics statistics() const;
@@ -65,11 +83,40 @@ class Keyspace {
   /// What has been written here and not yet taken.
   OpenBatch& batch() { return batch_; }
 
+  // Merging.
+
   /// Merges a list of deltas. Throws `DecodeError`, by when some may have been merged.
   void merge(std::string_view deltas);
 
+  /// While this is set, `merge` calls it between slices. It must not use the keys.
+  void between_slices(std::function<void()> task) { between_slices_ = std::move(task); }
+
+  /// For a list that is too long to merge at once: finish a survey of it, and begin with that.
+  [[nodiscard]] Survey survey(std::shared_ptr<const std::string> owner,
+                              std::string_view deltas) const {
+    return {std::move(owner), deltas, contents_.slice, contents_.context.hash_seed};
+  }
+  void begin_merge(Survey survey);
+
+  /// Whether such a list, or a flush's, is partly merged. Other merges, snapshots and forgetting
+  /// should wait.
+  [[nodiscard]] bool is_merging() const { return merging_ || flusher_.is_draining(); }
+  [[nodiscard]] bool is_flushing() const { return flusher_.is_draining(); }
+  void finish_merging();
+
+  // Background work.
+
+  /// Does a slice of each long job, and returns whether there is more to do at once.
+  bool work();
+
+  [[nodiscard]] bool has_held_keys() const { return merging_ || !contents_.rebuilding.empty(); }
+  [[nodiscard]] bool is_held(Db db, std::string_view name) const;
+
+  /// It changes when a command that has had to wait may be able to run.
+  [[nodiscard]] std::uint64_t release_count() const { return contents_.releases; }
+
   /// Writes the expiry of some keys whose deadlines are before `horizon`, and have passed. Returns
-  /// whether more are left.
+  /// whether more are left. It does nothing while it is merging.
   bool expire(Milliseconds horizon);
 
   /// Stands for the tombstones that there are now. Nothing if there are none.
@@ -89,16 +136,27 @@ class Keyspace {
  private:
   friend class Snapshot;
 
-  template <class Visit>
-  void for_each_prefetched(std::string_view deltas, Visit visit) const;
-  std::optional<Kind> kind_of(Db db, Record record);
-  [[nodiscard]] Record record_due(Db db, const Due& due) const;
+  struct Merging {
+    Survey survey;
+    DeltaReader reader;
+  };
+
+  void merge_slice(DeltaReader& reader);
+  void go_on_merging();
+  void go_on_rebuilding(std::size_t count);
+  bool lapse();
+  void release(Db db, std::string_view name);
+  void release_all();
 
   ClockMode mode_;
   Nanoseconds now_ = 0;
   Random random_;
   Contents contents_;
   OpenBatch batch_{contents_};
+  Flusher flusher_{contents_, batch_};
+  std::optional<Merging> merging_;
+  std::function<void()> between_slices_;
+  bool is_size_awaited_ = false;
 };
 
 }  // namespace joinery::keyspace

@@ -13,14 +13,17 @@ void OpenBatch::add(Db db, std::string_view key, Place place, const State& delta
   const auto& [cell, deadline] = delta.state();
   if (place.is_own() && deadline.stamp().time == 0 &&
       cell.base.value().value_or("").size() > kLongString) {
-    rewritten_.emplace(db, key);
+    const std::size_t bytes = key.size() + cell.base.value()->size();
+    rewritten_bytes_ += bytes - std::exchange(rewritten_[{db, std::string(key)}], bytes);
   } else {
     deltas_.add(db, key, place, delta);
   }
 }
 
 std::string OpenBatch::take(std::string head) {
-  for (const auto& [db, name] : std::exchange(rewritten_, {})) {
+  rewritten_bytes_ = 0;
+  for (const auto& rewritten : std::exchange(rewritten_, {})) {
+    const auto& [db, name] = rewritten.first;
     const StoredKey key(contents_, db, name);
     const auto& base = key.own().cell.base;
     if (base.value()) deltas_.add(db, name, {}, state_of(key.state().number(), {.base = base}));

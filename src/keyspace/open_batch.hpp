@@ -2,7 +2,7 @@
 
 #include "keyspace/contents.hpp"
 
-#include <set>
+#include <map>
 
 namespace joinery::keyspace {
 
@@ -14,7 +14,10 @@ class OpenBatch {
   void add(Db db, std::string_view key, Place place, const State& delta);
 
   [[nodiscard]] bool empty() const { return deltas_.empty() && rewritten_.empty(); }
-  [[nodiscard]] std::size_t size() const { return deltas_.size(); }
+  [[nodiscard]] std::size_t size() const { return deltas_.size() + rewritten_bytes_; }
+
+  /// The list itself, for deltas that need no look.
+  DeltaWriter& deltas() { return deltas_; }
 
   /// Appends the list of deltas to `head`, and starts another.
   std::string take(std::string head = {});
@@ -24,7 +27,8 @@ class OpenBatch {
   DeltaWriter deltas_;
   // Long strings that were edited in place. Only the last value of each is listed, or a transaction
   // of appends would grow with the square of its length.
-  std::set<std::pair<Db, std::string>> rewritten_;
+  std::map<std::pair<Db, std::string>, std::size_t> rewritten_;  // With the bytes that each takes.
+  std::size_t rewritten_bytes_ = 0;
 };
 
 }  // namespace joinery::keyspace

@@ -120,4 +120,15 @@ inline State state_of(std::uint64_t epoch, Cell cell = {}) {
   return state;
 }
 
+/// A state of this epoch that replaces all that a key holds. With no value, it deletes the key.
+inline State overwrite(std::uint64_t epoch, const Stamp& stamp,
+                       std::optional<std::string_view> value = {},
+                       std::optional<Milliseconds> deadline = {}) {
+  State state = state_of(epoch);
+  TimedCell& own = detail::Assembler::inside(state);
+  own.cell.base = detail::Assembler::lww(stamp, value);
+  own.deadline = detail::Assembler::lww(stamp, deadline);
+  return state;
+}
+
 }  // namespace joinery::keyspace

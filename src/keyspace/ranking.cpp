@@ -8,6 +8,8 @@ namespace joinery::keyspace {
 
 namespace mi = boost::multi_index;
 
+constexpr std::size_t kShedAtOnce = 2048;
+
 struct Ranking::Tree {
   struct Ranked {
     double score;
@@ -29,6 +31,13 @@ void Ranking::insert(double score, Record record) { tree_->elements.insert({scor
 
 void Ranking::erase(double score, Record record) {
   tree_->elements.erase(tree_->elements.lower_bound(Tree::Ranked{score, record}));
+}
+
+bool Ranking::shed() {
+  auto& elements = tree_->elements;
+  if (elements.empty()) return false;
+  elements.erase(elements.begin(), elements.nth(std::min(kShedAtOnce, elements.size())));
+  return true;
 }
 
 std::size_t Ranking::count_before(Test is_before) const {

@@ -23,6 +23,9 @@ class Ranking {
   void insert(double score, Record record);
   void erase(double score, Record record);
 
+  /// Frees a few thousand elements, and returns false if none was left.
+  bool shed();
+
   /// How many elements pass a test that holds for some first ones and for no other.
   [[nodiscard]] std::size_t count_before(Test is_before) const;
 

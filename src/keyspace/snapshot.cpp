@@ -8,13 +8,14 @@ constexpr std::size_t kStep = 32;
 }  // namespace
 
 std::optional<std::string> Snapshot::next_chunk() {
+  keyspace_.finish_merging();
   while (full_.empty() && (db_ < kDatabases || !unfinished_.empty())) {
     if (!unfinished_.empty()) {
       go_on_with(unfinished_.back());
       if (unfinished_.back().cursor == 0) unfinished_.pop_back();
     } else {
-      cursor_ = contents_.databases[db_]->keys.scan(cursor_, kStep,
-                                                    [this](Record record) { add_key(record); });
+      cursor_ = contents_.databases[db_]->keys.scan_all(cursor_, kStep,
+                                                        [this](Record record) { add_key(record); });
       if (cursor_ == 0) ++db_;
     }
   }
@@ -43,7 +44,7 @@ void Snapshot::add_key(Record record) {
 
 Cursor Snapshot::add_elements(Db db, std::string_view key, std::uint64_t epoch,
                               const Collection& collection, Cursor from) {
-  return collection.scan(from, kStep, [&](Record record) {
+  return collection.scan_all(from, kStep, [&](Record record) {
     State state = record.state(contents_.context.writers);
     detail::Assembler::renumber(state, epoch);
     add(db, key, {collection.kind(), record.name()}, state);

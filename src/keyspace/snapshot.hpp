@@ -14,9 +14,10 @@ class Snapshot {
  public:
   /// A chunk passes this size by at most one cell, and twice its key.
   Snapshot(Keyspace& keyspace, std::size_t chunk_bytes)
-      : contents_(keyspace.contents_), chunk_bytes_(chunk_bytes) {}
+      : keyspace_(keyspace), contents_(keyspace.contents_), chunk_bytes_(chunk_bytes) {}
 
-  /// A list of deltas, or nothing after the last.
+  /// A list of deltas, or nothing after the last. Wait while the keyspace `is_merging`, or this
+  /// finishes that at once.
   std::optional<std::string> next_chunk();
 
  private:
@@ -34,6 +35,7 @@ class Snapshot {
                       const Collection& collection, Cursor from);
   void go_on_with(Unfinished& unfinished);
 
+  Keyspace& keyspace_;
   Contents& contents_;
   std::size_t chunk_bytes_;
   std::deque<std::string> full_;

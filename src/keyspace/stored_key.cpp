@@ -1,4 +1,8 @@
+// Merging and forgetting. stored_key_remnant.cpp has what a deletion does to a key's collections.
+
 #include "keyspace/stored_key.hpp"
+
+#include "keyspace/invariant.hpp"
 
 namespace joinery::keyspace {
 
@@ -8,30 +12,48 @@ StoredKey::StoredKey(Contents& contents, Db db, std::string_view name)
       db_(db),
       name_(name),
       hash_(database_.keys.hash(name)),
-      record_(database_.keys.find(hash_, name)),
-      collections_(record_ ? record_.collections() : nullptr),
-      state_(record_ ? record_.state(contents.context.writers, &record_size_) : State()) {}
+      found_(database_.keys.find(hash_, name)),
+      collections_(found_.record ? found_.record.collections() : nullptr),
+      state_(found_.record ? found_.record.state(contents.context.writers, &record_size_)
+                           : State()) {
+  if (database_.flushed && !found_.record) take_from_flushed();
+}
+
+// The flush has not come to this key yet, so its deletion is merged now.
+void StoredKey::take_from_flushed() {
+  Flushed& flushed = *database_.flushed;
+  const Record record = flushed.keys.find(hash_, name_);
+  if (!record) return;
+  found_ = {.record = record};
+  collections_ = record.collections();
+  state_ = record.state(contents_.context.writers, &record_size_);
+  database_.keys.take_back(flushed.keys, hash_, record, record_size_);
+  merge({}, overwrite(state_.number(), flushed.stamp));
+  invariant(!has_content(), "a flush is stamped after all that it deletes");
+}
 
 bool StoredKey::merge(Place place, const State& delta) {
   const Share before = share();
+  const std::uint64_t old_epoch = state_.number();
   const Collection* const old_collections = collections_;
   bool own_changed = false;
   Change change = Change::none;
   if (place.is_own()) {
     own_changed = merge_own(delta);
   } else {
-    own_changed = delta.number() > state_.number() && merge_own(state_of(delta.number()));
+    own_changed = delta.number() > old_epoch && merge_own(state_of(delta.number()));
     change = merge_element(place, delta);
   }
   if (!own_changed && change == Change::none) return false;
 
-  if (own_changed || collections_ != old_collections) write_record();
-  recount(before);
+  save(before, own_changed || collections_ != old_collections);
   if (!has_content()) {
     bury_if_last();
-  } else if (own_changed || change == Change::seen) {
-    contents_.watches.touch(db_, name_);
+    return true;
   }
+  if (own_changed || change == Change::seen) contents_.watches.touch(db_, name_);
+  if (database_.doomed && (before.kinds == 0 || state_.number() != old_epoch))
+    database_.doomed->keys.add(db_, name_, state_.number());
   return true;
 }
 
@@ -40,12 +62,12 @@ bool StoredKey::merge_own(const State& delta) {
   if (collections_ == nullptr) return state_.merge(delta, context.clock);
 
   const std::uint64_t old_epoch = state_.number();
-  const Stamp old_floor = own().cell.base.stamp();
+  const Stamp old_floor = floor();
   if (!state_.merge(delta, context.clock)) return false;
   if (state_.number() != old_epoch) {
     replace_collections(nullptr);
-  } else if (const Stamp& floor = own().cell.base.stamp(); floor != old_floor) {
-    replace_collections(collections_->after(floor, context));
+  } else if (floor() != old_floor) {
+    apply_floor();
   }
   return true;
 }
@@ -54,34 +76,19 @@ Change StoredKey::merge_element(Place place, const State& delta) {
   Context& context = contents_.context;
   Cell cell = delta.state().cell;
   context.clock.observe({.time = cell.latest_time()});
-  cell.drop_through(own().cell.base.stamp());
+  cell.drop_through(floor());
   if (delta.number() < state_.number() || cell.is_blank()) return Change::none;
 
-  Collection& elements = collection(place.kind);
-  const Change change = elements.merge(place.element, cell, context);
-  if (change != Change::none && !cell.exists()) {
-    contents_.graveyard.bury(db_, name_, place, state_of(state_.number(), cell));
-  }
-  return change;
-}
-
-// Adds one, in order of kind, if there is none.
-Collection& StoredKey::collection(Kind kind) {
   std::unique_ptr<Collection> first(collections_);
-  std::unique_ptr<Collection>* link = &first;
-  while (*link && (*link)->kind() < kind) link = &(*link)->next;
-  if (!*link || (*link)->kind() != kind) {
-    auto added = std::make_unique<Collection>(kind);
-    added->next = std::move(*link);
-    *link = std::move(added);
-  }
-  Collection& found = **link;
+  Collection& elements = add_kind(first, place.kind);
   collections_ = first.release();
-  return found;
-}
+  const Change change = elements.merge(place.element, cell, context);
+  if (change == Change::none) return change;
 
-void StoredKey::replace_collections(std::unique_ptr<Collection> collections) {
-  delete std::exchange(collections_, collections.release());
+  contents_.trash.keep_pace();
+  if (Remnant* left = remnant()) left->merge(place, cell, context);
+  if (!cell.exists()) contents_.graveyard.bury(db_, name_, place, state_of(state_.number(), cell));
+  return change;
 }
 
 // A key's own tombstone can only go after its elements' have.
@@ -102,39 +109,71 @@ void StoredKey::forget(Place place, const State& tombstone) {
   if (!still_has(place, tombstone)) return;
   const Share before = share();
   if (place.is_own()) {
+    invariant(!has_content(), "only a tombstone is forgotten");
     state_ = state_of(state_.number());
   } else {
+    const Writers& writers = contents_.context.writers;
+    if (Remnant* left = remnant()) left->forget(place, writers);
     std::unique_ptr<Collection> first(collections_);
-    std::unique_ptr<Collection>* link = &first;
-    while ((*link)->kind() != place.kind) link = &(*link)->next;
-    (*link)->forget(place.element, contents_.context.writers);
-    if ((*link)->records() == 0) *link = std::move((*link)->next);
+    forget_element(first, place.kind, place.element, writers);
     collections_ = first.release();
     bury_if_last();
   }
-  if (record_) write_record();
+  save(before, bool{found_.record});
+}
+
+void StoredKey::lapse() {
+  const Share before = share();
+  if (!before.due) return;  // A flush has just taken it.
+  database_.lapsed_through = *before.due;
+  save(before, false);
+}
+
+std::optional<Due> StoredKey::due() const {
+  const auto& deadline = own().deadline;
+  if (!deadline.value()) return std::nullopt;
+  return Due{*deadline.value(), deadline.stamp().time, hash_};
+}
+
+bool StoredKey::has_lapsed() const {
+  return own().deadline.value() && *due() <= database_.lapsed_through;
+}
+
+// One that is rebuilding counts as readable until that is known.
+bool StoredKey::is_readable() const {
+  if (!has_lapsed()) return has_content();
+  Cell cell = own().cell;
+  cell.drop_through(own().expiry_stamp());
+  const Remnant* left = remnant();
+  if (cell.exists() || (left != nullptr && !left->is_complete())) return has_content();
+  std::optional<Remnant> spare;
+  return first_with_elements(collections_after_expiry(spare)) != nullptr;
+}
+
+void StoredKey::save(const Share& before, bool has_record_changed) {
+  review_remnant();
+  const bool is_live = is_readable();
+  if (has_record_changed || is_live != found_.is_live) write_record(is_live);
   recount(before);
 }
 
-void StoredKey::write_record() {
-  Writers& writers = contents_.context.writers;
+void StoredKey::write_record(bool is_live) {
   if (collections_ == nullptr && state_.number() == 0 && own().is_blank()) {
-    database_.keys.erase(hash_, std::exchange(record_, {}), record_size_);
+    database_.keys.erase(hash_, std::exchange(found_, {}), record_size_);
     return;
   }
-  const PackedRecord packed(name_, collections_, state_, writers);
-  record_ = database_.keys.store(hash_, record_, record_size_, packed);
+  const PackedRecord packed(name_, collections_, state_, contents_.context.writers);
+  found_ = {database_.keys.store(hash_, found_, record_size_, packed, is_live), is_live};
   record_size_ = packed.size();
   // The value has moved, so borrow it again.
   if (auto& base = detail::Assembler::inside(state_).cell.base; base.value()) {
-    base = detail::Assembler::lww(base.stamp(), std::optional(record_.value()));
+    base = detail::Assembler::lww(base.stamp(), std::optional(found_.record.value()));
   }
 }
 
 StoredKey::Share StoredKey::share() const {
-  Share share{.kinds = own().cell.exists() ? 1U : 0U};
-  if (const auto& deadline = own().deadline; deadline.value())
-    share.due = Due{*deadline.value(), deadline.stamp().time, hash_};
+  Share share{.kinds = own().cell.exists() ? 1U : 0U, .due = due()};
+  share.is_expiring = share.due && found_.is_live && *share.due > database_.lapsed_through;
   for (const Collection* elements = collections_; elements != nullptr;
        elements = elements->next.get()) {
     share.collection_bytes += elements->footprint();
@@ -147,13 +186,17 @@ StoredKey::Share StoredKey::share() const {
 
 void StoredKey::recount(const Share& before) {
   const Share after = share();
-  database_.size += std::size_t{after.kinds > 0} - std::size_t{before.kinds > 0};
+  database_.expiring += std::size_t{after.is_expiring} - std::size_t{before.is_expiring};
   database_.conflicts += std::size_t{after.kinds > 1} - std::size_t{before.kinds > 1};
   database_.collection_bytes += after.collection_bytes - before.collection_bytes;
   database_.tombstones += after.tombstones - before.tombstones;
   if (before.due == after.due) return;
   auto& deadlines = database_.deadlines;
-  if (before.due) deadlines.erase(deadlines.find(*before.due));
+  if (before.due) {
+    const auto indexed = deadlines.find(*before.due);
+    invariant(indexed != deadlines.end(), "each key's deadline is in the index");
+    deadlines.erase(indexed);
+  }
   if (after.due) deadlines.insert(*after.due);
 }
 

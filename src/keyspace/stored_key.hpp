@@ -16,13 +16,24 @@ class StoredKey {
   [[nodiscard]] std::string_view name() const { return name_; }
   [[nodiscard]] const State& state() const { return state_; }
   [[nodiscard]] const TimedCell& own() const { return state_.state(); }
+
+  /// While the key is rebuilding, they may still hold elements that a deletion has removed.
   [[nodiscard]] const Collection* collections() const { return collections_; }
   [[nodiscard]] bool has_content() const {
     return own().cell.exists() || first_with_elements(collections_) != nullptr;
   }
 
+  /// What the key's expiry would leave. If that has to be worked out, it is kept in `spare`.
+  [[nodiscard]] const Collection* collections_after_expiry(std::optional<Remnant>& spare) const;
+
   /// Returns whether it changed anything.
   bool merge(Place place, const State& delta);
+
+  /// Its deadline has passed, and is the next in the index to lapse.
+  void lapse();
+
+  /// Goes on with the rebuilding, if there is any, for about this many records.
+  void extend_remnant(std::size_t count);
 
   /// Whether nothing has been written over this tombstone.
   [[nodiscard]] bool still_has(Place place, const State& tombstone) const;
@@ -37,14 +48,29 @@ class StoredKey {
     std::size_t collection_bytes = 0;
     std::size_t tombstones = 0;
     std::optional<Due> due;
+    bool is_expiring = false;
   };
 
+  void take_from_flushed();
   bool merge_own(const State& delta);
   Change merge_element(Place place, const State& delta);
-  Collection& collection(Kind kind);
   void replace_collections(std::unique_ptr<Collection> collections);
+  void discard(std::unique_ptr<Collection> collections);
   void bury_if_last();
-  void write_record();
+
+  [[nodiscard]] const Stamp& floor() const { return own().cell.base.stamp(); }
+  [[nodiscard]] bool is_large(const Collection& collections) const;
+  [[nodiscard]] Remnant* remnant() const;
+  void apply_floor();
+  void review_remnant();
+  Remnant& begin_remnant(const Stamp& floor);
+  void drop_remnant();
+
+  [[nodiscard]] std::optional<Due> due() const;
+  [[nodiscard]] bool has_lapsed() const;
+  [[nodiscard]] bool is_readable() const;
+  void save(const Share& before, bool has_record_changed);
+  void write_record(bool is_live);
   [[nodiscard]] Share share() const;
   void recount(const Share& before);
 
@@ -53,7 +79,7 @@ class StoredKey {
   Db db_;
   std::string_view name_;
   Hash hash_;
-  Record record_;
+  SplitTable::Found found_;
   std::size_t record_size_ = 0;
   Collection* collections_;  // The record owns them.
   State state_;

@@ -4,6 +4,7 @@
 #include <xxhash.h>
 
 #include <algorithm>
+#include <span>
 
 namespace joinery::keyspace {
 namespace {
@@ -15,9 +16,18 @@ constexpr Word kAddressMask = (Word{1} << kAddressBits) - 1;
 constexpr std::size_t kMaxSegment = 2048;
 constexpr std::size_t kMinHomes = 8;
 constexpr std::size_t kPrefetchDistance = 12;
+constexpr std::size_t kLongRun = 16;
 
-// A cursor is the top of a hash, and stays below 2^53 for clients that keep it in a double.
-constexpr unsigned kCursorShift = 16;
+// From a hash to a cursor, and back.
+std::uint64_t reversed(std::uint64_t bits) {
+  bits = __builtin_bswap64(bits);
+  for (const auto& [shift, mask] :
+       {std::pair{4U, 0x0F0F0F0F0F0F0F0FULL}, std::pair{2U, 0x3333333333333333ULL},
+        std::pair{1U, 0x5555555555555555ULL}}) {
+    bits = ((bits >> shift) & mask) | ((bits & mask) << shift);
+  }
+  return bits;
+}
 
 Word tag_in(Word word) { return word >> kAddressBits; }
 Record record_in(Word word) {
@@ -30,6 +40,8 @@ std::size_t top(Hash hash, unsigned bits) { return bits == 0 ? 0 : hash >> (64 -
 void release(Record record) { ::operator delete(record.bytes()); }
 
 }  // namespace
+
+Cursor nearer(Cursor a, Cursor b) { return reversed(a) - 1 < reversed(b) - 1 ? a : b; }
 
 struct Table::Segment {
   explicit Segment(unsigned shared_bits) : depth(shared_bits) {}
@@ -44,9 +56,15 @@ struct Table::Segment {
 
   // Where the words with this tag begin, or would.
   [[nodiscard]] std::size_t seek(Word tag) const {
+    const auto is_before = [tag](Word word) { return word != 0 && tag_in(word) < tag; };
     std::size_t at = home(tag);
-    while (words[at] != 0 && tag_in(words[at]) < tag) ++at;
-    return at;
+    for (const std::size_t far = at + kLongRun; at < far; ++at) {
+      if (!is_before(words[at])) return at;
+    }
+    // Records that come in order of hash, as when a table is copied, crowd into one run.
+    const auto rest = std::span(words).subspan(at);
+    return at +
+           static_cast<std::size_t>(std::ranges::partition_point(rest, is_before) - rest.begin());
   }
 
   // The place of the first wanted record with this hash's tag.
@@ -131,6 +149,23 @@ void Table::insert(Hash hash, Record record) {
 }
 
 void Table::erase(Hash hash, Record record, std::size_t size) {
+  remove(hash, record, size);
+  release(record);
+}
+
+void Table::move_to(Table& other, Hash hash, Record record, std::size_t size) {
+  remove(hash, record, size);
+  other.insert(hash, record);
+  other.footprint_ += capacity_for(size);
+}
+
+bool Table::shed() {
+  if (segments_.empty()) return false;
+  segments_.pop_back();
+  return true;
+}
+
+void Table::remove(Hash hash, Record record, std::size_t size) {
   Segment& segment = segment_of(hash);
   std::vector<Word>& words = segment.words;
   auto at = static_cast<std::size_t>(
@@ -140,10 +175,9 @@ void Table::erase(Hash hash, Record record, std::size_t size) {
   }
   words[at] = 0;
   footprint_ -= capacity_for(size);
-  release(record);
 
   --segment.count;
-  if (--size_ == 0) {
+  if (--size_ == 0 && depth_ > 0) {
     *this = Table(seed_);
   } else if (segment.homes > kMinHomes && segment.count * 4 < segment.homes) {
     resize(segment, segment.without_gaps());
@@ -197,8 +231,10 @@ void Table::split(Hash hash) {
   resize(high, halves[1]);
 }
 
-Cursor Table::scan(Cursor from, std::size_t count, absl::FunctionRef<void(Record)> visit) const {
-  Hash hash = from << kCursorShift;
+Cursor Table::scan(Cursor from, std::size_t count, absl::FunctionRef<void(Record)> visit,
+                   Cursor until) const {
+  const Hash last = reversed(until) - 1;
+  Hash hash = reversed(from);
   std::size_t visited = 0;
   do {
     const Segment& segment = segment_of(hash);
@@ -210,16 +246,15 @@ Cursor Table::scan(Cursor from, std::size_t count, absl::FunctionRef<void(Record
         __builtin_prefetch(record_in(words[at + kPrefetchDistance]).bytes());
       if (words[at] == 0) continue;
       const Word tag = tag_in(words[at]);
-      if (visited >= count && tag != last_tag) {
-        return (start | ((tag << kAddressBits) >> segment.depth)) >> kCursorShift;
-      }
+      const Hash place = start | ((tag << kAddressBits) >> segment.depth);
+      if ((visited >= count && tag != last_tag) || place > last) return reversed(place);
       visit(record_in(words[at]));
       ++visited;
       last_tag = tag;
     }
     hash = start + (~Hash{0} >> segment.depth) + 1;
-  } while (hash != 0);
-  return 0;
+  } while (hash != 0 && hash <= last);
+  return reversed(hash);
 }
 
 Record Table::any(Random& random, absl::FunctionRef<bool(Record)> is_wanted) const {
@@ -230,7 +265,7 @@ Record Table::any(Random& random, absl::FunctionRef<bool(Record)> is_wanted) con
   }
   // Few are wanted: take the first after a random place, going round if need be.
   Record found;
-  for (Cursor cursor : {random() >> kCursorShift, Cursor{0}}) {
+  for (Cursor cursor : {Cursor{random()}, Cursor{0}}) {
     do {
       cursor = scan(cursor, 16, [&](Record record) {
         if (!found && is_wanted(record)) found = record;

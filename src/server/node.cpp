@@ -157,6 +157,7 @@ bool Node::step() {
   }
   bool has_more = replica_->is_ready() && is_short_of_memory() && keyspace_.expire(keyspace_.now());
   seal_large_batch();
+  has_more |= keyspace_.work();
   has_more |= replica_->work();
   has_more |= checkpoints_->step(steady_time_);
   for (replication::Notice& notice : replica_->take_notices())

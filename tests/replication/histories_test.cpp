@@ -208,16 +208,16 @@ TEST_F(Histories, OneMemberWritesEachExpiryAndAnotherOnceThatIsRetired) {
   const std::uint64_t of_b = batches_of("b");
   c.key(0, "k").set("v", c.now() + 100);
   wait();
-  EXPECT_EQ(c.statistics().keys, 0);
+  EXPECT_EQ(c.statistics().lapsed, 0);
   EXPECT_EQ(batches_of("b"), of_b);
 
   isolate("a");
   c.key(0, "k").set("v", c.now() + 100);
   wait();
-  EXPECT_EQ(c.statistics().keys, 1);
+  EXPECT_EQ(c.statistics().lapsed, 1);
   world_["c"].replica().retire_member("a");
   wait();
-  EXPECT_EQ(c.statistics().keys, 0);
+  EXPECT_EQ(c.statistics().lapsed, 0);
   EXPECT_EQ(batches_of("b"), of_b + 1);
 }
 

@@ -13,10 +13,7 @@ constexpr Milliseconds kPatience = 90'000;
 constexpr Milliseconds kQuiet = 10'000;
 
 bool holds_expired_keys(keyspace::Keyspace& keys) {
-  for (keyspace::Db db = 0; db < keyspace::kDatabases; ++db) {
-    if (keys.statistics(db).keys > keys.size(db)) return true;
-  }
-  return false;
+  return !keys.prepare_size() || keys.statistics().lapsed > 0;
 }
 
 }  // namespace

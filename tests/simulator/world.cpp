@@ -47,6 +47,7 @@ void World::advance(Milliseconds time) {
 
 void World::turn(Machine& machine) {
   if (!machine.is_up()) return;
+  machine.keyspace().work();
   machine.replica().step();
   if (broker) broker->collect(machine);
   for (Connection& connection : connections) {

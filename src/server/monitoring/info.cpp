@@ -116,12 +116,13 @@ Fields Info::persistence() {
 }
 
 Fields Info::databases() {
+  node_.keyspace().prepare_size();  // So that keys which have just expired do not count.
   Fields fields;
   for (keyspace::Db db = 0; db < keyspace::kDatabases; ++db) {
     const keyspace::Statistics of = node_.keyspace().statistics(db);
     if (of.keys == 0) continue;
     fields.emplace_back(fmt::format("db{}", int{db}),
-                        fmt::format("keys={},expires={},avg_ttl=0", of.keys, of.deadlines));
+                        fmt::format("keys={},expires={},avg_ttl=0", of.keys, of.expiring));
   }
   return fields;
 }

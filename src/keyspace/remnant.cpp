@@ -1,0 +1,23 @@
+#include "keyspace/remnant.hpp"
+
+namespace joinery::keyspace {
+
+void Remnant::extend(const Collection* source, std::size_t count, Context& context) {
+  for (; source != nullptr && !is_complete_; source = source->next.get()) {
+    if (source->kind() < kind_) continue;
+    if (source->kind() != kind_) cursor_ = 0;
+    kind_ = source->kind();
+    cursor_ = source->scan_all(cursor_, count, [&](Record record) {
+      merge({kind_, record.name()}, record.state(context.writers).state().cell, context);
+    });
+    if (cursor_ != 0) return;
+  }
+  is_complete_ = true;
+}
+
+void Remnant::merge(Place place, Cell cell, Context& context) {
+  cell.drop_through(floor_);
+  if (!cell.is_blank()) add_kind(collections_, place.kind).merge(place.element, cell, context);
+}
+
+}  // namespace joinery::keyspace
