@@ -43,7 +43,8 @@ std::optional<Forgetting::Acknowledged> Forgetting::acknowledgements() const {
   return all;
 }
 
-// Not once the members have changed, or one has started again, perhaps from older data.
+// Acknowledgements stop counting when the roster changes, or when a member restarts, since it may
+// have started from older data.
 bool Forgetting::still_counts(const Acknowledged& acknowledged) const {
   const auto is_still_in = [&](const Peer& peer, RunId run) {
     const Ack* ack = reports_.ack_of(peer.writer);

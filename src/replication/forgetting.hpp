@@ -14,7 +14,7 @@ class Forgetting {
   Forgetting(keyspace::Keyspace& keyspace, Ledger& ledger, const Reports& reports)
       : keyspace_(keyspace), ledger_(ledger), reports_(reports) {}
 
-  /// Unless one is under way, or there are no tombstones.
+  /// Does nothing if a round is under way, or there are no tombstones.
   void begin_round();
 
   /// Does a little, and returns whether there is more to do at once. It looks at the

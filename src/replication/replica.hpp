@@ -1,30 +1,26 @@
 #pragma once
 
-#include "replication/forgetting.hpp"
-#include "replication/links/link.hpp"
+// Start here. The other files of this part, from the bottom up:
+//
+//   format/      the journal's entries and the links' messages, as bytes
+//   ledger/      which batches this node has, and where they are in its journal
+//   membership/  who the members are, what each has reported, and whom to admit
+//   receiving/   checks a peer's batches and snapshots before the ledger takes them
+//   sending/     chooses what to send a peer, and what to keep for it
+//   core.hpp     the parts above that both ways of replicating use
+//   links/       one way: a conversation with each peer
+//   hub/         the other way: posts through a carrier that stores them
+//   forgetting   when tombstones may go
+//   warnings     what an operator has to attend to
 
-#include <list>
+#include "replication/links/link_set.hpp"
+#include "replication/warnings.hpp"
 
 namespace joinery::replication {
 
 namespace hub {
 class Hub;
 }
-
-/// How another member is doing, as far as this node knows.
-struct PeerStatus {
-  Peer peer;
-  std::string_view link;  ///< "up", "relayed" (heard through another member) or "down".
-  bool is_paused = false;
-  bool is_in_snapshot = false;
-  std::uint64_t lag_batches = 0;   ///< What it lacks of what this node holds.
-  Milliseconds lag = 0;            ///< The age of the oldest of those.
-  std::uint64_t lead_batches = 0;  ///< What this node lacks of what it holds.
-  std::optional<Milliseconds> silence;
-  Milliseconds clock_skew = 0;
-  bool holds_up_forgetting = false;
-  std::string problem;
-};
 
 /// One member's side of replication: what to store, send, apply and forget. It does no I/O and
 /// reads no clock, so that a server and a simulator can run the same code.
@@ -34,9 +30,10 @@ class Replica {
   Replica(keyspace::Keyspace& keyspace, Journal& journal, Settings settings, RunId run);
   ~Replica();
 
-  Ledger& ledger() { return site_.ledger; }
-  [[nodiscard]] const Ledger& ledger() const { return site_.ledger; }
-  [[nodiscard]] const Site& site() const { return site_; }
+  Ledger& ledger() { return core_.ledger; }
+  [[nodiscard]] const Ledger& ledger() const { return core_.ledger; }
+  [[nodiscard]] const Reports& reports() const { return core_.reports; }
+  [[nodiscard]] const ClockGuard& clock_guard() const { return core_.clock_guard; }
 
   /// Throws `std::invalid_argument` if the settings contradict what was loaded.
   void start();
@@ -44,11 +41,14 @@ class Replica {
   /// Writes its last entries.
   void stop();
 
-  /// By a steady clock. The keyspace is told the wall's.
-  void set_time(Milliseconds now) { site_.now = now; }
+  /// By a steady clock. The keyspace is told the wall clock's time.
+  void set_time(Milliseconds now) { core_.env.set_time(now); }
 
-  /// Whether clients may use the keyspace: not while it joins, or loads a snapshot.
+  /// Whether clients may use the keyspace: not while this node joins, or loads a snapshot.
   [[nodiscard]] bool is_ready() const { return ledger().has_begun() && !ledger().is_loading(); }
+
+  /// It has stopped replicating, until an operator rejoins it.
+  [[nodiscard]] bool is_halted() const { return core_.self.is_halted(); }
 
   /// Call it at the end of each turn, and at least every few dozen milliseconds. It does a little
   /// of the background work, and returns whether there is more to do at once.
@@ -61,18 +61,26 @@ class Replica {
     return has_more;
   }
 
-  std::vector<Notice> take_notices() { return std::exchange(site_.notices, {}); }
+  std::vector<Notice> take_notices() { return core_.env.take_notices(); }
 
   // Links.
 
-  Link& open(std::string dialed);
+  /// `dialed` is the member that this node called, or empty if it was called.
+  Link& open(std::string dialed) { return links_.open(std::move(dialed)); }
 
   /// The connection is gone; `cause` is why, if the link did not end it.
-  void close(Link& link, std::string cause = "");
+  void close(Link& link, std::string cause = "") { links_.close(link, std::move(cause)); }
 
   /// A member could not be dialed, or a connection failed before it had a link.
-  void note_problem(const std::string& peer, const std::string& problem);
-  [[nodiscard]] bool has_link_to(const std::string& peer) const;
+  void note_problem(const std::string& peer, const std::string& problem) {
+    links_.note_problem(peer, problem);
+  }
+
+  /// A link that is silent does not count, so that its peer is dialed again.
+  [[nodiscard]] bool has_link_to(const std::string& peer) const { return links_.is_up(peer); }
+  [[nodiscard]] bool has_silent_link_to(const std::string& peer) const {
+    return links_.is_silent(peer);
+  }
 
   /// Null unless the settings give it one.
   hub::Hub* hub() { return hub_.get(); }
@@ -82,10 +90,16 @@ class Replica {
   struct Closing {
     Position replay_from;
     Position replay_to;
-    std::string note;
+    std::string note;  ///< The bytes of a `CheckpointHeader`.
   };
 
-  [[nodiscard]] bool may_checkpoint() const { return !checkpoint_ && !is_taking_snapshot(); }
+  [[nodiscard]] bool may_checkpoint() const {
+    return !checkpoint_ && !ledger().is_taking_snapshot();
+  }
+
+  /// The journal holds chunks of abandoned snapshots, which only a checkpoint lets go.
+  [[nodiscard]] bool wants_checkpoint() const { return core_.intake.wants_checkpoint(); }
+
   void begin_checkpoint();
   std::optional<std::string> next_chunk();
 
@@ -95,55 +109,57 @@ class Replica {
 
   /// The first entry that a peer may yet need.
   [[nodiscard]] Position oldest_needed() const {
-    return ledger().index().oldest().value_or(site_.journal.end());
+    return ledger().index().oldest().value_or(ledger().journal_end());
   }
 
   // What operators and clients ask. A peer's name must be in `ledger().peers()`.
 
-  /// Ends any other, and returns its number.
+  /// Ends any other backup, and returns the new one's number.
   std::uint64_t begin_backup();
 
   /// Null once it has been ended, or left unused for half a minute.
   SnapshotStream* backup(std::uint64_t number);
   void end_backup() { backup_.reset(); }
 
-  void pause(const std::optional<std::string>& peer, bool is_paused);
+  /// With no name, it is for every peer.
+  void pause(const std::optional<std::string>& peer, bool is_paused) {
+    core_.pause_control.pause(peer, is_paused);
+  }
+  [[nodiscard]] const Pauses& pauses() const { return core_.pause_control.pauses(); }
 
   /// Sends the peer all that this node holds now, for at most this long, and returns what that is.
   VersionVector push(const std::string& peer, Milliseconds patience);
 
-  [[nodiscard]] bool is_held_by(const Peer& peer, const VersionVector& batches) const;
+  [[nodiscard]] bool is_held_by(const Peer& peer, const VersionVector& batches) const {
+    return core_.reports.is_held_by(peer, batches);
+  }
   [[nodiscard]] std::vector<PeerStatus> peer_statuses() const;
+
+  /// For each peer that is heard now, how far its clock is ahead of the keyspace's time. Delay on
+  /// the way can only make that look less.
+  [[nodiscard]] std::vector<Milliseconds> clock_skews() const;
 
   /// Gives the name to a new member, or retires the one that has it.
   void add_member(const std::string& name, std::string address);
   void retire_member(const std::string& name);
 
  private:
-  // A link that is down for less than this is likely coming back, so its writer is not yet relayed.
-  static constexpr Milliseconds kRelayAfter = 1000;
-
   struct Checkpoint {
     Closing closing;
-    std::optional<keyspace::Snapshot> snapshot;
+    std::optional<keyspace::Snapshot> cells;  // Until the last chunk has been taken.
   };
 
-  [[nodiscard]] bool is_taking_snapshot() const {
-    return site_.snapshot_source != nullptr || ledger().is_loading();
-  }
+  bool load_snapshot();
   bool expire();
   void review();
-  void review_links();
-  void review_forgetting();
-  void keep_one_link(Link& older, Link& newer) const;
-  [[nodiscard]] const Link* link_to(const std::string& peer) const;
+  void trim_journal();
+  [[nodiscard]] PeerStatus connection_to(const Peer& peer) const;
   [[nodiscard]] PeerStatus status_of(const Peer& peer) const;
-  void describe_link(PeerStatus& status) const;
-  void describe_hub(PeerStatus& status) const;
 
-  Site site_;
+  Core core_;
   Forgetting forgetting_;
-  std::list<Link> links_;
+  Warnings warnings_{core_, forgetting_};
+  LinkSet links_{core_};
   std::unique_ptr<hub::Hub> hub_;
   std::optional<Checkpoint> checkpoint_;
   std::optional<SnapshotStream> backup_;
@@ -151,12 +167,8 @@ class Replica {
   Milliseconds backup_used_at_ = 0;
 
   std::optional<Milliseconds> reviewed_at_;
+  Milliseconds shared_recorded_at_ = 0;
   Milliseconds horizon_ = 0;
-  std::map<std::string, Milliseconds> last_linked_;
-  std::set<std::string> linked_;
-  std::map<std::string, std::string> problems_;
-  std::map<std::string, Milliseconds> holding_up_since_;
-  bool has_announced_halt_ = false;
 };
 
 }  // namespace joinery::replication

@@ -42,6 +42,7 @@ bool Checkpoints::step(Milliseconds now) {
 }
 
 bool Checkpoints::is_due(Milliseconds now) {
+  if (replica_.wants_checkpoint()) return true;
   if (std::exchange(seen_end_, storage_.end()) != storage_.end()) written_at_ = now;
   const std::uint64_t slack = now - written_at_ >= kIdleAfter ? kIdleSlack : kBusySlack;
   return last_.bytes + replay_bytes() > (2 * (keyspace_.statistics().bytes + last_excess_)) + slack;

@@ -71,7 +71,7 @@ void Node::load() {
   checkpoints_ = std::make_unique<Checkpoints>(keyspace_, *replica_, storage_);
   read_clocks();
   replica_->start();
-  if (replica_->site().is_too_early_for(keyspace_.clock().time())) {
+  if (replica_->clock_guard().is_in_future(keyspace_.clock().time())) {
     log::warn(
         "the data is stamped {} seconds ahead of the wall clock, and so will every new write be; "
         "other "
@@ -126,7 +126,7 @@ void Node::recover() {
   if (!syncs_always_) return;  // Those writes were acknowledged, so they wait for the disk.
 
   // Memory holds writes that have been refused, and nobody may read them.
-  const replication::Pauses pauses = replica_->site().pauses;
+  const replication::Pauses pauses = replica_->pauses();
   storage_.discard_unsynced();
   keyspace_.clear();
   load();

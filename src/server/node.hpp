@@ -96,6 +96,7 @@ class Node final : private replication::Journal {
   [[nodiscard]] storage::Bytes read(Position position) const override {
     return storage_.read(position);
   }
+  storage::Bytes try_read(Position position) override { return storage_.fetch(position); }
   [[nodiscard]] Position end() const override { return storage_.end(); }
 
   [[nodiscard]] bool is_short_of_memory() const;

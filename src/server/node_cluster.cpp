@@ -69,7 +69,8 @@ std::vector<commands::Cluster::Facts> NodeCluster::peers() {
                    {"snapshot", std::int64_t{status.is_in_snapshot}},
                    {"holds_up_forgetting", std::int64_t{status.holds_up_forgetting}},
                    {"run_id", run_text(head_in(ledger().applied(), status.peer.writer).run)},
-                   {"trouble", status.problem}});
+                   {"trouble", status.problem},
+                   {"never_heard", std::int64_t{status.is_never_heard}}});
   }
   return all;
 }
@@ -102,7 +103,7 @@ commands::Cluster::Condition NodeCluster::convergence() {
   ledger().seal();
   VersionVector all = ledger().applied();
   for (const replication::Peer& peer : ledger().peers()) {
-    if (const auto* ack = node_.replica().site().reports.ack_of(peer.writer))
+    if (const auto* ack = node_.replica().reports().ack_of(peer.writer))
       replication::join(all, ack->durable);
   }
   return [this, all = std::move(all)] {
@@ -148,7 +149,7 @@ std::optional<Obstacle> NodeCluster::lack_here(const VersionVector& batches) {
 std::optional<Obstacle> NodeCluster::lack_at(const replication::Peer& peer,
                                              const VersionVector& batches) {
   if (node_.replica().is_held_by(peer, batches)) return std::nullopt;
-  if (const auto* ack = node_.replica().site().reports.ack_of(peer.writer);
+  if (const auto* ack = node_.replica().reports().ack_of(peer.writer);
       ack != nullptr && node_.replica().is_held_by(peer, {})) {
     for (const auto& [writer, head] : batches) {
       if (head.number <= replication::number_in(ack->durable, writer)) continue;
@@ -173,14 +174,14 @@ std::optional<std::string> NodeCluster::backup_part(std::uint64_t number) {
   if (backup->has_failed()) {
     node_.replica().end_backup();
     throw Error(
-        "ERR more than --max-journal was written during the backup, or a snapshot was loaded; try "
+        "ERR writes were made faster than the backup was read, or a snapshot was loaded; try "
         "again");
   }
   return entry;
 }
 
 void NodeCluster::require_replicating() {
-  require(!node_.replica().site().is_halted(),
+  require(!node_.replica().is_halted(),
           "ERR this node has stopped replicating; run this on a member that has not");
 }
 

@@ -38,7 +38,7 @@ std::vector<std::string> messages_of_b() {
           message_bytes(
               Report{"b", 1, 1'700'000'000'000, Ack{77, 1, roster.digest(), {{"b", {1, 77}}}}}),
           message_bytes(Report{"b", 2, 1'700'000'001'000}),
-          message_bytes(Fetch()),
+          message_bytes(Acceptance()),
           message_bytes(Withdrawal()),
           message_bytes(Offer{keys.clock().time()}),
           data(Chunk{true, {chunked}}),
@@ -59,7 +59,7 @@ std::vector<std::string> pieces_of_b() {
            hub::StatusRequest{ack.durable}, hub::Batches{{}, {batch}},
            hub::RepairRequest{false, ack.durable, {"a"}},
            hub::RepairPart{1, 1, 0, true, {messages[9]}},
-           hub::RepairPart{1, 1, 1, false, {messages[10]}}, hub::RepairAck{1, 0},
+           hub::RepairPart{1, 1, 1, false, {messages[10]}}, hub::RepairReceipt{1, 0},
            hub::RefusalPost{1, {"that is all"}}}) {
     const std::string post = hub::post_bytes({{"b", 1, 77}, body});
     pieces.push_back(wire::bytes_of(hub::PieceHead{77, pieces.size(), 0, post.size()}) + post);

@@ -165,7 +165,7 @@ TEST_F(Histories, ASnapshotInFlightDoesNotBringADeletedKeyBack) {
   erase("a");
   world_["a"].replica().push("c", 10'000);
   wait_on_slow_links();
-  ASSERT_NE(world_["c"].replica().site().snapshot_source, nullptr);
+  ASSERT_TRUE(world_["c"].ledger().is_staging());
   ASSERT_EQ(tombstones("a"), 0);
   EXPECT_EQ(tombstones("c"), 1);
   heal();

@@ -21,6 +21,12 @@ class Disk final : public replication::Journal {
       throw std::logic_error("an entry is read that has been dropped");
     return entries_.at(position);
   }
+  /// Of the durable entries, every third that is asked for is "not yet" there, the first time.
+  Bytes try_read(Position position) override {
+    const bool is_late = position < durable_ && late_.erase(position) == 0 && ++reads_ % 3 == 0;
+    if (is_late) late_.insert(position);
+    return is_late ? nullptr : read(position);
+  }
   [[nodiscard]] Position end() const override { return end_; }
 
   [[nodiscard]] Position durable() const { return durable_; }
@@ -54,6 +60,8 @@ class Disk final : public replication::Journal {
   std::map<Position, std::shared_ptr<const std::string>> entries_;
   Position end_ = 0;
   Position durable_ = 0;
+  std::set<Position> late_;
+  std::uint64_t reads_ = 0;
   std::vector<std::string> draft_;
   std::vector<std::string> chunks_;
   replication::Replica::Closing closing_{};

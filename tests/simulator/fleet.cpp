@@ -1,6 +1,6 @@
 #include "simulator/fleet.hpp"
 
-#include "replication/hub/pace.hpp"
+#include "replication/hub/hub.hpp"
 #include "simulator/world.hpp"
 
 #include <fmt/core.h>
@@ -85,7 +85,7 @@ class Fleet {
   static void increment(Machine& machine) { machine.keyspace().key(0, "n").add({}, {.whole = 1}); }
   Machine& first() { return world_.machines.front(); }
   Broker::Traffic traffic() { return world_.broker->traffic[first().name()]; }
-  replication::hub::Pace pace() { return replication::hub::Pace(first().replica().site()); }
+  replication::hub::Pace pace() { return first().replica().hub()->pace(); }
 
   World world_;
 };

@@ -39,8 +39,8 @@ void Simulation::heal() {
     for (Machine& machine : world_.machines) {
       workload_.note_run(machine);
       while (machine.is_up() && !machine.replica().may_checkpoint() && machine.is_ready() &&
-             !machine.ledger().is_loading() &&
-             machine.replica().site().snapshot_source == nullptr && !machine.advance_checkpoint()) {
+             !machine.ledger().is_loading() && !machine.ledger().is_staging() &&
+             !machine.advance_checkpoint()) {
         machine.sync();
       }
     }

@@ -15,7 +15,7 @@ class Machine {
   [[nodiscard]] const std::string& name() const { return settings.name; }
   [[nodiscard]] bool is_up() const { return replica_ != nullptr; }
   [[nodiscard]] bool is_ready() const { return is_up() && replica_->is_ready(); }
-  [[nodiscard]] bool is_halted() const { return is_up() && replica_->site().is_halted(); }
+  [[nodiscard]] bool is_halted() const { return is_up() && replica_->is_halted(); }
   keyspace::Keyspace& keyspace() { return *keyspace_; }
   replication::Replica& replica() { return *replica_; }
   replication::Ledger& ledger() { return replica_->ledger(); }

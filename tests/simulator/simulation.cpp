@@ -255,7 +255,7 @@ void Simulation::start(Machine& machine) {
   if (rolled_back_ && rolled_back_->first == writer) return;
   for (Machine& other : world_.machines) {
     const replication::Ack* ack =
-        other.is_up() ? other.replica().site().reports.ack_of(writer) : nullptr;
+        other.is_up() ? other.replica().reports().ack_of(writer) : nullptr;
     if (ack != nullptr && !replication::covers(machine.ledger().applied(), ack->durable)) {
       throw Violation("{} has lost batches that it had acknowledged to {}", machine.name(),
                       other.name());

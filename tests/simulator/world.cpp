@@ -75,7 +75,7 @@ void World::dial(Machine& from, Machine& to) {
   if (is_blocked(from, to) || is_blocked(to, from) || from.replica().has_link_to(to.name())) return;
   const auto is_dialing = [&](const Connection& connection) {
     const Pipe& out = connection.pipes[0];
-    return out.from == &from && out.to == &to && out.sender != nullptr;
+    return out.from == &from && out.to == &to && out.sender != nullptr && !out.sender->is_silent();
   };
   if (std::ranges::any_of(connections, is_dialing)) return;
   replication::Link* dialer = &from.replica().open(to.name());

@@ -17,7 +17,9 @@ T read_versioned(std::string_view bytes) {
 std::string entry_bytes(const Entry& entry) { return wire::bytes_of(kVersion, entry); }
 Entry read_entry(std::string_view bytes) { return read_versioned<Entry>(bytes); }
 
-std::string header_bytes(const CheckpointHeader& note) { return wire::bytes_of(kVersion, note); }
+std::string header_bytes(const CheckpointHeader& header) {
+  return wire::bytes_of(kVersion, header);
+}
 CheckpointHeader read_header(std::string_view bytes) {
   return read_versioned<CheckpointHeader>(bytes);
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-// What the journal holds, and what closes a checkpoint.
+// What the journal holds, and the header of a checkpoint.
 
 #include "replication/ledger/history.hpp"
 #include "replication/membership/roster.hpp"
@@ -9,7 +9,7 @@ namespace joinery::replication {
 
 /// This node's place in the cluster.
 struct MemberState {
-  std::uint64_t generation = 0;  ///< 0 until it has a member.
+  std::uint64_t generation = 0;  ///< 0 until a newcomer is welcomed.
   bool is_joining = false;       ///< It has yet to get its first snapshot.
   std::uint64_t replaces = 0;    ///< The generation from which it rejoins.
   std::string halted_by;         ///< Why it has stopped replicating, if it has.
@@ -17,7 +17,7 @@ struct MemberState {
   std::uint64_t origin = 0;  ///< The checksum of the backup that the cluster began from, if any.
 
   // For telling which writes only this node holds, should it have to rejoin.
-  std::uint64_t shared = 0;        ///< Another member has had its batches up to this.
+  std::uint64_t shared = 0;        ///< Another member has had this node's batches up to this.
   std::uint64_t linked_start = 0;  ///< The first batch of its last run that had a link.
 };
 
@@ -46,7 +46,7 @@ struct CheckpointHeader {
 std::string entry_bytes(const Entry& entry);
 Entry read_entry(std::string_view bytes);
 
-std::string header_bytes(const CheckpointHeader& note);
+std::string header_bytes(const CheckpointHeader& header);
 CheckpointHeader read_header(std::string_view bytes);
 
 }  // namespace joinery::replication

@@ -3,6 +3,8 @@
 namespace joinery::replication {
 
 void validate(const Roster& roster) {
+  if (roster.members.size() > kMaxWriters)
+    keyspace::ByteReader::refuse("a member list is too long");
   for (const auto& [name, member] : roster.members) {
     if (!is_member_name(name) || member.generation == 0)
       keyspace::ByteReader::refuse("a member list is invalid");

@@ -10,6 +10,10 @@ namespace joinery::replication {
 
 inline constexpr std::uint64_t kProtocol = 1;
 
+/// The most names in a roster, and writers in a history. A peer that would add more is refused, so
+/// that every list of them can be written.
+inline constexpr std::size_t kMaxWriters = wire::kMaxElements / 4;
+
 /// A batch larger than this reaches a peer in a snapshot.
 inline constexpr std::size_t kMaxBatch = std::size_t{1} << 30U;
 inline constexpr std::size_t kMaxMessage = kMaxBatch + (kMaxBatch / 16);
@@ -31,7 +35,7 @@ struct Refusal {
   bool halts = false;  ///< The receiver is stale or retired, and must stop replicating.
 };
 
-/// Answers the `Hello` of a newcomer that has no member yet. It says hello again, on a new link.
+/// Answers the `Hello` of a newcomer, which finds its generation in the roster and dials again.
 struct Welcome {
   Roster roster;
   std::uint64_t origin = 0;
@@ -41,13 +45,13 @@ struct Welcome {
 struct Ack {
   RunId run = 0;
   std::uint64_t start = 0;   ///< The run's first batch; 0 until that is durable.
-  std::uint64_t roster = 0;  ///< Its digest.
+  std::uint64_t roster = 0;  ///< The digest of its roster.
   VersionVector durable;
 
   friend bool operator==(const Ack&, const Ack&) = default;
 };
 
-/// A member's latest word on itself, from it or passed on. It is also the heartbeat.
+/// What a member says of itself. Others may relay it. It is also a link's heartbeat.
 struct Report {
   ReplicaId writer;
   std::uint64_t serial = 0;  ///< Greater in each report of a run.
@@ -55,12 +59,12 @@ struct Report {
   std::optional<Ack> ack;    ///< Left out if it is as in the last such report on this link.
 };
 
-/// To which peers batches and snapshots are being held back.
+/// The peers to which a member has paused sending batches and snapshots.
 struct Pauses {
   bool by_default = false;
   std::set<std::string> exceptions;
 
-  [[nodiscard]] bool hold(const std::string& peer) const {
+  [[nodiscard]] bool applies_to(const std::string& peer) const {
     return by_default != exceptions.contains(peer);
   }
   friend bool operator==(const Pauses&, const Pauses&) = default;
@@ -71,13 +75,13 @@ struct Unwanted {
   std::set<ReplicaId> writers;
 };
 
-/// The sender's journal no longer has what the receiver lacks.
+/// Offers a snapshot, since the sender's journal no longer has what the receiver lacks.
 struct Offer {
   std::uint64_t clock = 0;
 };
 
-/// Takes up an `Offer`.
-struct Fetch {};
+/// Asks for the snapshot that was offered.
+struct Acceptance {};
 
 /// Takes back an `Offer`, or gives up a snapshot that has begun.
 struct Withdrawal {};
@@ -87,8 +91,8 @@ struct Data {
   Rest entry;
 };
 
-using Message =
-    std::variant<Hello, Refusal, Welcome, Roster, Report, Unwanted, Offer, Fetch, Withdrawal, Data>;
+using Message = std::variant<Hello, Refusal, Welcome, Roster, Report, Unwanted, Offer, Acceptance,
+                             Withdrawal, Data>;
 
 /// Throws `DecodeError`.
 void validate(const Roster& roster);

@@ -4,6 +4,7 @@
 // format: docs/formats.md has the rules, and golden files hold them to it.
 
 #include "keyspace/bytes.hpp"
+#include "keyspace/invariant.hpp"
 
 #include <joinery/replica_id.hpp>
 
@@ -31,6 +32,13 @@ concept Optional = std::same_as<T, std::optional<typename T::value_type>>;
 template <class T>
 concept Text = std::same_as<T, std::string> || std::same_as<T, std::string_view>;
 
+/// No longer list is written.
+inline constexpr std::uint64_t kMaxElements = 65'536;
+
+/// No longer list of these is read, unless this is specialised.
+template <class Element>
+inline constexpr std::uint64_t kMaxElementsRead = kMaxElements;
+
 template <class T>
 void put(std::string& out, const T& value) {
   if constexpr (std::same_as<T, Rest>) {
@@ -51,14 +59,13 @@ void put(std::string& out, const T& value) {
     put(out, value.first);
     put(out, value.second);
   } else if constexpr (std::ranges::range<T>) {
+    invariant(value.size() <= kMaxElements, "no list is written that is too long to read");
     put(out, value.size());
     for (const auto& element : value) put(out, element);
   } else {
     boost::pfr::for_each_field(value, [&](const auto& member) { put(out, member); });
   }
 }
-
-inline constexpr std::uint64_t kMaxElements = 65'536;
 
 template <class T>
 T take(keyspace::ByteReader& in);
@@ -71,12 +78,13 @@ Variant take_variant(keyspace::ByteReader& in) {
       index, [&](auto at) { return Variant(take<std::variant_alternative_t<at, Variant>>(in)); });
 }
 
-// A map's or a set's are in order, which also keeps the inserts quick.
+// The elements of a map or a set must be in order, which also keeps the inserts quick.
 template <class Range>
 Range take_elements(keyspace::ByteReader& in) {
   Range all;
   std::uint64_t left = in.varint();
-  if (left > kMaxElements) keyspace::ByteReader::refuse("a list is too long");
+  if (left > kMaxElementsRead<typename Range::value_type>)
+    keyspace::ByteReader::refuse("a list is too long");
   for (; left > 0; --left) {
     const auto added = all.insert(all.end(), take<typename Range::value_type>(in));
     if (std::next(added) != all.end()) keyspace::ByteReader::refuse("a list is out of order");

@@ -4,13 +4,12 @@
 
 namespace joinery::replication::hub {
 
-/// Keeps the others up to date on this node: its status, that it is there, and what they have
-/// asked.
+/// Posts this node's status and heartbeats, and answers requests for its status.
 class Announcer {
  public:
-  Announcer(Site& site, Outbox& outbox) : site_(site), outbox_(outbox) {}
+  Announcer(Core& core, Outbox& outbox) : core_(core), outbox_(outbox) {}
 
-  /// It has just reached the hub, or the hub no longer has its status.
+  /// This node has just reached the hub, or the hub no longer has its status.
   void start_over();
 
   /// Posts its status again before long.
@@ -18,16 +17,16 @@ class Announcer {
 
   void step(const Bookmark& bookmark);
 
-  /// Its last status, and then that it is leaving.
+  /// Posts its last status, and then that it is leaving.
   void take_leave(const Bookmark& bookmark);
 
-  void take(const std::string& asker, const StatusRequest& question);
+  void take(const std::string& asker, const StatusRequest& request);
 
-  /// Tells one member, or with no name all, that this one is there.
+  /// Tells one member, or with no name all, that this node is present.
   void beat(const std::string& to, Heartbeat beat = {});
 
  private:
-  // The oldest is kept, or a stream of questions would put every answer off.
+  // One member's requests. The oldest is kept, or a stream of them would put every answer off.
   struct Asked {
     VersionVector oldest;
     VersionVector latest;
@@ -37,7 +36,7 @@ class Announcer {
   void post_status(const Bookmark& bookmark);
   void answer(const Bookmark& bookmark);
 
-  Site& site_;
+  Core& core_;
   Outbox& outbox_;
   std::optional<Status> posted_;
   Milliseconds posted_at_ = 0;

@@ -2,15 +2,15 @@
 
 #include "replication/hub/pace.hpp"
 #include "replication/membership/admission.hpp"
-#include "replication/receiving/intake.hpp"
+#include "replication/membership/refusals.hpp"
 
 #include <fmt/core.h>
 
 namespace joinery::replication::hub {
 namespace {
 
-Hello hello_of(const Site& site, const Sender& sender, const Status& status) {
-  return {.cluster = site.settings.cluster,
+Hello hello_of(const Core& core, const Sender& sender, const Status& status) {
+  return {.cluster = core.env.settings().cluster,
           .name = sender.name,
           .has_logical_clock = sender.has_logical_clock,
           .run = sender.run,
@@ -24,74 +24,61 @@ void Directory::take(const Sender& sender, const Status& status) {
   if (contacts_.size() >= 2 * kMaxMembers && !contacts_.contains(sender.name)) return;
   Contact& contact = contacts_[sender.name];
   if (contact.run == sender.run && status.serial <= contact.status) return;
-  strangers_.erase(sender.name);
+  unlisted_.erase(sender.name);
 
-  const std::optional<Refusal> refusal = admit(sender, status);
-  if (site_.is_halted()) return;
+  const std::optional<Refusal> refusal = judge(sender, status);
+  if (core_.self.is_halted()) return;
   const bool is_new_run = std::exchange(contact.run, sender.run) != sender.run;
   contact.status = status.serial;
-  const Pace pace(site_);
-  // One that goes on is brought up again well within this time.
-  const bool is_settled = site_.now - contact.refused_at > 3 * pace.reminder;
-  if (is_new_run || is_settled || status.ack.durable == site_.ledger.applied())
+  const Pace pace(core_.ledger);
+  // A refusal that still applies is repeated well within this time.
+  const bool is_settled = core_.env.now() - contact.refused_at > 3 * pace.reminder;
+  if (is_new_run || is_settled || status.ack.durable == core_.ledger.applied())
     contact.last_refusal.clear();
-  // A stranger, and one who has halted, can see why for themselves.
+  // A newcomer, an unlisted node and a halted one can see the reason for themselves.
   const bool is_worth_telling =
-      sender.generation != 0 && status.state.halted_by.empty() && !strangers_.contains(sender.name);
+      sender.generation != 0 && status.state.halted_by.empty() && !unlisted_.contains(sender.name);
   if (!refusal) {
     record(sender, status);
   } else if (is_worth_telling && (is_new_run || contact.problem.empty() ||
-                                  site_.now - contact.refusal_sent_at > pace.reminder / 2)) {
+                                  core_.env.now() - contact.refusal_sent_at > pace.reminder / 2)) {
     outbox_.post(Lane::mail, sender.name, RefusalPost{sender.run, *refusal});
-    contact.refusal_sent_at = site_.now;
+    contact.refusal_sent_at = core_.env.now();
   }
-  note(contact.problem, sender.name, refusal ? refusal->reason : "");
-  retry_strangers();
+  log_problem(contact.problem, sender.name, refusal ? refusal->reason : "");
+  retry_unlisted();
 }
 
-std::optional<Refusal> Directory::admit(const Sender& sender, const Status& status) {
-  const Hello hello = hello_of(site_, sender, status);
-  const bool is_admitted = site_.ledger.member_state().generation != 0;
-  if (!is_admitted && sender.generation == 0) return std::nullopt;
-  if (auto refusal = mismatch(site_, hello, "")) return refusal;
-  if (!is_admitted) {
-    if (cluster_.origin != sender.origin)
-      std::tie(cluster_, written_) = std::pair(Welcome{.origin = sender.origin}, VersionVector());
-    cluster_.roster.merge(status.state.roster);
-    join(written_, status.ack.durable);
-  }
-  if (!is_admitted || site_.ledger.member_state().roster.find(sender.name) == nullptr)
-    strangers_[sender.name] = {sender, status};
-  if (!is_admitted) return std::nullopt;
-  if (sender.generation == 0 && !site_.is_halted()) {
-    const Message answer = welcome_newcomer(site_, hello);
-    return std::holds_alternative<Refusal>(answer) ? std::optional(std::get<Refusal>(answer))
-                                                   : std::nullopt;
-  }
+std::optional<Refusal> Directory::judge(const Sender& sender, const Status& status) {
+  if (!core_.self.has_generation() && sender.generation == 0) return std::nullopt;
+  Admission admission = admit(core_, hello_of(core_, sender, status));
+  if (admission.verdict == Admission::Verdict::foreign) return admission.refusal;
+  if (admission.verdict == Admission::Verdict::undecided) gather_welcome(sender, status);
+  if (!core_.self.has_generation() ||
+      core_.ledger.member_state().roster.find(sender.name) == nullptr)
+    unlisted_[sender.name] = {sender, status};
+  return admission.refusal;
+}
 
-  // What `joinery rejoin` needs to know costs an contact in the journal, so it is kept up to date
-  // only once this node is out.
-  const Head own = head_in(status.ack.durable, site_.ledger.writer());
-  const bool is_out =
-      site_.is_halted() || status.state.roster.has_dismissed(
-                               site_.settings.name, site_.ledger.member_state().generation);
-  if (own.run != site_.ledger.run() || is_out) site_.note_shared(status.ack.durable);
-  if (site_.is_halted()) return std::nullopt;
-  if (auto refusal = exclusion(site_, hello)) return refusal;
-  if (auto objection = objection_to(site_, sender.peer(), status.ack.durable)) return objection;
-  if (status.state.roster != site_.ledger.member_state().roster) site_.merge(status.state.roster);
-  return std::nullopt;
+// No `Welcome` is posted. A newcomer puts one together from the members' statuses.
+void Directory::gather_welcome(const Sender& sender, const Status& status) {
+  if (cluster_.origin != sender.origin || cluster_.roster.members.size() > kMaxWriters) {
+    cluster_ = {.origin = sender.origin};
+    written_.clear();
+  }
+  cluster_.roster.merge(status.state.roster);
+  join(written_, status.ack.durable);
 }
 
 void Directory::record(const Sender& sender, const Status& status) {
   Contact& contact = contacts_[sender.name];
   contact.published = status.bookmark.published;
-  contact.withholds = status.pauses.hold(site_.settings.name);
-  if (sender.generation == 0 || site_.ledger.member_state().generation == 0) return;
-  site_.reports.take({sender.peer().writer, status.serial, status.time, status.ack}, site_.now,
-                     site_.keyspace.now());
-  const std::string unlisted = stranger(site_.settings.name, sender.name).reason;
-  if (status.state.roster.find(site_.settings.name) == nullptr) {
+  contact.withholds = status.pauses.applies_to(core_.env.name());
+  if (sender.generation == 0 || core_.ledger.member_state().generation == 0) return;
+  core_.reports.take({sender.peer().writer, status.serial, status.time, status.ack},
+                     core_.env.now(), core_.env.wall_time());
+  const std::string unlisted = refusals::unlisted(core_.env.name(), sender.name).reason;
+  if (status.state.roster.find(core_.env.name()) == nullptr) {
     note_refusal(sender.name, unlisted);
   } else if (contact.last_refusal == unlisted) {
     contact.last_refusal.clear();
@@ -100,84 +87,86 @@ void Directory::record(const Sender& sender, const Status& status) {
 
 void Directory::review() {
   look_for_welcome();
-  retry_strangers();
+  retry_unlisted();
 }
 
-// The member list changes by a status, by taking a member, or by an order given here.
-void Directory::retry_strangers() {
-  if (std::exchange(roster_, site_.ledger.roster_digest()) == site_.ledger.roster_digest()) return;
-  for (const auto& [name, last] : std::exchange(strangers_, {})) {
+// The roster changes by a status, by this node's own welcome, or by an operator's command.
+void Directory::retry_unlisted() {
+  if (std::exchange(roster_, core_.ledger.roster_digest()) == core_.ledger.roster_digest()) return;
+  for (const auto& [name, last] : std::exchange(unlisted_, {})) {
     contacts_[name].status = 0;
     take(last.first, last.second);
   }
 }
 
 void Directory::look_for_welcome() {
-  const MemberState& state = site_.ledger.member_state();
+  const MemberState& state = core_.ledger.member_state();
   if (state.generation != 0 || cluster_.roster.members.empty()) return;
-  const std::string& name = site_.settings.name;
-  const Membership* kept = cluster_.roster.find(name);
-  if (kept != nullptr && kept->is_renewed_for(state.replaces)) return;  // A member will do that.
-  if (const auto refusal = newcomer_refusal(cluster_.roster, written_, name, "the cluster")) {
-    note(contacts_[name].problem, "the cluster", refusal->reason);
+  const std::string& name = core_.env.name();
+  const Membership* listed = cluster_.roster.find(name);
+  if (listed != nullptr && listed->is_renewed_for(state.replaces)) return;  // A member renews it.
+  if (const auto refusal =
+          refusals::unavailable_name(cluster_.roster, written_, name, "the cluster")) {
+    log_problem(contacts_[name].problem, "the cluster", refusal->reason);
     return;
   }
-  accept_welcome(site_, cluster_);
+  core_.self.accept(cluster_);
 }
 
 void Directory::take(const Sender& sender, const Heartbeat& beat) {
   Contact& contact = contacts_[sender.name];
   // The status of a run that was rolled back is passed over if it comes before that run's batches.
-  const Ack* ack = site_.reports.ack_of(sender.peer().writer);
+  const Ack* ack = core_.reports.ack_of(sender.peer().writer);
   if (contact.run != sender.run || contact.status < beat.status || ack == nullptr ||
       ack->run != sender.run) {
     if (!beat.is_leaving && !beat.has_arrived)
       outbox_.post(Lane::live, sender.name, StatusRequest());
   } else if (beat.serial != 0) {
-    site_.reports.take({sender.peer().writer, beat.serial, beat.time, *ack}, site_.now,
-                       site_.keyspace.now());
+    core_.reports.take({sender.peer().writer, beat.serial, beat.time, *ack}, core_.env.now(),
+                       core_.env.wall_time());
   }
-  contact.heard_at = site_.now;
+  contact.heard_at = core_.env.now();
   contact.has_left = beat.is_leaving;
-  contact.clock_skew = std::max<Milliseconds>(beat.wall_time, 0) - site_.keyspace.now();
+  contact.clock_skew = std::max<Milliseconds>(beat.wall_time, 0) - core_.env.wall_time();
 }
 
 void Directory::take(const Sender& sender, const RefusalPost& post) {
-  if (post.run != site_.ledger.run()) return;
-  if (post.refusal.halts) site_.halt(plain(post.refusal.reason));
+  if (post.run != core_.ledger.run()) return;
+  if (post.refusal.halts) core_.self.halt(printable(post.refusal.reason));
   note_refusal(sender.name, post.refusal.reason);
 }
 
 void Directory::refuse(const Sender& sender, const Refusal& refusal) {
-  if (site_.is_halted()) return;
+  if (core_.self.is_halted()) return;
   outbox_.post(Lane::mail, sender.name, RefusalPost{sender.run, refusal});
   note_refusal(sender.name, refusal.reason);
 }
 
 void Directory::note_refusal(const std::string& name, std::string reason) {
-  note(contacts_[name].last_refusal, name, std::move(reason));
-  contacts_[name].refused_at = site_.now;
+  log_problem(contacts_[name].last_refusal, name, std::move(reason));
+  contacts_[name].refused_at = core_.env.now();
 }
 
-void Directory::note(std::string& said, const std::string& name, std::string text) {
-  text = plain(std::move(text));
-  // The last status of one who has gone for good stays on the hub.
-  const Membership* member = site_.ledger.member_state().roster.find(name);
-  if (text != said && !text.empty() && (member == nullptr || !member->is_retired))
-    site_.warn(fmt::format("no link to {}: {}", name, text));
-  said = std::move(text);
+void Directory::log_problem(std::string& last, const std::string& name, std::string text) {
+  text = printable(std::move(text));
+  // The last status of a retired member stays on the hub.
+  const Membership* member = core_.ledger.member_state().roster.find(name);
+  if (text != last && !text.empty() && (member == nullptr || !member->is_retired))
+    core_.env.warn(fmt::format("no link to {}: {}", name, text));
+  last = std::move(text);
 }
 
-void Directory::lose_sight_of_all() {
+void Directory::mark_all_away() {
   for (auto& contact : contacts_) contact.second.has_left = true;
 }
 
 bool Directory::admits(const Sender& sender) const {
-  const MemberState& state = site_.ledger.member_state();
+  const MemberState& state = core_.ledger.member_state();
   const Membership* member = state.roster.find(sender.name);
   const Contact& contact = contact_of(sender.name);
   return member != nullptr && member->generation == sender.generation && !member->is_retired &&
-         sender.origin == state.origin && sender.has_logical_clock == site_.has_logical_clock() &&
+         sender.origin == state.origin &&
+         sender.has_logical_clock == core_.env.has_logical_clock() &&
          (contact.run != sender.run || contact.problem.empty());
 }
 
@@ -187,10 +176,10 @@ const Directory::Contact& Directory::contact_of(const std::string& name) const {
   return found == contacts_.end() ? kUnknown : found->second;
 }
 
-bool Directory::is_there(const std::string& name) const {
+bool Directory::is_present(const std::string& name) const {
   const Contact& contact = contact_of(name);
   return contact.heard_at && !contact.has_left && contact.problem.empty() &&
-         site_.now - *contact.heard_at < Pace(site_).absence;
+         core_.env.now() - *contact.heard_at < Pace(core_.ledger).absence;
 }
 
 }  // namespace joinery::replication::hub

@@ -1,8 +1,5 @@
 #include "replication/hub/hub.hpp"
 
-#include "replication/hub/pace.hpp"
-#include "replication/receiving/intake.hpp"
-
 #include <fmt/core.h>
 #include <boost/hana/functional/overload.hpp>
 
@@ -24,10 +21,10 @@ void Hub::disconnect(const std::string& cause) {
   outbox_.restart(0);
   publisher_.go_on_from(publisher_.published());
   repairs_.clear();
-  directory_.lose_sight_of_all();
+  directory_.mark_all_away();
   for (Reading& each : readings_)
     each.is_drained = each.has_been_drained = each.was_drained = false;
-  problem_ = plain(cause);
+  problem_ = printable(cause);
 }
 
 void Hub::note_loss(Loss loss) {
@@ -45,7 +42,7 @@ void Hub::note_loss(Loss loss) {
 
 std::optional<std::uint64_t> Hub::start_of(Lane lane) const {
   if (lane == Lane::status) return 0;
-  const MemberState& state = site_.ledger.member_state();
+  const MemberState& state = core_.ledger.member_state();
   const bool is_ready =
       is_speaking() && state.generation != 0 && (lane == Lane::mail || !state.is_joining);
   return is_ready ? std::optional(reading(lane).place) : std::nullopt;
@@ -57,31 +54,31 @@ void Hub::set_drained(Lane lane, bool is_drained) {
   read.was_drained |= is_drained;
   read.has_been_drained |= is_drained;
   if (!is_speaking() || std::exchange(has_spoken_, true)) return;
-  site_.note_linked();
+  core_.self.record_linked();
 }
 
 void Hub::receive(Lane lane, std::string_view piece, std::uint64_t place) {
   reading(lane).place = place;
   if (lane == Lane::live && !is_speaking()) return;
   try {
-    if (const auto bytes = reading(lane).reassembler.add(piece, site_.now))
+    if (const auto bytes = reading(lane).reassembler.add(piece, core_.env.now()))
       take(lane, read_post(*bytes));
   } catch (const DecodeError& error) {
     if (std::exchange(unreadable_, error.what()) != error.what())
-      site_.warn(fmt::format("passing over a post that cannot be read: {}", error.what()));
+      core_.env.warn(fmt::format("passing over a post that cannot be read: {}", error.what()));
   }
 }
 
 void Hub::take(Lane lane, const Post& post) {
   const Sender& sender = post.sender;
-  if (sender.run == site_.ledger.run()) return;
+  if (sender.run == core_.ledger.run()) return;
   if (const auto* status = std::get_if<Status>(&post.body)) {
-    if (sender.name != site_.settings.name) {
+    if (sender.name != core_.env.name()) {
       directory_.take(sender, *status);
     } else if (lane == Lane::status) {
       take_own(sender, *status);
     }
-  } else if (!site_.is_halted() && sender.name != site_.settings.name &&
+  } else if (!core_.self.is_halted() && sender.name != core_.env.name() &&
              directory_.admits(sender)) {
     std::visit(boost::hana::overload(
                    [](const Status&) {},
@@ -89,24 +86,24 @@ void Hub::take(Lane lane, const Post& post) {
                      directory_.take(sender, beat);
                      if (beat.has_arrived) announcer_.beat(sender.name);
                    },
-                   [&](const StatusRequest& question) { announcer_.take(sender.name, question); },
+                   [&](const StatusRequest& request) { announcer_.take(sender.name, request); },
                    [&](const Batches& batches) { receiver_.take(sender, batches); },
                    [&](const RepairPart& part) { receiver_.take(sender, part); },
                    [&](const RepairRequest& request) { repairs_.take(sender, request); },
-                   [&](const RepairAck& receipt) { repairs_.take(sender, receipt); },
+                   [&](const RepairReceipt& receipt) { repairs_.take(sender, receipt); },
                    [&](const RefusalPost& refused) { directory_.take(sender, refused); }),
                post.body);
   }
 }
 
-// From an earlier run, or from another node that has this one's name.
+// A status under this node's name: from an earlier run, or from a duplicate.
 void Hub::take_own(const Sender& sender, const Status& status) {
-  const MemberState& state = site_.ledger.member_state();
+  const MemberState& state = core_.ledger.member_state();
   const bool is_own = state.generation != 0 && sender.generation == state.generation &&
                       sender.origin == state.origin && status.state.halted_by.empty();
-  if (is_own) site_.look_for_own_fork(status.ack.durable);
+  if (is_own) core_.self.check_for_own_fork(status.ack.durable);
   if (is_speaking()) {
-    if (!site_.is_halted()) announcer_.renew();  // It has taken the place of this node's.
+    if (!core_.self.is_halted()) announcer_.renew();  // It has taken the place of this node's.
   } else if (is_own && !has_spoken_) {
     safe_ = unsafe_ = status.bookmark;
     reading(Lane::batches).place = status.bookmark.batches;
@@ -116,22 +113,22 @@ void Hub::take_own(const Sender& sender, const Status& status) {
 }
 
 void Hub::step() {
-  if (site_.now >= next_review_) review();
+  if (core_.env.now() >= next_review_) review();
   if (!is_speaking() || has_taken_leave_) return;
   announcer_.step(bookmark());
 }
 
 void Hub::review() {
-  next_review_ = site_.now + kReviewInterval;
-  for (Reading& each : readings_) each.reassembler.review(site_.now);
+  next_review_ = core_.env.now() + kReviewInterval;
+  for (Reading& each : readings_) each.reassembler.review(core_.env.now());
   receiver_.review(reading(Lane::mail).is_drained);
-  if (!is_speaking() || site_.is_halted()) return;
+  if (!is_speaking() || core_.self.is_halted()) return;
   directory_.review();
   repairs_.review();
 
   // A newcomer's snapshot will hold what is on the hub now.
-  const bool is_joining = site_.ledger.member_state().is_joining;
-  if (is_joining && site_.snapshot_source == nullptr)
+  const bool is_joining = core_.ledger.member_state().is_joining;
+  if (is_joining && !core_.ledger.is_staging())
     reading(Lane::batches).place = reading(Lane::status).place;
   if (reading(Lane::mail).was_drained && (is_joining || reading(Lane::batches).was_drained) &&
       repair_requester_.review()) {
@@ -146,33 +143,52 @@ std::optional<Piece> Hub::next_piece() {
     const bool may_run_repairs = reading(Lane::mail).has_been_drained && !is_leaving_;
     is_repairs_turn_ = !is_repairs_turn_;
     const bool has_posted =
-        !site_.is_halted() && ((may_run_repairs && is_repairs_turn_ && repairs_.step()) ||
-                               publisher_.step() || (may_run_repairs && repairs_.step()));
-    const bool is_durable = site_.ledger.durable_extent() >= site_.journal.end();
+        !core_.self.is_halted() && ((may_run_repairs && is_repairs_turn_ && repairs_.step()) ||
+                                    publisher_.step() || (may_run_repairs && repairs_.step()));
+    const bool is_durable = core_.ledger.durable_extent() >= core_.ledger.journal_end();
     if (is_leaving_ && !has_posted && is_durable && outbox_.is_empty()) {
       has_taken_leave_ = true;
-      if (!site_.is_halted()) announcer_.take_leave(bookmark());
+      if (!core_.self.is_halted()) announcer_.take_leave(bookmark());
     }
   }
   return outbox_.next_piece();
 }
 
 Bookmark Hub::bookmark() {
-  for (int round = 0; round < 2 && site_.ledger.durable_extent() >= unsafe_until_; ++round) {
+  for (int round = 0; round < 2 && core_.ledger.durable_extent() >= unsafe_until_; ++round) {
     safe_ = unsafe_;
     unsafe_.batches = reading(Lane::batches).place;
-    if (site_.snapshot_source == nullptr && repairs_.is_empty())
-      unsafe_.mail = reading(Lane::mail).place;
-    unsafe_until_ = site_.journal.end();
+    if (!core_.ledger.is_staging() && repairs_.is_empty()) unsafe_.mail = reading(Lane::mail).place;
+    unsafe_until_ = core_.ledger.journal_end();
   }
   return {safe_.batches, safe_.mail, publisher_.published()};
 }
 
+std::optional<std::uint64_t> Hub::publishing_after() const {
+  if (!is_speaking() || core_.self.is_halted() || publisher_.is_paused()) return std::nullopt;
+  return publisher_.published();
+}
+
+void Hub::describe(PeerStatus& status) const {
+  const std::string& name = status.peer.name;
+  const Directory::Contact& contact = directory_.contact_of(name);
+  if (contact.heard_at) status.silence = core_.env.now() - *contact.heard_at;
+  status.is_in_snapshot =
+      repairs_.is_sending_snapshot_to(name) || receiver_.snapshot_sender() == name;
+  for (const std::string* cause : {&contact.last_refusal, &contact.problem, &problem_}) {
+    if (!cause->empty()) status.problem = *cause;
+  }
+  if (!is_present(name) || !status.problem.empty()) return;
+  status.link = "up";
+  status.clock_skew = contact.clock_skew;
+}
+
 void Hub::ask_about(std::uint64_t batch) {
-  if (!is_speaking() || (batch <= asked_about_ && site_.now - asked_at_ < Pace(site_).beat)) return;
+  if (!is_speaking() || (batch <= asked_about_ && core_.env.now() - asked_at_ < pace().beat))
+    return;
   asked_about_ = std::max(asked_about_, batch);
-  asked_at_ = site_.now;
-  outbox_.post(Lane::live, "", StatusRequest{{{site_.ledger.writer(), {batch}}}});
+  asked_at_ = core_.env.now();
+  outbox_.post(Lane::live, "", StatusRequest{{{core_.ledger.writer(), {batch}}}});
 }
 
 }  // namespace joinery::replication::hub

@@ -1,29 +1,31 @@
 #pragma once
 
 #include "replication/hub/announcer.hpp"
+#include "replication/hub/pace.hpp"
 #include "replication/hub/pieces.hpp"
 #include "replication/hub/publisher.hpp"
 #include "replication/hub/repair_requester.hpp"
 #include "replication/hub/repair_sender.hpp"
+#include "replication/peer_status.hpp"
 
 namespace joinery::replication::hub {
 
 /// One member's side of replicating through a hub, which stores posts and passes them on. Members
-/// need never be there at the same time, and the hub may lose anything.
+/// need never be present at the same time, and the hub may lose anything.
 ///
-/// Whoever carries it reads each stored lane in order from `start_of`, passes in what comes, and
+/// Its carrier reads each stored lane in order from `start_of`, passes in what comes, and
 /// publishes what `next_piece` gives. On any failure it disconnects, and connects again.
 class Hub {
  public:
-  explicit Hub(Site& site) : site_(site) {}
+  explicit Hub(Core& core) : core_(core) {}
 
   void connect(std::size_t max_payload);
   void disconnect(const std::string& cause);
 
   enum class Loss : std::uint8_t {
-    oldest,  ///< It is full, and would only drop them again.
-    posts,
-    sequence,  ///< It counts afresh. Say so only while disconnected.
+    oldest,    ///< The hub is full, and would only drop them again.
+    posts,     ///< They are posted again.
+    sequence,  ///< Its places start again from 1. Report this only while disconnected.
   };
 
   /// The hub has dropped this node's last status, and so perhaps more.
@@ -52,12 +54,16 @@ class Hub {
     return !is_speaking() || (has_taken_leave_ && outbox_.is_empty());
   }
 
-  [[nodiscard]] const Directory& directory() const { return directory_; }
-  [[nodiscard]] bool is_in_snapshot_with(const std::string& name) const {
-    return repairs_.is_sending_snapshot_to(name) || receiver_.snapshot_sender() == name;
+  [[nodiscard]] Pace pace() const { return Pace(core_.ledger); }
+  [[nodiscard]] bool is_present(const std::string& name) const {
+    return directory_.is_present(name);
   }
-  /// Why it is not connected.
-  [[nodiscard]] const std::string& problem() const { return problem_; }
+
+  /// While this node is publishing its batches, the last that the hub has confirmed.
+  [[nodiscard]] std::optional<std::uint64_t> publishing_after() const;
+
+  /// Fills in what depends on how the peer is reached.
+  void describe(PeerStatus& status) const;
 
  private:
   struct Reading {
@@ -73,7 +79,7 @@ class Hub {
     return readings_.at(static_cast<std::size_t>(lane));
   }
 
-  // Not before it has read the statuses, which may show that it has forked.
+  // This node posts nothing until it has read the statuses, which may show that it has forked.
   [[nodiscard]] bool is_speaking() const { return reading(Lane::status).has_been_drained; }
 
   void take(Lane lane, const Post& post);
@@ -81,23 +87,23 @@ class Hub {
   void review();
   Bookmark bookmark();
 
-  Site& site_;
-  Outbox outbox_{site_};
-  Directory directory_{site_, outbox_};
-  Announcer announcer_{site_, outbox_};
-  Publisher publisher_{site_, outbox_};
-  RepairSender repairs_{site_, outbox_, directory_};
-  Receiver receiver_{site_, outbox_, directory_};
-  RepairRequester repair_requester_{site_, outbox_, directory_, receiver_};
+  Core& core_;
+  Outbox outbox_{core_};
+  Directory directory_{core_, outbox_};
+  Announcer announcer_{core_, outbox_};
+  Publisher publisher_{core_, outbox_};
+  RepairSender repairs_{core_, outbox_, directory_};
+  Receiver receiver_{core_, outbox_, directory_};
+  RepairRequester repair_requester_{core_, outbox_, directory_, receiver_};
 
   std::array<Reading, kStoredLanes.size() + 1> readings_;
   bool has_spoken_ = false;
   bool is_repairs_turn_ = false;
-  std::string problem_ = "the hub has not been reached yet";
-  std::string unreadable_;
+  std::string problem_ = "the hub has not been reached yet";  // Why it is not connected.
+  std::string unreadable_;  // The last such error that was logged.
 
-  Bookmark safe_;    // All before it is durable.
-  Bookmark unsafe_;  // And this will be, once the journal is up to the next.
+  Bookmark safe_;    // All that was read before it is durable.
+  Bookmark unsafe_;  // The same, once the journal is durable up to `unsafe_until_`.
   Position unsafe_until_ = 0;
 
   Milliseconds next_review_ = 0;

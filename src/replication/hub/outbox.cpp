@@ -20,9 +20,9 @@ void Outbox::restart(std::size_t max_payload) {
 }
 
 void Outbox::post(Lane lane, std::string to, Body body, std::function<void()> when_stored) {
-  const MemberState& state = site_.ledger.member_state();
-  Sender sender{site_.settings.name, state.generation, site_.ledger.run(), state.origin,
-                site_.has_logical_clock()};
+  const MemberState& state = core_.ledger.member_state();
+  Sender sender{core_.env.name(), state.generation, core_.ledger.run(), state.origin,
+                core_.env.has_logical_clock()};
   (lane == Lane::live ? live_ : stored_)
       .push_back({lane, std::move(to), post_bytes({std::move(sender), std::move(body)}),
                   std::move(when_stored), ++posts_});
@@ -31,13 +31,13 @@ void Outbox::post(Lane lane, std::string to, Body body, std::function<void()> wh
 std::optional<Piece> Outbox::next_piece() {
   if (!live_.empty()) return cut(live_);
   if (stored_.empty() || unconfirmed_.size() >= window_) return std::nullopt;
-  unconfirmed_.push_back({site_.now});
+  unconfirmed_.push_back({core_.env.now()});
   return cut(stored_);
 }
 
 Piece Outbox::cut(std::deque<Queued>& queue) {
   Queued& post = queue.front();
-  const PieceHead head{site_.ledger.run(), post.number, post.pieces_cut * piece_bytes_,
+  const PieceHead head{core_.ledger.run(), post.number, post.pieces_cut * piece_bytes_,
                        post.bytes.size()};
   Piece piece{post.lane, post.to, post.pieces_cut++,
               wire::bytes_of(head).append(post.bytes, head.offset, piece_bytes_)};
@@ -48,8 +48,9 @@ Piece Outbox::cut(std::deque<Queued>& queue) {
 }
 
 void Outbox::confirm() {
+  invariant(!unconfirmed_.empty(), "the hub confirms only what was published");
   const auto& [sent_at, when_stored] = unconfirmed_.front();
-  if (site_.now - sent_at > kSlowConfirmation) {
+  if (core_.env.now() - sent_at > kSlowConfirmation) {
     window_ = (window_ + 1) / 2;
   } else if (unconfirmed_.size() >= window_) {
     window_ = std::min(window_ + 1, kMaxWindow);

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "replication/core.hpp"
 #include "replication/hub/posts.hpp"
-#include "replication/site.hpp"
 
 #include <deque>
 #include <functional>
@@ -16,15 +16,15 @@ struct Piece {
   std::string bytes;
 };
 
-/// Cuts this node's posts into pieces, and lets only so many await the hub's word that it has them.
+/// Cuts this node's posts into pieces, and limits how many await the hub's confirmation.
 class Outbox {
  public:
-  explicit Outbox(const Site& site) : site_(site) {}
+  explicit Outbox(const Core& core) : core_(core) {}
 
   /// Drops all that has not been confirmed.
   void restart(std::size_t max_payload);
 
-  /// `when_stored` is called if the hub confirms it all.
+  /// `when_stored` is called when the hub has confirmed all its pieces.
   void post(Lane lane, std::string to, Body body, std::function<void()> when_stored = {});
 
   std::optional<Piece> next_piece();
@@ -55,13 +55,13 @@ class Outbox {
 
   Piece cut(std::deque<Queued>& queue);
 
-  const Site& site_;
+  const Core& core_;
   std::size_t piece_bytes_ = 0;
   std::uint64_t posts_ = 0;
   std::deque<Queued> stored_;
   std::deque<Queued> live_;
   std::deque<Unconfirmed> unconfirmed_;
-  std::size_t window_ = 1;  // It fits the line, or beats would queue behind a slow one's data.
+  std::size_t window_ = 1;  // Small on a slow line, so that heartbeats do not wait behind data.
 };
 
 }  // namespace joinery::replication::hub

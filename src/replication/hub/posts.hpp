@@ -12,12 +12,12 @@ using keyspace::Milliseconds;
 
 inline constexpr std::uint64_t kPostVersion = 1;
 
-/// The ways through the hub. It stores what is on the first three, in one sequence.
+/// The channels through the hub. It stores the posts of the first three, in one sequence.
 enum class Lane : std::uint8_t {
-  status,   ///< To all. One who starts to read gets only each member's last.
+  status,   ///< To all. A new reader gets only each member's last.
   batches,  ///< To all.
   mail,     ///< To one.
-  live,     ///< To one or to all, if they are there now.
+  live,     ///< To one or to all, if they are present.
 };
 inline constexpr std::array kStoredLanes{Lane::status, Lane::batches, Lane::mail};
 
@@ -31,10 +31,10 @@ struct Sender {
   [[nodiscard]] Peer peer() const { return {name, writer_for(name, generation)}; }
 };
 
-/// Where a member goes on from when it starts again.
+/// Where a member resumes when it starts again.
 struct Bookmark {
   std::uint64_t batches = 0;    ///< The last place that it has read, in the hub's sequence.
-  std::uint64_t mail = 0;       ///< Likewise.
+  std::uint64_t mail = 0;       ///< The same, for its mail.
   std::uint64_t published = 0;  ///< The hub has stored its own batches up to this.
 };
 
@@ -42,19 +42,19 @@ struct Bookmark {
 struct Status {
   MemberState state;
   std::uint64_t serial = 0;  ///< As in `Report`.
-  std::int64_t time = 0;     ///< Likewise.
+  std::int64_t time = 0;     ///< As in `Report`.
   Ack ack;
   Bookmark bookmark;
   Pauses pauses;
 };
 
-/// The sender is there now.
+/// The sender is present.
 struct Heartbeat {
   std::int64_t wall_time = 0;
-  std::uint64_t status = 0;  ///< The serial of its last on the status lane.
-  std::uint64_t serial = 0;  ///< If not 0, that `ack` still holds, as of the next.
+  std::uint64_t status = 0;  ///< The serial of its last stored `Status`.
+  std::uint64_t serial = 0;  ///< If not 0, that status's `ack` still holds at `time`.
   std::int64_t time = 0;
-  bool has_arrived = false;  ///< It wants to know who else is there.
+  bool has_arrived = false;  ///< It wants to know who else is present.
   bool is_leaving = false;
 };
 
@@ -63,9 +63,9 @@ struct StatusRequest {
   VersionVector batches;
 };
 
-/// Some of the sender's own, in order, as a journal holds them.
+/// Some of the sender's own batches, in order, as a journal holds them.
 struct Batches {
-  Pauses pauses;  ///< Those whom they hold pass over it.
+  Pauses pauses;  ///< The members to whom it has paused sending ignore this post.
   std::vector<std::string_view> entries;
 };
 
@@ -76,7 +76,7 @@ struct RepairRequest {
   std::set<ReplicaId> writers;
 };
 
-/// A part of the answer, which is an repair: a link's `Data` or `Withdrawal`.
+/// The answer to a `RepairRequest` is a repair. Each part is a link's `Data` or `Withdrawal`.
 struct RepairPart {
   std::uint64_t generation = 0;  ///< Of the member that it is for.
   std::uint64_t repair = 0;
@@ -85,7 +85,8 @@ struct RepairPart {
   Rest message;
 };
 
-struct RepairAck {
+/// Answers a part that wants it, and lets the sender go on.
+struct RepairReceipt {
   std::uint64_t repair = 0;
   std::uint64_t index = 0;
 };
@@ -97,7 +98,7 @@ struct RefusalPost {
 };
 
 using Body = std::variant<Status, Heartbeat, StatusRequest, Batches, RepairRequest, RepairPart,
-                          RepairAck, RefusalPost>;
+                          RepairReceipt, RefusalPost>;
 
 struct Post {
   Sender sender;

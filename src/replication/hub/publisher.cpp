@@ -4,40 +4,44 @@ namespace joinery::replication::hub {
 namespace {
 
 constexpr std::size_t kPostBytes = 24'576;
-constexpr Milliseconds kShortestRestraint = 5000;
-constexpr Milliseconds kLongestRestraint = 3'600'000;
+constexpr Milliseconds kShortestBackoff = 5000;
+constexpr Milliseconds kLongestBackoff = 3'600'000;
 
 }  // namespace
 
+bool Publisher::is_paused() const {
+  return std::ranges::all_of(core_.ledger.peers(), [&](const Peer& peer) {
+    return core_.pause_control.is_paused(peer.name);
+  });
+}
+
 bool Publisher::step() {
-  const Ledger& ledger = site_.ledger;
-  if (const Milliseconds since = site_.now - started_over_at_;
-      must_start_over_ && since >= restraint_ && outbox_.is_empty()) {
-    restraint_ = since > 4 * restraint_ + kShortestRestraint
-                     ? 0
-                     : std::clamp(2 * restraint_, kShortestRestraint, kLongestRestraint);
-    started_over_at_ = site_.now;
+  Ledger& ledger = core_.ledger;
+  if (const Milliseconds since = core_.env.now() - started_over_at_;
+      must_start_over_ && since >= backoff_ && outbox_.is_empty()) {
+    backoff_ = since > 4 * backoff_ + kShortestBackoff
+                   ? 0
+                   : std::clamp(2 * backoff_, kShortestBackoff, kLongestBackoff);
+    started_over_at_ = core_.env.now();
     must_start_over_ = false;
     go_on_from(0);
   }
   const std::uint64_t last = number_in(ledger.durable().durable, ledger.writer());
-  if (posted_ >= last) return false;
-  if (std::ranges::all_of(ledger.peers(),
-                          [&](const Peer& peer) { return site_.pauses.hold(peer.name); }))
-    return false;
+  if (posted_ >= last || is_paused()) return false;
 
-  // The journal drops what all hold, and what passes its cap. Whoever lacks that will ask.
+  // Skips what the journal has dropped. A member that lacks some of that will ask for a repair.
   posted_ = std::min(
       last, std::max(posted_, ledger.index().first_of(ledger.writer()).value_or(last + 1) - 1));
-  std::vector<std::shared_ptr<const std::string>> held;
-  Batches batches{site_.pauses};
-  for (std::size_t bytes = 0; posted_ < last && bytes < kPostBytes;) {
-    const BatchIndex::Location* location = ledger.index().find(ledger.writer(), ++posted_);
-    if (location != nullptr)
-      bytes +=
-          batches.entries.emplace_back(*held.emplace_back(site_.journal.read(location->position)))
-              .size();
+  std::vector<Journal::Bytes> entries;
+  Batches batches{core_.pause_control.pauses()};
+  for (std::size_t bytes = 0; posted_ < last && bytes < kPostBytes; ++posted_) {
+    const BatchIndex::Location* location = ledger.index().find(ledger.writer(), posted_ + 1);
+    if (location == nullptr) continue;
+    Journal::Bytes entry = ledger.try_read(location->position);
+    if (entry == nullptr) break;
+    bytes += batches.entries.emplace_back(*entries.emplace_back(std::move(entry))).size();
   }
+  if (entries.empty() && posted_ < last) return false;  // It waits for the disk.
   outbox_.post(Lane::batches, "", std::move(batches),
                [this, number = posted_] { published_ = number; });
   return true;

@@ -1,7 +1,5 @@
 #include "replication/hub/receiver.hpp"
 
-#include "replication/receiving/intake.hpp"
-
 namespace joinery::replication::hub {
 namespace {
 
@@ -14,7 +12,7 @@ constexpr Milliseconds kChunkPatienceIfBehind = 300'000;
 }  // namespace
 
 void Receiver::take(const Sender& sender, const Batches& batches) {
-  if (batches.pauses.hold(site_.settings.name)) return;
+  if (batches.pauses.applies_to(core_.env.name())) return;
   for (const std::string_view entry : batches.entries) take_entry(sender, entry);
   apply_early(sender.peer().writer);
 }
@@ -24,16 +22,16 @@ bool Receiver::take_entry(const Sender& sender, std::string_view entry) {
   const Entry read = read_entry(entry);
   const auto* batch = std::get_if<Batch>(&read);
   if (batch == nullptr) keyspace::ByteReader::refuse("it is not a batch");
-  if (site_.is_halted()) return false;
-  const Intake intake = take_batch(site_, sender.peer(), *batch, entry);
-  if (intake.refusal) directory_.refuse(sender, *intake.refusal);
-  if (intake.is_early) {
+  if (core_.self.is_halted()) return false;
+  const Intake::Result result = core_.intake.take_batch(sender.peer(), *batch, entry);
+  if (result.refusal) directory_.refuse(sender, *result.refusal);
+  if (result.must_wait) {
     auto& batches = early_[batch->writer];
     if (batches.try_emplace(batch->head.number, Early{sender, std::string(entry)}).second)
       early_bytes_ += entry.size() + kBytesPerEarly;
     while (early_bytes_ > kMaxEarlyBytes && !batches.empty()) pop_early(batches);
   }
-  return intake.stored.has_value();
+  return result.stored.has_value();
 }
 
 Receiver::Early Receiver::pop_early(std::map<std::uint64_t, Early>& batches) {
@@ -44,29 +42,29 @@ Receiver::Early Receiver::pop_early(std::map<std::uint64_t, Early>& batches) {
 
 void Receiver::apply_early(const ReplicaId& writer) {
   const auto found = early_.find(writer);
-  if (found == early_.end() || site_.ledger.member_state().is_joining) return;
+  if (found == early_.end() || core_.ledger.member_state().is_joining) return;
   auto& batches = found->second;
   while (!batches.empty() &&
-         batches.begin()->first <= number_in(site_.ledger.applied(), writer) + 1 &&
-         !site_.too_early.contains(writer)) {
+         batches.begin()->first <= number_in(core_.ledger.applied(), writer) + 1 &&
+         !core_.clock_guard.waiting().contains(writer)) {
     const Early first = pop_early(batches);
     if (directory_.admits(first.sender)) take_entry(first.sender, first.entry);
   }
 }
 
 void Receiver::take(const Sender& sender, const RepairPart& part) {
-  if (part.generation != site_.ledger.member_state().generation) return;
+  if (part.generation != core_.ledger.member_state().generation) return;
   const Message message = read_message(part.message.bytes);
   const auto* data = std::get_if<Data>(&message);
   if (data == nullptr) {
-    if (follows(sender, part, false)) stop_staging();
+    if (follows(sender, part, false)) staging_.reset();
     return;
   }
   const std::string_view entry = data->entry.bytes;
   const Entry read = read_entry(entry);
   if (const auto* chunk = std::get_if<Chunk>(&read)) {
     if (!follows(sender, part, chunk->is_first)) return;
-    stage_chunk(site_, sender.peer(), *chunk, entry);
+    staging_->snapshot.add(*chunk, entry);
     ++staging_->next_index;
     ++progress_;
   } else if (const auto* end = std::get_if<SnapshotEnd>(&read)) {
@@ -74,48 +72,44 @@ void Receiver::take(const Sender& sender, const RepairPart& part) {
   } else if (take_entry(sender, entry)) {
     ++progress_;
   }
-  if (part.wants_receipt) outbox_.post(Lane::live, sender.name, RepairAck{part.repair, part.index});
+  if (part.wants_receipt)
+    outbox_.post(Lane::live, sender.name, RepairReceipt{part.repair, part.index});
 }
 
-// Whether it is the next of the one snapshot that is being taken.
+// Whether the part begins a snapshot, or is the next of the one that is being staged.
 bool Receiver::follows(const Sender& sender, const RepairPart& part, bool is_first) {
   const bool is_same =
       staging_ && staging_->sender.run == sender.run && staging_->repair == part.repair;
   const bool may_begin = !staging_ || staging_->sender.name == sender.name ||
-                         !directory_.is_there(staging_->sender.name);
+                         !directory_.is_present(staging_->sender.name);
   if (is_same && part.index < staging_->next_index) return false;  // A repeat.
-  if (is_first && may_begin && !site_.ledger.is_loading()) {
-    staging_ = {sender, part.repair, part.index, site_.now};
-    site_.snapshot_source = this;
+  if (is_first && may_begin && !core_.ledger.is_loading()) {
+    staging_.emplace(core_, sender, part);
     return true;
   }
   if (!is_same) return false;
-  staging_->at = site_.now;
-  if (part.index > staging_->next_index || is_first) stop_staging();
+  staging_->heard_at = core_.env.listening_time();
+  if (part.index > staging_->next_index || is_first) staging_.reset();
   return staging_.has_value();
 }
 
 void Receiver::finish_snapshot(const Sender& sender, const SnapshotEnd& end,
                                std::string_view entry) {
-  stop_staging();
-  const bool is_needless = !site_.ledger.member_state().is_joining &&
-                           covers(site_.ledger.applied(), end.history.applied);
-  if (is_needless) return;
-  if (const auto refusal = take_snapshot(site_, sender.peer(), end, entry).refusal)
-    directory_.refuse(sender, *refusal);
-}
-
-void Receiver::stop_staging() {
-  if (site_.snapshot_source == this) site_.snapshot_source = nullptr;
+  const bool is_needless = !core_.ledger.member_state().is_joining &&
+                           covers(core_.ledger.applied(), end.history.applied);
+  const std::optional<Refusal> refusal =
+      is_needless ? std::nullopt : staging_->snapshot.finish(end, entry).refusal;
   staging_.reset();
+  if (refusal) directory_.refuse(sender, *refusal);
 }
 
 void Receiver::review(bool has_read_all_mail) {
   if (staging_) {
     const Milliseconds patience =
-        directory_.is_there(staging_->sender.name) ? kChunkPatience : kChunkPatienceIfAway;
-    if (site_.now - staging_->at > (has_read_all_mail ? patience : kChunkPatienceIfBehind))
-      stop_staging();
+        directory_.is_present(staging_->sender.name) ? kChunkPatience : kChunkPatienceIfAway;
+    if (core_.env.listening_time() - staging_->heard_at >
+        (has_read_all_mail ? patience : kChunkPatienceIfBehind))
+      staging_.reset();
   }
   for (auto& [writer, batches] : early_) {
     apply_early(writer);

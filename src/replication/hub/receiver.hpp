@@ -4,14 +4,11 @@
 
 namespace joinery::replication::hub {
 
-/// Applies the batches and snapshots that come. All of it throws `DecodeError`.
+/// Applies the batches and snapshots that come through the hub. Its methods throw `DecodeError`.
 class Receiver {
  public:
-  Receiver(Site& site, Outbox& outbox, Directory& directory)
-      : site_(site), outbox_(outbox), directory_(directory) {}
-  Receiver(const Receiver&) = delete;
-  Receiver& operator=(const Receiver&) = delete;
-  ~Receiver() { stop_staging(); }
+  Receiver(Core& core, Outbox& outbox, Directory& directory)
+      : core_(core), outbox_(outbox), directory_(directory) {}
 
   void take(const Sender& sender, const Batches& batches);
   void take(const Sender& sender, const RepairPart& part);
@@ -31,11 +28,20 @@ class Receiver {
   [[nodiscard]] std::uint64_t progress() const { return progress_; }
 
  private:
+  // A snapshot, and the repair whose parts bring it.
   struct Staging {
+    Staging(Core& core, const Sender& its_sender, const RepairPart& first)
+        : snapshot(core.intake, its_sender.peer()),
+          sender(its_sender),
+          repair(first.repair),
+          next_index(first.index),
+          heard_at(core.env.listening_time()) {}
+
+    IncomingSnapshot snapshot;
     Sender sender;
     std::uint64_t repair;
     std::uint64_t next_index;
-    Milliseconds at;
+    Milliseconds heard_at;  // In listening time.
   };
   struct Early {
     Sender sender;
@@ -45,17 +51,17 @@ class Receiver {
   bool take_entry(const Sender& sender, std::string_view entry);
   bool follows(const Sender& sender, const RepairPart& part, bool is_first);
   void finish_snapshot(const Sender& sender, const SnapshotEnd& end, std::string_view entry);
-  void stop_staging();
   void apply_early(const ReplicaId& writer);
   Early pop_early(std::map<std::uint64_t, Early>& batches);
 
-  Site& site_;
+  Core& core_;
   Outbox& outbox_;
   Directory& directory_;
   std::optional<Staging> staging_;
   std::uint64_t progress_ = 0;
 
-  // Without these, a member that is mending one gap would be making the next.
+  // Batches that came before their turn. If they were dropped, a new gap would open while one is
+  // being repaired.
   std::map<ReplicaId, std::map<std::uint64_t, Early>> early_;
   std::size_t early_bytes_ = 0;
 };

@@ -8,15 +8,15 @@ namespace joinery::replication::hub {
 /// Mails other members what they have asked for, or what an operator pushes: batches from the
 /// journal, or a snapshot.
 ///
-/// One who is there sets the pace, with receipts. For one who is away it all goes at once, and
-/// waits on the hub.
+/// A member that is present sets the pace with receipts. For one that is away, the whole repair is
+/// mailed at once and waits on the hub.
 class RepairSender {
  public:
-  RepairSender(Site& site, Outbox& outbox, const Directory& directory)
-      : site_(site), outbox_(outbox), directory_(directory) {}
+  RepairSender(Core& core, Outbox& outbox, const Directory& directory)
+      : core_(core), outbox_(outbox), directory_(directory) {}
 
   void take(const Sender& sender, const RepairRequest& request);
-  void take(const Sender& sender, const RepairAck& receipt);
+  void take(const Sender& sender, const RepairReceipt& receipt);
 
   /// Takes up the pushes, and drops repairs that have stalled or are no longer needed.
   void review();
@@ -30,23 +30,28 @@ class RepairSender {
 
  private:
   struct Repair {
-    Repair(Site& site, const Hello& peer, std::uint64_t its_number)
-        : feed(site, peer), generation(peer.state.generation), run(peer.run), number(its_number) {}
+    Repair(Core& core, const std::string& name, RunId its_run, const RepairRequest& request,
+           std::uint64_t its_number)
+        : feed(core, name, request.is_joining, request.held),
+          generation(core.ledger.member_state().roster.members.at(name).generation),
+          run(its_run),
+          number(its_number) {}
 
     Feed feed;
     std::uint64_t generation;
     RunId run;
     std::uint64_t number;
     std::uint64_t parts = 0;
+    bool is_withdrawn = false;  // Its snapshot was. The member asks again when it is ready.
     std::size_t bytes_since_asking = 0;
     std::deque<std::uint64_t> awaited;  // The parts that want receipts.
     Milliseconds waiting_since = 0;
   };
 
-  Repair& begin(const std::string& name, RunId run, bool is_joining, const VersionVector& held);
+  Repair& begin(const std::string& name, RunId run, const RepairRequest& request);
   bool advance(const std::string& name, Repair& repair);
 
-  Site& site_;
+  Core& core_;
   Outbox& outbox_;
   const Directory& directory_;
   std::map<std::string, Repair> repairs_;

@@ -8,6 +8,8 @@ namespace {
 // What a batch costs beyond its bytes, here and on disk. It keeps tiny ones from filling memory.
 constexpr std::size_t kOverhead = 64;
 
+constexpr std::size_t kDroppedAtOnce = 65'536;
+
 }  // namespace
 
 void BatchIndex::add(const ReplicaId& writer, std::uint64_t number, Position position,
@@ -15,6 +17,8 @@ void BatchIndex::add(const ReplicaId& writer, std::uint64_t number, Position pos
   if (size > kMaxBatch) return;
   Series& series = series_[writer];
   if (number != series.first + series.locations.size()) series = {.first = number};
+  invariant(series.locations.empty() || series.locations.back().position < position,
+            "a writer's batches are in the journal in their order");
   series.locations.push_back({position, offset_, now});
   offset_ += size + kOverhead;
 }
@@ -45,13 +49,33 @@ std::optional<BatchIndex::Next> BatchIndex::next(const VersionVector& held,
   return first;
 }
 
-void BatchIndex::trim(const VersionVector& held, std::uint64_t cap) {
+std::optional<std::uint64_t> BatchIndex::backlog_of(const VersionVector& held,
+                                                    const VersionVector& goal) const {
+  const std::optional<Next> first = next(held, goal);
+  if (!first) return 0;
+  if (first->location == nullptr) return std::nullopt;
+  return offset_ - first->location->offset;
+}
+
+// Whether the first of the series stays.
+bool BatchIndex::is_kept(const ReplicaId& writer, const Series& series,
+                         const Limits& limits) const {
+  const Location& location = series.locations.front();
+  const std::uint64_t behind = offset_ - location.offset;
+  return behind <= limits.bytes || std::ranges::any_of(limits.claims, [&](const Claim& claim) {
+           return (behind - limits.bytes <= claim.extra_bytes ||
+                   location.arrived > limits.claimed_since) &&
+                  series.first > number_in(claim.held, writer);
+         });
+}
+
+void BatchIndex::trim(const Limits& limits) {
+  std::size_t left = kDroppedAtOnce;
   for (auto& [writer, series] : series_) {
-    auto& [first, locations] = series;
-    const std::uint64_t last_held = number_in(held, writer);
-    for (; !locations.empty() && (first <= last_held || offset_ - locations.front().offset > cap);
-         ++first) {
-      locations.pop_front();
+    const std::uint64_t last_unneeded = number_in(limits.unneeded, writer);
+    for (; left > 0 && !series.locations.empty(); --left, ++series.first) {
+      if (series.first > last_unneeded && is_kept(writer, series, limits)) break;
+      series.locations.pop_front();
     }
   }
   std::erase_if(series_, [](const auto& entry) { return entry.second.locations.empty(); });

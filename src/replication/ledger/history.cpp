@@ -11,6 +11,10 @@ bool contradicts(const History& history, const ReplicaId& writer, Head head) {
   return after != runs->second.begin() && std::prev(after)->id != head.run;
 }
 
+void keep_latest(std::vector<Run>& runs) {
+  if (runs.size() > wire::kMaxElements) runs.erase(runs.begin(), runs.end() - wire::kMaxElements);
+}
+
 }  // namespace
 
 Fit History::fit_of(const Batch& batch) const {
@@ -53,18 +57,26 @@ std::uint64_t History::last_start(const ReplicaId& writer) const {
 
 void History::add(const Batch& batch) {
   raise(applied, batch.writer, batch.head);
-  if (batch.basis) runs[batch.writer].push_back({batch.head.run, batch.head.number, *batch.basis});
+  if (!batch.basis) return;
+  std::vector<Run>& its_runs = runs[batch.writer];
+  its_runs.push_back({batch.head.run, batch.head.number, *batch.basis});
+  keep_latest(its_runs);
 }
 
 void History::add(const History& other) {
   for (const auto& [writer, its_runs] : other.runs) {
     if (number_in(other.applied, writer) > number_in(applied, writer)) runs[writer] = its_runs;
   }
+  drop_excess_runs();
   join(applied, other.applied);
   forget(other.forgotten);
 }
 
-// Whoever is still in a run that ended before these batches did is stale anyway.
+void History::drop_excess_runs() {
+  for (auto& of_writer : runs) keep_latest(of_writer.second);
+}
+
+// The runs that ended before these batches can go: a member that is still in one is stale anyway.
 void History::forget(const VersionVector& batches) {
   join(forgotten, batches);
   for (auto& [writer, its_runs] : runs) {

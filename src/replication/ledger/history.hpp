@@ -24,7 +24,12 @@ struct Run {
   VersionVector basis;
 };
 
-/// How a batch, or a whole history, stands to this one.
+/// Earlier versions wrote a writer's runs however many there were. The bytes that they take are
+/// their only limit.
+template <>
+inline constexpr std::uint64_t wire::kMaxElementsRead<Run> = UINT64_MAX;
+
+/// How a batch, or a whole history, relates to this node's history.
 enum class Fit : std::uint8_t {
   fits,
   repeat,
@@ -42,6 +47,8 @@ struct Misfit {
 struct History {
   VersionVector applied;
   VersionVector forgotten;  ///< These batches' tombstones may be gone.
+
+  /// Each writer's runs since `forgotten`, or the latest `wire::kMaxElements` of those.
   std::map<ReplicaId, std::vector<Run>> runs;
 
   [[nodiscard]] Fit fit_of(const Batch& batch) const;
@@ -58,6 +65,9 @@ struct History {
   void add(const Batch& batch);
   void add(const History& other);
   void forget(const VersionVector& batches);
+
+  /// Call it on a history that has been read, before it is written again.
+  void drop_excess_runs();
 };
 
 }  // namespace joinery::replication

@@ -9,13 +9,21 @@ namespace joinery::replication {
 
 using keyspace::Position;
 
-/// Where a replica's entries go. Whoever keeps it tells the replica when they are durable.
+/// Where a replica's entries go. Its owner tells the ledger when they are durable.
 class Journal {
  public:
+  using Bytes = std::shared_ptr<const std::string>;
+
   virtual ~Journal() = default;
 
   virtual Position append(std::string entry) = 0;
-  [[nodiscard]] virtual std::shared_ptr<const std::string> read(Position position) const = 0;
+
+  /// It may wait for the disk, so a replica calls it only before it has started.
+  [[nodiscard]] virtual Bytes read(Position position) const = 0;
+
+  /// Never waits. Null means "not yet": the owner then reads the entry in the background, and gives
+  /// the replica another turn once it has.
+  virtual Bytes try_read(Position position) { return read(position); }
 
   /// Where the next entry will go.
   [[nodiscard]] virtual Position end() const = 0;

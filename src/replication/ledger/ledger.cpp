@@ -5,10 +5,11 @@ namespace joinery::replication {
 Ledger::Ledger(keyspace::Keyspace& keyspace, Journal& journal, std::string name, RunId run)
     : keyspace_(keyspace), journal_(journal), name_(std::move(name)), durable_{.run = run} {}
 
-void Ledger::restore(std::string_view note) {
-  CheckpointHeader restored = read_header(note);
+void Ledger::restore(std::string_view header) {
+  CheckpointHeader restored = read_header(header);
   keyspace_.clock().observe({.time = restored.clock});
   history_ = std::move(restored.history);
+  history_.drop_excess_runs();
   adopt(std::move(restored.state));
   acknowledge_now();
 }
@@ -29,16 +30,25 @@ void Ledger::replay(Position position, std::string_view entry, bool is_in_checkp
   if (const auto* state = std::get_if<MemberState>(&read)) adopt(*state);
   if (const auto* chunk = std::get_if<Chunk>(&read)) note_staged(*chunk, position);
   if (const auto* end = std::get_if<SnapshotEnd>(&read)) adopt(*end);
-  while (is_loading_) load_chunk();
+  while (is_loading()) merge_staged(*journal_.read(staged_.front()));
   acknowledge_now();
 }
 
-std::string Ledger::note() {
+void Ledger::finish_replay() {
+  drop_staged();  // The last run stopped in the middle of a snapshot.
+  set_durable(journal_.end());
+}
+
+std::string Ledger::begin_checkpoint() {
   seal();
+  abandoned_bytes_ = 0;
   return header_bytes({keyspace_.clock().time(), history_, state_});
 }
 
 void Ledger::amend(MemberState state) {
+  invariant(state_.generation == 0 || state.generation == state_.generation,
+            "a member keeps its generation");
+  invariant(state_.halted_by.empty() || !state.halted_by.empty(), "a halt is never undone");
   seal();
   const Position position = journal_.append(entry_bytes(state));
   adopt(std::move(state));
@@ -46,13 +56,16 @@ void Ledger::amend(MemberState state) {
 }
 
 void Ledger::adopt(MemberState state) {
+  if (roster_digest_ == 0 || state.roster != state_.roster) {
+    roster_digest_ = state.roster.digest();
+    peers_ = peers_in(state.roster, name_);
+  }
   state_ = std::move(state);
-  roster_digest_ = state_.roster.digest();
-  peers_ = peers_in(state_.roster, name_);
   keyspace_.write_as(writer_for(name_, state_.generation));
 }
 
 void Ledger::begin_run() {
+  invariant(!has_begun() && !state_.is_joining, "a run begins once, and not before a join ends");
   start_ = number_in(applied(), writer()) + 1;
   write_batch(applied());
 }
@@ -62,18 +75,23 @@ void Ledger::seal() {
 }
 
 void Ledger::write_batch(std::optional<VersionVector> basis) {
+  invariant(has_begun(), "nothing is written before the run's first batch");
   const Batch batch{writer(), {number_in(applied(), writer()) + 1, run()}, std::move(basis)};
   append(batch, keyspace_.batch().take(entry_bytes(batch)));
 }
 
-// What was written here without seeing the batch goes first, so that it is in the acknowledgement.
+// Local writes that have not seen the batch are sealed first, so that whoever sees it acknowledged
+// also learns of them.
 Position Ledger::accept(const Batch& batch, std::string_view entry) {
+  invariant(batch.writer != writer(), "only this node writes its own batches");
   seal();
   keyspace_.merge(batch.deltas.bytes);
   return append(batch, std::string(entry));
 }
 
 Position Ledger::append(const Batch& batch, std::string entry) {
+  invariant(batch.head.number == number_in(applied(), batch.writer) + 1,
+            "a writer's batches are applied in order, and none is left out");
   const std::size_t size = entry.size();
   const Position position = journal_.append(std::move(entry));
   history_.add(batch);
@@ -82,17 +100,38 @@ Position Ledger::append(const Batch& batch, std::string entry) {
   return position;
 }
 
+void Ledger::begin_staging() {
+  invariant(!is_taking_snapshot(), "one snapshot is taken at a time");
+  snapshot_state_ = SnapshotState::staging;
+}
+
 void Ledger::stage(const Chunk& chunk, std::string_view entry) {
-  seal();  // Whoever waits for the open batch takes it for the next entry.
+  invariant(is_staging() && chunk.is_first == staged_.empty(),
+            "a snapshot is staged from its first chunk");
+  seal();  // A client that waits for the open batch expects it to be the next entry.
   note_staged(chunk, journal_.append(std::string(entry)));
 }
 
 void Ledger::note_staged(const Chunk& chunk, Position position) {
-  if (chunk.is_first) staged_.clear();
+  if (chunk.is_first) drop_staged();
   staged_.push_back(position);
+  staged_bytes_ += chunk.deltas.bytes.size();
+}
+
+void Ledger::abandon_staging() {
+  invariant(is_staging(), "a snapshot is abandoned only before it is committed");
+  drop_staged();
+  snapshot_state_ = SnapshotState::none;
+}
+
+void Ledger::drop_staged() {
+  staged_.clear();
+  index_.add_waste(staged_bytes_);
+  abandoned_bytes_ += std::exchange(staged_bytes_, 0);
 }
 
 Position Ledger::commit(const SnapshotEnd& end, std::string_view entry) {
+  invariant(is_staging() && !staged_.empty(), "a snapshot is committed after its chunks");
   seal();
   const Position position = journal_.append(std::string(entry));
   adopt(end);
@@ -104,15 +143,27 @@ void Ledger::adopt(const SnapshotEnd& end) {
   keyspace_.clock().observe({.time = end.clock});
   history_.add(end.history);
   state_.is_joining = false;
-  is_loading_ = !staged_.empty();
+  snapshot_state_ = staged_.empty() ? SnapshotState::none : SnapshotState::loading;
+  staged_bytes_ = 0;
   ++snapshots_;
 }
 
-void Ledger::load_chunk() {
-  const auto entry = journal_.read(staged_.front());
-  keyspace_.merge(std::get<Chunk>(read_entry(*entry)).deltas.bytes);
+bool Ledger::load_chunk() {
+  invariant(is_loading(), "chunks are merged only once their snapshot is committed");
+  const Journal::Bytes entry = journal_.try_read(staged_.front());
+  if (entry != nullptr) merge_staged(*entry);
+  return entry != nullptr;
+}
+
+void Ledger::merge_staged(std::string_view entry) {
+  keyspace_.merge(std::get<Chunk>(read_entry(entry)).deltas.bytes);
   staged_.pop_front();
-  is_loading_ = !staged_.empty();
+  if (staged_.empty()) snapshot_state_ = SnapshotState::none;
+}
+
+void Ledger::forget(const VersionVector& batches) {
+  invariant(covers(applied(), batches), "only the tombstones of applied batches are forgotten");
+  history_.forget(batches);
 }
 
 void Ledger::acknowledge_now() {
@@ -126,6 +177,7 @@ void Ledger::acknowledge_when_durable(Position position) {
 }
 
 void Ledger::set_durable(Position extent) {
+  invariant(extent <= journal_.end(), "only what has been appended is durable");
   durable_extent_ = extent;
   for (; !pending_.empty() && pending_.front().position < extent; pending_.pop_front()) {
     const Pending& done = pending_.front();
@@ -134,10 +186,13 @@ void Ledger::set_durable(Position extent) {
     for (const auto& [its_writer, head] : done.heads) raise(durable_.durable, its_writer, head);
   }
   if (number_in(durable_.durable, writer()) >= start_) durable_.start = start_;
+  if (is_all_durable()) durable_time_ = keyspace_.now();
 }
 
+bool Ledger::is_all_durable() const { return pending_.empty() && keyspace_.batch().empty(); }
+
 Milliseconds Ledger::durable_time() const {
-  return pending_.empty() && keyspace_.batch().empty() ? keyspace_.now() : durable_time_;
+  return is_all_durable() ? keyspace_.now() : durable_time_;
 }
 
 }  // namespace joinery::replication

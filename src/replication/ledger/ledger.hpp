@@ -8,19 +8,20 @@ namespace joinery::replication {
 
 using keyspace::Milliseconds;
 
-/// Keeps the keyspace, the journal and the history in step: whatever changes one is an entry in the
-/// next, and replaying the entries gives all three back.
+/// Keeps the keyspace, the history and the member state in step with the journal. Every change to
+/// them is an entry, and replaying the entries gives all three back.
 class Ledger {
  public:
   Ledger(keyspace::Keyspace& keyspace, Journal& journal, std::string name, RunId run);
 
   // Loading. These throw `DecodeError`.
 
-  void restore(std::string_view note);
+  void restore(std::string_view header);
   void replay(Position position, std::string_view entry, bool is_in_checkpoint);
+  void finish_replay();
 
-  /// For a checkpoint that begins now.
-  std::string note();
+  /// Returns the header for a checkpoint that begins now.
+  std::string begin_checkpoint();
 
   [[nodiscard]] const std::string& name() const { return name_; }
   [[nodiscard]] const ReplicaId& writer() const { return keyspace_.clock().replica(); }
@@ -32,6 +33,12 @@ class Ledger {
   BatchIndex& index() { return index_; }
   [[nodiscard]] const BatchIndex& index() const { return index_; }
 
+  [[nodiscard]] Position journal_end() const { return journal_.end(); }
+
+  /// Null if the disk has yet to give it.
+  Journal::Bytes try_read(Position position) { return journal_.try_read(position); }
+
+  /// Replaces the member state.
   void amend(MemberState state);
 
   /// Writes the first batch of this node's run. Clients may write from then on.
@@ -45,18 +52,28 @@ class Ledger {
   /// Merges a peer's batch, which fits and has been read through. Returns its position.
   Position accept(const Batch& batch, std::string_view entry);
 
-  /// Puts a peer's chunk in the journal, and no further.
-  void stage(const Chunk& chunk, std::string_view entry);
+  // Taking a peer's snapshot: see `SnapshotState`.
 
-  /// Commits to the staged chunks. Until `load_chunk` has merged them all, nobody may read.
+  void begin_staging();
+  void stage(const Chunk& chunk, std::string_view entry);
+  void abandon_staging();
   Position commit(const SnapshotEnd& end, std::string_view entry);
-  [[nodiscard]] bool is_loading() const { return is_loading_; }
-  void load_chunk();
+
+  /// Merges one more of the chunks. Returns false if the disk has yet to give it.
+  bool load_chunk();
+
+  [[nodiscard]] bool is_staging() const { return snapshot_state_ == SnapshotState::staging; }
+  [[nodiscard]] bool is_loading() const { return snapshot_state_ == SnapshotState::loading; }
+  [[nodiscard]] bool is_taking_snapshot() const { return snapshot_state_ != SnapshotState::none; }
+
+  /// The size of the chunks that have been abandoned since the last checkpoint began.
+  [[nodiscard]] std::uint64_t abandoned_bytes() const { return abandoned_bytes_; }
 
   /// How many snapshots it has committed to.
   [[nodiscard]] std::uint64_t snapshots() const { return snapshots_; }
 
-  void forget(const VersionVector& batches) { history_.forget(batches); }
+  /// Records that these batches' tombstones may be gone.
+  void forget(const VersionVector& batches);
 
   /// The journal is durable up to there.
   void set_durable(Position extent);
@@ -67,6 +84,12 @@ class Ledger {
   [[nodiscard]] Milliseconds durable_time() const;
 
  private:
+  enum class SnapshotState : std::uint8_t {
+    none,     // To `staging`, by `begin_staging`.
+    staging,  // Chunks go only to the journal. To `loading` by `commit`, or else back to `none`.
+    loading,  // Nobody may read the keyspace. To `none`, when the last chunk has been merged.
+  };
+
   // An entry that is not yet durable, and what it will let this node acknowledge.
   struct Pending {
     Position position;
@@ -77,11 +100,14 @@ class Ledger {
 
   Position append(const Batch& batch, std::string entry);
   void write_batch(std::optional<VersionVector> basis);
+  [[nodiscard]] bool is_all_durable() const;
   void acknowledge_now();
   void acknowledge_when_durable(Position position);
   void adopt(MemberState state);
   void adopt(const SnapshotEnd& end);
   void note_staged(const Chunk& chunk, Position position);
+  void drop_staged();
+  void merge_staged(std::string_view entry);
 
   keyspace::Keyspace& keyspace_;
   Journal& journal_;
@@ -94,8 +120,10 @@ class Ledger {
   History history_;
   BatchIndex index_;
 
+  SnapshotState snapshot_state_ = SnapshotState::none;
   std::deque<Position> staged_;
-  bool is_loading_ = false;
+  std::uint64_t staged_bytes_ = 0;
+  std::uint64_t abandoned_bytes_ = 0;
   std::uint64_t snapshots_ = 0;
 
   std::deque<Pending> pending_;

@@ -1,39 +1,53 @@
 #include "replication/links/link.hpp"
 
 #include "replication/membership/admission.hpp"
-#include "replication/receiving/intake.hpp"
+#include "replication/membership/refusals.hpp"
 
 #include <fmt/core.h>
 
 namespace joinery::replication {
 namespace {
 
-constexpr Milliseconds kSilence = 5000;
+constexpr Milliseconds kSilentAfter = 5000;
+constexpr Milliseconds kDroppedAfter = 30'000;
 
-void expect(bool holds) {
-  if (!holds) keyspace::ByteReader::refuse("it came out of turn");
+void expect(bool is_in_turn) {
+  if (!is_in_turn) keyspace::ByteReader::refuse("it came out of turn");
+}
+
+std::string silence_text(Milliseconds time) {
+  return fmt::format("nothing was heard for {} seconds", time / 1000);
 }
 
 }  // namespace
 
-Link::Link(Site& site, std::string dialed)
-    : site_(site), dialed_(std::move(dialed)), peer_{.name = dialed_}, heard_at_(site.now) {
-  queued_.push_back(message_bytes(hello_from(site)));
+Link::Link(Core& core, const std::set<ReplicaId>& linked_writers, std::string dialed)
+    : core_(core),
+      linked_writers_(linked_writers),
+      dialed_(std::move(dialed)),
+      heard_at_(core.env.listening_time()),
+      peer_{.name = dialed_} {
+  queued_.push_back(message_bytes(hello_from(core)));
 }
 
-Link::~Link() { stop_fetching(); }
+void Link::hear() {
+  heard_at_ = core_.env.listening_time();
+  if (!is_silent()) return;
+  state_ = State::up;
+  problem_.clear();
+}
 
 void Link::receive(std::string_view message) {
   hear();
   review();
-  if (is_over_) return;
+  if (is_over()) return;
   try {
     const Message read = read_message(message);
-    expect(feed_ || std::holds_alternative<Hello>(read) || std::holds_alternative<Refusal>(read) ||
-           std::holds_alternative<Welcome>(read));
+    expect(is_up() || std::holds_alternative<Hello>(read) ||
+           std::holds_alternative<Refusal>(read) || std::holds_alternative<Welcome>(read));
     std::visit([this](const auto& held) { take(held); }, read);
   } catch (const DecodeError& error) {
-    refuse({fmt::format("{} cannot read a message: {}", site_.settings.name, error.what())});
+    refuse({fmt::format("{} cannot read a message: {}", core_.env.name(), error.what())});
   }
 }
 
@@ -43,28 +57,32 @@ std::optional<std::string> Link::next_message() {
     queued_.pop_front();
     return message;
   }
-  if (!is_up() || site_.is_halted()) return std::nullopt;
+  if (!is_up() || core_.self.is_halted()) return std::nullopt;
   if (auto report = reporter_->next_message()) return report;
-  if (auto fetch = next_fetch()) return fetch;
+  if (auto acceptance = accept_offer()) return acceptance;
   return feed_->next_message();
 }
 
 void Link::review() {
-  if (is_over_) return;
-  if (site_.is_halted()) {
-    refuse(halt_notice(site_.settings.name, site_.ledger.member_state()));
-  } else if (feed_ &&
-             site_.ledger.member_state().roster.has_dismissed(peer_.name, peer_generation_)) {
-    refuse({dismissal_of(peer_.name), true});
-  } else if (site_.now - heard_at_ > kSilence) {
-    end(fmt::format("nothing was heard for {} seconds", kSilence / 1000));
+  if (is_over()) return;
+  const MemberState& own = core_.ledger.member_state();
+  const Milliseconds silence = core_.env.listening_time() - heard_at_;
+  if (core_.self.is_halted()) {
+    refuse(refusals::halted(core_.env.name(), own));
+  } else if (feed_ && own.roster.has_dismissed(peer_.name, peer_generation_)) {
+    refuse(refusals::dismissed(peer_.name));
+  } else if (const Milliseconds limit = feed_ ? kDroppedAfter : kSilentAfter; silence > limit) {
+    end(silence_text(limit));
+  } else if (is_up() && silence > kSilentAfter) {
+    state_ = State::silent;
+    problem_ = silence_text(kSilentAfter);
   }
 }
 
 void Link::end(std::string problem) {
-  if (std::exchange(is_over_, true)) return;
-  problem_ = plain(std::move(problem));
-  stop_fetching();
+  if (std::exchange(state_, State::over) == State::over) return;
+  problem_ = printable(std::move(problem));
+  incoming_.reset();
 }
 
 void Link::refuse(Refusal refusal) {
@@ -73,61 +91,60 @@ void Link::refuse(Refusal refusal) {
 }
 
 void Link::take(const Hello& hello) {
-  expect(!is_greeted_);
+  expect(state_ == State::greeting);
   if (!was_dialed()) peer_.name = hello.name;
   peer_.writer = writer_for(hello.name, hello.state.generation);
   peer_run_ = hello.run;
   peer_generation_ = hello.state.generation;
 
-  const bool is_admitted = site_.ledger.member_state().generation != 0;
-  std::optional<Refusal> refusal = mismatch(site_, hello, dialed_);
-  if (!refusal && is_admitted && peer_generation_ != 0) {
-    site_.note_shared(hello.applied);
-    refusal = exclusion(site_, hello);
-  }
-  if (refusal) {
-    refuse(*refusal);
-    return;
-  }
-  is_greeted_ = true;
-  if (peer_generation_ == 0) {
-    const Message answer = welcome_newcomer(site_, hello);
-    queued_.push_back(message_bytes(answer));
-    end(std::holds_alternative<Refusal>(answer) ? std::get<Refusal>(answer).reason : "");
-  } else if (is_admitted && agrees_with(hello.applied)) {
-    site_.merge(hello.state.roster);
-    site_.note_linked();
-    reporter_.emplace(site_, feed_.emplace(site_, hello), peer_.writer);
+  const Admission admission = admit(core_, hello, dialed_);
+  if (admission.refusal) {
+    refuse(*admission.refusal);
+  } else if (admission.verdict == Admission::Verdict::undecided) {
+    state_ = State::awaiting_welcome;
+  } else if (admission.verdict == Admission::Verdict::welcomed) {
+    const MemberState& own = core_.ledger.member_state();
+    queued_.push_back(message_bytes(Welcome{own.roster, own.origin}));
+    end("");
+  } else {
+    core_.self.record_linked();
+    feed_.emplace(core_, hello.name, hello.state.is_joining, hello.applied);
+    reporter_.emplace(core_, *feed_, linked_writers_, peer_.writer);
+    state_ = State::up;
   }
 }
 
+// Only a node of this cluster may tell this one to halt.
 void Link::take(const Refusal& refusal) {
+  const bool is_of_this_cluster = state_ != State::greeting;
   end(refusal.reason);
-  if (refusal.halts && is_greeted_) site_.halt(problem_);
+  if (refusal.halts && is_of_this_cluster) core_.self.halt(problem_);
 }
 
 void Link::take(const Welcome& welcome) {
-  expect(is_greeted_);
-  accept_welcome(site_, welcome);
+  expect(state_ != State::greeting);
+  core_.self.accept(welcome);
   end("");
 }
 
-bool Link::agrees_with(const VersionVector& vector) {
-  if (auto objection = objection_to(site_, peer_, vector)) refuse(std::move(*objection));
-  return !is_over_;
-}
-
 void Link::take(Report report) {
-  const bool is_news = report.ack.has_value();
-  if (report.ack) acks_[report.writer] = *report.ack;
+  const bool has_new_ack = report.ack.has_value();
+  if (has_new_ack) acks_[report.writer] = *report.ack;
   const auto ack = acks_.find(report.writer);
-  expect(ack != acks_.end() && acks_.size() <= wire::kMaxElements);
-  if (is_news && report.writer == peer_.writer) {
-    if (!agrees_with(ack->second.durable)) return;
-    feed_->acknowledge(ack->second.durable);
+  expect(ack != acks_.end() && acks_.size() <= kMaxWriters);
+  if (!has_new_ack) report.ack = ack->second;
+  if (report.writer != peer_.writer) {
+    core_.reports.take_relayed(report, core_.env.now(), core_.env.wall_time());
+    return;
   }
-  if (!is_news) report.ack = ack->second;
-  site_.reports.take(report, site_.now, site_.keyspace.now());
+  if (has_new_ack) {
+    if (auto refusal = core_.self.check_for_fork(peer_, report.ack->durable)) {
+      refuse(std::move(*refusal));
+      return;
+    }
+    feed_->acknowledge(report.ack->durable);
+  }
+  core_.reports.take(report, core_.env.now(), core_.env.wall_time());
 }
 
 void Link::take(const Data& data) {  // NOLINT(*-to-static): a false alarm
@@ -137,54 +154,47 @@ void Link::take(const Data& data) {  // NOLINT(*-to-static): a false alarm
 
 void Link::take_entry(const Batch& batch, std::string_view entry) {
   feed_->note_held(batch.writer, batch.head);
-  const Intake intake = take_batch(site_, peer_, batch, entry);
-  if (intake.refusal) refuse(*intake.refusal);
-  if (intake.is_early) reporter_->note_dropped(batch.writer);
-  if (intake.stored) reporter_->owe(*intake.stored);
+  const Intake::Result result = core_.intake.take_batch(peer_, batch, entry);
+  if (result.refusal) refuse(*result.refusal);
+  if (result.must_wait) reporter_->note_dropped(batch.writer);
+  if (result.stored) reporter_->owe(*result.stored);
 }
 
-std::optional<std::string> Link::next_fetch() {
-  if (!offer_ || site_.snapshot_source != nullptr || site_.ledger.is_loading()) return std::nullopt;
-  if (must_wait(site_, peer_.writer, offer_->clock)) {
+std::optional<std::string> Link::accept_offer() {
+  if (!offer_ || !core_.intake.may_ask_for_snapshot()) return std::nullopt;
+  if (core_.clock_guard.must_wait(peer_.writer, offer_->clock)) {
     reporter_->note_dropped(peer_.writer);
     return std::nullopt;
   }
   offer_.reset();
-  site_.snapshot_source = this;
-  return message_bytes(Fetch());
-}
-
-void Link::stop_fetching() {
-  if (site_.snapshot_source == this) site_.snapshot_source = nullptr;
-  is_staging_ = false;
+  incoming_.emplace(core_.intake, peer_);
+  return message_bytes(Acceptance());
 }
 
 void Link::take(const Withdrawal& /*withdrawal*/) {
   offer_.reset();
-  stop_fetching();
+  incoming_.reset();
 }
 
-// A `Fetch` that crossed a `Withdrawal` may bring a snapshot that is no longer expected.
+// An `Acceptance` that crossed a `Withdrawal` may bring a snapshot that is no longer expected.
 void Link::take_entry(const Chunk& chunk, std::string_view entry) {
-  if (site_.snapshot_source != this) {
+  if (!incoming_) {
     end("");
     return;
   }
-  expect(chunk.is_first != is_staging_);
-  stage_chunk(site_, peer_, chunk, entry);
-  is_staging_ = true;
+  incoming_->add(chunk, entry);
   offer_.reset();
 }
 
 void Link::take_entry(const SnapshotEnd& end, std::string_view entry) {
-  expect(is_staging_);
-  stop_fetching();
-  const Intake intake = take_snapshot(site_, peer_, end, entry);
-  if (intake.refusal) refuse(*intake.refusal);
-  if (intake.is_early) this->end("its snapshot is from too far in the future");
-  if (!intake.stored) return;
+  expect(incoming_.has_value());
+  const Intake::Result result = incoming_->finish(end, entry);
+  incoming_.reset();
+  if (result.refusal) refuse(*result.refusal);
+  if (result.must_wait) this->end("its snapshot is from too far in the future");
+  if (!result.stored) return;
   feed_->acknowledge(end.history.applied);
-  reporter_->owe(*intake.stored);
+  reporter_->owe(*result.stored);
 }
 
 void Link::take_entry(const MemberState& /*state*/, std::string_view /*entry*/) { expect(false); }

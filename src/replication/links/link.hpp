@@ -4,40 +4,54 @@
 
 namespace joinery::replication {
 
-/// One end of one connection between two members. Whoever carries it passes in each message that
-/// comes, and asks for the next to send whenever there is room.
+/// One end of one connection between two members. Its carrier passes in each message that comes,
+/// and asks for the next to send whenever there is room.
 class Link {
  public:
-  /// `dialed` is the member that this node called; empty if it was called.
-  Link(Site& site, std::string dialed);
+  /// From any state it goes to `over`: on a refusal, after too long a silence, or by `end`.
+  enum class State : std::uint8_t {
+    greeting,          ///< To `up` or `awaiting_welcome`, by the peer's `Hello`.
+    awaiting_welcome,  ///< This node is a newcomer. The peer's `Welcome` ends the link.
+    up,                ///< To `silent`, after five seconds without a byte.
+    silent,            ///< To `up`, by any byte: the peer was only busy. It sends nothing.
+    over,
+  };
+
+  /// `dialed` is the member that this node called, or empty if it was called. `linked_writers` are
+  /// those whose batches come on their own links, and need no relaying.
+  Link(Core& core, const std::set<ReplicaId>& linked_writers, std::string dialed);
   Link(const Link&) = delete;
   Link& operator=(const Link&) = delete;
-  ~Link();
 
   void receive(std::string_view message);
 
-  /// Bytes have come, if not yet a whole message.
-  void hear() { heard_at_ = site_.now; }
+  /// Bytes have come, if not yet a whole message; or the carrier is not reading them for now.
+  void hear();
 
   /// Nothing if there is nothing to send for now.
   std::optional<std::string> next_message();
 
   /// It takes nothing more. The connection should close once `next_message` has given all it has.
-  [[nodiscard]] bool is_over() const { return is_over_; }
-  [[nodiscard]] bool is_up() const { return feed_ && !is_over_; }
+  [[nodiscard]] bool is_over() const { return state_ == State::over; }
+  [[nodiscard]] bool is_up() const { return state_ == State::up; }
+  [[nodiscard]] bool is_silent() const { return state_ == State::silent; }
   [[nodiscard]] bool was_dialed() const { return !dialed_.empty(); }
 
   /// Its name is empty until the peer has said it, unless it was dialed.
   [[nodiscard]] const Peer& peer() const { return peer_; }
   [[nodiscard]] RunId peer_run() const { return peer_run_; }
-  [[nodiscard]] bool is_sending_snapshot() const { return feed_ && feed_->is_sending_snapshot(); }
 
-  /// Why it ended; empty if nothing was wrong.
+  /// In either direction.
+  [[nodiscard]] bool carries_snapshot() const {
+    return incoming_ || (feed_ && feed_->state() == Feed::State::streaming);
+  }
+
+  /// Why it is silent or over; empty if nothing was wrong.
   [[nodiscard]] const std::string& problem() const { return problem_; }
 
   void end(std::string problem);
 
-  /// Ends it if the peer has fallen silent or has left the cluster, or this node has halted.
+  /// Applies the limits on silence. Ends it if the peer is dismissed, or this node has halted.
   void review();
 
  private:
@@ -46,11 +60,11 @@ class Link {
   void take(const Hello& hello);
   void take(const Refusal& refusal);
   void take(const Welcome& welcome);
-  void take(const Roster& roster) { site_.merge(roster); }
+  void take(const Roster& roster) { core_.self.merge(roster); }
   void take(Report report);
   void take(const Unwanted& unwanted) { feed_->set_unwanted(unwanted.writers); }
   void take(const Offer& offer) { offer_ = offer; }
-  void take(const Fetch& /*fetch*/) { feed_->fetch(); }
+  void take(const Acceptance& /*acceptance*/) { feed_->note_acceptance(); }
   void take(const Withdrawal& /*withdrawal*/);
   void take(const Data& data);
 
@@ -59,27 +73,27 @@ class Link {
   void take_entry(const SnapshotEnd& end, std::string_view entry);
   static void take_entry(const MemberState& state, std::string_view entry);
 
-  bool agrees_with(const VersionVector& vector);
-  std::optional<std::string> next_fetch();
-  void stop_fetching();
+  std::optional<std::string> accept_offer();
 
-  Site& site_;
+  Core& core_;
+  const std::set<ReplicaId>& linked_writers_;
   std::string dialed_;
+  State state_ = State::greeting;
+  std::string problem_;
+  Milliseconds heard_at_;  // In listening time.
+  std::deque<std::string> queued_;
+
+  // From the peer's `Hello`.
   Peer peer_;
   RunId peer_run_ = 0;
   std::uint64_t peer_generation_ = 0;
-  bool is_greeted_ = false;  // By a node that may tell this one to halt.
-  Milliseconds heard_at_;
 
-  std::deque<std::string> queued_;
+  // Once it has been up.
   std::optional<Feed> feed_;
   std::optional<Reporter> reporter_;
-  std::map<ReplicaId, Ack> acks_;  // The last that came on this link, for reports that repeat it.
-  std::optional<Offer> offer_;
-  bool is_staging_ = false;
-
-  bool is_over_ = false;
-  std::string problem_;
+  std::map<ReplicaId, Ack> acks_;  // The last that came on this link, for reports that omit it.
+  std::optional<Offer> offer_;     // The peer's, until this node accepts it.
+  std::optional<IncomingSnapshot> incoming_;
 };
 
 }  // namespace joinery::replication

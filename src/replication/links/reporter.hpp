@@ -4,12 +4,12 @@
 
 namespace joinery::replication {
 
-/// Keeps one peer up to date on all but the data: the member list, what this node holds and wants,
-/// and the reports of the members that the peer cannot hear.
+/// Keeps one peer up to date on everything but the data: the roster, what this node holds and
+/// wants, and the reports of the members that the peer cannot hear.
 class Reporter {
  public:
-  Reporter(Site& site, const Feed& feed, ReplicaId peer)
-      : site_(site), feed_(feed), peer_(std::move(peer)) {}
+  Reporter(Core& core, const Feed& feed, const std::set<ReplicaId>& linked_writers, ReplicaId peer)
+      : core_(core), feed_(feed), linked_writers_(linked_writers), peer_(std::move(peer)) {}
 
   /// The peer is waiting to hear that this entry is durable.
   void owe(Position position) {
@@ -24,13 +24,14 @@ class Reporter {
 
  private:
   void queue_roster();
-  void queue_wishes();
+  void queue_unwanted();
   void queue_own_report();
-  void queue_others_reports();
+  void queue_relayed_reports();
   void queue(Report report);
 
-  Site& site_;
+  Core& core_;
   const Feed& feed_;
+  const std::set<ReplicaId>& linked_writers_;
   ReplicaId peer_;
   std::deque<std::string> queued_;
 

@@ -1,142 +1,66 @@
 #include "replication/membership/admission.hpp"
 
-#include <fmt/format.h>
+#include "replication/membership/refusals.hpp"
 
 namespace joinery::replication {
 namespace {
 
-const char* clock_name(bool is_logical) { return is_logical ? "logical" : "hybrid"; }
+using Verdict = Admission::Verdict;
+
+Admission admit_newcomer(Core& core, const Hello& peer) {
+  const Roster& roster = core.ledger.member_state().roster;
+  const Membership* listed = roster.find(peer.name);
+  if (listed != nullptr && listed->is_renewed_for(peer.state.replaces)) {
+    core.self.merge(
+        {{{peer.name, {.generation = peer.state.replaces + 1, .address = listed->address}}}});
+  }
+  auto refusal =
+      refusals::unavailable_name(roster, core.ledger.applied(), peer.name, core.env.name());
+  return {refusal ? Verdict::refused : Verdict::welcomed, std::move(refusal)};
+}
+
+Admission admit_member(Core& core, const Hello& peer) {
+  const Roster& roster = core.ledger.member_state().roster;
+  if (roster.find(peer.name) == nullptr)
+    return {Verdict::refused, refusals::unlisted(peer.name, core.env.name())};
+  if (roster.has_dismissed(peer.name, peer.state.generation))
+    return {Verdict::refused, refusals::dismissed(peer.name)};
+  const Peer member{peer.name, writer_for(peer.name, peer.state.generation)};
+  if (auto refusal = core.self.check_for_fork(member, peer.applied))
+    return {Verdict::refused, std::move(refusal)};
+  if (peer.state.roster != roster) core.self.merge(peer.state.roster);
+  return {Verdict::admitted};
+}
+
+// What a peer holds of this run is recorded from its acknowledgements, a little later. But none
+// will count if this node is about to halt, and then it needs the record most.
+void record_shared_before_halting(Core& core, const Hello& peer) {
+  const Ledger& ledger = core.ledger;
+  const bool may_have_forked = head_in(peer.applied, ledger.writer()).run != ledger.run();
+  if (may_have_forked || core.self.is_halted() ||
+      peer.state.roster.has_dismissed(ledger.name(), ledger.member_state().generation))
+    core.self.record_shared(peer.applied);
+}
 
 }  // namespace
 
-Refusal stranger(std::string_view name, std::string_view keeper) {
-  return {
-      fmt::format("{0} is not in {1}'s member list; run CRDT.ADD {0} on a member", name, keeper)};
+Hello hello_from(const Core& core) {
+  return {.cluster = core.env.settings().cluster,
+          .name = core.env.name(),
+          .has_logical_clock = core.env.has_logical_clock(),
+          .run = core.ledger.run(),
+          .state = core.ledger.member_state(),
+          .applied = core.ledger.applied()};
 }
 
-Refusal halt_notice(std::string_view name, const MemberState& state) {
-  return {fmt::format("{} has stopped replicating: {}", name, state.halted_by)};
-}
-
-Hello hello_from(const Site& site) {
-  return {.cluster = site.settings.cluster,
-          .name = site.settings.name,
-          .has_logical_clock = site.has_logical_clock(),
-          .run = site.ledger.run(),
-          .state = site.ledger.member_state(),
-          .applied = site.ledger.applied()};
-}
-
-std::optional<Refusal> mismatch(const Site& site, const Hello& peer, const std::string& dialed) {
-  const Hello own = hello_from(site);
-  std::string reason;
-  if (peer.protocol != own.protocol) {
-    reason = fmt::format(
-        "{} speaks protocol version {}, and does not know version {}; upgrade the "
-        "older member",
-        own.name, own.protocol, peer.protocol);
-  } else if (peer.cluster != own.cluster) {
-    reason = fmt::format("{} is in the cluster {:?}, and {} in {:?}; check --cluster", own.name,
-                         own.cluster, peer.name, peer.cluster);
-  } else if (peer.name == own.name) {
-    reason =
-        fmt::format("duplicate name: both ends are called {}; check --name and --peer", own.name);
-  } else if (!dialed.empty() && peer.name != dialed) {
-    reason =
-        fmt::format("{} dialed {}, and {} answered; check --peer", own.name, dialed, peer.name);
-  } else if (peer.has_logical_clock != own.has_logical_clock) {
-    reason = fmt::format("{} has --clock {}, and {} has --clock {}", own.name,
-                         clock_name(own.has_logical_clock), peer.name,
-                         clock_name(peer.has_logical_clock));
-  } else if (!peer.state.halted_by.empty()) {
-    return halt_notice(peer.name, peer.state);
-  } else if (peer.state.generation == 0 && own.state.generation == 0) {
-    reason = fmt::format("{} and {} are both waiting to join", own.name, peer.name);
-  } else if (peer.state.origin != own.state.origin && peer.state.generation != 0 &&
-             own.state.generation != 0) {
-    reason = fmt::format(
-        "{} and {} did not begin from the same backup; restore that one on both, or stop "
-        "the one that should give way and run `joinery rejoin` on it",
-        own.name, peer.name);
-  } else {
-    return std::nullopt;
-  }
-  return Refusal{reason};
-}
-
-std::optional<Refusal> newcomer_refusal(const Roster& roster, const VersionVector& written,
-                                        const std::string& name, std::string_view keeper) {
-  const Membership* kept = roster.find(name);
-  if (kept == nullptr || kept->is_retired) return stranger(name, keeper);
-  if (number_in(written, writer_for(name, kept->generation)) == 0) return std::nullopt;
-  return Refusal{
-      fmt::format("the name {0} is taken; to replace that member, run CRDT.RETIRE {0} "
-                  "and CRDT.ADD {0} on another",
-                  name)};
-}
-
-Message welcome_newcomer(Site& site, const Hello& peer) {
-  const MemberState& state = site.ledger.member_state();
-  const Membership* kept = state.roster.find(peer.name);
-  if (kept != nullptr && kept->is_renewed_for(peer.state.replaces)) {
-    site.merge({{{peer.name, {.generation = peer.state.replaces + 1, .address = kept->address}}}});
-  }
-  if (auto refusal =
-          newcomer_refusal(state.roster, site.ledger.applied(), peer.name, site.settings.name))
-    return *refusal;
-  return Welcome{state.roster, state.origin};
-}
-
-void accept_welcome(Site& site, const Welcome& welcome) {
-  MemberState state = site.ledger.member_state();
-  const Membership* member = welcome.roster.find(site.settings.name);
-  if (state.generation != 0 || member == nullptr) return;
-  state.generation = member->generation;
-  state.roster = welcome.roster;
-  state.origin = welcome.origin;
-  site.ledger.amend(std::move(state));
-  site.inform(
-      fmt::format("joining as {}; waiting for every member to know of it, and then for a snapshot",
-                  site.ledger.writer().name()));
-}
-
-std::optional<Refusal> exclusion(const Site& site, const Hello& peer) {
-  const Roster& roster = site.ledger.member_state().roster;
-  if (roster.find(peer.name) == nullptr) return stranger(peer.name, site.settings.name);
-  if (!roster.has_dismissed(peer.name, peer.state.generation)) return std::nullopt;
-  return Refusal{dismissal_of(peer.name), true};
-}
-
-Refusal separate_beginnings(std::string_view forgetter, std::string_view other) {
-  return {fmt::format(
-      "{0} forgot deletions before it had met {1}, so they cannot merge; stop the one that "
-      "is new, and run `joinery rejoin` on it",
-      forgetter, other)};
-}
-
-Refusal refusal_of(const Site& site, const Peer& peer, const Misfit& misfit) {
-  const std::string& own = site.settings.name;
-  const std::string_view writer = misfit.writer.name();
-  if (misfit.fit == Fit::stale && number_in(site.ledger.applied(), misfit.writer) == 0) {
-    return separate_beginnings(own, writer);
-  }
-  if (misfit.writer == peer.writer && misfit.fit == Fit::stale) {
-    return {
-        fmt::format("{} is stale: its data folder lacks deletions that {} has forgotten, so the "
-                    "folder was emptied or restored from an old copy",
-                    peer.name, own),
-        true};
-  }
-  if (misfit.writer == peer.writer) {
-    return {fmt::format("{} has forked: {} holds other writes under its batch numbers, so its data "
-                        "folder was emptied, rolled back or copied, or its name is a duplicate",
-                        peer.name, own),
-            true};
-  }
-  return {
-      fmt::format("{0} holds writes that {1} made after its data was rolled back, and {2} cannot "
-                  "take them; run `joinery rejoin` on {0} or {2}, whichever took them",
-                  peer.name, writer, own)};
+Admission admit(Core& core, const Hello& peer, const std::string& dialed) {
+  if (auto refusal = refusals::mismatch(hello_from(core), peer, dialed))
+    return {Verdict::foreign, std::move(refusal)};
+  if (!core.self.has_generation()) return {Verdict::undecided};
+  record_shared_before_halting(core, peer);
+  if (core.self.is_halted())
+    return {Verdict::refused, refusals::halted(core.env.name(), core.ledger.member_state())};
+  return peer.state.generation == 0 ? admit_newcomer(core, peer) : admit_member(core, peer);
 }
 
 }  // namespace joinery::replication

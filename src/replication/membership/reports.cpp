@@ -1,19 +1,58 @@
 #include "replication/membership/reports.hpp"
 
 namespace joinery::replication {
+namespace {
 
-void Reports::take(const Report& report, Milliseconds steady, Milliseconds wall) {
-  if (std::ranges::count(ledger_.peers(), report.writer, &Peer::writer) == 0) return;
-  const auto [found, is_new] = heard_.try_emplace(report.writer);
-  Heard& heard = found->second;
-  if (!is_new && !supersedes(report, heard.report)) return;
-  heard.report = report;
-  heard.at = steady;
-  heard.skew = std::max<Milliseconds>(report.time, 0) - wall;
+// A member reports on each link once a second. So its last reports on any two links are closer than
+// this, and reports that span this long were not all left behind by a dead member.
+constexpr Milliseconds kProofOfLife = 1500;
+constexpr Milliseconds kRelayJitter = 1000;
+
+// Bounded, so that differences between times cannot overflow.
+Milliseconds time_of(const Report& report) {
+  return std::clamp<Milliseconds>(report.time, 0, INT64_MAX / 2);
 }
 
-// Of two runs, the one that starts later is not always the later: a disk may have been rolled back.
-// A newcomer has no batches to tell by, and nothing to forget by a wrong guess.
+}  // namespace
+
+// Returns null if the report is not a member's latest.
+Reports::Heard* Reports::keep(const Report& report) {
+  invariant(report.ack.has_value(), "a report is kept with its acknowledgement");
+  if (std::ranges::count(ledger_.peers(), report.writer, &Peer::writer) == 0) return nullptr;
+  const auto [found, is_new] = heard_.try_emplace(report.writer);
+  if (!is_new && !supersedes(report, found->second.report)) return nullptr;
+  found->second.report = report;
+  return &found->second;
+}
+
+void Reports::take(const Report& report, Milliseconds steady, Milliseconds wall) {
+  if (Heard* heard = keep(report)) {
+    heard->sign_of_life = {.at = steady, .skew = time_of(report) - wall};
+    heard->in_step_since = time_of(report);
+    heard->step_skew = heard->sign_of_life->skew;
+  } else if (const auto old = heard_.find(report.writer);
+             old != heard_.end() && old->second.sign_of_life) {
+    old->second.sign_of_life->at = steady;  // A member repeats itself while it loads a snapshot.
+  }
+}
+
+// Suppose that c has died, and this node asks b to relay. It gets the last report that b had from
+// c, which looks new. Only reports whose times keep pace with this node's clock show that c lives.
+void Reports::take_relayed(const Report& report, Milliseconds steady, Milliseconds wall) {
+  Heard* heard = keep(report);
+  if (heard == nullptr) return;
+  const Milliseconds skew = time_of(report) - wall;
+  if (!heard->step_skew || std::abs(skew - *heard->step_skew) > kRelayJitter) {
+    heard->in_step_since = time_of(report);
+    heard->step_skew = skew;
+  } else if (time_of(report) - heard->in_step_since >= kProofOfLife) {
+    heard->sign_of_life = {.at = steady, .skew = skew, .is_relayed = true};
+    heard->step_skew = skew;
+  }
+}
+
+// Of two runs, the one that starts at the higher batch is not always the later, since a disk may
+// have been rolled back. A newcomer has no batches to tell by, and loses nothing by a wrong guess.
 bool Reports::supersedes(const Report& report, const Report& old) const {
   if (report.ack->run == old.ack->run) return report.serial > old.serial;
   return report.ack->start >= old.ack->start || ledger_.member_state().is_joining ||
@@ -35,6 +74,25 @@ const Ack* Reports::agreeing_ack_of(const ReplicaId& writer) const {
   return agrees ? ack : nullptr;
 }
 
+bool Reports::is_roster_agreed() const {
+  return std::ranges::all_of(
+      ledger_.peers(), [&](const Peer& peer) { return agreeing_ack_of(peer.writer) != nullptr; });
+}
+
+bool Reports::is_held_by(const Peer& peer, const VersionVector& batches) const {
+  const Ack* ack = ack_of(peer.writer);
+  return ack != nullptr && covers(ack->durable, batches) &&
+         !ledger_.history().fork_in(ack->durable);
+}
+
+// Every run of a member begins with a batch, so the history remembers it across restarts.
+bool Reports::is_never_heard(const Peer& peer) const {
+  if (heard_.contains(peer.writer) || number_in(ledger_.applied(), peer.writer) > 0) return false;
+  return std::ranges::none_of(heard_, [&](const auto& other) {
+    return number_in(other.second.report.ack->durable, peer.writer) > 0;
+  });
+}
+
 VersionVector Reports::held_by_all() const {
   VersionVector held = ledger_.applied();
   for (const Peer& peer : ledger_.peers()) {
@@ -53,9 +111,9 @@ Milliseconds Reports::horizon() {
     auto node = heard_.extract(peer.writer);
     if (ack != nullptr &&
         number_in(ack->durable, peer.writer) <= number_in(ledger_.applied(), peer.writer)) {
-      node.mapped().until = node.mapped().report.time;
+      node.mapped().applied_until = node.mapped().report.time;
     }
-    horizon = std::min(horizon, node ? node.mapped().until : 0);
+    horizon = std::min(horizon, node ? node.mapped().applied_until : 0);
     kept.insert(std::move(node));
   }
   heard_ = std::move(kept);

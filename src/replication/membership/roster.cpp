@@ -3,8 +3,6 @@
 #include "keyspace/digest.hpp"
 #include "replication/format/wire.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 
 namespace joinery::replication {
@@ -18,11 +16,6 @@ bool is_member_name(std::string_view name) {
 ReplicaId writer_for(std::string_view name, std::uint64_t generation) {
   if (generation <= 1) return name;
   return std::string(name) + '~' + std::to_string(generation);
-}
-
-std::string dismissal_of(std::string_view name) {
-  return fmt::format("{0} has been retired or replaced, and can come back only after CRDT.ADD {0}",
-                     name);
 }
 
 const Membership* Roster::find(const std::string& name) const {

@@ -17,16 +17,13 @@ bool is_member_name(std::string_view name);
 /// The id under which a member writes: its name, and after the first generation "name~2" and so on.
 ReplicaId writer_for(std::string_view name, std::uint64_t generation);
 
-/// Why a node that `Roster::has_dismissed` halts.
-std::string dismissal_of(std::string_view name);
-
-/// A name's place in the cluster. Of two, the greater stands.
+/// A name's place in the cluster. When two are merged, the greater wins.
 struct Membership {
   std::uint64_t generation = 1;  ///< One more each time that the name is given to a new node.
   bool is_retired = false;
   std::string address;  ///< Where to dial it, if that was given when it was added.
 
-  /// Whether a node that rejoins from that generation is to get the next. A retired one is not.
+  /// Whether a node that rejoins from that generation gets the next. A retired one does not.
   [[nodiscard]] bool is_renewed_for(std::uint64_t replaced) const {
     return !is_retired && generation <= replaced;
   }

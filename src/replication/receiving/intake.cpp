@@ -1,78 +1,98 @@
 #include "replication/receiving/intake.hpp"
 
-#include "replication/membership/admission.hpp"
+#include "replication/membership/refusals.hpp"
 
 #include <fmt/core.h>
 
 namespace joinery::replication {
+namespace {
 
-std::optional<Refusal> objection_to(Site& site, const Peer& sender, const VersionVector& vector) {
-  site.look_for_own_fork(vector);
-  if (site.is_halted()) return halt_notice(site.settings.name, site.ledger.member_state());
-  const auto writer = site.ledger.history().fork_in(vector);
-  return writer ? std::optional(refusal_of(site, sender, {Fit::forked, *writer})) : std::nullopt;
+// No checkpoint can begin during a snapshot, so the next snapshot gives it this long to do so.
+constexpr Milliseconds kTimeToBeginCheckpoint = 2000;
+constexpr std::size_t kChunksWorthDropping = 16;
+
+void require_room_for(const VersionVector& applied, const VersionVector& more) {
+  const auto added = std::ranges::count_if(
+      more, [&](const auto& writer) { return !applied.contains(writer.first); });
+  if (added > 0 && applied.size() + static_cast<std::size_t>(added) > kMaxWriters)
+    keyspace::ByteReader::refuse("there are too many writers");
 }
 
-Intake take_batch(Site& site, const Peer& sender, const Batch& batch, std::string_view entry) {
-  Ledger& ledger = site.ledger;
-  if (batch.writer == ledger.writer())
-    return {.refusal = objection_to(site, sender, {{batch.writer, batch.head}})};
-  const Fit fit = ledger.member_state().is_joining ? Fit::early : ledger.history().fit_of(batch);
+}  // namespace
+
+Intake::Result Intake::take_batch(const Peer& sender, const Batch& batch, std::string_view entry) {
+  if (batch.writer == ledger_.writer())
+    return {.refusal = self_.check_for_fork(sender, {{batch.writer, batch.head}})};
+  const Fit fit = ledger_.member_state().is_joining ? Fit::early : ledger_.history().fit_of(batch);
   if (fit == Fit::forked || fit == Fit::stale)
-    return {.refusal = refusal_of(site, sender, {fit, batch.writer})};
+    return {.refusal = refusals::misfit(ledger_, sender, {fit, batch.writer})};
   if (fit == Fit::repeat) return {};
-  if (fit == Fit::early ||
-      must_wait(site, batch.writer, keyspace::latest_time_in(batch.deltas.bytes)))
-    return {.is_early = true};
-  return {.stored = ledger.accept(batch, entry)};
+  if (fit == Fit::early) return {.must_wait = true};
+  if (batch.head.number == 1) require_room_for(ledger_.applied(), {{batch.writer, batch.head}});
+  if (clock_guard_.must_wait(batch.writer, keyspace::latest_time_in(batch.deltas.bytes)))
+    return {.must_wait = true};
+  return {.stored = ledger_.accept(batch, entry)};
 }
 
-void stage_chunk(Site& site, const Peer& sender, const Chunk& chunk, std::string_view entry) {
-  std::ignore = keyspace::latest_time_in(chunk.deltas.bytes);
-  if (chunk.is_first) site.inform(fmt::format("receiving a snapshot from {}", sender.name));
-  site.ledger.stage(chunk, entry);
+bool Intake::wants_checkpoint() const {
+  return ledger_.abandoned_bytes() > 0 &&
+         ledger_.abandoned_bytes() > (kChunksWorthDropping * env_.settings().chunk_bytes) +
+                                         (env_.keyspace().statistics().bytes / 4);
 }
 
-Intake take_snapshot(Site& site, const Peer& sender, const SnapshotEnd& end,
-                     std::string_view entry) {
-  Ledger& ledger = site.ledger;
-  if (auto objection = objection_to(site, sender, end.history.applied))
-    return {.refusal = objection};
-  if (const auto misfit = ledger.history().misfit_of(end.history))
-    return {.refusal = refusal_of(site, sender, *misfit)};
-  if (!covers(end.history.applied, ledger.history().forgotten)) {
-    return {.refusal = Refusal{fmt::format("{}'s snapshot lacks deletions that {} has forgotten",
-                                           sender.name, ledger.name())}};
+bool Intake::may_ask_for_snapshot() const {
+  return !ledger_.is_taking_snapshot() &&
+         (!wants_checkpoint() || env_.now() - abandoned_at_ > kTimeToBeginCheckpoint);
+}
+
+std::optional<Refusal> Intake::check_snapshot(const Peer& sender, const History& history) {
+  if (auto refusal = self_.check_for_fork(sender, history.applied)) return refusal;
+  if (const auto misfit = ledger_.history().misfit_of(history))
+    return refusals::misfit(ledger_, sender, *misfit);
+  if (!covers(history.applied, ledger_.history().forgotten)) {
+    return Refusal{fmt::format("{}'s snapshot lacks deletions that {} has forgotten", sender.name,
+                               ledger_.name())};
   }
-  if (!ledger.member_state().is_joining && !covers(ledger.applied(), end.history.forgotten)) {
-    if (number_in(end.history.applied, ledger.writer()) == 0)
-      return {.refusal = separate_beginnings(sender.name, ledger.name())};
-    site.halt(
-        fmt::format("it is stale: its data folder lacks deletions that {} has forgotten, so "
-                    "the folder was emptied or restored from an old copy",
-                    sender.name));
-    return {};
-  }
-  if (must_wait(site, sender.writer, end.clock)) return {.is_early = true};
-  return {.stored = ledger.commit(end, entry)};
+  if (ledger_.member_state().is_joining || covers(ledger_.applied(), history.forgotten))
+    return std::nullopt;
+  if (number_in(history.applied, ledger_.writer()) == 0)
+    return refusals::separate_beginnings(sender.name, ledger_.name());
+  self_.halt(
+      fmt::format("it is stale: its data folder lacks deletions that {} has forgotten, so "
+                  "the folder was emptied or restored from an old copy",
+                  sender.name));
+  return std::nullopt;
 }
 
-bool must_wait(Site& site, const ReplicaId& writer, std::uint64_t time) {
-  if (!site.is_too_early_for(time)) return false;
-  if (!site.too_early.insert_or_assign(writer, time).second) return true;
-  ++site.early_arrivals;
-  site.warn(
-      fmt::format("data from {} is stamped {} seconds ahead of this node's clock, and waits "
-                  "until it is within --max-clock-skew; check both clocks",
-                  plain(std::string(writer.name())),
-                  (static_cast<Milliseconds>(time / 1'000'000) - site.keyspace.now()) / 1000));
-  return true;
+IncomingSnapshot::IncomingSnapshot(Intake& intake, Peer sender)
+    : intake_(intake), sender_(std::move(sender)) {
+  intake_.ledger_.begin_staging();
 }
 
-std::string plain(std::string text) {
-  text.resize(std::min<std::size_t>(text.size(), 500));
-  std::ranges::replace_if(text, [](char c) { return c < ' ' || c > '~'; }, '?');
-  return text;
+IncomingSnapshot::~IncomingSnapshot() {
+  if (!intake_.ledger_.is_staging()) return;
+  intake_.ledger_.abandon_staging();
+  if (has_chunks_) intake_.abandoned_at_ = intake_.env_.now();
+}
+
+void IncomingSnapshot::add(const Chunk& chunk, std::string_view entry) {
+  if (chunk.is_first == has_chunks_) keyspace::ByteReader::refuse("it came out of turn");
+  std::ignore = keyspace::latest_time_in(chunk.deltas.bytes);  // Proves that it can be merged.
+  if (chunk.is_first)
+    intake_.env_.inform(fmt::format("receiving a snapshot from {}", sender_.name));
+  intake_.ledger_.stage(chunk, entry);
+  has_chunks_ = true;
+}
+
+Intake::Result IncomingSnapshot::finish(const SnapshotEnd& end, std::string_view entry) {
+  if (!has_chunks_) keyspace::ByteReader::refuse("it came out of turn");
+  if (!covers(end.history.applied, end.history.forgotten))
+    keyspace::ByteReader::refuse("a history is invalid");
+  require_room_for(intake_.ledger_.applied(), end.history.applied);
+  if (auto refusal = intake_.check_snapshot(sender_, end.history)) return {.refusal = refusal};
+  if (intake_.self_.is_halted()) return {};
+  if (intake_.clock_guard_.must_wait(sender_.writer, end.clock)) return {.must_wait = true};
+  return {.stored = intake_.ledger_.commit(end, entry)};
 }
 
 }  // namespace joinery::replication

@@ -1,35 +1,64 @@
 #pragma once
 
-#include "replication/site.hpp"
+#include "replication/membership/local_member.hpp"
+#include "replication/receiving/clock_guard.hpp"
 
 namespace joinery::replication {
 
-// Taking in another member's data, however it came. Any of these may halt this node.
+/// Checks the data that peers send, however it came, and passes what fits to the ledger. Any of it
+/// may halt this node, or throw `DecodeError`.
+class Intake {
+ public:
+  /// What became of the data. With none of these, it was a repeat.
+  struct Result {
+    std::optional<Position> stored;
+    bool must_wait = false;  ///< Batches before it are missing, or it is stamped in the future.
+    std::optional<Refusal> refusal;
+  };
 
-/// What became of it. With none of these, it was a repeat.
-struct Intake {
-  std::optional<Position> stored;
-  bool is_early = false;  ///< Its turn or its time has not come.
-  std::optional<Refusal> refusal;
+  Intake(Environment& env, Ledger& ledger, LocalMember& self, ClockGuard& clock_guard)
+      : env_(env), ledger_(ledger), self_(self), clock_guard_(clock_guard) {}
+
+  /// `entry` is the batch's bytes.
+  Result take_batch(const Peer& sender, const Batch& batch, std::string_view entry);
+
+  /// Whether this is a good time to ask a peer for a snapshot.
+  [[nodiscard]] bool may_ask_for_snapshot() const;
+
+  /// Whether abandoned snapshots take so much of the journal that a checkpoint should drop them.
+  [[nodiscard]] bool wants_checkpoint() const;
+
+ private:
+  friend class IncomingSnapshot;
+
+  std::optional<Refusal> check_snapshot(const Peer& sender, const History& history);
+
+  Environment& env_;
+  Ledger& ledger_;
+  LocalMember& self_;
+  ClockGuard& clock_guard_;
+  Milliseconds abandoned_at_ = 0;
 };
 
-/// Why nothing may be taken from a member that holds these batches.
-std::optional<Refusal> objection_to(Site& site, const Peer& sender, const VersionVector& vector);
+/// A peer's snapshot, while its chunks are staged in the journal. There is at most one at a time.
+/// Destroying it before `finish` has stored it abandons the chunks.
+class IncomingSnapshot {
+ public:
+  /// The ledger must not be taking a snapshot.
+  IncomingSnapshot(Intake& intake, Peer sender);
+  IncomingSnapshot(const IncomingSnapshot&) = delete;
+  IncomingSnapshot& operator=(const IncomingSnapshot&) = delete;
+  ~IncomingSnapshot();
 
-/// Throws `DecodeError`.
-Intake take_batch(Site& site, const Peer& sender, const Batch& batch, std::string_view entry);
+  void add(const Chunk& chunk, std::string_view entry);
 
-/// Puts it in the journal, and no further. Throws `DecodeError`.
-void stage_chunk(Site& site, const Peer& sender, const Chunk& chunk, std::string_view entry);
+  /// Commits to the chunks, if the snapshot fits. The ledger then loads them.
+  Intake::Result finish(const SnapshotEnd& end, std::string_view entry);
 
-/// Commits to the chunks that have been staged.
-Intake take_snapshot(Site& site, const Peer& sender, const SnapshotEnd& end,
-                     std::string_view entry);
-
-/// Whether data with this stamp is from too far in the future. If so, the writer is noted.
-bool must_wait(Site& site, const ReplicaId& writer, std::uint64_t time);
-
-/// A peer's words, fit for a log or a reply.
-std::string plain(std::string text);
+ private:
+  Intake& intake_;
+  Peer sender_;
+  bool has_chunks_ = false;
+};
 
 }  // namespace joinery::replication

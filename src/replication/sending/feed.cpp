@@ -9,15 +9,16 @@ std::string data_message(std::string_view entry) { return message_bytes(Data{{en
 
 }  // namespace
 
-Feed::Feed(Site& site, const Hello& peer)
-    : site_(site), peer_(peer.name), is_joining_(peer.state.is_joining), held_(peer.applied) {}
+Feed::Feed(Core& core, std::string peer, bool is_joining, VersionVector held)
+    : core_(core), peer_(std::move(peer)), is_joining_(is_joining), held_(std::move(held)) {}
 
-void Feed::acknowledge(const VersionVector& vector) {
-  join(held_, vector);
+void Feed::acknowledge(const VersionVector& held) {
+  join(held_, held);
   if (!held_.empty()) is_joining_ = false;
 }
 
-// What was on its way when the peer stopped wanting a writer may have been dropped.
+// The peer may have dropped what was on its way when it stopped wanting a writer. So a writer that
+// is wanted again is sent from what the peer has acknowledged.
 void Feed::set_unwanted(std::set<ReplicaId> writers) {
   if (unwanted_) {
     for (const ReplicaId& writer : *unwanted_) {
@@ -27,75 +28,106 @@ void Feed::set_unwanted(std::set<ReplicaId> writers) {
   unwanted_ = std::move(writers);
 }
 
+// In any other state it has crossed a `Withdrawal`, which tells the peer to expect nothing.
+void Feed::note_acceptance() {
+  if (state_ == State::offered) state_ = State::accepted;
+}
+
 std::optional<std::string> Feed::next_message() {
-  const auto push = site_.pushes.find(peer_);
-  const bool is_held_back = site_.pauses.hold(peer_) && push == site_.pushes.end();
-  if (stream_ && !is_held_back) return continue_snapshot(*stream_);
-  if (!covers(held_, last_snapshot_)) return std::nullopt;
-
   join(sent_, held_);
-  const auto next =
-      is_held_back || is_joining_ ? std::nullopt : site_.ledger.index().next(sent_, goal());
-  const bool needs_snapshot =
-      !is_held_back && (is_joining_ ? may_admit_newcomer() : next && next->location == nullptr);
-  if (needs_snapshot) return offer_snapshot();
-  if (has_offered_ || is_fetched_) return withdraw();
-  if (!next) return std::nullopt;
-  sent_[next->writer].number = next->number;
-  return data_message(*site_.journal.read(next->location->position));
-}
-
-// What the peer should get on this link.
-VersionVector Feed::goal() const {
-  const auto push = site_.pushes.find(peer_);
-  const bool is_paused = site_.pauses.hold(peer_);
-  VersionVector goal = site_.ledger.durable().durable;
-  for (auto& [writer, head] : goal) {
-    if (!is_paused && wants(writer)) continue;
-    const bool is_pushed = push != site_.pushes.end();
-    head.number = std::min(head.number, is_pushed ? number_in(push->second.batches, writer) : 0);
+  if (state_ == State::delivered && covers(held_, delivered_)) state_ = State::batches;
+  switch (state_) {
+    case State::batches:
+      return send_batch_or_offer();
+    case State::offered:
+    case State::accepted:
+      return follow_up_offer();
+    case State::streaming:
+      return continue_snapshot();
+    case State::delivered:
+      break;
   }
-  return goal;
+  return std::nullopt;
 }
 
-// A member that did not know of the newcomer could forget a deletion that the newcomer writes
-// under.
-bool Feed::may_admit_newcomer() const {
-  return site_.ledger.has_begun() && site_.is_roster_agreed();
+std::optional<std::string> Feed::send_batch_or_offer() {
+  const std::optional<BatchIndex::Next> next = next_batch();
+  if (needs_snapshot(next)) {
+    if (core_.ledger.is_loading()) return std::nullopt;
+    state_ = State::offered;
+    return message_bytes(Offer{core_.env.keyspace().clock().time()});
+  }
+  if (!next) return std::nullopt;
+  invariant(next->location->position < core_.ledger.durable_extent(),
+            "a batch is sent only once it is durable");
+  const Journal::Bytes entry = core_.ledger.try_read(next->location->position);
+  if (entry == nullptr) return std::nullopt;
+  sent_[next->writer].number = next->number;
+  return data_message(*entry);
 }
 
-bool Feed::is_spent() const {
-  if (stream_ || site_.ledger.is_loading()) return false;
-  if (!last_snapshot_.empty()) return true;
-  const auto push = site_.pushes.find(peer_);
-  if (push != site_.pushes.end()) return covers(sent_, push->second.batches);
-  return !is_joining_ && !site_.ledger.index().next(sent_, goal());
+std::optional<std::string> Feed::follow_up_offer() {
+  if (!needs_snapshot(next_batch())) return withdraw();
+  if (state_ == State::offered || core_.ledger.is_loading()) return std::nullopt;
+  core_.env.inform(fmt::format("sending {} a snapshot", peer_));
+  stream_.emplace(core_);
+  state_ = State::streaming;
+  return continue_snapshot();
 }
 
-std::optional<std::string> Feed::offer_snapshot() {
-  if (site_.ledger.is_loading()) return std::nullopt;
-  if (!std::exchange(has_offered_, true))
-    return message_bytes(Offer{site_.keyspace.clock().time()});
-  if (!is_fetched_) return std::nullopt;
-  site_.inform(fmt::format("sending {} a snapshot", peer_));
-  return continue_snapshot(stream_.emplace(site_));
-}
-
-std::optional<std::string> Feed::continue_snapshot(SnapshotStream& stream) {
-  const std::optional<std::string> entry = stream.next_entry();
-  if (stream.has_failed()) return withdraw();
-  if (stream.is_done()) {
-    last_snapshot_ = stream.batches();
-    has_offered_ = is_fetched_ = false;
+std::optional<std::string> Feed::continue_snapshot() {
+  if (is_held_back()) return withdraw();
+  const std::optional<std::string> entry = stream_->next_entry();
+  if (stream_->state() == SnapshotStream::State::overrun) core_.retention.note_overrun(peer_);
+  if (stream_->has_failed()) return withdraw();
+  if (stream_->is_done()) {
+    delivered_ = stream_->hand_over_to(peer_);
     stream_.reset();
+    state_ = State::delivered;
   }
   return entry ? std::optional(data_message(*entry)) : std::nullopt;
 }
 
 std::string Feed::withdraw() {
-  has_offered_ = is_fetched_ = false;
   stream_.reset();
+  state_ = State::batches;
   return message_bytes(Withdrawal());
+}
+
+bool Feed::is_held_back() const {
+  return core_.pause_control.is_paused(peer_) && core_.pause_control.pushed_to(peer_) == nullptr;
+}
+
+// The batches that the peer should get from this feed.
+VersionVector Feed::goal() const {
+  const VersionVector* pushed = core_.pause_control.pushed_to(peer_);
+  const bool is_paused = core_.pause_control.is_paused(peer_);
+  VersionVector goal = core_.ledger.durable().durable;
+  for (auto& [writer, head] : goal) {
+    if (!is_paused && wants(writer)) continue;
+    head.number = std::min(head.number, pushed == nullptr ? 0 : number_in(*pushed, writer));
+  }
+  return goal;
+}
+
+std::optional<BatchIndex::Next> Feed::next_batch() const {
+  if (is_held_back() || is_joining_) return std::nullopt;
+  return core_.ledger.index().next(sent_, goal());
+}
+
+// A newcomer waits until every member has it in its roster. One that did not could forget a
+// deletion while the newcomer still makes writes that the deletion should beat.
+bool Feed::needs_snapshot(const std::optional<BatchIndex::Next>& next) const {
+  if (!is_joining_) return next && next->location == nullptr;
+  return !is_held_back() && core_.ledger.has_begun() && core_.reports.is_roster_agreed();
+}
+
+bool Feed::is_spent() const {
+  if (state_ == State::streaming || core_.ledger.is_loading()) return false;
+  if (state_ == State::delivered) return true;
+  if (const VersionVector* pushed = core_.pause_control.pushed_to(peer_))
+    return covers(sent_, *pushed);
+  return !is_joining_ && !next_batch();
 }
 
 }  // namespace joinery::replication

@@ -1,44 +1,69 @@
 #include "replication/sending/snapshot_stream.hpp"
 
 namespace joinery::replication {
+namespace {
 
-SnapshotStream::SnapshotStream(Site& site)
-    : site_(site),
-      snapshot_(site.keyspace, site.settings.chunk_bytes),
-      snapshots_loaded_(site.ledger.snapshots()) {
-  site.ledger.seal();
-  copied_ = site.ledger.applied();
-  site.streams.insert(&copied_);
+const VersionVector& seal_and_list(Ledger& ledger) {
+  ledger.seal();
+  return ledger.applied();
 }
 
-std::optional<std::string> SnapshotStream::next_entry() {
-  Ledger& ledger = site_.ledger;
-  has_failed_ |= ledger.snapshots() != snapshots_loaded_;
-  if (has_failed_ || is_done_) return std::nullopt;
-  if (!end_) {
-    if (const auto chunk = snapshot_.next_chunk()) return chunk_of(*chunk);
-    ledger.seal();
-    end_ = {site_.keyspace.clock().time(), ledger.history()};
-    extent_ = site_.journal.end();
-  }
-  if (!has_begun_) return chunk_of(keyspace::DeltaWriter().take());
+}  // namespace
 
-  if (const auto next = ledger.index().next(copied_, end_->history.applied)) {
-    has_failed_ = next->location == nullptr;
-    if (has_failed_) return std::nullopt;
-    const auto entry = site_.journal.read(next->location->position);
+SnapshotStream::SnapshotStream(Core& core)
+    : core_(core),
+      cells_(core.env.keyspace(), core.env.settings().chunk_bytes),
+      pin_(core.retention, seal_and_list(core.ledger)),
+      snapshots_taken_(core.ledger.snapshots()) {}
+
+std::optional<std::string> SnapshotStream::next_entry() {
+  if (core_.ledger.snapshots() != snapshots_taken_) state_ = State::superseded;
+  if (state_ == State::scanning) {
+    if (auto chunk = scan()) return chunk;
+  }
+  return state_ == State::replaying ? replay() : std::nullopt;
+}
+
+std::optional<std::string> SnapshotStream::scan() {
+  if (const auto deltas = cells_.next_chunk()) return chunk_of(*deltas);
+  core_.ledger.seal();
+  end_ = {core_.env.keyspace().clock().time(), core_.ledger.history()};
+  extent_ = core_.ledger.journal_end();
+  state_ = State::replaying;
+  if (has_given_chunk_) return std::nullopt;
+  return chunk_of(keyspace::DeltaWriter().take());  // Even an empty snapshot has a first chunk.
+}
+
+std::optional<std::string> SnapshotStream::replay() {
+  Ledger& ledger = core_.ledger;
+  if (const auto next = ledger.index().next(pin_.copied(), end_.history.applied)) {
+    if (next->location == nullptr) {
+      state_ = State::overrun;
+      return std::nullopt;
+    }
+    const Journal::Bytes entry = ledger.try_read(next->location->position);
+    if (entry == nullptr) return std::nullopt;
     const auto batch = std::get<Batch>(read_entry(*entry));
-    raise(copied_, batch.writer, batch.head);
+    invariant(batch.writer == next->writer && batch.head.number == next->number,
+              "the index points at the batch that it names");
+    pin_.note_copied(batch.writer, batch.head);
     return chunk_of(batch.deltas.bytes);
   }
   // The chunks may hold writes that a crash would take back.
   if (ledger.durable_extent() < extent_) return std::nullopt;
-  is_done_ = true;
-  return entry_bytes(*end_);
+  state_ = State::done;
+  return entry_bytes(end_);
 }
 
 std::string SnapshotStream::chunk_of(std::string_view deltas) {
-  return entry_bytes(Chunk{!std::exchange(has_begun_, true), {deltas}});
+  pin_.note_sent(deltas.size());
+  return entry_bytes(Chunk{!std::exchange(has_given_chunk_, true), {deltas}});
+}
+
+VersionVector SnapshotStream::hand_over_to(const std::string& peer) {
+  invariant(is_done(), "only a whole snapshot is handed over");
+  pin_.hand_over_to(peer);
+  return pin_.copied();
 }
 
 }  // namespace joinery::replication

@@ -1,45 +1,53 @@
 #pragma once
 
 #include "keyspace/snapshot.hpp"
-#include "replication/site.hpp"
+#include "replication/core.hpp"
 
 namespace joinery::replication {
 
-/// A copy of this node's state, for a peer or a backup, as journal entries: the snapshot's chunks,
-/// the batches made meanwhile as more chunks, and a `SnapshotEnd`. Together they are of one
-/// instant.
+/// A copy of this node's state, for a peer or a backup, as journal entries. First come the
+/// keyspace's cells in chunks, then the batches made meanwhile as more chunks, and last a
+/// `SnapshotEnd`. Together they are of one instant.
 ///
-/// While it lives, nothing is forgotten, and the journal keeps those batches up to its cap.
+/// While it lives, no tombstone is forgotten.
 class SnapshotStream {
  public:
-  explicit SnapshotStream(Site& site);
-  SnapshotStream(const SnapshotStream&) = delete;
-  SnapshotStream& operator=(const SnapshotStream&) = delete;
-  ~SnapshotStream() { site_.streams.erase(&copied_); }
+  enum class State : std::uint8_t {
+    scanning,    ///< To `replaying`, after the last cell.
+    replaying,   ///< To `done`, once all that it has given is durable; or to `overrun`.
+    done,        ///< It has given the `SnapshotEnd`.
+    overrun,     ///< The journal has dropped a batch that it needs.
+    superseded,  ///< This node has itself taken a snapshot, which may happen in any state.
+  };
+
+  explicit SnapshotStream(Core& core);
 
   /// Nothing while it waits for the disk, once it is done, or if it has failed.
   std::optional<std::string> next_entry();
 
-  [[nodiscard]] bool is_done() const { return is_done_; }
+  [[nodiscard]] State state() const { return state_; }
+  [[nodiscard]] bool is_done() const { return state_ == State::done; }
+  [[nodiscard]] bool has_failed() const { return state_ > State::done; }
 
-  /// The journal has lost a batch that it needs, or this node has itself taken a snapshot.
-  [[nodiscard]] bool has_failed() const { return has_failed_; }
-
-  /// Once it is done, the batches that it holds.
-  [[nodiscard]] const VersionVector& batches() const { return copied_; }
+  /// Once it is done: has the journal keep what follows it for this peer, and returns the batches
+  /// that it includes.
+  VersionVector hand_over_to(const std::string& peer);
 
  private:
+  std::optional<std::string> scan();
+  std::optional<std::string> replay();
   std::string chunk_of(std::string_view deltas);
 
-  Site& site_;
-  keyspace::Snapshot snapshot_;
-  std::uint64_t snapshots_loaded_;
-  VersionVector copied_;
-  std::optional<SnapshotEnd> end_;
-  Position extent_ = 0;  // Of the journal, when the snapshot's chunks ended.
-  bool has_begun_ = false;
-  bool is_done_ = false;
-  bool has_failed_ = false;
+  Core& core_;
+  State state_ = State::scanning;
+  keyspace::Snapshot cells_;
+  Retention::Pin pin_;
+  std::uint64_t snapshots_taken_;
+  bool has_given_chunk_ = false;
+
+  // As of the end of the scan.
+  SnapshotEnd end_;
+  Position extent_ = 0;
 };
 
 }  // namespace joinery::replication

@@ -147,7 +147,7 @@ Fields Info::crdt() {
           field("checkpoint_bytes", node_.checkpoints().checkpoint_bytes()),
           field("syncs", node_.storage().state().syncs),
           field("snapshots_loaded", ledger.snapshots()),
-          field("future_writers", node_.replica().site().too_early.size())};
+          field("future_writers", node_.replica().clock_guard().waiting().size())};
 }
 
 Fields Info::settings() const {

@@ -101,14 +101,15 @@ void add_peers(Families& families, const std::vector<PeerStatus>& peers) {
 }  // namespace
 
 std::string metrics_text(Node& node, const Clients& clients, const Traffic& traffic) {
-  const replication::Site& site = node.replica().site();
+  const replication::Replica& replica = node.replica();
   Families families;
   families.gauge("ready", !unreadiness(node), "1 if /ready says so.");
-  families.gauge("halted", site.is_halted(), "1 if it has stopped replicating, and has to rejoin.");
+  families.gauge("halted", replica.is_halted(),
+                 "1 if it has stopped replicating, and has to rejoin.");
   families.gauge("clients", clients.size(), "Connected clients.");
-  families.gauge("future_writers", site.too_early.size(),
+  families.gauge("future_writers", replica.clock_guard().waiting().size(),
                  "Members whose writes wait, being stamped too far ahead.");
-  families.counter("future_arrivals", site.early_arrivals,
+  families.counter("future_arrivals", replica.clock_guard().waits_begun(),
                    "Times that a member's writes have begun to wait so.");
   families.counter("link_sent_bytes", traffic.sent, "Bytes sent to other members.");
   families.counter("link_received_bytes", traffic.received, "Bytes received from other members.");
@@ -121,7 +122,7 @@ std::string metrics_text(Node& node, const Clients& clients, const Traffic& traf
 
 std::optional<std::string> unreadiness(Node& node) {
   if (!node.replica().is_ready()) return "it is joining, or loading a snapshot";
-  if (node.replica().site().is_halted())
+  if (node.replica().is_halted())
     return "it has stopped replicating: " + node.replica().ledger().member_state().halted_by;
   return node.disk_error();
 }

@@ -1,6 +1,5 @@
 #include "server/nats/nats_session.hpp"
 
-#include "replication/hub/pace.hpp"
 #include "server/log.hpp"
 
 namespace joinery::server {
@@ -29,8 +28,7 @@ NatsSession::NatsSession(NatsClient& client, Node& node, StreamMemory& memory, T
       traffic_(traffic),
       jetstream_(node.options().cluster, node.options().name, node.options().nats.domain),
       inbox_(fmt::format("_INBOX.{:016x}.", node.keyspace().random()())),
-      heartbeat_(
-          std::min(2 * replication::hub::Pace(node.replica().site()).beat, kLongestHeartbeat)) {
+      heartbeat_(std::min(2 * hub_.pace().beat, kLongestHeartbeat)) {
   std::vector<std::string> subjects;
   for (const Lane lane : kStoredLanes)
     subjects.push_back(inbox_ + std::to_string(static_cast<int>(lane)));

@@ -86,6 +86,7 @@ void PeerConnection::resume() {
   const Milliseconds now = node_.steady_time();
   if (is_stranger() && now - began_at_ > kTimeToAnswer)
     close("there was no answer within 5 seconds");
+  if (is_standby_ && link_ == nullptr && node_.replica().has_link_to(dialed_)) close("");
   if (!over_at_ && is_over()) over_at_ = now;
   if (now - over_at_.value_or(now) > kLastWords) close("");
   if (is_closed_ || !is_open_) return;
@@ -119,8 +120,10 @@ void PeerConnection::close(const std::string& cause) {
   connection_->close();
   if (link_ != nullptr) {
     node_.replica().close(*std::exchange(link_, nullptr), cause);
-  } else if (!failure_.empty() || !cause.empty()) {
-    node_.replica().note_problem(dialed_, failure_.empty() ? cause : failure_);
+  } else if (!failure_.empty()) {
+    node_.replica().note_problem(dialed_, failure_);
+  } else if (!cause.empty() && (!dialed_.empty() || !is_open_)) {  // A caller may just hang up.
+    node_.replica().note_problem(dialed_, cause);
   }
 }
 

@@ -22,8 +22,12 @@ class PeerConnection {
   /// Sends what there is room for, and applies the limits on time.
   void resume();
 
+  /// It was dialed to take the place of a silent link, and is given up if that is heard again.
+  void stand_by() { is_standby_ = true; }
+
   [[nodiscard]] const std::string& dialed() const { return dialed_; }
   [[nodiscard]] bool is_stranger() const { return !challenge_.is_passed(); }
+  [[nodiscard]] bool is_silent() const { return link_ != nullptr && link_->is_silent(); }
   [[nodiscard]] bool is_closed() const { return is_closed_; }
 
  private:
@@ -50,6 +54,7 @@ class PeerConnection {
 
   Milliseconds began_at_;
   std::optional<Milliseconds> over_at_;
+  bool is_standby_ = false;
   bool is_open_ = false;
   bool has_unread_ = false;  // It came during a script.
   bool has_finished_ = false;

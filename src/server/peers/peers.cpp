@@ -37,7 +37,7 @@ void Peers::resume() {
                 [](const PeerConnection& connection) { return connection.is_closed(); });
 }
 
-// A flag's address is this node's own way there, and so stands over the member list's.
+// A flag's address is this node's own way there, and so overrides the roster's.
 std::map<std::string, std::string> Peers::addresses() const {
   const replication::Roster& roster = node_.replica().ledger().member_state().roster;
   std::map<std::string, std::string> addresses(node_.options().peers.begin(),
@@ -52,14 +52,21 @@ std::map<std::string, std::string> Peers::addresses() const {
   return addresses;
 }
 
+// A silent link may be dead, so another is dialed beside it.
+bool Peers::is_dialing(const std::string& name) const {
+  return std::ranges::any_of(connections_, [&](const PeerConnection& connection) {
+    return connection.dialed() == name && !connection.is_silent();
+  });
+}
+
 void Peers::dial() {
-  if (node_.storage().failure() || node_.replica().site().is_halted()) return;
+  if (node_.storage().failure() || node_.replica().is_halted()) return;
   for (const auto& [name, text] : addresses()) {
     Backoff& backoff = backoffs_[name];
     const std::optional<Address> address = Address::parse(text);
     if (node_.replica().has_link_to(name)) {
       backoff.reset();
-    } else if (address && std::ranges::count(connections_, name, &PeerConnection::dialed) == 0 &&
+    } else if (address && !is_dialing(name) &&
                backoff.try_now(node_.steady_time(), node_.keyspace().random())) {
       dial(name, *address);
     }
@@ -71,6 +78,7 @@ void Peers::dial(const std::string& name, const Address& address) {
     node_.replica().note_problem(name, *problem);
   } else {
     connections_.emplace_back(loop_.dial(address, tls_), name, node_, traffic, request_turn_);
+    if (node_.replica().has_silent_link_to(name)) connections_.back().stand_by();
   }
 }
 

@@ -21,6 +21,7 @@ class Peers final : public Transport {
 
  private:
   [[nodiscard]] std::map<std::string, std::string> addresses() const;
+  [[nodiscard]] bool is_dialing(const std::string& name) const;
   void accept(Connection connection);
   void dial(const std::string& name, const Address& address);
 

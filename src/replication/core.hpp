@@ -1,0 +1,27 @@
+#pragma once
+
+#include "replication/receiving/intake.hpp"
+#include "replication/sending/pause_control.hpp"
+#include "replication/sending/retention.hpp"
+
+namespace joinery::replication {
+
+/// The parts of a replica that links and the hub both use. Each guards its own state, and depends
+/// only on those above it.
+struct Core {
+  Core(keyspace::Keyspace& keyspace, Journal& journal, Settings settings, RunId run)
+      : env(keyspace, std::move(settings)), ledger(keyspace, journal, env.name(), run) {}
+  Core(const Core&) = delete;
+  Core& operator=(const Core&) = delete;
+
+  Environment env;
+  Ledger ledger;
+  Reports reports{ledger};
+  LocalMember self{env, ledger, reports};
+  ClockGuard clock_guard{env};
+  Intake intake{env, ledger, self, clock_guard};
+  PauseControl pause_control{env, ledger, reports};
+  Retention retention{env, ledger, reports};
+};
+
+}  // namespace joinery::replication

@@ -1,0 +1,61 @@
+#pragma once
+
+#include "keyspace/keyspace.hpp"
+#include "replication/settings.hpp"
+
+namespace joinery::replication {
+
+/// A line for the log.
+struct Notice {
+  bool is_warning;
+  std::string text;
+};
+
+/// Shortens text that a peer has sent, and replaces its control characters, for a log or a reply.
+inline std::string printable(std::string text) {
+  text.resize(std::min<std::size_t>(text.size(), 500));
+  for (char& c : text) c = c < ' ' || c > '~' ? '?' : c;
+  return text;
+}
+
+/// What a replica is given by the program around it: settings, a keyspace, the time and a log.
+class Environment {
+ public:
+  Environment(keyspace::Keyspace& keyspace, Settings settings)
+      : keyspace_(keyspace), settings_(std::move(settings)) {}
+
+  [[nodiscard]] const Settings& settings() const { return settings_; }
+  [[nodiscard]] const std::string& name() const { return settings_.name; }
+  [[nodiscard]] keyspace::Keyspace& keyspace() const { return keyspace_; }
+  [[nodiscard]] bool has_logical_clock() const {
+    return keyspace_.clock_mode() == keyspace::ClockMode::logical;
+  }
+
+  void set_time(Milliseconds now) {
+    listening_time_ += std::clamp<Milliseconds>(now - now_, 0, kLongestTurn);
+    now_ = now;
+  }
+
+  /// By a steady clock.
+  [[nodiscard]] Milliseconds now() const { return now_; }
+  [[nodiscard]] Milliseconds wall_time() const { return keyspace_.now(); }
+
+  /// Runs like `now`, but stands still during a long turn. A peer's silence is measured by it: a
+  /// node that has spent ten seconds on one command has not been listening.
+  [[nodiscard]] Milliseconds listening_time() const { return listening_time_; }
+
+  void inform(std::string text) { notices_.push_back({false, std::move(text)}); }
+  void warn(std::string text) { notices_.push_back({true, std::move(text)}); }
+  std::vector<Notice> take_notices() { return std::exchange(notices_, {}); }
+
+ private:
+  static constexpr Milliseconds kLongestTurn = 500;
+
+  keyspace::Keyspace& keyspace_;
+  Settings settings_;
+  Milliseconds now_ = 0;
+  Milliseconds listening_time_ = 0;
+  std::vector<Notice> notices_;
+};
+
+}  // namespace joinery::replication

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "keyspace/cell.hpp"
+
+#include <string>
+#include <vector>
+
+namespace joinery::replication {
+
+using keyspace::Milliseconds;
+
+struct Settings {
+  std::string name;
+  std::string cluster = "joinery";
+  std::vector<std::string> peers;  ///< Each becomes a member, unless it has been one before.
+  bool joins = false;              ///< An empty node is a newcomer, and not a founder.
+  bool is_paused = false;
+  bool has_hub = false;  ///< It replicates through a hub, and not over links.
+  std::uint64_t max_journal = std::uint64_t{1} << 30U;  ///< Bytes kept for peers that are away.
+  Milliseconds max_clock_skew = 60'000;
+  std::size_t chunk_bytes = 65'536;
+};
+
+}  // namespace joinery::replication
