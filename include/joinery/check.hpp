@@ -43,7 +43,7 @@ struct Verdict {
   std::uint64_t states = 0;
   bool exhaustive = false;  ///< No limit cut the search short.
 
-  bool passed = false;  ///< `ok`, having tried an update and reached the depth asked for.
+  bool passed = false;  ///< `ok`, and not stopped before it had tried enough.
   std::string report;   ///< For a person: the history and a regression test, or what was covered.
 
   explicit operator bool() const { return passed; }
@@ -64,8 +64,8 @@ struct Verdict {
 ///
 ///     EXPECT_TRUE(joinery::check<MySet>({.like = "or-set", .depth = 6, .runs = 1000}));
 ///
-/// Throws `std::invalid_argument` for options that make no sense, and for a `T` whose failures do
-/// not repeat.
+/// Throws `std::invalid_argument` for options that make no sense, for a `T` whose failures do not
+/// repeat, and for one that converges only because no update changes what it reads.
 template <Checkable T>
 [[nodiscard]] Verdict check(const CheckOptions& options) {
   return detail::check(detail::CandidateOf<T>::kind(), options);

@@ -1,9 +1,9 @@
 #pragma once
 
+#include <joinery/detail/nan.hpp>
 #include <joinery/lww_register.hpp>
 
 #include <cstddef>
-#include <map>
 #include <optional>
 #include <utility>
 #include <vector>
@@ -12,6 +12,8 @@ namespace joinery {
 
 /// A last-writer-wins register per key. Of concurrent puts and removes of one key, the one with the
 /// larger stamp wins. Each removed key is kept for good, as a tombstone.
+///
+/// An update throws `std::invalid_argument` for a key that is NaN.
 template <Ordered Key, std::copyable T>
 class LwwMap {
  public:
@@ -52,7 +54,11 @@ class LwwMap {
     return changed;
   }
 
-  friend bool operator==(const LwwMap&, const LwwMap&) = default;
+  friend bool operator==(const LwwMap& a, const LwwMap& b)
+    requires std::equality_comparable<T>
+  {
+    return detail::same_entries(a.registers_, b.registers_);
+  }
 
  private:
   friend detail::Format<LwwMap>;
@@ -60,6 +66,7 @@ class LwwMap {
 
   // Writes to a copy, so that a clock that overflows leaves no empty register behind.
   LwwMap write(LamportClock& clock, const Key& key, auto change) {
+    detail::refuse_nan(key, "a key");
     const auto found = registers_.find(key);
     Register entry = found == registers_.end() ? Register() : found->second;
     change(entry);
@@ -77,7 +84,7 @@ class LwwMap {
     return changed;
   }
 
-  std::map<Key, Register> registers_;
+  detail::KeyMap<Key, Register> registers_;
   std::size_t size_ = 0;  // The registers that hold a value.
 };
 

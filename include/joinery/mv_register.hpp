@@ -34,8 +34,10 @@ class MvRegister : public detail::Dotted<MvRegister<T>, detail::DotStore<T>, Pla
     return values;
   }
 
-  /// Replaces every value that this replica has seen, and returns the delta.
+  /// Replaces every value that this replica has seen, and returns the delta. Throws
+  /// `std::invalid_argument` for NaN.
   auto set(const ReplicaId& self, T value) {
+    detail::refuse_nan(value, "a value");
     return this->write(this->store().dots(), self, std::move(value));
   }
 

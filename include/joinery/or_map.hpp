@@ -17,9 +17,13 @@ class Under {
   Under(Parent parent, Key key) : parent_(std::move(parent)), key_(std::move(key)) {}
 
   [[nodiscard]] const auto& store() const { return parent_.store().at(key_); }
-  auto erase(const Dots& retired) { return parent_.erase(retired); }
+  auto erase(const Dots& retired) {
+    refuse_nan(key_, "a key");
+    return parent_.erase(retired);
+  }
   template <class Value>
   auto write(const Dots& retired, const ReplicaId& self, const Value& value) {
+    refuse_nan(key_, "a key");
     return parent_.write(retired, self, Keyed<Key, Value>{key_, value});
   }
 
@@ -32,7 +36,7 @@ class Under {
 
 /// A map of dotted types, in which a write beats a concurrent remove of its key: the remove undoes
 /// only what it has seen under that key. A key is there while its value holds something, and leaves
-/// nothing behind.
+/// nothing behind. An update throws `std::invalid_argument` for a key that is NaN.
 ///
 ///     OrMap<std::string, OrSet<std::string>> tags;
 ///     auto delta = tags["photo"].add("a", "sunset");
@@ -66,7 +70,10 @@ class OrMap : public detail::Dotted<OrMap<Key, Value>, detail::MapStore<Key, typ
   [[nodiscard]] auto operator[](Key key) const { return handle(this->place(), std::move(key)); }
 
   /// Returns the delta, which is empty if this replica does not hold the key.
-  auto remove(const Key& key) { return this->erase(this->store().at(key).dots()); }
+  auto remove(const Key& key) {
+    detail::refuse_nan(key, "a key");
+    return this->erase(this->store().at(key).dots());
+  }
 
   /// Removes every key that this replica holds, and returns the delta.
   auto clear() { return this->erase(this->store().dots()); }

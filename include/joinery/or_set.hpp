@@ -9,7 +9,8 @@
 namespace joinery {
 
 /// A set in which an add beats a concurrent remove: a remove undoes only the adds that it has seen.
-/// A removed element leaves nothing behind, and can be added again.
+/// A removed element leaves nothing behind, and can be added again. An update throws
+/// `std::invalid_argument` for NaN.
 ///
 /// A dotted type: it also has `merge`, `summary` and `missing`, and can be a value of an `OrMap`.
 template <Hashable T, class Place = detail::Whole>
@@ -34,12 +35,16 @@ class OrSet : public detail::Dotted<OrSet<T>, detail::SetStore<T>, Place> {
 
   /// Returns the delta.
   auto add(const ReplicaId& self, T element) {
+    detail::refuse_nan(element, "an element");
     const detail::Dots earlier = this->store().dots_of(element);
     return this->write(earlier, self, std::move(element));
   }
 
   /// Returns the delta, which is empty if this replica does not hold the element.
-  auto remove(const T& element) { return this->erase(this->store().dots_of(element)); }
+  auto remove(const T& element) {
+    detail::refuse_nan(element, "an element");
+    return this->erase(this->store().dots_of(element));
+  }
 
   /// Removes every element that this replica holds, and returns the delta.
   auto clear() { return this->erase(this->store().dots()); }

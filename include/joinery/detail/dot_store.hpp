@@ -1,6 +1,7 @@
 #pragma once
 
 #include <joinery/detail/causal_context.hpp>
+#include <joinery/detail/nan.hpp>
 
 #include <boost/container/small_vector.hpp>
 
@@ -122,7 +123,8 @@ class DotStore {
   friend bool operator==(const DotStore& a, const DotStore& b) {
     return a.size() == b.size() && std::ranges::all_of(a.rows_, [&](const Row& row) {
              const Row* twin = b.find(row.dot);
-             return twin != nullptr && twin->value == row.value;
+             return twin != nullptr &&
+                    (twin->value == row.value || (holds_nan(twin->value) && holds_nan(row.value)));
            });
   }
 

@@ -44,7 +44,12 @@ class ElementIterator {
  private:
   void skip_repeats() {
     if (store_->distinct() == store_->size()) return;
-    while (row_ < store_->size() && store_->find_value(**this) != &store_->rows()[row_]) ++row_;
+    while (row_ < store_->size() && is_repeat()) ++row_;
+  }
+
+  [[nodiscard]] bool is_repeat() const {
+    const auto* first = store_->find_value(**this);  // Null for NaN.
+    return first != nullptr && first != &store_->rows()[row_];
   }
 
   const SetStore<T>* store_ = nullptr;

@@ -14,7 +14,6 @@
 #include <algorithm>
 #include <map>
 #include <string>
-#include <unordered_set>
 #include <vector>
 
 namespace joinery::detail {
@@ -45,14 +44,14 @@ State read_state(std::string_view message) {
 
 /// A map's entries in the order of their encoded keys, which every language can reproduce.
 template <class Key, class T>
-std::map<std::string, const T*> by_encoded_key(const std::map<Key, T>& entries) {
+std::map<std::string, const T*> by_encoded_key(const KeyMap<Key, T>& entries) {
   std::map<std::string, const T*> sorted;
   for (const auto& [key, value] : entries) sorted.emplace(Codec<Key>::encode(key), &value);
   return sorted;
 }
 
 template <class T>
-void write_elements(Writer& writer, Field field, const std::unordered_set<T>& elements) {
+void write_elements(Writer& writer, Field field, const ElementSet<T>& elements) {
   std::vector<std::string> sorted;
   sorted.reserve(elements.size());
   for (const T& element : elements) sorted.push_back(Codec<T>::encode(element));
@@ -61,10 +60,15 @@ void write_elements(Writer& writer, Field field, const std::unordered_set<T>& el
 }
 
 template <class T>
-std::unordered_set<T> read_elements(Reader& reader, Field field) {
-  std::unordered_set<T> elements;
+ElementSet<T> read_elements(Reader& reader, Field field) {
+  ElementSet<T> elements;
   while (const auto bytes = reader.optional_bytes(field)) {
-    require(elements.insert(Codec<T>::decode(*bytes)).second, "an element is repeated");
+    T element = Codec<T>::decode(*bytes);
+    if (holds_nan(element)) {
+      elements.insert_nan(*bytes, element);  // Version 1 lets these repeat.
+    } else {
+      require(elements.insert(std::move(element)), "an element is repeated");
+    }
   }
   return elements;
 }

@@ -1,9 +1,9 @@
 #pragma once
 
 #include <joinery/detail/dot_store.hpp>
+#include <joinery/detail/nan.hpp>
 
 #include <cstddef>
-#include <map>
 #include <utility>
 
 namespace joinery::detail {
@@ -19,7 +19,7 @@ struct Keyed {
 template <class Key, class Inner>
 class MapStore {
  public:
-  using Entries = std::map<Key, Inner>;
+  using Entries = KeyMap<Key, Inner>;
 
   MapStore() = default;
   explicit MapStore(Entries entries) : entries_(std::move(entries)) {
@@ -75,7 +75,9 @@ class MapStore {
     return true;
   }
 
-  friend bool operator==(const MapStore& a, const MapStore& b) { return a.entries_ == b.entries_; }
+  friend bool operator==(const MapStore& a, const MapStore& b) {
+    return same_entries(a.entries_, b.entries_);
+  }
 
  private:
   Entries entries_;
