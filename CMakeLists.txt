@@ -3,7 +3,7 @@ project(Joinery VERSION 0.1.0 LANGUAGES CXX
         DESCRIPTION "Replicated data that converges, and proof that it does")
 
 # Inside another project, only the libraries are offered.
-option(JOINERY_CHECK "Offer joinery::check, which needs fmt and nlohmann-json" ON)
+option(JOINERY_CHECK "Offer joinery::check, if fmt and nlohmann-json are found" ON)
 option(JOINERY_PROGRAM "Build the joinery program" ${PROJECT_IS_TOP_LEVEL})
 option(JOINERY_INSTALL "Install what is built" ${PROJECT_IS_TOP_LEVEL})
 option(JOINERY_TESTS "Build the tests" OFF)

@@ -20,8 +20,11 @@ endif()
 add_executable(cart cart.cpp)
 target_link_libraries(cart PRIVATE joinery::crdt)
 
-find_package(GTest)
-if(GTest_FOUND)
+# Only this test needs more than Boost and protozero.
+find_package(GTest QUIET)
+find_package(fmt QUIET)
+find_package(nlohmann_json QUIET)
+if(GTest_FOUND AND fmt_FOUND AND nlohmann_json_FOUND AND TARGET joinery::check)
   add_executable(high_score_test high_score_test.cpp)
   target_link_libraries(high_score_test PRIVATE joinery::check GTest::gtest_main)
 endif()

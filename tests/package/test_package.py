@@ -17,9 +17,19 @@ def prefix(tmp_path_factory):
     return folder
 
 
-def build(source, folder, option, *targets):
-    execute("cmake", "-S", source, "-B", folder, "-G", "Ninja", option)
-    execute("cmake", "--build", folder, *targets)
+WITHOUT_THE_CHECKERS_LIBRARIES = ["-DCMAKE_DISABLE_FIND_PACKAGE_fmt=ON",
+                                  "-DCMAKE_DISABLE_FIND_PACKAGE_nlohmann_json=ON"]
+
+
+def configure(source, folder, *options):
+    """Returns the targets."""
+    execute("cmake", "-S", source, "-B", folder, "-G", "Ninja", *options)
+    return execute("ninja", "-C", folder, "-t", "targets", "all").stdout
+
+
+def build(source, folder, *options):
+    configure(source, folder, *options)
+    execute("cmake", "--build", folder)
     return folder
 
 
@@ -51,7 +61,7 @@ def test_two_carts_edited_offline_agree_after_a_sync(examples, tmp_path):
     assert int(shell("cart laptop summary | cart phone missing | wc -c")) < 20
 
 
-def test_fetching_from_git_builds_neither_the_tests_nor_the_program(tmp_path):
+def test_fetching_the_library_from_git_needs_neither_fmt_nor_json(tmp_path):
     origin = tmp_path / "origin"
     shutil.copytree(ROOT, origin, symlinks=True,
                     ignore=shutil.ignore_patterns(".*", "build*", "node_modules"))
@@ -59,11 +69,28 @@ def test_fetching_from_git_builds_neither_the_tests_nor_the_program(tmp_path):
         execute("git", "-c", "user.name=test", "-c", "user.email=test@example.invalid", *command,
                 cwd=origin)
     folder = build("examples/cpp", tmp_path / "build", f"-DJOINERY_GIT_URL={origin.as_uri()}",
-                   "--target", "cart")
+                   *WITHOUT_THE_CHECKERS_LIBRARIES)
     execute(folder / "cart", "phone", "set", "apples", "3", cwd=tmp_path)
-    targets = execute("ninja", "-C", folder, "-t", "targets", "all").stdout
-    assert "joinery_check" in targets
+    headers = execute("ninja", "-C", folder, "-t", "deps").stdout
+    assert "protozero/" in headers and not re.search("/(fmt|nlohmann)/", headers)
+
+
+def test_a_subdirectory_offers_the_checker_if_it_can_and_never_the_tests_or_the_program(tmp_path):
+    (tmp_path / "CMakeLists.txt").write_text("\n".join([
+        "cmake_minimum_required(VERSION 3.25)", "project(Parent CXX)",
+        f'add_subdirectory("{ROOT}" joinery)', f'add_subdirectory("{ROOT}/examples/cpp" app)']))
+    targets = configure(tmp_path, tmp_path / "build")
+    assert "joinery_check" in targets and "high_score_test" in targets
     assert not re.search(r"joinery_(cli|cases|report)|_tests|^joinery:", targets, re.MULTILINE)
+    targets = configure(tmp_path, tmp_path / "build", *WITHOUT_THE_CHECKERS_LIBRARIES)
+    assert "cart" in targets and "joinery_check" not in targets
+
+
+def test_the_installed_library_needs_neither_fmt_nor_json(prefix, tmp_path):
+    configure("examples/cpp", tmp_path, f"-DCMAKE_PREFIX_PATH={prefix}",
+              *WITHOUT_THE_CHECKERS_LIBRARIES)
+    commands = execute("ninja", "-C", tmp_path, "-t", "commands", "cart").stdout
+    assert "libjoinery_crdt.a" in commands and not re.search("libfmt|-lfmt|nlohmann", commands)
 
 
 def test_every_cpp_example_in_the_docs_compiles_and_runs(prefix, tmp_path):
