@@ -16,12 +16,16 @@ Or run this file on one that defines `solve(events, replicas)`, which returns th
 What the subject prints goes to stderr.
 """
 
+import inspect
 import json
 import os
 import runpy
 import sys
+import sysconfig
 import traceback
 from copy import deepcopy
+from functools import cache
+from types import CoroutineType
 from typing import Any, Callable, Optional
 
 Json = Any
@@ -36,6 +40,42 @@ class _SetupError(Exception):
     """A mistake in the adapter, rather than a fault in the subject."""
 
 
+class _Function:
+    """One of the adapter's functions. It is awaited if it is async, and its mistakes are named."""
+
+    def __init__(self, usage: str, function: Any) -> None:
+        self.usage = usage
+        self.name = usage.partition("(")[0]
+        self.function = function
+        code = getattr(inspect.unwrap(function), "__code__", None)
+        self.place = (_place(code.co_filename, code.co_firstlineno) if code
+                      else _users_line(traceback.extract_stack()))
+
+    def call(self, *arguments: Any) -> Any:
+        try:
+            result = self.function(*arguments)
+        except TypeError as error:
+            self._check_call(arguments, error)
+            raise
+        return _event_loop().run_until_complete(result) if type(result) is CoroutineType else result
+
+    def mistake(self, what: str) -> _SetupError:
+        return _SetupError(f"`{self.name}` {what}{self.place}")
+
+    def _check_call(self, arguments: tuple[Any, ...], error: TypeError) -> None:
+        """Raises if the error is in the call itself, rather than in what the function did."""
+        if self.function is None:
+            raise _SetupError(f"this history needs `{self.name}`, which serve() was not given")
+        if not callable(self.function):
+            raise self.mistake("must be a function")
+        if "argument" not in str(error):
+            return
+        try:
+            inspect.signature(self.function).bind(*arguments)
+        except (TypeError, ValueError):  # Or it is a built-in, which may have no signature.
+            raise self.mistake(f"has the wrong parameters for {self.usage}: {error}") from error
+
+
 def serve(
     *,
     create: Callable[[str], Replica],
@@ -48,7 +88,7 @@ def serve(
     report: Optional[Callable[[Replica], dict[str, Json]]] = None,
     copy: Optional[Callable[[Replica], Replica]] = None,
 ) -> None:
-    """Answers requests until stdin ends. Replicas are changed in place.
+    """Answers requests until stdin ends. Replicas are changed in place. Any function may be async.
 
     create(name)                     a new replica
     update(replica, name, *args)     makes an update; returns its delta, if there is a `deliver`
@@ -60,43 +100,49 @@ def serve(
     report(replica)                  what its type also reports, such as {"clocks": 3}
     copy(replica)                    what it merges in a sync with itself; by default a deep copy
     """
-
-    def needed(function: Optional[Callable[..., Any]], name: str) -> Callable[..., Any]:
-        if function is None:
-            raise _SetupError(f"this history needs `{name}`, which serve() was not given")
-        return function
+    create_fn = _Function("create(name)", create)
+    update_fn = _Function("update(replica, name, *args)", update)
+    read_fn = _Function("read(replica)", read)
+    merge_fn = _Function("merge(replica, other)", merge)
+    deliver_fn = _Function("deliver(replica, delta)", deliver)
+    restart_fn = _Function("restart(replica)", restart)
+    state_fn = _Function("state(replica)", state)
+    report_fn = _Function("report(replica)", report)
+    copy_fn = _Function("copy(replica)", copy or _copy_if_possible)
 
     def solve(events: list[Json], names: list[str]) -> Json:
-        replicas = {name: create(name) for name in names}
+        replicas = {name: create_fn.call(name) for name in names}
         deltas: dict[int, Any] = {}
         for index, (kind, *rest) in enumerate(events):
             if kind in ("sync", "send"):
                 source, target = replicas[rest[0]], replicas[rest[1]]
                 if source is target:
-                    source = (copy or _copy_if_possible)(source)
-                needed(merge, "merge")(target, source)
+                    source = _replica_from(copy_fn, source)
+                merge_fn.call(target, source)
             elif kind == "deliver":
-                needed(deliver, "deliver")(replicas[rest[1]], deltas[rest[0]])
+                deliver_fn.call(replicas[rest[1]], deltas[rest[0]])
             elif kind == "restart":
-                replicas[rest[0]] = needed(restart, "restart")(replicas[rest[0]])
+                replicas[rest[0]] = _replica_from(restart_fn, replicas[rest[0]])
             else:
-                deltas[index] = update(replicas[rest[0]], kind, *rest[1:])
-        answer = {"values": [read(replica) for replica in replicas.values()]}
+                deltas[index] = update_fn.call(replicas[rest[0]], kind, *rest[1:])
+        answer = {"values": [read_fn.call(replica) for replica in replicas.values()]}
         if state is not None:
-            answer["states"] = [state(replica) for replica in replicas.values()]
+            answer["states"] = [state_fn.call(replica) for replica in replicas.values()]
         if report is not None:
-            answer.update(_by_key([report(replica) for replica in replicas.values()]))
+            answer.update(_reports_by_key(report_fn, list(replicas.values())))
         return answer
 
-    _answer_requests(solve, lambda key: {"values": "read", "states": "state"}.get(key, "report"))
+    sources = {"values": read_fn, "states": state_fn}
+    _answer_requests(solve, lambda key: sources.get(key, report_fn))
 
 
 def serve_solver(solve: Callable[[list[Json], list[str]], Json]) -> None:
     """Answers requests with `solve(events, replicas)`: a list of values, or a whole answer."""
-    _answer_requests(solve, lambda key: "solve")
+    solve_fn = _Function("solve(events, replicas)", solve)
+    _answer_requests(solve_fn.call, lambda key: solve_fn)
 
 
-def _answer_requests(solve: Callable[..., Json], source_of: Callable[[str], str]) -> None:
+def _answer_requests(solve: Callable[..., Json], source_of: Callable[[str], _Function]) -> None:
     for line in sys.stdin.buffer:
         request = json.loads(line)
         try:
@@ -107,11 +153,36 @@ def _answer_requests(solve: Callable[..., Json], source_of: Callable[[str], str]
         except _SetupError as cause:
             answer = _encode({"setup": str(cause)})
         except Exception as error:
-            where = traceback.extract_tb(error.__traceback__)[-1]
-            place = f"{os.path.basename(where.filename)}:{where.lineno}"
-            answer = _encode({"error": f"{type(error).__name__}: {error} ({place})"})
+            stack = traceback.extract_stack() + traceback.extract_tb(error.__traceback__)
+            answer = _encode({"error": f"{type(error).__name__}: {error}{_users_line(stack)}"})
         _answers.write(answer + "\n")
         _answers.flush()
+
+
+def _place(path: str, line: Optional[int]) -> str:
+    return f" ({os.path.basename(path)}:{line})"
+
+
+def _users_line(stack: list[traceback.FrameSummary]) -> str:
+    """The innermost place outside this file, Python's own library and installed packages."""
+    libraries = ("<frozen", sysconfig.get_path("stdlib") + os.sep)
+    outside = [frame for frame in reversed(stack) if frame.filename != __file__]
+    own = [frame for frame in outside if not frame.filename.startswith(libraries)
+           and f"-packages{os.sep}" not in frame.filename]
+    return next((_place(frame.filename, frame.lineno) for frame in own + outside), "")
+
+
+@cache
+def _event_loop() -> Any:
+    import asyncio  # Slow to import, and seldom needed.
+    return asyncio.new_event_loop()
+
+
+def _replica_from(source: _Function, replica: Replica) -> Replica:
+    result = source.call(replica)
+    if result is None and replica is not None:
+        raise source.mistake("must return a replica")
+    return result
 
 
 def _copy_if_possible(replica: Replica) -> Replica:
@@ -122,13 +193,14 @@ def _copy_if_possible(replica: Replica) -> Replica:
         return replica
 
 
-def _by_key(reports: list[Json]) -> dict[str, list[Json]]:
+def _reports_by_key(report_fn: _Function, replicas: list[Replica]) -> dict[str, list[Json]]:
+    reports = [report_fn.call(replica) for replica in replicas]
     if not all(isinstance(report, dict) for report in reports):
-        raise _SetupError('`report` must return a dict, such as {"clocks": 3}')
+        raise report_fn.mistake('must return a dict, such as {"clocks": 3}')
     return {key: [each.get(key) for each in reports] for report in reports for key in report}
 
 
-def _line(answer: dict[str, Json], source_of: Callable[[str], str]) -> str:
+def _line(answer: dict[str, Json], source_of: Callable[[str], _Function]) -> str:
     members = []
     for key, value in answer.items():
         try:
@@ -136,7 +208,7 @@ def _line(answer: dict[str, Json], source_of: Callable[[str], str]) -> str:
         except (TypeError, ValueError) as cause:
             if key == "values" and isinstance(cause, ValueError):
                 raise  # To read as NaN is the subject's own fault.
-            raise _SetupError(f"`{source_of(key)}` must return JSON: {cause}") from cause
+            raise source_of(key).mistake(f"must return JSON: {cause}") from cause
     return "{" + ",".join(members) + "}"
 
 

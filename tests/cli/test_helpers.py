@@ -12,6 +12,11 @@ from joinery_adapter import serve
 print("stays off stdout")
 class Box:
     def __init__(self): self.items = []
+def later(function):
+    async def call(*arguments):
+        await __import__("asyncio").sleep(0)
+        return function(*arguments)
+    return call
 set_functions = dict(create=lambda name: set(), update=lambda state, name, item: state.add(item),
                      merge=lambda state, other: state.update(other), read=lambda state: state)
 serve(**set_functions | dict(CHANGES))
@@ -21,6 +26,7 @@ import { serve } from "./joinery_adapter.mjs";
 console.log("stays off stdout");
 class Box { items = []; }
 class Secret { #items = []; get items() { return this.#items; } }
+const later = (f) => async (...args) => { await new Promise(setImmediate); return f(...args); };
 serve({ create: () => new Set(), update: (set, name, item) => set.add(item),
         merge: (set, other) => other.forEach((item) => set.add(item)), read: (set) => set,
         CHANGES });
@@ -106,3 +112,69 @@ def test_to_read_as_nan_is_the_subjects_fault(language, changes, tmp_path):
     output = joinery("check", "--json", "--replay", "-", *adapter(tmp_path, language, changes),
                      stdin=scenario("g-set", [["add", "a", 1]]), status=1).stdout
     assert json.loads(output)["property"] == "error"
+
+
+ASYNC = {
+    "python": "**{name: later(function) for name, function in set_functions.items()}, "
+              "state=later(sorted), restart=later(set), copy=later(set)",
+    "node": "create: later(() => new Set()), update: later((set, name, item) => set.add(item)), "
+            "merge: later((set, other) => other.forEach((item) => set.add(item))), "
+            "read: later((set) => set), state: later((set) => set), "
+            "restart: later((set) => new Set(set))",
+}
+
+
+@in_both(ASYNC["python"], ASYNC["node"])
+def test_async_functions_are_awaited(language, changes, tmp_path):
+    arguments = adapter(tmp_path, language, changes)
+    output = joinery("check", "--like", "g-set", *arguments, "--restarts", "--depth", 3,
+                     "--jobs", 1).stdout
+    assert "PASS" in output and "distinct states" in output
+
+
+@in_both("read=lambda state: None", "read: (set) => { set.size; }")
+def test_a_read_that_returns_nothing_does_not_pass(language, changes, tmp_path):
+    assert "no update changed any value" in refusal(
+        "check", "--ops", '[["add", 1]]', *adapter(tmp_path, language, changes), "--depth", 1)
+
+
+def place_of(text, folder):
+    """How an error names the line of the subject's file that has the text."""
+    [path] = folder.glob("subject.*")
+    number = next(number for number, line in enumerate(path.read_text().splitlines(), 1)
+                  if text in line)
+    return f"({path.name}:{number})"
+
+
+@pytest.mark.parametrize("language, changes, cause", [
+    ("python", "update=lambda state, item: state.add(item)", "`update` has the wrong parameters"),
+    ("python", "update=set.add", "`update` has the wrong parameters"),
+    ("python", "create=Box", "`create` has the wrong parameters"),
+    ("python", "read=[]", "`read` must be a function"),
+    ("python", "restart=lambda state: None", "`restart` must return a replica"),
+    ("node", "read: []", "`read` must be a function"),
+    ("node", "restart() {}", "`restart` must return a replica"),
+    ("node", "read: async (set) => [later(() => set)()]", "is not awaited"),
+], ids=range(8))
+def test_a_function_of_the_wrong_form_is_bad_usage_at_the_users_line(
+        language, changes, cause, tmp_path):
+    flags = ["--restarts"] if "restart" in changes else []
+    message = refusal("check", "--like", "g-set", *adapter(tmp_path, language, changes), *flags,
+                      "--depth", 1, "--jobs", 1)
+    line = {"python": "serve(**", "node": "serve({"}[language]
+    assert cause in message and place_of(line, tmp_path) in message
+
+
+@pytest.mark.parametrize("language, changes, line", [
+    ("python", "merge=\nlambda state, other: __import__('json').loads('here')", "'here'"),
+    ("python", "merge=\nlambda state, other: len('here', 'argument')", "'here'"),
+    ("python", "merge=\nlater(lambda state, other: int('here'))", "'here'"),
+    ("python", "read=lambda state: float('nan') if state else []", "serve(**"),
+    ("node", "merge: () => JSON.parse('here')", "'here'"),
+    ("node", "merge: later(() => null.here)", "null.here"),
+    ("node", "merge() { throw 'no stack'; }", "serve({"),
+], ids=range(7))
+def test_an_error_gives_the_users_file_and_line(language, changes, line, tmp_path):
+    found = verdict("--like", "g-set", *adapter(tmp_path, language, changes), "--depth", 1,
+                    "--jobs", 1, status=1)
+    assert found["property"] == "error" and found["message"].endswith(place_of(line, tmp_path))
