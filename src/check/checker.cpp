@@ -3,6 +3,7 @@
 #include "check/interrupt.hpp"
 #include "check/message.hpp"
 #include "check/misuse.hpp"
+#include "check/search/constancy.hpp"
 #include "check/search/enumeration.hpp"
 #include "check/search/independence.hpp"
 #include "check/search/random_histories.hpp"
@@ -11,57 +12,67 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <limits>
 
 namespace joinery::checker {
 namespace {
 
-Deadline seconds_from_now(double seconds) {
-  return Clock::now() +
-         std::chrono::duration_cast<Clock::duration>(std::chrono::duration<double>(seconds));
-}
-
-// The end of an equal share of the time that is left.
-Deadline share_of(Deadline deadline, std::size_t shares) {
-  if (deadline == Deadline::max()) return deadline;
-  return Clock::now() + (deadline - Clock::now()) / static_cast<int>(shares);
-}
+constexpr std::string_view kValuesVary =
+    "\nThe values differ from one replay to the next. A wall clock or random numbers are the "
+    "likely cause.";
+constexpr std::string_view kNothingChanged =
+    "\nNo event changed any value. An update must change its replica in place, not return a new "
+    "one.";
 
 // The check of one delivery mode.
 class ModeCheck {
   using Quality = Counterexample::Quality;
 
  public:
-  ModeCheck(const Plan& plan, Search search)
-      : plan_(plan), options_(plan.options), search_(search) {
+  ModeCheck(const Plan& plan, Search search, const Answer& initial)
+      : plan_(plan), options_(plan.options), search_(search), initial_(initial) {
     search_.progress.restart();
+    search_.progress.initial_values = initial.values;
   }
 
   std::optional<Counterexample> run(Coverage& coverage) {
     std::optional<Counterexample> found;
+    Progress& progress = search_.progress;
     Limit* running = &coverage.exhaustive_limit;
     try {
-      found = plan_.replay ? replay(*plan_.replay) : search_exhaustively(coverage);
+      found = plan_.replay ? replay(*plan_.replay, coverage) : search_exhaustively(coverage);
       running = &coverage.random_limit;
-      if (!found && !plan_.replay && options_.runs != 0) found = search_at_random(coverage);
+      if (!found && !plan_.replay) {
+        progress.drop_unfinished_depth();
+        if (options_.runs != 0) found = search_at_random(coverage);
+        if (!found) refuse_an_empty_pass();
+      }
     } catch (const Interrupted&) {
       *running = Limit::interrupt;
+      if (coverage.exhaustive_limit == Limit::interrupt) progress.drop_unfinished_depth();
     }
-    const Progress& progress = search_.progress;
     coverage.depth = progress.depth;
     coverage.states = progress.states;
     coverage.runs = progress.runs;
     coverage.skipped = progress.skipped;
-    if (!found && progress.skipped > 0 && !progress.saw_an_update) {
-      throw InputError(
-          "nothing was checked: the subject answered \"unsupported\" to every history with an "
-          "update");
-    }
     if (found) refuse_overflow(*found);
     return found;
   }
 
  private:
+  void refuse_an_empty_pass() const {
+    const Progress& progress = search_.progress;
+    if (progress.depth == 0 && progress.runs == 0) return;  // It is unfinished, and no pass.
+    if (progress.skipped > 0 && !progress.saw_an_update) {
+      throw InputError(
+          "nothing was checked: the subject answered \"unsupported\" to every history with an "
+          "update");
+    }
+    // A spec fails a constant itself, unless the updates are meant to have no effect.
+    if (!search_.rules.applies_spec() && initial_.has_values()) refuse_a_constant(search_);
+  }
+
   // Joinery's own counters are right to refuse it, so the mistake is in the amounts.
   void refuse_overflow(const Counterexample& found) const {
     if (plan_.audience != Audience::joinery || found.steps.empty() ||
@@ -72,26 +83,32 @@ class ModeCheck {
         events_json(search_.rules.setting, found.failure.events), found.failure.message));
   }
 
-  std::optional<Counterexample> replay(const History& events) {
-    std::optional<Counterexample> found = first_failing_step(events, Quality::given);
-    if (const Answer last = found ? Answer() : search_.panel.answer(events);
-        last.kind == Answer::Kind::unsupported) {
+  std::optional<Counterexample> replay(const History& events, Coverage& coverage) {
+    std::vector<Answer> steps = search_.panel.trace(events, search_.deadline);
+    const Answer last = steps.empty() ? initial_ : steps.back();
+    const bool is_whole = steps.size() == events.size();
+    if (auto found = first_failing_step(events, std::move(steps), Quality::given)) return found;
+    if (!is_whole) {
+      coverage.exhaustive_limit = Limit::time;
+    } else if (last.kind == Answer::Kind::unsupported) {
       throw InputError("the subject does not support the scenario: " + last.message);
     }
-    return found;
+    return std::nullopt;
   }
 
   std::optional<Counterexample> search_exhaustively(Coverage& coverage) {
-    const Answer start = search_.panel.answer({}, Extra::states);
-    if (auto failure = search_.rules.judge({}, start))
+    if (auto failure = search_.rules.judge({}, initial_)) {
+      if (initial_.has_values() && search_.panel.answer({}).values != initial_.values)
+        failure->message += kValuesVary;
       return Counterexample{.failure = std::move(*failure)};
+    }
 
     Search search = search_;
     if (!options_.depth && options_.runs != 0) search.deadline = share_of(search.deadline, 2);
     const unsigned depth = options_.depth.value_or(kMaxHistory);
     Ending ending;
     try {
-      coverage.pruned = !start.states.empty() && depth > 0;
+      coverage.pruned = !initial_.states.empty() && depth > 0;
       if (coverage.pruned) ending = search_states(search, depth, options_.memory << 20U);
     } catch (const UnreliableStates& unreliable) {
       coverage.pruned = false;
@@ -123,8 +140,9 @@ class ModeCheck {
     return confirmed(*ending.failure, is_shortest ? Quality::shortest : shrunk);
   }
 
-  std::optional<Counterexample> first_failing_step(const History& events, Quality quality) {
-    std::vector<Answer> steps = search_.panel.trace(events);
+  [[nodiscard]] std::optional<Counterexample> first_failing_step(const History& events,
+                                                                 std::vector<Answer> steps,
+                                                                 Quality quality) const {
     for (std::size_t length = 1; length <= steps.size(); ++length) {
       if (auto failure = search_.rules.judge(std::span(events).first(length), steps[length - 1])) {
         steps.resize(length);
@@ -135,40 +153,74 @@ class ModeCheck {
     return std::nullopt;
   }
 
-  // Often enough that a coin's toss is unlikely to pass for a rule; once if it may be a hang.
+  // Often enough that a coin's toss is unlikely to pass for a rule, if there is time; once if it
+  // may be a hang.
   Counterexample confirmed(const Failure& failure, Quality quality) {
-    for (int repeats = failure.property == Property::error ? 1 : 16;;) {
-      std::optional<Counterexample> again = first_failing_step(failure.events, quality);
-      if (!again || again->failure.events != failure.events) {
-        throw InputError(fmt::format(
-            "a counterexample did not repeat. The same history must always give the same answer: "
-            "random ids, wall clocks, anything kept between requests and unflushed answers break "
-            "this.\nThe history: {}\nThe first time: {}",
-            printable(events_json(search_.rules.setting, failure.events), 4000), failure.message));
-      }
-      if (--repeats == 0) return std::move(*again);
+    constexpr int kRepeats = 16;
+    const Deadline deadline = std::max(search_.deadline, seconds_from_now(1));
+    Counterexample found = repeated(failure, quality);
+    if (failure.property == Property::error) return found;
+    bool varies = false;
+    for (int repeats = 1; repeats < kRepeats && Clock::now() < deadline; ++repeats) {
+      varies |= repeated(failure, quality).steps.back().values != found.steps.back().values;
     }
+    const auto is_unchanged = [&](const Answer& step) { return step.values == initial_.values; };
+    if (varies) {
+      found.failure.message += kValuesVary;
+    } else if (std::ranges::all_of(found.steps, is_unchanged)) {
+      found.failure.message += kNothingChanged;
+    }
+    return found;
+  }
+
+  Counterexample repeated(const Failure& failure, Quality quality) {
+    std::optional<Counterexample> again =
+        first_failing_step(failure.events, search_.panel.trace(failure.events), quality);
+    if (again && again->failure.events == failure.events) return std::move(*again);
+    throw InputError(fmt::format(
+        "a counterexample did not repeat. The same history must always give the same answer: "
+        "random ids, wall clocks, anything kept between requests and unflushed answers break "
+        "this.\nThe history: {}\nThe first time: {}",
+        printable(events_json(search_.rules.setting, failure.events), 4000), failure.message));
   }
 
   const Plan& plan_;
   const CheckOptions& options_;
   Search search_;
+  const Answer& initial_;  // To the empty history.
 };
+
+Outcome never_started(const Plan& plan, Limit limit) {
+  return {.plan = &plan,
+          .modes = {{.rules = &plan.modes.front(), .exhaustive_limit = limit}},
+          .started = false};
+}
 
 }  // namespace
 
 Outcome run_check(const Plan& plan, const Subject& subject, Progress& progress) {
-  const Deadline deadline =
-      plan.options.seconds ? seconds_from_now(*plan.options.seconds) : Deadline::max();
+  const CheckOptions& options = plan.options;
+  Deadline deadline = Deadline::max();
+  if (options.seconds && !plan.has_default_seconds) deadline = seconds_from_now(*options.seconds);
   Panel panel(excusing_misuse(subject, plan.modes.front().type), plan.modes.front().setting,
-              plan.options.jobs);
+              plan.replay ? 1 : options.jobs);
+  std::optional<Answer> initial;
+  try {
+    initial = panel.start(deadline);
+  } catch (const Interrupted&) {
+    return never_started(plan, Limit::interrupt);
+  }
+  if (!initial) return never_started(plan, Limit::time);
+  if (plan.has_default_seconds) deadline = seconds_from_now(kDefaultSeconds);
+
   Outcome outcome{.plan = &plan};
   for (const Rules& rules : plan.modes) {
     // A depth that was asked for gets all the time that it needs.
-    const std::size_t shares = plan.options.depth ? 1 : plan.modes.size() - outcome.modes.size();
+    const std::size_t shares = options.depth ? 1 : plan.modes.size() - outcome.modes.size();
     outcome.modes.push_back({.rules = &rules});
-    outcome.counterexample = ModeCheck(plan, {rules, panel, progress, share_of(deadline, shares)})
-                                 .run(outcome.modes.back());
+    outcome.counterexample =
+        ModeCheck(plan, {rules, panel, progress, share_of(deadline, shares)}, *initial)
+            .run(outcome.modes.back());
     if (outcome.counterexample || interrupt_requested) break;
   }
   return outcome;

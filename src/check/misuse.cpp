@@ -26,6 +26,8 @@ class ExcusingSession final : public Session {
     session_->ask(std::move(question));
   }
 
+  bool await_start(Deadline deadline) override { return session_->await_start(deadline); }
+
   Answer receive() override {
     const Question question = std::move(questions_.front());
     questions_.pop_front();

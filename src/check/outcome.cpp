@@ -96,6 +96,27 @@ std::string quality_line(const Counterexample& found, const Coverage& mode,
       counted(mode.depth, "event"), scope_of(*mode.rules));
 }
 
+// Why it tried too little to pass; empty if it tried enough.
+std::string_view shortfall(const Outcome& outcome) {
+  constexpr std::uint64_t kFewRuns = 10;
+  if (!outcome.started) return "it stopped before the subject had started";
+  const CheckOptions& options = outcome.plan->options;
+  for (const Coverage& mode : outcome.modes) {
+    const bool was_cut = mode.exhaustive_limit != Limit::none;
+    if (outcome.plan->replay) return was_cut ? "it stopped before the end of the scenario" : "";
+    if (was_cut && mode.depth == 0)
+      return "it stopped before every history of even one event was tried";
+    if (mode.runs == 0 && options.runs > 0U)
+      return "it stopped before any of the random histories was finished";
+    // It takes two events for an update to reach another replica.
+    if (mode.depth >= 2 || mode.runs >= kFewRuns) continue;
+    if (mode.random_limit != Limit::none) return "it stopped after too few random histories";
+    if (was_cut && options.runs.value_or(0) == 0)
+      return "it stopped before every history of two events was tried";
+  }
+  return "";
+}
+
 }  // namespace
 
 unsigned Outcome::depth() const {
@@ -115,15 +136,9 @@ bool Outcome::exhaustive() const {
   });
 }
 
-bool Outcome::tried_nothing() const {
-  return !plan->replay && std::ranges::any_of(modes, [](const Coverage& mode) {
-    return mode.depth == 0 && mode.runs == 0;
-  });
-}
-
 bool Outcome::unfinished() const {
   if (counterexample) return false;
-  if (tried_nothing()) return true;
+  if (!shortfall(*this).empty()) return true;
   const Coverage& last = modes.back();
   return modes.size() < plan->modes.size() || last.exhaustive_limit == Limit::interrupt ||
          last.random_limit == Limit::interrupt ||
@@ -137,11 +152,11 @@ std::string Outcome::scenario() const {
 
 std::string Outcome::message() const {
   if (counterexample) return counterexample->failure.message;
+  if (const std::string_view why = shortfall(*this); !why.empty()) return std::string(why);
   if (plan->replay) {
     return fmt::format("{} held after each of the scenario's {}",
                        properties_of(plan->modes.front()), counted(plan->replay->size(), "event"));
   }
-  if (tried_nothing()) return "it stopped before every history of even one event was tried";
   std::string text = fmt::format("no fault in any history of up to {}", counted(depth(), "event"));
   if (const std::uint64_t runs = total(&Coverage::runs); runs > 0) {
     text += ", nor in " + counted(runs, "longer random one");
@@ -164,7 +179,7 @@ std::string Outcome::report() const {
                        quality_line(*counterexample, modes.back(), plan->options));
   }
   std::string text = fmt::format("{}: {}\n", unfinished() ? "UNFINISHED" : "PASS", message());
-  if (plan->replay) return text;
+  if (plan->replay || !started) return text;
   for (const Coverage& mode : modes) text += "\n" + coverage_lines(mode, plan->options);
   return text + "\nOther histories, updates and numbers of replicas were not tried.\n";
 }

@@ -37,9 +37,8 @@ struct Outcome {
   [[nodiscard]] std::uint64_t total(std::uint64_t Coverage::* count) const;
   /// No limit cut a search short.
   [[nodiscard]] bool exhaustive() const;
-  /// In some mode, neither search got as far as one event.
-  [[nodiscard]] bool tried_nothing() const;
-  /// Nothing failed, but it was interrupted, tried nothing, or fell short of the depth asked for.
+  /// Nothing failed, but it was interrupted, tried too little to pass, or fell short of the depth
+  /// asked for.
   [[nodiscard]] bool unfinished() const;
 
   /// The counterexample as a scenario; only if there is one.
@@ -54,6 +53,7 @@ struct Outcome {
   const Plan* plan = nullptr;
   std::vector<Coverage> modes;                   ///< Those that were begun.
   std::optional<Counterexample> counterexample;  ///< In the last of them.
+  bool started = true;  ///< False if it stopped while the subject was still starting.
 };
 
 }  // namespace joinery::checker

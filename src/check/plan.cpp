@@ -102,7 +102,8 @@ Plan::Plan(CheckOptions given, Audience given_audience)
                      .restarts = options.restarts,
                      .spec = options.spec});
   }
-  if (!options.seconds && !options.depth) options.seconds = kDefaultSeconds;
+  has_default_seconds = !options.seconds && !options.depth;
+  if (has_default_seconds) options.seconds = kDefaultSeconds;
   if (!options.runs && options.depth) options.runs = 0;
   if (options.depth == 0 && options.runs == 0)
     throw InputError("--depth 0 tries nothing unless --runs is above 0");

@@ -22,8 +22,9 @@ struct Plan {
 
   CheckOptions options;
   Audience audience;
-  std::vector<Rules> modes;       ///< One for each delivery mode.
-  std::optional<History> replay;  ///< In the setting of the one mode.
+  std::vector<Rules> modes;          ///< One for each delivery mode.
+  std::optional<History> replay;     ///< In the setting of the one mode.
+  bool has_default_seconds = false;  ///< They count from when the subject has started.
 };
 
 }  // namespace joinery::checker

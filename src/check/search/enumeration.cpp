@@ -43,7 +43,7 @@ Ending enumerate_histories(const Search& search, unsigned depth) {
   for (unsigned length = 1; length <= depth; ++length) {
     Ending ending = first_failure(search, Histories(search.rules, length), search.progress.states);
     if (ending.failure || ending.limit != Limit::none) return ending;
-    search.progress.depth = length;
+    search.progress.finish_depth(length);
   }
   return {};
 }

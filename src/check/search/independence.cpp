@@ -46,8 +46,8 @@ class Observations {
       }
       const std::string& result = after[event.replica];
       if (results_.try_emplace(cause_of(probe, index), result).first->second != result) {
-        throw UnreliableStates{fmt::format("from the same states, `{}` gave different ones",
-                                           describe(rules_.setting, event))};
+        throw unrepeatable(fmt::format("from the same states, `{}` gave different ones",
+                                       describe(rules_.setting, event)));
       }
     }
   }
@@ -85,9 +85,8 @@ void probe_independence(const Search& search) {
     return !failed;
   };
   // A slow subject spends no more than a fifth of its time on this.
-  const Deadline deadline = Clock::now() + (search.deadline - Clock::now()) / 5;
   search.panel.run(random_histories(search.rules, 0, kProbes, kProbeLength), Extra::states, hear,
-                   deadline);
+                   share_of(search.deadline, 5));
 
   Observations observations(search.rules);
   for (const Probe& probe : probes) observations.check_values(probe);
@@ -96,8 +95,17 @@ void probe_independence(const Search& search) {
 
 UnreliableStates changed_a_bystander(const Setting& setting, const Event& event,
                                      std::size_t bystander) {
-  return {fmt::format("an event at {} also changed the state of {}",
-                      name_of(setting, event.replica), name_of(setting, bystander))};
+  return {
+      fmt::format("the state of {} differed after an event at {}. Likely causes: a wall clock or "
+                  "random numbers, which differ each time that a history is replayed; or an object "
+                  "that replicas share",
+                  name_of(setting, bystander), name_of(setting, event.replica))};
+}
+
+UnreliableStates unrepeatable(std::string_view observation) {
+  return {fmt::format(
+      "{}. Likely causes: a wall clock, random numbers, or something that the states leave out",
+      observation)};
 }
 
 UnreliableStates states_went_missing() { return {"some answers had none"}; }
@@ -105,7 +113,8 @@ UnreliableStates states_went_missing() { return {"some answers had none"}; }
 InputError ambiguous_state(std::string_view state, const Value& one, const Value& other) {
   return InputError(fmt::format(
       "the subject reports equal states with different values: in the state {} a replica read {}, "
-      "and also {}. A state must capture all of a replica; correct it, or leave \"states\" out",
+      "and also {}. A state must capture all of a replica; correct it, or leave \"states\" out. A "
+      "wall clock or random numbers in a value also cause this",
       printable(state), shown(one), shown(other)));
 }
 

@@ -17,6 +17,8 @@ void probe_independence(const Search& search);
 
 UnreliableStates changed_a_bystander(const Setting& setting, const Event& event,
                                      std::size_t bystander);
+/// What was seen, and the likely causes of replays that differ.
+UnreliableStates unrepeatable(std::string_view observation);
 UnreliableStates states_went_missing();
 InputError ambiguous_state(std::string_view state, const Value& one, const Value& other);
 

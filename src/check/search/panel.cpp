@@ -34,14 +34,15 @@ class Panel::Run {
         waiting.pop_front();
         seat.session->ask(asked.back().question);
       }
-      if (asked.empty() || asked.front().trial >= end_) break;
+      if (!matters(asked)) break;
       Answer answer = seat.session->receive();
       if (!listener_(asked.front().trial, asked.front().question, answer))
         end_at(asked.front().trial);
       asked.pop_front();
-      if (pace.adjust(seat.window) > deadline_ && !waiting.empty()) {
+      pace.adjust(seat.window);
+      if (pace.next_answer_due() > deadline_ && (matters(asked) || matters(waiting))) {
         is_late_ = true;
-        waiting.clear();
+        break;
       }
     }
     seat.session->forget();
@@ -57,24 +58,36 @@ class Panel::Run {
   };
 
   // Keeps about 20 ms of work in hand: enough that an adapter never waits for a request, and little
-  // enough that a slow one stops soon after the deadline.
+  // enough that not much is wasted when the run ends.
   class Pace {
    public:
-    // Call after each answer. Returns a recent time.
-    Deadline adjust(std::size_t& window) {
+    // Call after each answer.
+    void adjust(std::size_t& window) {
       constexpr std::size_t kWidest = 512;
-      if (++answers_ < window) return start_;
       const Deadline now = Clock::now();
+      earlier_gap_ = std::exchange(gap_, now - std::exchange(answered_, now));
+      if (++answers_ < window) return;
       const bool is_quick = now - std::exchange(start_, now) < std::chrono::milliseconds(20);
       window = std::clamp<std::size_t>(is_quick ? window * 2 : window / 2, 2, kWidest);
       answers_ = 0;
-      return now;
+    }
+
+    // By the quicker of the last two, so that one pause does not end a search early.
+    [[nodiscard]] Deadline next_answer_due() const {
+      return answered_ + std::min(gap_, earlier_gap_);
     }
 
    private:
     Deadline start_ = Clock::now();
+    Deadline answered_ = start_;
+    Clock::duration gap_{0};  // Between the last two answers.
+    Clock::duration earlier_gap_{0};
     std::size_t answers_ = 0;
   };
+
+  [[nodiscard]] bool matters(const std::deque<Pending>& questions) const {
+    return !questions.empty() && questions.front().trial < end_;
+  }
 
   // Takes the next few trials. Returns whether there were any.
   bool draw(std::size_t window, std::deque<Pending>& waiting) {
@@ -121,6 +134,27 @@ Panel::Panel(const Subject& subject, const Setting& setting, unsigned jobs)
   for (Seat& seat : seats_) seat.session = subject();
 }
 
+// Each adapter gets a moment to end, and those moments should not add up.
+Panel::~Panel() {
+  try {
+    in_parallel(jobs(), [&](std::size_t job) { seats_[job].session.reset(); });
+  } catch (const std::exception&) {
+    seats_.clear();  // No thread could be started.
+  }
+}
+
+std::optional<Answer> Panel::start(Deadline deadline) {
+  const Question empty{&setting_, std::make_shared<const History>(), 0, Extra::states};
+  std::vector<std::optional<Answer>> answers(jobs());
+  in_parallel(jobs(), [&](std::size_t job) {
+    Session& session = *seats_[job].session;
+    session.ask(empty);
+    if (session.await_start(deadline)) answers[job] = session.receive();
+  });
+  if (!std::ranges::all_of(answers, &std::optional<Answer>::has_value)) return std::nullopt;
+  return std::move(answers.front());
+}
+
 bool Panel::run(const Source& source, Extra extra, const Listener& listener, Deadline deadline) {
   Run run(setting_, source, extra, listener, deadline);
   in_parallel(jobs(), [&](std::size_t job) { run.work(seats_[job]); });
@@ -132,8 +166,15 @@ Answer Panel::answer(const History& events, Extra extra) {
       {&setting_, std::make_shared<const History>(events), events.size(), extra});
 }
 
-std::vector<Answer> Panel::trace(const History& events) {
-  return checker::trace(*seats_.front().session, setting_, events);
+std::vector<Answer> Panel::trace(const History& events, Deadline deadline) {
+  const auto history = std::make_shared<const History>(events);
+  std::vector<Answer> steps;
+  while (steps.size() < events.size() && Clock::now() <= deadline) {
+    steps.push_back(
+        seats_.front().session->answer({&setting_, history, steps.size() + 1, Extra::reports}));
+    if (steps.back().kind == Answer::Kind::error) break;
+  }
+  return steps;
 }
 
 Panel::Source each_of(const std::vector<History>& histories, bool every_step) {

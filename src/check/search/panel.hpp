@@ -2,16 +2,12 @@
 
 #include "check/subjects/subject.hpp"
 
-#include <chrono>
 #include <functional>
 #include <memory>
 #include <optional>
 #include <vector>
 
 namespace joinery::checker {
-
-using Clock = std::chrono::steady_clock;
-using Deadline = Clock::time_point;
 
 /// A history to ask about after each of its events, or only after the last.
 struct Trial {
@@ -30,16 +26,25 @@ class Panel {
 
   /// The setting must outlive the panel.
   Panel(const Subject& subject, const Setting& setting, unsigned jobs);
+  Panel(const Panel&) = delete;
+  Panel& operator=(const Panel&) = delete;
+  ~Panel();
 
   [[nodiscard]] std::size_t jobs() const { return seats_.size(); }
 
-  /// Returns false if the deadline came before the end. A question that was put is always waited
-  /// for, so that a subject that hangs is never taken for one that passed.
+  /// Starts all the sessions at once. Returns the answer to the empty history, with states, or
+  /// nothing if the deadline came first.
+  std::optional<Answer> start(Deadline deadline);
+
+  /// Returns false if the deadline came before the end, or would during the next answer. An answer
+  /// that runs past it unexpectedly is waited for, so that a subject that hangs is never taken for
+  /// one that passed.
   bool run(const Source& source, Extra extra, const Listener& listener, Deadline deadline);
 
   /// One answer, from the first session.
   Answer answer(const History& events, Extra extra = Extra::none);
-  std::vector<Answer> trace(const History& events);
+  /// The answer after each event, with reports. It ends early at an error, or at the deadline.
+  std::vector<Answer> trace(const History& events, Deadline deadline = Deadline::max());
 
  private:
   class Run;

@@ -9,7 +9,8 @@ namespace joinery::checker {
 void Progress::restart() {
   depth = 0;
   states = runs = skipped = 0;
-  saw_an_update = false;
+  finished_states_ = finished_skipped_ = 0;
+  saw_an_update = saw_a_change = false;
 }
 
 void Progress::count(const Question& question, const Answer& answer) {
@@ -19,6 +20,18 @@ void Progress::count(const Question& question, const Answer& answer) {
              std::ranges::count(question.events(), Event::Kind::update, &Event::kind) > 0) {
     saw_an_update = true;
   }
+  if (!saw_a_change && answer.has_values() && answer.values != initial_values) saw_a_change = true;
+}
+
+void Progress::finish_depth(unsigned length) {
+  depth = length;
+  finished_states_ = states;
+  finished_skipped_ = skipped;
+}
+
+void Progress::drop_unfinished_depth() {
+  states = finished_states_;
+  skipped = finished_skipped_;
 }
 
 Ending first_failure(const Search& search, const Panel::Source& trials,

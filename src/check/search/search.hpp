@@ -21,9 +21,18 @@ struct Progress {
   std::atomic<std::uint64_t> runs = 0;    ///< Random histories that held.
   std::atomic<std::uint64_t> skipped = 0;   ///< Histories that the subject does not support.
   std::atomic<bool> saw_an_update = false;  ///< The subject supported some history with an update.
+  std::atomic<bool> saw_a_change = false;   ///< Some answer's values were not the initial ones.
+  std::vector<Value> initial_values;        ///< Set before the search begins.
 
   void restart();
   void count(const Question& question, const Answer& answer);
+  void finish_depth(unsigned length);
+  /// Takes the counts back to where they were when the last depth was finished.
+  void drop_unfinished_depth();
+
+ private:
+  std::uint64_t finished_states_ = 0;
+  std::uint64_t finished_skipped_ = 0;
 };
 
 struct Search {

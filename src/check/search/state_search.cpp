@@ -45,7 +45,7 @@ class StateSearch {
         Ending ending = take_round(first, std::min(round, size - first));
         if (ending.failure || ending.limit != Limit::none) return ending;
       }
-      search_.progress.depth = length;
+      search_.progress.finish_depth(length);
       if (!keeps_states_ && length < depth) return {.limit = Limit::memory};
     }
     return {};
@@ -249,7 +249,7 @@ class StateSearch {
   Failure failure_at(const Step& step) {
     const History history = history_to(step);
     std::optional<Failure> failure = search_.rules.judge(history, search_.panel.answer(history));
-    if (!failure) throw UnreliableStates{"they predicted a failure that did not happen"};
+    if (!failure) throw unrepeatable("they predicted a failure that did not happen");
     return std::move(*failure);
   }
 

@@ -8,6 +8,7 @@
 #include <fmt/format.h>
 #include <sys/wait.h>
 
+#include <algorithm>
 #include <cstring>
 #include <deque>
 #include <sstream>
@@ -79,10 +80,13 @@ std::string with_stderr(std::string message, const std::string& errors) {
 
 class AdapterSession final : public Session {
  public:
-  AdapterSession(std::string command, std::chrono::duration<double> timeout)
-      : command_(std::move(command)), timeout_(timeout) {}
+  AdapterSession(std::string command, Seconds timeout)
+      : command_(std::move(command)),
+        timeout_(timeout),
+        start_timeout_(std::max(timeout * kTimeoutsToStart, kLeastStartTimeout)) {}
 
   void ask(Question question) override {
+    if (unwanted_ > 0) catch_up();
     if (questions_.empty() && process_ && process_->has_line()) {
       throw stray_line(process_->take_line(), "it answers no request");
     }
@@ -90,51 +94,99 @@ class AdapterSession final : public Session {
     if (process_) send(questions_.back());
   }
 
-  Answer receive() override {
-    if (!process_) {
-      process_.emplace(command_);
-      for (const Question& question : questions_) send(question);
+  bool await_start(Deadline deadline) override {
+    if (!process_) launch();
+    while (is_starting_) {
+      if (Clock::now() > deadline) return false;
+      is_starting_ = process_->wait_for_line(Seconds(0)) == Status::timed_out && may_be_starting();
     }
+    return true;
+  }
+
+  Answer receive() override {
+    await_start(Deadline::max());
     // With plenty of work in hand, let answers gather: waking for each would take the adapter's
     // CPU.
     if (questions_.size() >= kPlenty && !process_->has_line()) {
       process_->flush();
       std::this_thread::sleep_for(kGatheringTime);
     }
-    const ChildProcess::Status status = process_->wait_for_line(timeout_);
+    const Status status = process_->wait_for_line(timeout_);
     const Question question = std::move(questions_.front());
     questions_.pop_front();
-    if (status != ChildProcess::Status::line) return give_up(status, question);
-    has_answered_ = true;
+    if (status != Status::line) return give_up(status, question);
+    if (!std::exchange(has_answered_, true)) start_time_ = Clock::now() - launched_;
     return parse_answer(process_->take_line(), question);
   }
 
   void forget() override {
-    while (process_ && !questions_.empty()) receive();
+    if (process_) unwanted_ += questions_.size();
     questions_.clear();
+    discard_unwanted(kMoment);
   }
 
  private:
+  using Status = ChildProcess::Status;
+
   static constexpr std::size_t kPlenty = 128;
   static constexpr std::chrono::microseconds kGatheringTime{400};
   static constexpr std::size_t kRequestsPerWrite = 64;
+  static constexpr int kTimeoutsToStart = 6;
+  static constexpr Seconds kLeastStartTimeout{10};
+  static constexpr Seconds kMoment{0.05};
+
+  void launch() {
+    process_.emplace(command_);
+    launched_ = Clock::now();
+    is_starting_ = true;
+    for (const Question& question : questions_) send(question);
+  }
+
+  // For a process that has yet to answer. Having read the request is a sign that it has started,
+  // but not a sure one: ssh and docker read at once, for a program that is still loading.
+  [[nodiscard]] bool may_be_starting() const {
+    const Seconds age = Clock::now() - launched_;
+    if (process_->has_read()) {
+      return questions_.front().length == 0 ? age + timeout_ < start_timeout_ : age < start_time_;
+    }
+    if (age < start_timeout_) return true;
+    throw InputError(with_stderr(
+        fmt::format("{} could not be started: it read no request from its stdin within {:g} s. If "
+                    "it needs longer, raise --timeout.",
+                    in_quotes(command_), start_timeout_.count()),
+        process_->errors()));
+  }
+
+  void discard_unwanted(Seconds patience) {
+    for (const Deadline start = Clock::now(); unwanted_ > 0; --unwanted_) {
+      const Seconds left = patience - (Clock::now() - start);
+      if (left < Seconds(0) || process_->wait_for_line(left) != Status::line) return;
+      process_->take_line();
+    }
+  }
+
+  // Gets past the forgotten questions, or starts afresh if that is likely to be quicker.
+  void catch_up() {
+    discard_unwanted(std::max(start_time_, Seconds(1)));
+    if (std::exchange(unwanted_, 0) > 0) process_.reset();
+  }
 
   void send(const Question& question) {
     process_->write_line(scenario_json(*question.setting, question.events()));
     if (++requests_ % kRequestsPerWrite == 0) process_->flush();
   }
 
-  Answer give_up(ChildProcess::Status status, const Question& question) {
+  Answer give_up(Status status, const Question& question) {
     const std::string partial = process_->take_line();
-    if (status == ChildProcess::Status::line_too_long) {
+    if (status == Status::line_too_long) {
       throw stray_line(partial, fmt::format("the limit is {} MiB", ChildProcess::kMaxLine >> 20U));
     }
-    std::string cause = status == ChildProcess::Status::ended ? why_it_ended() : why_it_is_silent();
+    std::string cause = status == Status::ended ? why_it_ended() : why_it_is_silent(question);
     if (!partial.empty())
       cause += fmt::format(" It left a line unfinished: {}", in_quotes(partial));
     cause = with_stderr(cause, process_->errors());
     process_.reset();
-    if (status == ChildProcess::Status::ended && !has_answered_ &&
+    if (status == Status::ended && !has_answered_ &&
         (question.length == 0 || !survives_the_empty_history(*question.setting))) {
       throw InputError(fmt::format("{} could not be started: even on the empty history, {}",
                                    in_quotes(command_), cause));
@@ -145,14 +197,15 @@ class AdapterSession final : public Session {
   [[nodiscard]] bool survives_the_empty_history(const Setting& setting) const {
     ChildProcess process(command_);
     process.write_line(scenario_json(setting, {}));
-    return process.wait_for_line(timeout_) != ChildProcess::Status::ended;
+    return process.wait_for_line(start_timeout_) != Status::ended;
   }
 
-  [[nodiscard]] std::string why_it_is_silent() const {
+  [[nodiscard]] std::string why_it_is_silent(const Question& question) const {
+    const bool had_time_to_start = !has_answered_ && question.length == 0;
     return fmt::format(
-        "the adapter gave no answer within {} s. If it has not hung, end each answer with a "
+        "the adapter gave no answer within {:g} s. If it has not hung, end each answer with a "
         "newline and flush stdout, or raise --timeout.",
-        timeout_.count());
+        (had_time_to_start ? start_timeout_ : timeout_).count());
   }
 
   std::string why_it_ended() {
@@ -169,8 +222,13 @@ class AdapterSession final : public Session {
   }
 
   std::string command_;
-  std::chrono::duration<double> timeout_;
+  Seconds timeout_;
+  Seconds start_timeout_;
+  Seconds start_time_{0};  // How long the session's first answer took.
   std::optional<ChildProcess> process_;
+  Deadline launched_;
+  bool is_starting_ = false;
+  std::size_t unwanted_ = 0;        // Answers still to come, to questions that were forgotten.
   std::deque<Question> questions_;  // Unanswered.
   std::size_t requests_ = 0;
   bool has_answered_ = false;

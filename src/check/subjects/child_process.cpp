@@ -1,10 +1,12 @@
 #include "check/subjects/child_process.hpp"
 
+#include "check/deadline.hpp"
 #include "check/interrupt.hpp"
 
 #include <fcntl.h>
 #include <poll.h>
 #include <spawn.h>
+#include <sys/ioctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -15,8 +17,6 @@
 
 namespace joinery::checker {
 namespace {
-
-using Clock = std::chrono::steady_clock;
 
 constexpr std::size_t kKeptErrors = 2000;
 
@@ -123,9 +123,15 @@ void ChildProcess::flush() {
   const ssize_t size = write(stdin_.number(), unsent_.data(), unsent_.size());
   if (size >= 0) {
     unsent_.erase(0, static_cast<std::size_t>(size));
+    sent_ += static_cast<std::size_t>(size);
   } else if (errno != EAGAIN && errno != EINTR) {
     unsent_.clear();  // It has stopped reading. Its output, or the lack of any, will say why.
   }
+}
+
+bool ChildProcess::has_read() const {
+  int unread = 0;
+  return ioctl(stdin_.number(), FIONREAD, &unread) != 0 || std::cmp_less(unread, sent_);
 }
 
 bool ChildProcess::has_line() {

@@ -44,6 +44,8 @@ class ChildProcess {
   /// Queues a line. It is sent by `flush`, or while waiting for output.
   void write_line(std::string_view line);
   void flush();
+  /// Whether it has read any of what was sent.
+  [[nodiscard]] bool has_read() const;
 
   [[nodiscard]] bool has_line();
   /// Throws `Interrupted` on Ctrl-C.
@@ -68,6 +70,7 @@ class ChildProcess {
   Descriptor stdout_;
   Descriptor stderr_;
   std::string unsent_;
+  std::size_t sent_ = 0;
   std::string output_;
   std::size_t taken_ = 0;    // Output before this has been taken.
   std::size_t scanned_ = 0;  // From there to here, it has no line's end.

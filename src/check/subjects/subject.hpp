@@ -1,5 +1,6 @@
 #pragma once
 
+#include "check/deadline.hpp"
 #include "check/scenario.hpp"
 
 #include <functional>
@@ -42,9 +43,12 @@ class Session {
 
   /// Does not wait. The question's setting must outlive the session.
   virtual void ask(Question question) = 0;
+  /// After the first question, waits for the subject to start. Returns false if the deadline came
+  /// first. Without this call, `receive` does the waiting.
+  virtual bool await_start(Deadline /*deadline*/) { return true; }
   /// Throws `InputError` if the subject breaks the protocol.
   virtual Answer receive() = 0;
-  /// Drops the answers that are still to come.
+  /// Drops the answers that are still to come, without waiting for slow ones.
   virtual void forget() = 0;
 
   Answer answer(Question question) {
