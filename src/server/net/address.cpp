@@ -1,5 +1,7 @@
 #include "server/net/address.hpp"
 
+#include <netdb.h>
+#include <unistd.h>
 #include <boost/asio/ip/address.hpp>
 
 #include <algorithm>
@@ -54,6 +56,23 @@ bool is_loopback(const std::string& host) {
   boost::system::error_code error;
   const auto address = boost::asio::ip::make_address(host, error);
   return error ? host == "localhost" : address.is_loopback();
+}
+
+bool is_ip_address(const std::string& host) {
+  boost::system::error_code error;
+  std::ignore = boost::asio::ip::make_address(host, error);
+  return !error;
+}
+
+bool is_local(const std::string& ip) {
+  const addrinfo hints{.ai_flags = AI_NUMERICHOST, .ai_socktype = SOCK_STREAM};
+  addrinfo* found = nullptr;
+  if (getaddrinfo(ip.c_str(), nullptr, &hints, &found) != 0) return false;
+  const int probe = socket(found->ai_family, found->ai_socktype, 0);
+  const bool is_bound = probe >= 0 && bind(probe, found->ai_addr, found->ai_addrlen) == 0;
+  if (probe >= 0) close(probe);
+  freeaddrinfo(found);
+  return is_bound;
 }
 
 }  // namespace joinery::server

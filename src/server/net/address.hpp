@@ -26,4 +26,9 @@ std::string percent_decoded(std::string_view text);
 /// Whether it is a loopback address, or "localhost". It asks no name server.
 bool is_loopback(const std::string& host);
 
+bool is_ip_address(const std::string& host);
+
+/// Whether one of this machine's interfaces has this IP address, so that it can be listened on.
+bool is_local(const std::string& ip);
+
 }  // namespace joinery::server

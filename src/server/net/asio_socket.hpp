@@ -1,6 +1,7 @@
 #pragma once
 
 #include "server/net/socket.hpp"
+#include "server/net/tls.hpp"
 
 #include <boost/asio/connect.hpp>
 #include <boost/asio/io_context.hpp>
@@ -17,13 +18,13 @@ using TlsStream = asio::ssl::stream<TcpStream>;
 template <class Stream>
 class AsioSocket final : public Socket, public std::enable_shared_from_this<AsioSocket<Stream>> {
  public:
-  /// With a target, it has yet to connect.
+  /// With a target it is the end that dials, and connects unless it already has.
   AsioSocket(Stream stream, std::optional<Address> target)
       : stream_(std::move(stream)), target_(std::move(target)) {}
 
   void start(Events events) override {
     events_ = std::move(events);
-    if (!target_) {
+    if (tcp().is_open()) {
       asio::post(stream_.get_executor(), [next = then([this] { open(); })]() mutable { next({}); });
       return;
     }
@@ -72,10 +73,17 @@ class AsioSocket final : public Socket, public std::enable_shared_from_this<Asio
     return address_of(stream_.lowest_layer().local_endpoint(ignored_));
   }
 
+  [[nodiscard]] const std::optional<Address>& target() const { return target_; }
+  Stream release() { return std::move(stream_); }
+
  private:
   using ErrorCode = boost::system::error_code;
   static constexpr bool kHasTls = std::same_as<Stream, TlsStream>;
   static constexpr std::size_t kKeptCapacity = 524'288;
+
+  // As in Redis, a connection whose other end has vanished ends after twice this long.
+  static constexpr int kKeepaliveSeconds = 300;
+  static constexpr int kKeepaliveProbes = 3;
 
   static Address address_of(const Tcp::endpoint& endpoint) {
     return {endpoint.address().to_string(), endpoint.port()};
@@ -90,16 +98,34 @@ class AsioSocket final : public Socket, public std::enable_shared_from_this<Asio
       if (error) {
         const bool is_end =
             error == asio::error::eof || error == asio::ssl::error::stream_truncated;
-        self->events_.ended(is_end ? "" : error.message());
+        self->events_.ended(is_end ? "" : self->cause_of(error));
       } else {
         next(results...);
       }
     };
   }
 
+  std::string cause_of(const ErrorCode& error) {
+    if constexpr (kHasTls) {
+      if (error.category() == asio::error::get_ssl_category())
+        return error.message() + tls_failure_detail(*stream_.native_handle(), error.value());
+    }
+    return error.message();
+  }
+
+  void keep_alive() {
+    std::ignore = tcp().set_option(Tcp::socket::keep_alive(true), ignored_);
+    const auto set = [this](int option, int value) {
+      setsockopt(tcp().native_handle(), IPPROTO_TCP, option, &value, sizeof value);
+    };
+    set(TCP_KEEPIDLE, kKeepaliveSeconds);
+    set(TCP_KEEPINTVL, kKeepaliveSeconds / kKeepaliveProbes);
+    set(TCP_KEEPCNT, kKeepaliveProbes);
+  }
+
   void open() {
     std::ignore = tcp().set_option(Tcp::no_delay(true), ignored_);
-    std::ignore = tcp().set_option(Tcp::socket::keep_alive(true), ignored_);
+    keep_alive();
     if constexpr (kHasTls) {
       stream_.async_handshake(target_ ? TlsStream::client : TlsStream::server,
                               then([this] { events_.opened(); }));

@@ -20,9 +20,9 @@ Connection connection_over(TcpStream stream, const Tls& tls, std::optional<Addre
     return Connection(
         std::make_shared<AsioSocket<TcpStream>>(std::move(stream), std::move(target)));
   SSL* session = SSL_new(tls.get());
-  error_code is_name;  // A host that serves many names has to be told which is meant.
-  if (target) std::ignore = asio::ip::make_address(target->host, is_name);
-  if (is_name) SSL_set_tlsext_host_name(session, target->host.c_str());
+  // A host that serves many names has to be told which is meant.
+  if (target && !is_ip_address(target->host))
+    SSL_set_tlsext_host_name(session, target->host.c_str());
   return Connection(std::make_shared<AsioSocket<TlsStream>>(TlsStream(std::move(stream), session),
                                                             std::move(target)));
 }
@@ -129,6 +129,11 @@ void Loop::listen(const Address& address, Tls tls, std::function<void(Connection
 
 Connection Loop::dial(const Address& address, const Tls& tls) {
   return connection_over(TcpStream(state_->context), tls, address);
+}
+
+Connection Loop::with_tls(const Connection& plain, const Tls& tls) {
+  auto& socket = dynamic_cast<AsioSocket<TcpStream>&>(*plain.operator->());
+  return connection_over(socket.release(), tls, socket.target());
 }
 
 }  // namespace joinery::server

@@ -34,6 +34,10 @@ class Loop {
   /// It connects when it is started.
   Connection dial(const Address& address, const Tls& tls);
 
+  /// Takes over a dialed connection that is open, has no TLS and has nothing under way. The new one
+  /// shakes hands when it is started.
+  static Connection with_tls(const Connection& plain, const Tls& tls);
+
  private:
   struct State;
   std::unique_ptr<State> state_;

@@ -41,6 +41,29 @@ Tls context_of(const TlsFiles& files) {
   return tls;
 }
 
+// OpenSSL's words for the usual reasons do not say what to change.
+const char* advice_on(long verdict) {
+  switch (verdict) {
+    case X509_V_ERR_UNABLE_TO_GET_ISSUER_CERT:
+    case X509_V_ERR_UNABLE_TO_GET_ISSUER_CERT_LOCALLY:
+    case X509_V_ERR_UNABLE_TO_VERIFY_LEAF_SIGNATURE:
+    case X509_V_ERR_DEPTH_ZERO_SELF_SIGNED_CERT:
+    case X509_V_ERR_SELF_SIGNED_CERT_IN_CHAIN:
+    case X509_V_ERR_CERT_SIGNATURE_FAILURE:
+      return "; no authority that is trusted here has signed it: see the --...tls-ca flag";
+    case X509_V_ERR_HOSTNAME_MISMATCH:
+    case X509_V_ERR_IP_ADDRESS_MISMATCH:
+      return "; its subjectAltName has to list the host as it was dialed";
+    case X509_V_ERR_CERT_HAS_EXPIRED:
+    case X509_V_ERR_CERT_NOT_YET_VALID:
+      return "; renew it, or check this machine's clock";
+    case X509_V_ERR_INVALID_PURPOSE:
+      return "; its extendedKeyUsage needs serverAuth to be dialed, and clientAuth to dial";
+    default:
+      return "";
+  }
+}
+
 }  // namespace
 
 Tls load_tls(const TlsFiles& files) {
@@ -49,12 +72,35 @@ Tls load_tls(const TlsFiles& files) {
 
 Tls tls_for(const std::string& host, const TlsFiles& files) {
   Tls tls = context_of(files);
-  if (files.authority.empty()) SSL_CTX_set_default_verify_paths(tls.get());
+  if (files.authority.empty()) trust_system_too(tls);
   SSL_CTX_set_verify(tls.get(), SSL_VERIFY_PEER, nullptr);
   X509_VERIFY_PARAM* demands = SSL_CTX_get0_param(tls.get());
   if (X509_VERIFY_PARAM_set1_ip_asc(demands, host.c_str()) != 1)
     X509_VERIFY_PARAM_set1_host(demands, host.c_str(), host.size());
   return tls;
+}
+
+void trust_system_too(const Tls& tls) { SSL_CTX_set_default_verify_paths(tls.get()); }
+
+std::string tls_failure_detail(ssl_st& session, int error) {
+  switch (ERR_GET_REASON(static_cast<unsigned>(error))) {
+    case SSL_R_CERTIFICATE_VERIFY_FAILED: {
+      const long verdict = SSL_get_verify_result(&session);
+      return fmt::format(": the other end's certificate is refused: {}{}",
+                         X509_verify_cert_error_string(verdict), advice_on(verdict));
+    }
+    case SSL_R_TLSV1_ALERT_UNKNOWN_CA:
+    case SSL_R_SSLV3_ALERT_BAD_CERTIFICATE:
+    case SSL_R_SSLV3_ALERT_CERTIFICATE_EXPIRED:
+    case SSL_R_SSLV3_ALERT_CERTIFICATE_UNKNOWN:
+    case SSL_R_SSLV3_ALERT_UNSUPPORTED_CERTIFICATE:
+    case SSL_R_TLSV13_ALERT_CERTIFICATE_REQUIRED:
+      return ": the other end refuses this end's certificate, or the lack of one; see its log";
+    case SSL_R_WRONG_VERSION_NUMBER:
+      return ": the other end does not use TLS";
+    default:
+      return "";
+  }
 }
 
 }  // namespace joinery::server

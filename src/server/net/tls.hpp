@@ -5,6 +5,7 @@
 #include <memory>
 
 struct ssl_ctx_st;
+struct ssl_st;
 
 namespace joinery::server {
 
@@ -17,5 +18,12 @@ Tls load_tls(const TlsFiles& files);
 /// For dialing a server whose certificate has to name this host. With no authority, the system's
 /// are trusted.
 Tls tls_for(const std::string& host, const TlsFiles& files);
+
+/// Adds the system's authorities to the one that was given.
+void trust_system_too(const Tls& tls);
+
+/// What to add to OpenSSL's own words for an error, such as why a certificate was refused. It is
+/// empty, or begins with a colon.
+std::string tls_failure_detail(ssl_st& session, int error);
 
 }  // namespace joinery::server
