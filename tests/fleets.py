@@ -32,10 +32,12 @@ class Nats(Process):
 
     def ask(self, subject, body=None):
         """The reply to a request of JetStream's API, or nothing if there is none for now."""
-        data = json.dumps(body) if body else ""
+        return self.request(f"$JS.API.{subject}", json.dumps(body).encode() if body else b"")
+
+    def request(self, subject, data):
         with socket.create_connection(("127.0.0.1", self.port), timeout=3) as connection:
-            connection.sendall(f'CONNECT {{"verbose": false}}\r\nSUB reply 1\r\n'
-                               f"PUB $JS.API.{subject} reply {len(data)}\r\n{data}\r\n".encode())
+            connection.sendall(b'CONNECT {"verbose": false}\r\nSUB reply 1\r\n'
+                               b"PUB %b reply %d\r\n%b\r\n" % (subject.encode(), len(data), data))
             try:
                 return next(json.loads(line) for line in connection.makefile() if line[0] == "{")
             except TimeoutError:
@@ -45,11 +47,11 @@ class Nats(Process):
         return self.ask("STREAM.INFO.JOINERY_joinery")
 
 
-def nats_cluster(servers):
+def nats_cluster(servers, more="", jetstream=""):
     ports = [free_port() for _ in range(3)]
     routes = ", ".join(f'"nats://127.0.0.1:{port}"' for port in ports)
     configs = [f"cluster {{ name: hub, listen: 127.0.0.1:{p}, routes: [{routes}] }}" for p in ports]
-    hub = [servers.add(Nats, config).start() for config in configs]
+    hub = [servers.add(Nats, f"{config}\n{more}", jetstream).start() for config in configs]
     eventually(lambda: "streams" in hub[0].ask("STREAM.NAMES"))
     return hub
 

@@ -16,7 +16,6 @@ ENVIRONMENT = {
     "PYTHONPATH": str(ROOT / "adapters"),
     "PYTHONDONTWRITEBYTECODE": "1",
     "ASAN_OPTIONS": "exitcode=99",
-    "LSAN_OPTIONS": f"suppressions={ROOT}/tests/leaks.supp print_suppressions=0",
     "TSAN_OPTIONS": f"exitcode=99 halt_on_error=1 suppressions={ROOT}/tests/threads.supp",
     "UBSAN_OPTIONS": "exitcode=99",
 }

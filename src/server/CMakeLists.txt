@@ -2,8 +2,8 @@ find_package(OpenSSL 3 REQUIRED)
 find_library(PROMETHEUS_LIBRARY prometheus-cpp-core REQUIRED)
 find_package(spdlog REQUIRED)
 find_package(nlohmann_json REQUIRED)
-find_library(NATS_LIBRARY nats REQUIRED)
+find_package(absl REQUIRED)
 
 joinery_part(server USES keyspace commands replication storage)
 target_link_libraries(joinery_server PUBLIC OpenSSL::SSL spdlog::spdlog ${PROMETHEUS_LIBRARY}
-                      PRIVATE ${NATS_LIBRARY} nlohmann_json::nlohmann_json)
+                      PRIVATE absl::strings nlohmann_json::nlohmann_json)

@@ -1,6 +1,6 @@
 #include "server/exposure.hpp"
 
-#include "server/net/address.hpp"
+#include "server/nats/nats_url.hpp"
 
 #include <fmt/core.h>
 
@@ -9,21 +9,14 @@
 namespace joinery::server {
 namespace {
 
-// No message quotes the URL, since it may hold a password.
-void refuse_open_nats(const Options& options, std::string_view url) {
-  if (url.starts_with("nats://") || url.starts_with("tls://"))
-    url.remove_prefix(url.find("//") + 2);
-  const std::size_t sign = url.rfind('@');
-  const std::optional<Address> address = Address::parse(url.substr(sign + 1), 4222);
-  if (!address || url.find("://") != std::string_view::npos)
-    throw std::invalid_argument("--nats: a URL is not one such as nats://user:password@host:4222");
-  const bool is_guarded = sign != std::string_view::npos || !options.nats.credentials.empty() ||
-                          !options.nats.tls.certificate.empty();
-  if (is_guarded || options.no_peer_auth || is_loopback(address->host)) return;
+void refuse_open_nats(const Options& options, const NatsUrl& url) {
+  const bool is_guarded =
+      url.login || !options.nats.credentials.empty() || !options.nats.tls.certificate.empty();
+  if (is_guarded || options.no_peer_auth || is_loopback(url.address.host)) return;
   throw std::invalid_argument(
       fmt::format("--nats: {} is beyond loopback, and so needs a password, --nats-credentials or "
                   "--nats-tls-cert; on a network that you trust, --no-peer-auth waives that",
-                  address->host));
+                  url.address.host));
 }
 
 }  // namespace
@@ -38,7 +31,7 @@ std::optional<std::string> exposure(const Options& options, const std::string& h
 }
 
 void refuse_exposure(const Options& options) {
-  for (const std::string& url : options.nats.urls) refuse_open_nats(options, url);
+  for (const std::string& url : options.nats.urls) refuse_open_nats(options, NatsUrl::parse(url));
   const bool is_guarded =
       !options.password.empty() || !options.tls.authority.empty() || options.no_password;
   for (const std::string& host : options.bind) {

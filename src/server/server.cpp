@@ -65,8 +65,7 @@ class Server final : public commands::Host {
   std::unique_ptr<Transport> make_transport() {
     if (node_.options().nats.urls.empty())
       return std::make_unique<Peers>(loop_, node_, [this] { request_turn(); });
-    return std::make_unique<NatsTransport>(node_,
-                                           [this] { loop_.post([this] { request_turn(); }); });
+    return std::make_unique<NatsTransport>(loop_, node_, [this] { request_turn(); });
   }
 
   // From any thread.

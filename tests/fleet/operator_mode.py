@@ -41,11 +41,11 @@ class Key:
              "-in", self.path.with_suffix(".text")]))
 
 
-def operator_and_user(folder):
+def operator_and_user(folder, **storage):
     """A server's configuration, and a .creds file that it accepts."""
     operator, system, account, user = (Key(folder, letter) for letter in "OAAU")
     unlimited = dict.fromkeys(["subs", "data", "payload"], -1)
-    limits = {**unlimited, "conn": -1, "disk_storage": -1, "mem_storage": -1}
+    limits = {**unlimited, "conn": -1, **(storage or {"disk_storage": -1, "mem_storage": -1})}
     (folder / "user.creds").write_text(
         f"-----BEGIN NATS USER JWT-----\n{account.vouch_for(user, type='user', **unlimited)}\n"
         "------END NATS USER JWT------\n\n"

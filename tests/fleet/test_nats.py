@@ -32,6 +32,9 @@ def stored_bytes(nats):
 
 
 def holds(nats, subject):
+    """STREAM.INFO's `subjects_filter` could crash NATS 2.9.10 while the stream is being made."""
+    if not stored_bytes(nats):
+        return False
     only = {"subjects_filter": f"joinery.joinery.stored.{subject}"}
     return "subjects" in nats.ask("STREAM.INFO.JOINERY_joinery", only).get("state", {})
 

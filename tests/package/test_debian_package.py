@@ -41,7 +41,7 @@ def test_the_service_keeps_what_it_is_given(servers, root, tmp_path):
 
 def test_it_names_the_libraries_that_it_needs_and_keeps_its_settings(root):
     control = (root / "DEBIAN/control").read_text()
-    assert all(name in control for name in ("librocksdb", "libnats", "liblua5.1", "lua-cjson"))
+    assert all(name in control for name in ("librocksdb", "libssl", "liblua5.1", "lua-cjson"))
     assert (root / (root / "DEBIAN/conffiles").read_text().strip()[1:]).exists()
 
 

@@ -17,11 +17,12 @@ constexpr int kTooFewServers = 10023;
 constexpr int kNoStorage = 10047;
 constexpr int kNameInUse = 10058;
 constexpr int kNoSuchStream = 10059;
+constexpr int kSubjectsTaken = 10065;
 constexpr int kNotClustered = 10074;
 constexpr int kAccountFull = 10002;
+constexpr int kNoTier = 10120;
 constexpr int kTooLargeForAccount = 10122;
 
-constexpr std::int64_t kSmallestStream = std::int64_t{4} << 20U;
 constexpr std::int64_t kNanosecondsPerMillisecond = 1'000'000;
 
 // A dot would end a subject's token, and no name has a tilde.
@@ -64,14 +65,14 @@ std::vector<std::string> JetStream::live_subjects() const {
 
 JetStream::Request JetStream::ask_info() const { return {api_ + ".STREAM.INFO." + stream_}; }
 
-JetStream::Request JetStream::ask_stream(const Plan& plan) const {
+JetStream::Request JetStream::ask_stream(const StreamPlan& plan) const {
   const Json config{{"name", stream_},
                     {"subjects", {prefix_ + ".stored.>"}},
                     {"retention", "limits"},
                     {"discard", "old"},
                     {"storage", "file"},
-                    {"max_bytes", plan.max_bytes},
-                    {"num_replicas", plan.replicas}};
+                    {"max_bytes", plan.max_bytes()},
+                    {"num_replicas", plan.replicas()}};
   return {api_ + ".STREAM.CREATE." + stream_, config.dump()};
 }
 
@@ -113,30 +114,34 @@ std::optional<JetStream::StreamInfo> JetStream::read_info(std::string_view reply
         const auto limit = [&](const char* name) {
           return static_cast<std::size_t>(config.value<std::int64_t>(name, -1));
         };
-        return StreamInfo{info.at("created"), state.at("first_seq"), state.at("last_seq"),
-                          limit("max_msg_size"),
-                          state.at("bytes") > limit("max_bytes") / 2 ||
-                              state.at("messages") > limit("max_msgs") / 2};
+        const std::string created = info.at("created");
+        return StreamInfo{.created = created,
+                          .first = state.at("first_seq"),
+                          .last = state.at("last_seq"),
+                          .max_message = limit("max_msg_size"),
+                          .is_full = state.at("bytes") > limit("max_bytes") / 2 ||
+                                     state.at("messages") > limit("max_msgs") / 2,
+                          .is_being_made = created.starts_with("0001-")};  // Go's zero time.
       });
 }
 
-bool JetStream::read_creation(std::string_view reply, Plan& plan) {
-  return read_reply(
-      reply,
-      {kNameInUse, kNotClustered, kNoPlacement, kTooFewServers, kNoStorage, kAccountFull,
-       kTooLargeForAccount},
-      [&](const Json& /*info*/, int code) {
-        if (code == 0 || code == kNameInUse) return true;
-        const bool lacks_servers = code == kNoPlacement || code == kTooFewServers;
-        if (lacks_servers && !plan.may_do_with_one)
-          throw NatsFailure("NATS has fewer than three servers with room for the stream");
-        if ((code == kNotClustered || lacks_servers) && plan.replicas > 1) {
-          plan.replicas = 1;
-        } else if (plan.max_bytes /= 2; plan.max_bytes < kSmallestStream) {
-          throw NatsFailure("JetStream has no room for a stream of 4 MiB");
-        }
-        return false;
-      });
+JetStream::Creation JetStream::read_creation(std::string_view reply) {
+  using enum StreamPlan::Obstacle;
+  return read_reply(reply,
+                    {kNameInUse, kNotClustered, kNoPlacement, kTooFewServers, kNoStorage,
+                     kAccountFull, kNoTier, kSubjectsTaken, kTooLargeForAccount},
+                    [](const Json& info, int code) -> Creation {
+                      if (code == 0 || code == kNameInUse) return {.is_made = code == 0};
+                      if (code == kNotClustered) return {.obstacle = not_clustered};
+                      if (code == kSubjectsTaken) return {.obstacle = subjects_taken};
+                      if (code == kNoTier) return {.obstacle = no_tier};
+                      // Only its words tell whether the servers are too few or too small.
+                      const std::string words = info.at("error").value("description", "");
+                      const bool lacks_servers =
+                          code == kTooFewServers ||
+                          (code == kNoPlacement && words.find("storage") == std::string::npos);
+                      return {.obstacle = lacks_servers ? too_few_servers : no_room};
+                    });
 }
 
 bool JetStream::read_consumer(std::string_view reply) {

@@ -1,19 +1,15 @@
 #pragma once
 
 #include "replication/hub/outbox.hpp"
+#include "server/nats/nats_failure.hpp"
+#include "server/nats/stream_plan.hpp"
 
 namespace joinery::server {
 
 using keyspace::Milliseconds;
 using replication::hub::Lane;
 
-/// NATS has refused something, or has fallen silent. The connection is given up.
-class NatsFailure : public std::runtime_error {
- public:
-  using std::runtime_error::runtime_error;
-};
-
-/// One member's subjects, and its requests to JetStream. libnats's own calls for those would block.
+/// One member's subjects, and its requests to JetStream.
 class JetStream {
  public:
   struct Request {
@@ -21,11 +17,10 @@ class JetStream {
     std::string body;
   };
 
-  /// What a new stream is to be like.
-  struct Plan {
-    bool may_do_with_one = false;  ///< Even in a cluster.
-    int replicas = 3;
-    std::int64_t max_bytes = std::int64_t{1} << 30U;
+  /// With neither, another member has got there first.
+  struct Creation {
+    bool is_made = false;
+    std::optional<StreamPlan::Obstacle> obstacle;
   };
 
   struct StreamInfo {
@@ -34,6 +29,7 @@ class JetStream {
     std::uint64_t last = 0;
     std::size_t max_message = SIZE_MAX;
     bool is_full = false;  ///< Or nearly.
+    bool is_being_made = false;
   };
 
   struct Delivery {
@@ -49,7 +45,7 @@ class JetStream {
   [[nodiscard]] std::vector<std::string> live_subjects() const;
 
   [[nodiscard]] Request ask_info() const;
-  [[nodiscard]] Request ask_stream(const Plan& plan) const;
+  [[nodiscard]] Request ask_stream(const StreamPlan& plan) const;
   [[nodiscard]] Request ask_consumer(Lane lane, std::uint64_t after, const std::string& inbox,
                                      Milliseconds heartbeat) const;
 
@@ -58,8 +54,7 @@ class JetStream {
   /// Nothing if there is no stream. It also throws for one that would not do.
   [[nodiscard]] std::optional<StreamInfo> read_info(std::string_view reply) const;
 
-  /// Returns false if the plan was too much for these servers, and has been cut down.
-  static bool read_creation(std::string_view reply, Plan& plan);
+  static Creation read_creation(std::string_view reply);
 
   /// Whether the consumer has nothing to deliver for now.
   static bool read_consumer(std::string_view reply);

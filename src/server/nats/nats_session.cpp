@@ -6,7 +6,6 @@ namespace joinery::server {
 namespace {
 
 using replication::hub::kStoredLanes;
-using Event = NatsClient::Event;
 using Loss = replication::hub::Hub::Loss;
 
 // The subscriptions are the stored lanes, then this one, and then the live lane's.
@@ -16,12 +15,14 @@ constexpr Milliseconds kPatience = 5000;
 constexpr Milliseconds kTimeToOpen = 1500;
 constexpr Milliseconds kLongestPatience = 40'000;
 constexpr Milliseconds kTimeForServers = 10'000;  // They may only be starting.
+constexpr Milliseconds kTimeToBeMade = 200;
+constexpr Milliseconds kLongTurn = 1000;
 constexpr Milliseconds kLongestHeartbeat = 60'000;
 
 }  // namespace
 
-NatsSession::NatsSession(NatsClient& client, Node& node, StreamMemory& memory, Traffic& traffic)
-    : client_(client),
+NatsSession::NatsSession(NatsDialer& dialer, Node& node, StreamMemory& memory, Traffic& traffic)
+    : dialer_(dialer),
       node_(node),
       hub_(*node.replica().hub()),
       memory_(memory),
@@ -34,45 +35,55 @@ NatsSession::NatsSession(NatsClient& client, Node& node, StreamMemory& memory, T
     subjects.push_back(inbox_ + std::to_string(static_cast<int>(lane)));
   subjects.push_back(inbox_ + "r.*");
   for (std::string& subject : jetstream_.live_subjects()) subjects.push_back(std::move(subject));
-  client_.open(std::move(subjects));
+  dialer_.begin(std::move(subjects), node.keyspace().random());
 }
 
 void NatsSession::resume() {
-  if (events_.empty()) events_ = client_.take_events();
-  for (; !events_.empty() && !node_.is_congested(); events_.pop_front()) take(events_.front());
-  if (node_.is_congested())
-    heard_at_ = node_.steady_time();  // It is this node that is not listening.
+  const Milliseconds now = node_.steady_time();
+  const bool was_held_up = now - std::exchange(resumed_at_, now) > kLongTurn;
+  if (!connection_) {
+    connection_ = dialer_.resume(now);
+    if (!connection_) {
+      hub_.step();
+      return;
+    }
+    look_at_stream();
+  }
+  if (messages_.empty()) messages_ = connection_->take_messages();
+  for (; !messages_.empty() && !node_.is_congested(); messages_.pop_front())
+    take(messages_.front());
+  if (connection_->failure()) throw NatsFailure(*connection_->failure());
+  if (node_.is_congested() || was_held_up)
+    heard_at_ = now;  // It is this node that is not listening.
   check_times();
   hub_.step();
-  if (!has_stream_) return;
-  open_lanes();
-  publish_pieces();
+  if (has_stream_) {
+    open_lanes();
+    publish_pieces();
+  }
+  connection_->flush();
 }
 
-void NatsSession::take(const Event& event) {
-  if (event.kind == Event::Kind::closed) throw NatsFailure(event.data);
-  traffic_.received += event.subject.size() + event.reply.size() + event.data.size();
-  if (event.kind == Event::Kind::opened) {
-    max_payload_ = event.number;
-    look_at_stream();
-  } else if (event.number < kReplies) {
-    take_delivery(kStoredLanes.at(event.number), event);
-  } else if (event.number == kReplies) {
-    take_reply(event);
+void NatsSession::take(const nats::Message& message) {
+  traffic_.received += message.subject.size() + message.reply.size() + message.data.size();
+  if (message.subscription < kReplies) {
+    take_delivery(kStoredLanes.at(message.subscription), message);
+  } else if (message.subscription == kReplies) {
+    take_reply(message);
   } else {
-    hub_.receive(Lane::live, event.data, 0);
+    hub_.receive(Lane::live, message.data, 0);
   }
 }
 
-void NatsSession::take_reply(const Event& event) {
-  if (!event.status.empty())
+void NatsSession::take_reply(const nats::Message& message) {
+  if (!message.status.empty())
     throw NatsFailure("JetStream does not answer: it is off, starting or out of reach");
   const auto found =
-      handlers_.find(std::strtoull(&event.subject[event.subject.rfind('.') + 1], nullptr, 10));
+      handlers_.find(std::strtoull(&message.subject[message.subject.rfind('.') + 1], nullptr, 10));
   if (found == handlers_.end()) return;
   heard_at_ = node_.steady_time();
   give_up_overtaken(found->second.made_at);
-  handlers_.extract(found).mapped().handler(event.data);
+  handlers_.extract(found).mapped().handler(message.data);
 }
 
 // For a while after it has lost a server, NATS may still give that one a new consumer to make.
@@ -86,7 +97,7 @@ void NatsSession::give_up_overtaken(Milliseconds answered_request_at) {
   });
 }
 
-void NatsSession::take_delivery(Lane lane, const Event& event) {
+void NatsSession::take_delivery(Lane lane, const nats::Message& message) {
   const auto found = consumers_.find(lane);
   if (found == consumers_.end()) return;
   Consumer& consumer = found->second;
@@ -94,50 +105,65 @@ void NatsSession::take_delivery(Lane lane, const Event& event) {
   const auto require_all = [](bool has_all) {
     if (!has_all) throw NatsFailure("a message was lost on its way from the stream");
   };
-  if (event.status.empty()) {
+  if (message.status.empty()) {
     heard_at_ = consumer.heard_at;
-    const JetStream::Delivery delivery = JetStream::read_delivery(event.reply);
+    const JetStream::Delivery delivery = JetStream::read_delivery(message.reply);
     require_all(delivery.count == ++consumer.delivered);
-    hub_.receive(lane, event.data, delivery.place);
+    last_place_ = std::max(last_place_, delivery.place);
+    hub_.receive(lane, message.data, delivery.place);
     hub_.set_drained(lane, delivery.pending == 0);
-  } else if (event.status != "100") {
+  } else if (message.status != "100") {
     throw NatsFailure("the stream or its consumer is gone");
-  } else if (const std::string& go_on = event.reply.empty() ? event.stalled_on : event.reply;
+  } else if (const std::string& go_on = message.reply.empty() ? message.stalled_on : message.reply;
              !go_on.empty()) {
     publish(go_on, "", "");
   } else {
-    require_all(event.last_delivered == std::to_string(consumer.delivered));
+    require_all(message.last_delivered == std::to_string(consumer.delivered));
     hub_.set_drained(lane, true);
   }
 }
 
+// It must never ask with a `subjects_filter`: that can crash NATS 2.9.10, if another member is just
+// making the stream.
 void NatsSession::look_at_stream() {
   next_look_.reset();
   request(jetstream_.ask_info(), [this, asked_at = node_.steady_time()](std::string_view reply) {
     const std::optional<JetStream::StreamInfo> info = jetstream_.read_info(reply);
-    if (!info && has_stream_) throw NatsFailure("the stream is gone");
-    if (!info) {
-      const Milliseconds now = node_.steady_time();
-      memory_.missing_since = memory_.missing_since.value_or(now);
-      create_stream({.may_do_with_one = now - *memory_.missing_since > kTimeForServers});
-      return;
+    if (info && !info->is_being_made) {
+      take_stream_info(*info, asked_at);
+    } else if (has_stream_) {
+      throw NatsFailure("the stream is gone");
+    } else if (info) {
+      next_look_ = node_.steady_time() + kTimeToBeMade;
+    } else {
+      create_stream();
     }
-    memory_.missing_since.reset();
-    check_consumers(asked_at);
-    notice_losses(*info);
-    if (!std::exchange(has_stream_, true)) hub_.connect(std::min(max_payload_, info->max_message));
-    next_look_ = node_.steady_time() + heartbeat_;
   });
 }
 
-void NatsSession::create_stream(JetStream::Plan plan) {
-  request(jetstream_.ask_stream(plan), [this, plan](std::string_view reply) mutable {
-    if (!JetStream::read_creation(reply, plan)) {
-      create_stream(plan);
-      return;
+void NatsSession::take_stream_info(const JetStream::StreamInfo& info, Milliseconds asked_at) {
+  memory_.missing_since.reset();
+  check_consumers(asked_at);
+  notice_losses(info);
+  last_place_ = std::max(last_place_, info.last);
+  if (!std::exchange(has_stream_, true))
+    hub_.connect(std::min(connection_->max_payload(), info.max_message));
+  next_look_ = node_.steady_time() + heartbeat_;
+}
+
+// After a refusal it looks again before it gives way, since another member's stream may be what has
+// taken the room or the subjects.
+void NatsSession::create_stream() {
+  const Milliseconds now = node_.steady_time();
+  memory_.missing_since = memory_.missing_since.value_or(now);
+  if (obstacle_) plan_.give_way_to(*obstacle_, now - *memory_.missing_since > kTimeForServers);
+  request(jetstream_.ask_stream(plan_), [this](std::string_view reply) {
+    const JetStream::Creation creation = JetStream::read_creation(reply);
+    obstacle_ = creation.obstacle;
+    if (creation.is_made) {
+      log::info("made the stream {}, of {} MiB on {} of NATS's servers", jetstream_.stream(),
+                plan_.max_bytes() >> 20U, plan_.replicas());
     }
-    log::info("made the stream {}, of {} MiB on {} of NATS's servers", jetstream_.stream(),
-              plan.max_bytes >> 20U, plan.replicas);
     look_at_stream();
   });
 }
@@ -163,7 +189,9 @@ void NatsSession::open_lanes() {
     const std::optional<std::uint64_t> start = hub_.start_of(lane);
     if (!start || !consumers_.try_emplace(lane, Consumer{.heard_at = node_.steady_time()}).second)
       continue;
-    request(jetstream_.ask_consumer(lane, *start, inbox_ + std::to_string(static_cast<int>(lane)),
+    // The stream may have been rolled back. NATS 2.11 would wait for it to reach that place again.
+    const std::uint64_t after = std::min(*start, last_place_);
+    request(jetstream_.ask_consumer(lane, after, inbox_ + std::to_string(static_cast<int>(lane)),
                                     heartbeat_),
             [this, lane](std::string_view reply) {
               if (JetStream::read_consumer(reply) && consumers_.at(lane).delivered == 0)
@@ -178,7 +206,7 @@ void NatsSession::publish_pieces() {
   while (std::optional<replication::hub::Piece> piece = hub_.next_piece()) {
     std::string subject = jetstream_.subject_of(*piece);
     if (piece->lane == Lane::live) {
-      publish(std::move(subject), "", std::move(piece->bytes));
+      publish(subject, "", piece->bytes);
       continue;
     }
     request({std::move(subject), std::move(piece->bytes)},
@@ -213,16 +241,15 @@ void NatsSession::check_times() {
   if (next_look_ && now >= *next_look_) look_at_stream();
 }
 
-void NatsSession::request(JetStream::Request request, Handler handler) {
+void NatsSession::request(const JetStream::Request& request, Handler handler) {
   if (handlers_.empty()) heard_at_ = node_.steady_time();
   handlers_[++requests_] = {std::move(handler), node_.steady_time()};
-  publish(std::move(request.subject), inbox_ + "r." + std::to_string(requests_),
-          std::move(request.body));
+  publish(request.subject, inbox_ + "r." + std::to_string(requests_), request.body);
 }
 
-void NatsSession::publish(std::string subject, std::string reply, std::string data) {
+void NatsSession::publish(std::string_view subject, std::string_view reply, std::string_view data) {
   traffic_.sent += subject.size() + reply.size() + data.size();
-  client_.publish(std::move(subject), std::move(reply), std::move(data));
+  connection_->publish(subject, reply, data);
 }
 
 }  // namespace joinery::server

@@ -2,7 +2,7 @@
 
 #include "replication/hub/hub.hpp"
 #include "server/nats/jetstream.hpp"
-#include "server/nats/nats_client.hpp"
+#include "server/nats/nats_dialer.hpp"
 #include "server/node.hpp"
 #include "server/transport.hpp"
 
@@ -20,10 +20,10 @@ struct StreamMemory {
 /// Carries the hub's posts over one connection. All of it throws `NatsFailure`, which ends it.
 class NatsSession {
  public:
-  NatsSession(NatsClient& client, Node& node, StreamMemory& memory, Traffic& traffic);
+  NatsSession(NatsDialer& dialer, Node& node, StreamMemory& memory, Traffic& traffic);
   NatsSession(const NatsSession&) = delete;
   NatsSession& operator=(const NatsSession&) = delete;
-  ~NatsSession() { client_.close(); }
+  ~NatsSession() { dialer_.cancel(); }
 
   /// Takes in what has come, applies the limits on time, and publishes.
   void resume();
@@ -45,21 +45,22 @@ class NatsSession {
     Milliseconds heard_at;
   };
 
-  void take(const NatsClient::Event& event);
-  void take_reply(const NatsClient::Event& event);
+  void take(const nats::Message& message);
+  void take_reply(const nats::Message& message);
   void give_up_overtaken(Milliseconds answered_request_at);
-  void take_delivery(Lane lane, const NatsClient::Event& event);
+  void take_delivery(Lane lane, const nats::Message& message);
   void look_at_stream();
-  void create_stream(JetStream::Plan plan);
+  void take_stream_info(const JetStream::StreamInfo& info, Milliseconds asked_at);
+  void create_stream();
   void notice_losses(const JetStream::StreamInfo& info);
   void open_lanes();
   void publish_pieces();
   void check_consumers(Milliseconds answered_request_at) const;
   void check_times();
-  void request(JetStream::Request request, Handler handler);
-  void publish(std::string subject, std::string reply, std::string data);
+  void request(const JetStream::Request& request, Handler handler);
+  void publish(std::string_view subject, std::string_view reply, std::string_view data);
 
-  NatsClient& client_;
+  NatsDialer& dialer_;
   Node& node_;
   replication::hub::Hub& hub_;
   StreamMemory& memory_;
@@ -67,9 +68,12 @@ class NatsSession {
   JetStream jetstream_;
   std::string inbox_;
   Milliseconds heartbeat_;
-  std::deque<NatsClient::Event> events_;
+  std::unique_ptr<NatsConnection> connection_;  // Null while it is being opened.
+  std::deque<nats::Message> messages_;
 
-  std::size_t max_payload_ = 0;
+  StreamPlan plan_;
+  std::optional<StreamPlan::Obstacle> obstacle_;  // To that plan.
+  std::uint64_t last_place_ = 0;                  // The furthest that the stream is known to reach.
   bool has_stream_ = false;
   bool is_working_ = false;
   std::optional<Milliseconds> next_look_;
@@ -78,6 +82,7 @@ class NatsSession {
   std::map<std::uint64_t, Awaited> handlers_;  // By the number in the subject of their reply.
   std::uint64_t requests_ = 0;
   Milliseconds began_at_ = node_.steady_time();
+  Milliseconds resumed_at_ = began_at_;
   Milliseconds heard_at_ = 0;  // Of a reply or a delivery, or when the wait for one began.
   std::uint64_t published_ = 0;
   std::uint64_t confirmed_ = 0;

@@ -8,7 +8,7 @@ void NatsTransport::dial() {
   if (session_ || node_.storage().failure() ||
       !backoff_.try_now(node_.steady_time(), node_.keyspace().random()))
     return;
-  session_.emplace(client_, node_, memory_, traffic);
+  session_.emplace(dialer_, node_, memory_, traffic);
 }
 
 void NatsTransport::resume() try {

@@ -8,9 +8,10 @@ namespace joinery::server {
 /// Keeps a session with NATS going.
 class NatsTransport final : public Transport {
  public:
-  /// `wake` asks, from any thread, for a call of `resume` soon.
-  NatsTransport(Node& node, std::function<void()> wake)
-      : node_(node), client_(node.options().nats, node.options().name, std::move(wake)) {}
+  /// `request_turn` asks for a call of `resume` soon.
+  NatsTransport(Loop& loop, Node& node, std::function<void()> request_turn)
+      : node_(node),
+        dialer_(loop, node.options().nats, node.options().name, std::move(request_turn)) {}
 
   void resume() override;
   void dial() override;
@@ -21,7 +22,7 @@ class NatsTransport final : public Transport {
   void end_session(const std::string& cause);
 
   Node& node_;
-  NatsClient client_;
+  NatsDialer dialer_;
   StreamMemory memory_;
   std::optional<NatsSession> session_;
   Backoff backoff_;
