@@ -6,6 +6,7 @@
 #include <hiredis/hiredis.h>
 
 #include <sstream>
+#include <utility>
 
 namespace joinery::admin {
 namespace {
@@ -25,12 +26,13 @@ Answer answer_of(const redisReply& reply) {
 }  // namespace
 
 Target Target::from_url(std::string_view url) {
-  Target target{.uses_tls = url.starts_with("rediss://")};
-  if (target.uses_tls || url.starts_with("redis://")) url.remove_prefix(url.find("//") + 2);
+  Target target{.uses_tls = url.starts_with("rediss://") || url.starts_with("valkeys://")};
+  if (target.uses_tls || url.starts_with("redis://") || url.starts_with("valkey://"))
+    url.remove_prefix(url.find("//") + 2);
   if (const std::size_t sign = url.rfind('@'); sign != std::string_view::npos) {
     const std::size_t colon = url.substr(0, sign).find(':');
-    if (colon != std::string_view::npos)
-      target.user = server::percent_decoded(url.substr(0, colon));
+    target.has_lone_word = colon == std::string_view::npos;
+    if (!target.has_lone_word) target.user = server::percent_decoded(url.substr(0, colon));
     target.password = server::percent_decoded(url.substr(0, sign).substr(colon + 1));
     url.remove_prefix(sign + 1);
   }
@@ -46,6 +48,11 @@ Target Target::from_url(std::string_view url) {
     throw std::invalid_argument("the URL is not one such as redis://:password@host:6379");
   target.address = *address;
   return target;
+}
+
+void Target::use_password(std::string secret) {
+  if (std::exchange(has_lone_word, false)) user = password;
+  password = std::move(secret);
 }
 
 std::map<std::string, std::string> Answer::fields() const {
@@ -91,6 +98,11 @@ RedisClient::RedisClient(const Target& target)
                       : cause);
            }});
   wait();
+  if (target.has_lone_word) {
+    explain("WRONGPASS",
+            "a lone word before the URL's @ is a password; for a user, write NAME:PASSWORD@, or "
+            "NAME@ and give a password file");
+  }
   if (!target.password.empty() || !target.user.empty())
     call({"AUTH", target.user.empty() ? "default" : target.user, target.password});
 }
@@ -132,8 +144,10 @@ Answer RedisClient::receive() {
 }
 
 Answer RedisClient::checked(Answer answer) const {
-  if (answer.error) fail(*answer.error);
-  return answer;
+  if (!answer.error) return answer;
+  const auto advice = advice_.find(answer.error_code());
+  fail(advice == advice_.end() ? *answer.error
+                               : fmt::format("{} ({})", *answer.error, advice->second));
 }
 
 Answer RedisClient::attempt(Words words) {

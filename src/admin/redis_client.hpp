@@ -17,9 +17,14 @@ struct Target {
   std::string password;
   bool uses_tls = false;
   server::TlsFiles tls;
+  bool has_lone_word = false;  ///< As in `redis://word@host`, which redis-cli takes for a password.
 
-  /// Reads `redis[s]://[[user]:password@]host[:port]`. Throws `std::invalid_argument`.
+  /// Reads `redis[s]://[[user]:password@]host[:port]`, or the same with `valkey[s]://`. Throws
+  /// `std::invalid_argument`.
   static Target from_url(std::string_view url);
+
+  /// Takes the place of the URL's password. A lone word there is then the user's name.
+  void use_password(std::string secret);
 };
 
 /// A reply in RESP2. An integer is its text.
@@ -35,6 +40,11 @@ struct Answer {
 
   /// 0 if it is not an integer.
   [[nodiscard]] std::int64_t number() const;
+
+  /// The first word of an error, such as "WRONGTYPE". Empty if it is no error.
+  [[nodiscard]] std::string error_code() const {
+    return error ? error->substr(0, error->find(' ')) : "";
+  }
 
   /// Of an array of names and values.
   [[nodiscard]] std::map<std::string, std::string> fields() const;
@@ -56,6 +66,9 @@ class RedisClient {
   Answer receive();
   [[nodiscard]] std::size_t awaited() const { return awaited_; }
 
+  /// From now on, a failure for an error with this code, such as "NOPERM", also gives the advice.
+  void explain(const std::string& code, std::string advice) { advice_[code] = std::move(advice); }
+
   /// An error reply is a failure.
   Answer checked(Answer answer) const;  // NOLINT(*-nodiscard): the check may be all that is wanted
 
@@ -75,6 +88,7 @@ class RedisClient {
   void wait();
 
   std::string address_;
+  std::map<std::string, std::string> advice_;
   server::Loop loop_;
   server::Connection connection_;
   std::unique_ptr<redisReader, void (*)(redisReader*)> reader_;

@@ -32,7 +32,7 @@ struct ServerFlags {
     } catch (const std::invalid_argument& error) {
       throw checker::InputError(std::string(flag) + ": " + error.what());
     }
-    if (!password_file.empty()) target.password = read_secret(password_file);
+    if (!password_file.empty()) target.use_password(read_secret(password_file));
     target.tls = tls;
     target.uses_tls |= !tls.authority.empty() || !tls.certificate.empty();
     return target;

@@ -42,7 +42,7 @@ std::string difference(const Piece& piece, Endpoint& target, std::int64_t slack)
         piece.deadline >= 0 && piece.deadline <= milliseconds_now() + slack;
     return has_just_expired ? "" : "the target lacks it";
   }
-  if (size.error.value_or("").starts_with("WRONGTYPE")) return "the target's is of another type";
+  if (size.error_code() == "WRONGTYPE") return "the target's is of another type";
   if (const std::int64_t count = client.checked(std::move(size)).number();
       std::cmp_not_equal(count, piece.key->size)) {
     return fmt::format("its size is {}, and the target's {}", piece.key->size, count);
@@ -54,14 +54,15 @@ std::string difference(const Piece& piece, Endpoint& target, std::int64_t slack)
 
 }  // namespace
 
-void compare(std::span<const Piece> pieces, Endpoint& target, std::int64_t slack) {
+void compare(std::span<const Piece> pieces, Deployment& target, std::int64_t slack) {
   std::vector<const Piece*> asked;
   for (const Piece& piece : pieces) {
     if (!piece.key->flaw.empty() || piece.deadline == kNoKey || piece.words.empty()) continue;
-    ask_about(piece, target);
+    ask_about(piece, target.owner_of(piece.key->name));
     asked.push_back(&piece);
   }
-  for (const Piece* piece : asked) piece->key->flaw = difference(*piece, target, slack);
+  for (const Piece* piece : asked)
+    piece->key->flaw = difference(*piece, target.owner_of(piece->key->name), slack);
 }
 
 }  // namespace joinery::admin

@@ -1,11 +1,12 @@
 #pragma once
 
+#include "admin/import/deployment.hpp"
 #include "admin/import/reader.hpp"
 
 namespace joinery::admin {
 
 /// Gives a flaw to each key that the target holds otherwise. Deadlines may be `slack` milliseconds
 /// apart.
-void compare(std::span<const Piece> pieces, Endpoint& target, std::int64_t slack);
+void compare(std::span<const Piece> pieces, Deployment& target, std::int64_t slack);
 
 }  // namespace joinery::admin

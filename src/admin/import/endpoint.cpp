@@ -1,15 +1,31 @@
 #include "admin/import/endpoint.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <chrono>
 
 namespace joinery::admin {
 namespace {
 
-// From a line such as "keys=2,expires=0".
-std::uint64_t count_in(const std::string& line, const std::string& name) {
+// From a line such as "keys=2,expires=0". Empty if it has no such part.
+std::string part_of(const std::string& line, const std::string& name) {
   const std::size_t at = (',' + line).find(',' + name + '=');
-  return at == std::string::npos ? 0 : std::stoull(line.substr(at + name.size() + 1));
+  if (at == std::string::npos) return "";
+  const std::size_t begin = at + name.size() + 1;
+  return line.substr(begin, line.find(',', begin) - begin);
+}
+
+std::uint64_t count_in(const std::string& line, const std::string& name) {
+  return std::stoull('0' + part_of(line, name));
+}
+
+std::string permissions_for(Endpoint::Side side) {
+  const bool is_source = side == Endpoint::Side::source;
+  return fmt::format(
+      "the {}'s user needs ~* +@read{} +info +select, and in a Redis Cluster also +cluster|slots "
+      "+cluster|nodes",
+      is_source ? "source" : "target", is_source ? "" : " +@write +@transaction");
 }
 
 }  // namespace
@@ -18,11 +34,36 @@ std::int64_t milliseconds_now() {
   return std::chrono::system_clock::now().time_since_epoch() / std::chrono::milliseconds(1);
 }
 
-Endpoint::Endpoint(const Target& target)
-    : client_(target),
-      facts_(client_.info()),
-      has_exact_deadlines_(!client_.attempt({"PEXPIRETIME", ""}).error) {
+Endpoint::Endpoint(const Target& target, Side side) : client_(target) {
+  client_.explain("NOPERM", permissions_for(side));
+  facts_ = client_.info();
+  refuse_sentinel();
   if (fact("loading") == "1") client_.fail("it is still loading its data");
+  // A node of a cluster that knows the command may still send the key elsewhere.
+  const std::string code = client_.attempt({"PEXPIRETIME", ""}).error_code();
+  has_exact_deadlines_ = code.empty() || code == "MOVED" || code == "CLUSTERDOWN";
+}
+
+void Endpoint::refuse_sentinel() const {
+  if (fact("redis_mode") != "sentinel" && fact("server_mode") != "sentinel") return;
+  std::string watched;
+  for (const auto& [name, line] : facts_) {
+    if (!name.starts_with("master") || part_of(line, "address").empty()) continue;
+    watched += fmt::format("{} {} at {}", watched.empty() ? ":" : ",", part_of(line, "name"),
+                           part_of(line, "address"));
+  }
+  client_.fail("it is a Sentinel, which holds no keys; name a primary that it watches" + watched);
+}
+
+void Endpoint::check_is_current() {
+  if (fact("role") != "slave") return;
+  std::map<std::string, std::string> now = client_.info();
+  if (now["role"] != "slave" || now["master_link_status"] == "up") return;
+  client_.fail(fmt::format(
+      "it is a replica {} its primary {}:{}, so it may lack keys; name the primary, or wait for "
+      "the link, or if the primary is gone for good run REPLICAOF NO ONE",
+      now["master_sync_in_progress"] == "1" ? "that is still loading from" : "with no link to",
+      now["master_host"], now["master_port"]));
 }
 
 std::string Endpoint::fact(const std::string& name) const {
@@ -46,6 +87,7 @@ std::map<int, Endpoint::Database> Endpoint::databases() const {
 
 bool Endpoint::select(int db) {
   const Answer answer = client_.attempt({"SELECT", std::to_string(db)});
+  if (db != 0 && answer.error_code() == "NOPERM") client_.checked(answer);
   // Some servers have one database, and no command to choose it.
   return !answer.error || db == 0;
 }

@@ -13,21 +13,29 @@ inline constexpr std::int64_t kNoKey = -2;
 /// Since 1970.
 std::int64_t milliseconds_now();
 
-/// Either server of an import. Nothing here writes to it.
+/// One server of an import. Nothing here writes to it.
 class Endpoint {
  public:
+  enum class Side : std::uint8_t { source, target };
+
   struct Database {
     std::uint64_t keys = 0;
     bool has_field_deadlines = false;
   };
 
-  explicit Endpoint(const Target& target);
+  /// Throws for a Sentinel, and for a server that is loading.
+  Endpoint(const Target& target, Side side);
 
   RedisClient& client() { return client_; }
 
   /// A field of `INFO`, as it was at first. Empty if there is none.
   [[nodiscard]] std::string fact(const std::string& name) const;
   [[nodiscard]] std::uint64_t number(const std::string& name) const;
+
+  [[nodiscard]] bool is_in_cluster() const { return fact("cluster_enabled") == "1"; }
+
+  /// Throws if it is a replica that is not now following its primary.
+  void check_is_current();
 
   /// Those that have keys.
   [[nodiscard]] std::map<int, Database> databases() const;
@@ -50,9 +58,11 @@ class Endpoint {
   bool feeds(const Endpoint& other);
 
  private:
+  void refuse_sentinel() const;
+
   RedisClient client_;
   std::map<std::string, std::string> facts_;
-  bool has_exact_deadlines_;
+  bool has_exact_deadlines_ = false;
 };
 
 }  // namespace joinery::admin

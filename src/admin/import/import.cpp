@@ -5,6 +5,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 namespace joinery::admin {
 namespace {
 
@@ -14,46 +16,58 @@ class Importer {
  public:
   explicit Importer(const Import& import)
       : import_(import),
-        source_(import.from),
-        target_(import.to),
+        source_(import.from, Endpoint::Side::source),
+        target_(import.to, Endpoint::Side::target),
         writer_(target_, import.mode == Import::Mode::dry_run) {}
 
   Import::Totals run() {
     const bool verifies = import_.mode == Import::Mode::verify;
-    if (!verifies && target_.feeds(source_)) {
-      throw std::invalid_argument(
-          "--to is the same server as --from, or replicates to it, and the source is never written "
-          "to");
+    if (!verifies) refuse_writing_to_source();
+    if (const std::size_t slots = source_.unserved_slots(); slots > 0)
+      note(fmt::format("no primary of the source serves {} of its cluster's slots", slots));
+    for (const Endpoint* primary : source_.primaries()) {
+      for (const auto& entry : primary->databases()) totals_.expected += entry.second.keys;
     }
-    if (source_.fact("cluster_enabled") == "1")
-      note("the source is one node of a Redis Cluster; import from each other primary too");
-    for (const auto& entry : source_.databases()) totals_.expected += entry.second.keys;
     import_.on_progress(totals_);
-    for (const auto& [db, database] : source_.databases()) go_through(db, database);
+    for (Endpoint* primary : source_.primaries()) {
+      for (const auto& [db, database] : primary->databases()) go_through(*primary, db, database);
+    }
     if (verifies) {
-      for (const auto& entry : target_.databases()) look_for_extras(entry.first);
+      for (Endpoint* primary : target_.primaries()) {
+        for (const auto& entry : primary->databases()) look_for_extras(*primary, entry.first);
+      }
     }
-    const std::uint64_t room = target_.number("maxmemory");
-    if (import_.mode == Import::Mode::dry_run && room != 0 && writer_.bytes() > room) {
-      note(fmt::format("the keys need about {} bytes, and the target's limit on memory is {}",
-                       writer_.bytes(), room));
-    }
+    source_.check_unchanged();
+    target_.check_unchanged();
+    if (import_.mode == Import::Mode::dry_run) check_room();
     totals_.bytes = writer_.bytes();
     return totals_;
   }
 
  private:
-  void go_through(int db, const Endpoint::Database& database) {
-    if (!source_.select(db)) source_.client().fail(fmt::format("it refuses SELECT {}", db));
+  void refuse_writing_to_source() {
+    for (Endpoint* target : target_.primaries()) {
+      for (const Endpoint* source : source_.primaries()) {
+        if (!target->feeds(*source)) continue;
+        throw std::invalid_argument(
+            "--to is the same server as --from, or replicates to it, and the source is never "
+            "written to");
+      }
+    }
+  }
+
+  void go_through(Endpoint& source, int db, const Endpoint::Database& database) {
+    if (!source.select(db)) source.client().fail(fmt::format("it refuses SELECT {}", db));
     const bool has_place = target_.select(db);
-    const std::int64_t slack =
-        source_.has_exact_deadlines() && target_.has_exact_deadlines() ? 0 : kInexactSlack;
-    Reader reader(source_, database.has_field_deadlines);
+    const bool is_exact = source.has_exact_deadlines() &&
+                          std::ranges::all_of(target_.primaries(), &Endpoint::has_exact_deadlines);
+    Reader reader(source, database.has_field_deadlines);
     const auto visit = [&](std::span<const Piece> pieces) {
-      import_.mode == Import::Mode::verify ? compare(pieces, target_, slack)
+      import_.mode == Import::Mode::verify ? compare(pieces, target_, is_exact ? 0 : kInexactSlack)
                                            : writer_.write(pieces);
+      keep_alive();
     };
-    source_.scan([&](std::vector<std::string> names) {
+    source.scan([&](std::vector<std::string> names) {
       if (has_place) {
         for (const SourceKey& key : reader.read(std::move(names), visit))
           count(db, key.name, key.flaw);
@@ -61,23 +75,41 @@ class Importer {
         for (const std::string& name : names) count(db, name, "the target has no such database");
       }
       import_.on_progress(totals_);
+      keep_alive();
     });
     writer_.finish();
   }
 
-  void look_for_extras(int db) {
-    target_.select(db);
+  void look_for_extras(Endpoint& target, int db) {
+    target.select(db);
     const bool is_in_source = source_.select(db);
-    RedisClient& source = source_.client();
-    target_.scan([&](const std::vector<std::string>& names) {
-      for (const std::string& name : names) source.send({"EXISTS", name});
+    target.scan([&](const std::vector<std::string>& names) {
+      for (const std::string& name : names) source_.owner_of(name).client().send({"EXISTS", name});
       for (const std::string& name : names) {
+        RedisClient& source = source_.owner_of(name).client();
         const bool is_extra = source.checked(source.receive()).number() == 0 || !is_in_source;
         // It may have expired on both since.
-        if (is_extra && target_.client().call({"EXISTS", name}).number() == 1)
+        if (is_extra && target.client().call({"EXISTS", name}).number() == 1)
           count(db, name, "only the target has it");
       }
+      keep_alive();
     });
+  }
+
+  void check_room() {
+    std::uint64_t room = 0;
+    for (const Endpoint* primary : target_.primaries()) {
+      if (primary->number("maxmemory") == 0) return;
+      room += primary->number("maxmemory");
+    }
+    if (writer_.bytes() <= room) return;
+    note(fmt::format("the keys need about {} bytes, and the target's limit on memory is {}",
+                     writer_.bytes(), room));
+  }
+
+  void keep_alive() {
+    source_.keep_alive();
+    target_.keep_alive();
   }
 
   void count(int db, std::string_view key, std::string_view flaw) {
@@ -91,8 +123,8 @@ class Importer {
   }
 
   const Import& import_;
-  Endpoint source_;
-  Endpoint target_;
+  Deployment source_;
+  Deployment target_;
   Writer writer_;
   Import::Totals totals_;
 };

@@ -4,8 +4,8 @@
 
 namespace joinery::admin {
 
-/// Goes through the keys of one Redis, Valkey or Joinery, for another. It never writes to the
-/// source.
+/// Goes through the keys of one Redis, Valkey, Joinery or Redis Cluster, for another. It never
+/// writes to the source.
 struct Import {
   enum class Mode : std::uint8_t { copy, dry_run, verify };
 

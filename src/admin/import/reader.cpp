@@ -34,7 +34,10 @@ std::vector<SourceKey> Reader::describe(std::vector<std::string> names) {
     if (key.type != nullptr) client_.send({key.type->count, key.name});
   }
   for (SourceKey& key : keys) {
-    if (key.type != nullptr) key.size = static_cast<std::uint64_t>(client_.receive().number());
+    if (key.type == nullptr) continue;
+    const Answer size = client_.receive();
+    if (size.error_code() != "WRONGTYPE")  // That shows again when it is read.
+      key.size = static_cast<std::uint64_t>(client_.checked(size).number());
   }
   return keys;
 }
@@ -65,7 +68,7 @@ void Reader::ask(const SourceKey& key, std::string_view cursor) {
 Piece Reader::receive(SourceKey& key, std::string& cursor) {
   Answer answer = client_.receive();
   Piece piece{.key = &key, .deadline = source_.receive_deadline(), .is_first = cursor == "0"};
-  if (answer.error.value_or("").starts_with("WRONGTYPE")) {
+  if (answer.error_code() == "WRONGTYPE") {
     key.flaw = "its type changed while it was being read; run this again";
   } else if (answer = client_.checked(std::move(answer)); key.type != &kString) {
     Answer::Page page = answer.take_page();

@@ -15,14 +15,23 @@ std::uint64_t size_of(std::span<const std::string> words) {
   return size;
 }
 
+void write_string(RedisClient& client, const Piece& piece) {
+  if (piece.deadline == kNoDeadline) {
+    client.send({"SET", piece.key->name, piece.words[0]});
+  } else {
+    client.send({"SET", piece.key->name, piece.words[0], "PXAT", std::to_string(piece.deadline)});
+  }
+}
+
 }  // namespace
 
-Writer::Writer(Endpoint& target, bool is_dry_run)
-    : client_(target.client()),
+Writer::Writer(Deployment& target, bool is_dry_run)
+    : target_(target),
       is_dry_run_(is_dry_run),
-      takes_deadlines_(target.fact("clock_mode") != "logical") {
+      takes_deadlines_(target.primaries().front()->fact("clock_mode") != "logical") {
+  RedisClient& client = target.primaries().front()->client();
   const auto settings =
-      client_.attempt({"CONFIG", "GET", "proto-max-bulk-len"}).fields();  // Hosts often hide it.
+      client.attempt({"CONFIG", "GET", "proto-max-bulk-len"}).fields();  // Hosts often hide it.
   if (!settings.empty()) max_request_ = std::stoull(settings.begin()->second);
 }
 
@@ -33,14 +42,16 @@ void Writer::write(std::span<const Piece> pieces) {
     const bool is_abandoned = !piece.key->flaw.empty() || piece.deadline == kNoKey;
     if (!is_abandoned) bytes_ += size;
     if (is_dry_run_) continue;
+    RedisClient& client = target_.owner_of(piece.key->name).client();
     if (is_abandoned) {
       if (!piece.is_first)
-        client_.send({"DEL", piece.key->name});  // Part of it must not pass for the whole.
+        client.send({"DEL", piece.key->name});  // Part of it must not pass for the whole.
     } else {
-      piece.key->type == &kString ? write_string(piece) : write_collection(piece, size);
+      piece.key->type == &kString ? write_string(client, piece)
+                                  : write_collection(client, piece, size);
     }
   }
-  client_.flush();
+  for (Endpoint* primary : target_.primaries()) primary->client().flush();
 }
 
 std::uint64_t Writer::measure(const Piece& piece) const {
@@ -57,31 +68,23 @@ std::uint64_t Writer::measure(const Piece& piece) const {
   return (piece.is_first ? kBytesPerWord + key.name.size() : 0) + size_of(piece.words);
 }
 
-void Writer::write_string(const Piece& piece) {
-  if (piece.deadline == kNoDeadline) {
-    client_.send({"SET", piece.key->name, piece.words[0]});
-  } else {
-    client_.send({"SET", piece.key->name, piece.words[0], "PXAT", std::to_string(piece.deadline)});
-  }
-}
-
-void Writer::write_collection(const Piece& piece, std::uint64_t size) {
+void Writer::write_collection(RedisClient& client, const Piece& piece, std::uint64_t size) const {
   const std::string& name = piece.key->name;
   const bool is_at_once =
       piece.is_first && piece.is_last && 4 * (size + kBytesPerRequest) <= max_request_;
-  if (is_at_once) client_.send({"MULTI"});
-  if (piece.is_first) client_.send({"DEL", name});
-  write_members(piece);
+  if (is_at_once) client.send({"MULTI"});
+  if (piece.is_first) client.send({"DEL", name});
+  write_members(client, piece);
   // With each piece, so that what an interruption leaves expires too.
   if (piece.deadline != kNoDeadline) {
-    client_.send({"PEXPIREAT", name, std::to_string(piece.deadline)});
+    client.send({"PEXPIREAT", name, std::to_string(piece.deadline)});
   } else if (piece.is_last && !piece.is_first) {
-    client_.send({"PERSIST", name});
+    client.send({"PERSIST", name});
   }
-  if (is_at_once) client_.send({"EXEC"});
+  if (is_at_once) client.send({"EXEC"});
 }
 
-void Writer::write_members(const Piece& piece) {
+void Writer::write_members(RedisClient& client, const Piece& piece) const {
   const KeyType& type = *piece.key->type;
   for (std::span<const std::string> rest = piece.words; !rest.empty();) {
     std::vector<std::string_view> words{type.write, piece.key->name};
@@ -93,14 +96,17 @@ void Writer::write_members(const Piece& piece) {
       if (&type == &kSortedSet) std::swap(words.back(), words.end()[-2]);
       rest = rest.subspan(type.width);
     } while (!rest.empty() && size + size_of(rest.first(type.width)) <= max_request_);
-    client_.send(words);
+    client.send(words);
   }
 }
 
 void Writer::finish() {
-  while (client_.awaited() > 0) {
-    for (Answer& step : client_.checked(client_.receive()).elements)
-      client_.checked(std::move(step));
+  for (Endpoint* primary : target_.primaries()) {
+    RedisClient& client = primary->client();
+    while (client.awaited() > 0) {
+      for (Answer& step : client.checked(client.receive()).elements)
+        client.checked(std::move(step));
+    }
   }
 }
 

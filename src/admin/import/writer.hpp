@@ -1,5 +1,6 @@
 #pragma once
 
+#include "admin/import/deployment.hpp"
 #include "admin/import/reader.hpp"
 
 namespace joinery::admin {
@@ -8,7 +9,7 @@ namespace joinery::admin {
 class Writer {
  public:
   /// In a dry run it only notes what would not fit.
-  Writer(Endpoint& target, bool is_dry_run);
+  Writer(Deployment& target, bool is_dry_run);
 
   /// The target works on them while the next are read. One that does not fit gets a flaw.
   void write(std::span<const Piece> pieces);
@@ -21,11 +22,10 @@ class Writer {
 
  private:
   [[nodiscard]] std::uint64_t measure(const Piece& piece) const;
-  void write_string(const Piece& piece);
-  void write_collection(const Piece& piece, std::uint64_t size);
-  void write_members(const Piece& piece);
+  void write_collection(RedisClient& client, const Piece& piece, std::uint64_t size) const;
+  void write_members(RedisClient& client, const Piece& piece) const;
 
-  RedisClient& client_;
+  Deployment& target_;
   bool is_dry_run_;
   bool takes_deadlines_;
   std::uint64_t max_request_ = std::uint64_t{512} << 20U;
