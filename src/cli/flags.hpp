@@ -68,7 +68,7 @@ inline CLI::Validator from_to(std::uint64_t least, std::uint64_t most) {
   return {check, ""};
 }
 
-// "100mb", "1.5 GiB" or a number of bytes. Every unit is a power of 1024.
+// "100mb", "768Mi", "1.5 GiB" or a number of bytes. Every unit is a power of 1024.
 inline CLI::Validator byte_count() {
   const auto convert = [](std::string& text) -> std::string {
     double number = -1;
@@ -77,8 +77,8 @@ inline CLI::Validator byte_count() {
             .ptr;
     const std::string unit = CLI::detail::to_lower(CLI::detail::trim_copy(end));
     for (const std::string prefix : {"", "k", "m", "g", "t"}) {
-      const bool is_it =
-          unit == prefix || unit == prefix + "b" || (!prefix.empty() && unit == prefix + "ib");
+      const bool is_it = unit == prefix || unit == prefix + "b" ||
+                         (!prefix.empty() && (unit == prefix + "i" || unit == prefix + "ib"));
       if (is_it && number >= 0 && number < 0x1p63) {
         text = std::to_string(static_cast<std::uint64_t>(number));
         return "";

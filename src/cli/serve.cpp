@@ -2,6 +2,7 @@
 
 #include "cli/config.hpp"
 #include "cli/flags.hpp"
+#include "cli/lists.hpp"
 #include "replication/membership/roster.hpp"
 #include "server/net/address.hpp"
 #include "server/server.hpp"
@@ -176,7 +177,7 @@ void ServeCommand::add_member(const std::string& flag, const std::string& name,
 void ServeCommand::read_peers() {
   if (!peers_.empty() && app_.count("--name") == 0)
     throw InputError("--peer needs --name: each member has its own");
-  for (const std::string& peer : peers_) {
+  for (const std::string& peer : peer_entries(peers_)) {
     const std::size_t sign = peer.find('=');
     const std::string name = CLI::detail::trim_copy(peer.substr(0, sign));
     const std::string address =
@@ -206,10 +207,11 @@ void ServeCommand::read_members() {
   if (app_.count("--name") == 0) throw InputError("--nats needs --name: each member has its own");
   if (nats.tls.certificate.empty() != nats.tls.key.empty())
     throw InputError("--nats-tls-cert and --nats-tls-key go together");
+  nats.urls = nats_urls(nats.urls);
   for (std::string& url : nats.urls) {
     if (CLI::detail::trim(url).ends_with('/')) url.pop_back();
   }
-  for (std::string& name : members_) {
+  for (std::string& name : member_names(members_)) {
     if (const std::string trouble = member_name()(CLI::detail::trim(name)); !trouble.empty())
       throw InputError("--members: " + trouble);
     add_member("--members", name, "");
@@ -228,6 +230,9 @@ Exit ServeCommand::run() {
   if (!config_.empty()) apply_config();
   options_.password = given_password.empty() ? password() : given_password;
   options_.peer_secret = given_peer_secret.empty() ? peer_secret() : given_peer_secret;
+  options_.bind = listening_addresses("--bind", options_.bind);
+  options_.peer_bind = listening_addresses("--peer-bind", options_.peer_bind);
+  options_.metrics_bind = listening_addresses("--metrics-bind", options_.metrics_bind);
   read_members();
   read_peers();
   check_tls(options_.tls, "--tls", false);
