@@ -13,7 +13,7 @@ from program import execute, joinery
 
 
 def seconds_to_keepalive(node):
-    """For each of its established connections, by inode. None while the kernel shows another timer."""
+    """For each of its connections, by inode. None while the kernel shows another timer."""
     process, links = Path(f"/proc/{node.process.pid}"), set()
     for descriptor in (process / "fd").iterdir():
         with suppress(FileNotFoundError):

@@ -24,9 +24,9 @@ def authority(tmp_path_factory):
 
 def secure_nats(servers, authority, more=""):
     certificate, key = authority.for_nats
-    # The limits are for a busy machine.
-    return servers.add(Nats, f"""tls {{ cert_file: "{certificate}", key_file: "{key}", timeout: 30 }}
-                                 {more}""").start()
+    # The timeout is for a busy machine.
+    tls = f'tls {{ cert_file: "{certificate}", key_file: "{key}", timeout: 30 }}'
+    return servers.add(Nats, f"{tls}\n{more}").start()
 
 
 def member(servers, url, *flags):

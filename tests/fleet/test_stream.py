@@ -31,7 +31,8 @@ def test_an_account_with_no_tier_for_three_replicas_gets_one(servers, tmp_path):
 
 def test_a_full_stream_stays_within_its_accounts_limit(servers):
     hub = nats_cluster(servers, """no_auth_user: shop
-        accounts { shops { users: [{ user: shop, password: p }], jetstream { max_file: 12MB } } }""")
+        accounts { shops { users: [{ user: shop, password: p }]
+                           jetstream { max_file: 12MB } } }""")
     fleet = Fleet(servers, "ab", nats=hub[0])
     assert made(fleet) == (3, 3)
     fill(fleet["a"], 40, 100_000)

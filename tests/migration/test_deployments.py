@@ -132,7 +132,8 @@ def test_the_permissions_that_the_error_and_the_manual_give_are_enough(servers, 
     url = f"redis://app:secret@127.0.0.1:{redis.port}"
     ends, source = ((url, node), redis) if side == "source" else ((node, url), node)
     source.client.pipeline([("SET", "k", "v", "EX", 1000), ("SELECT", 2), ("HSET", "h", "f", 1),
-                            ("EXPIRE", "h", 1000), ("ZADD", "z", 1, "m"), ("SADD", "s", *range(900))])
+                            ("EXPIRE", "h", 1000), ("ZADD", "z", 1, "m"),
+                            ("SADD", "s", *range(900))])
     rules = re.search(f"the {side}'s user needs ([^,]*),", copy(*ends, status=2).stderr)[1]
     assert f"`{rules}`" in (ROOT / "docs/migration.md").read_text()
     redis("ACL", "SETUSER", "app", *rules.split(), "-select")

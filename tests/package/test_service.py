@@ -52,7 +52,8 @@ class Machine:
         (self.root / "calls").write_text("")
         execute("env", f"PATH={self.root}/bin:/usr/bin:/bin", f"DPKG_ROOT={self.root}",
                 "DPKG_MAINTSCRIPT_PACKAGE=joinery", self.root / script, *arguments)
-        return [line for line in (self.root / "calls").read_text().splitlines() if "joinery" in line]
+        calls = (self.root / "calls").read_text().splitlines()
+        return [call for call in calls if "joinery" in call]
 
 
 @pytest.fixture
