@@ -14,7 +14,7 @@ struct Reading {
   double level = 0;
   char sensor = 0;
 
-  friend auto operator<=>(const Reading&, const Reading&) = default;
+  friend bool operator==(const Reading&, const Reading&) = default;
 };
 
 }  // namespace
