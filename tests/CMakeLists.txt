@@ -28,6 +28,8 @@ target_link_libraries(keyspace_tests PRIVATE joinery::check)
 add_subdirectory(simulator)
 joinery_tests(replication)
 target_link_libraries(replication_tests PRIVATE joinery::simulator)
+joinery_tests(engine)
+target_link_libraries(engine_tests PRIVATE joinery::simulator)
 
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 

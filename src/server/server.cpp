@@ -1,5 +1,6 @@
 #include "server/server.hpp"
 
+#include "keyspace/invariant.hpp"
 #include "server/exposure.hpp"
 #include "server/group_commit.hpp"
 #include "server/log.hpp"
@@ -23,6 +24,12 @@ using namespace std::chrono_literals;
 constexpr Milliseconds kTimeToSayGoodbye = 1000;
 constexpr int kTasksWhileBusy = 1000;
 
+// Clients wait out a load this short. During a longer one they are told, after each slice.
+constexpr auto kQuickLoad = 250ms;
+constexpr auto kLoadSlice = 5ms;
+
+class LoadAbandoned : public std::exception {};
+
 // For RocksDB, the peers and the listeners.
 constexpr rlim_t kReservedFiles = 600;
 
@@ -30,8 +37,10 @@ constexpr rlim_t kReservedFiles = 600;
 class Server final : public commands::Host {
  public:
   Server(const Options& options, rocksdb::Env* env)
-      : node_(
-            options, [this] { wake(); }, env),
+      : disk_(options,
+              {.wake = [this] { wake(); }, .while_loading = [this] { answer_while_loading(); }},
+              env),
+        node_(options, disk_),
         clients_(loop_, node_, *this,
                  [this] {
                    if (!is_gathering_) request_turn();
@@ -46,22 +55,42 @@ class Server final : public commands::Host {
 
   void run() {
     loop_.on_termination([this] { shut_down(); });
+    try {
+      load();
+      loop_.run();
+      node_.stop();
+    } catch (const LoadAbandoned&) {
+      log::info("asked to stop while loading");
+    }
+    disk_.close();
+    log::info("stopped");
+  }
+
+ private:
+  void load() {
+    next_answer_ = std::chrono::steady_clock::now() + kQuickLoad;
     node_.load();
+    node_.read_clocks();
+    node_.step();
     loop_.every(20ms, [this] {
       end_turn();
-      if (!stopping_since_) transport_->dial();
+      if (!stopping_since_ && !node_.is_loading()) transport_->dial();
     });
     loop_.every(1s, [this] { clients_.review(); });
     const Options& options = node_.options();
     log::info("{} is ready on {}, with {} keys in {}", options.name,
               Address{options.bind.front(), options.port}.text(),
               node_.keyspace().statistics().keys, options.dir);
-    loop_.run();
-    node_.close();
-    log::info("stopped");
   }
 
- private:
+  void answer_while_loading() {
+    const auto now = std::chrono::steady_clock::now();
+    if (now < next_answer_) return;
+    next_answer_ = now + kLoadSlice;
+    node_.read_clocks();
+    if (!answer_while_busy()) throw LoadAbandoned();
+  }
+
   std::unique_ptr<Transport> make_transport() {
     if (node_.options().nats.urls.empty())
       return std::make_unique<Peers>(loop_, node_, [this] { request_turn(); });
@@ -92,11 +121,15 @@ class Server final : public commands::Host {
       commands::Reply(error, commands::Protocol::resp2, SIZE_MAX)
           .error(node_.disk_error().value_or(""));
       clients_.fail_held_replies(error);
+      next_answer_ = std::chrono::steady_clock::now() + kQuickLoad;
       node_.recover();
     }
     if (was_syncing && !node_.is_syncing())
       group_.note_sync(clients_.waiting(), GroupCommit::Clock::now());
+    const std::uint64_t releases = release_count();
     if (node_.step()) request_turn();
+    if (release_count() != releases)
+      clients_.resume();  // Before a peer's next batch holds their keys.
     transport_->resume();
     clients_.resume();
     if (!is_gathering_) commit();
@@ -129,12 +162,14 @@ class Server final : public commands::Host {
     request_turn();
   }
 
-  std::optional<std::string> refusal(unsigned traits) override { return node_.refusal(traits); }
-  [[nodiscard]] bool has_held_keys() const override { return node_.has_held_keys(); }
+  std::optional<std::string> refusal(unsigned traits) override { return node_.refusal_of(traits); }
+  [[nodiscard]] bool has_held_keys() const override { return node_.keyspace().has_held_keys(); }
   bool must_wait(keyspace::Db db, std::optional<std::string_view> key) override {
-    return node_.must_wait(db, key);
+    return key ? node_.keyspace().is_held(db, *key) : has_held_keys();
   }
-  [[nodiscard]] std::uint64_t release_count() const override { return node_.release_count(); }
+  [[nodiscard]] std::uint64_t release_count() const override {
+    return node_.keyspace().release_count();
+  }
   [[nodiscard]] std::size_t max_request() const override { return node_.options().max_request; }
   [[nodiscard]] bool has_password() const override { return !node_.options().password.empty(); }
   [[nodiscard]] bool is_password(std::string_view attempt) const override {
@@ -144,6 +179,7 @@ class Server final : public commands::Host {
   commands::Fields settings() override { return info_.settings(); }
   commands::CommandLog& command_log() override { return node_.command_log(); }
   commands::Cluster& cluster() override {
+    if (node_.is_loading()) throw commands::Error(*node_.refusal(engine::Access::read));
     request_turn();  // There may be something to send afterwards.
     return cluster_;
   }
@@ -163,6 +199,7 @@ class Server final : public commands::Host {
   Milliseconds last_checkpoint() override { return node_.checkpoints().last_time(); }
 
   Loop loop_;
+  FolderDisk disk_;
   Node node_;
   Clients clients_;
   std::unique_ptr<Transport> transport_;
@@ -173,6 +210,7 @@ class Server final : public commands::Host {
   bool is_gathering_ = false;
   bool is_turn_requested_ = false;
   std::optional<Milliseconds> stopping_since_;
+  std::chrono::steady_clock::time_point next_answer_;
 };
 
 // Clients must not take the descriptors that the disk needs.
@@ -197,8 +235,10 @@ void serve(Options options, rocksdb::Env* env) {
   refuse_exposure(options);
   log::start(options.log_level);
   fit_clients_to_file_limit(options);
-  // A write that fails is an error to handle, and no reason to die.
-  for (const int signal : {SIGPIPE, SIGXFSZ}) std::ignore = std::signal(signal, SIG_IGN);
+  on_broken_invariant(
+      [](std::string_view description) { log::warn("stopping, since {}", description); });
+  // A write that fails is an error to handle, and no reason to die. Nor is a terminal that closes.
+  for (const int signal : {SIGPIPE, SIGXFSZ, SIGHUP}) std::ignore = std::signal(signal, SIG_IGN);
   Server(options, env).run();
 }
 

@@ -1,6 +1,5 @@
 #include "keyspace/keyspace.hpp"
 #include "keyspace/snapshot.hpp"
-#include "keyspace/wall_clock.hpp"
 
 #include <gtest/gtest.h>
 
@@ -93,15 +92,6 @@ TEST(Snapshot, WithTheBatchesMadeMeanwhileGivesTheKeyspace) {
   send(source, copy);
   EXPECT_EQ(copy.size(0), written + 1);
   EXPECT_EQ(copy.key(0, "set").elements(Kind::set).size(), written);
-}
-
-TEST(WallClock, FollowsAJumpBackAndItsReturnButNoJumpAhead) {
-  constexpr Nanoseconds kSecond = 1000 * kMillisecond;
-  WallClock clock;
-  EXPECT_EQ(clock.follow(100 * kSecond, 0), 100 * kSecond);
-  EXPECT_EQ(clock.follow(50 * kSecond, kSecond), 50 * kSecond);
-  EXPECT_EQ(clock.follow(102 * kSecond, 2 * kSecond), 102 * kSecond);
-  EXPECT_EQ(clock.follow(31'536'000 * kSecond, 3 * kSecond), (103 * kSecond) + (3 * kMillisecond));
 }
 
 }  // namespace

@@ -84,7 +84,7 @@ TEST(Formats, Version1IsWrittenAsItAlwaysWas) {
 
 TEST(Formats, PostsOfVersion1AreReadWhole) {
   simulator::Machine a({.name = "a", .peers = {"b"}, .has_hub = true});
-  a.start(1, 0);
+  a.start([] { return 1; }, 0);
   hub::Hub& hub = *a.replica().hub();
   hub.connect(SIZE_MAX);
   hub.set_drained(hub::Lane::status, true);
@@ -99,7 +99,7 @@ TEST(Formats, PostsOfVersion1AreReadWhole) {
 
 TEST(Formats, Version1IsReadWhole) {
   simulator::Machine a({.name = "a", .peers = {"b"}});
-  a.start(1, 0);
+  a.start([] { return 1; }, 0);
   Link& link = a.replica().open("");
   for (const std::string& message : messages_of_b()) {
     link.receive(message);
@@ -119,7 +119,7 @@ TEST(Formats, NoPartOfABatchThatIsCutShortIsMerged) {
   const std::vector<std::string> messages = messages_of_b();
   const std::string& batch = messages[3];
   simulator::Machine a({.name = "a", .peers = {"b"}});
-  a.start(1, 0);
+  a.start([] { return 1; }, 0);
   Link& link = a.replica().open("");
   link.receive(messages[0]);
   link.receive(batch.substr(0, batch.size() - 1));

@@ -1,4 +1,4 @@
-joinery_part(simulator USES replication)
+joinery_part(simulator USES engine)
 
 add_executable(simulate main.cpp)
 target_link_libraries(simulate PRIVATE joinery::simulator)

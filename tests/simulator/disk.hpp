@@ -1,70 +1,74 @@
 #pragma once
 
-#include "replication/replica.hpp"
+#include "engine/disk.hpp"
 
 #include <map>
-#include <stdexcept>
+#include <set>
 
 namespace joinery::simulator {
 
 using replication::Position;
 
-/// A data folder in memory. A copy is a backup.
-class Disk final : public replication::Journal {
+/// A data folder in memory, which syncs and writes chunks only when told to. A copy is a backup.
+class Disk final : public engine::Disk {
  public:
-  Position append(std::string entry) override {
-    entries_[end_] = std::make_shared<const std::string>(std::move(entry));
-    return end_++;
+  void sync(Position extent) {
+    if (!failure_) durable_ = std::max(durable_, extent);
   }
-  [[nodiscard]] std::shared_ptr<const std::string> read(Position position) const override {
-    if (!entries_.contains(position))
-      throw std::logic_error("an entry is read that has been dropped");
-    return entries_.at(position);
-  }
-  /// Of the durable entries, every third that is asked for is "not yet" there, the first time.
-  Bytes try_read(Position position) override {
-    const bool is_late = position < durable_ && late_.erase(position) == 0 && ++reads_ % 3 == 0;
-    if (is_late) late_.insert(position);
-    return is_late ? nullptr : read(position);
-  }
+
+  /// Lets the checkpoint under way take this many more steps.
+  void allow_chunks(std::size_t count) { allowed_chunks_ = count; }
+
+  /// The engine finds out at its next poll.
+  void fail() { is_about_to_fail_ = true; }
+
+  /// The entries since the last call.
+  std::vector<Bytes> take_appended() { return std::exchange(appended_, {}); }
+
+  /// As a crash leaves it.
+  void lose_unsynced();
+
+  Checkpoint load(keyspace::Keyspace& keyspace, replication::Ledger& ledger) override;
+
+  Position append(std::string entry) override;
+  [[nodiscard]] Bytes read(Position position) const override;
+  Bytes try_read(Position position) override;
   [[nodiscard]] Position end() const override { return end_; }
 
-  [[nodiscard]] Position durable() const { return durable_; }
-  void sync(Position extent) { durable_ = std::max(durable_, extent); }
+  void poll() override;
+  [[nodiscard]] Position durable() const override { return durable_; }
+  [[nodiscard]] std::uint64_t unsynced_bytes() const override { return 0; }
+  [[nodiscard]] std::uint64_t appended_bytes() const override { return appended_bytes_; }
+  [[nodiscard]] const std::optional<std::string>& failure() const override { return failure_; }
+  [[nodiscard]] bool is_damaged() const override { return false; }
+  void discard_unsynced() override;
+  bool reopen() override;
 
-  void lose_unsynced() {
-    entries_.erase(entries_.lower_bound(durable_), entries_.end());
-    end_ = durable_;
-    draft_.clear();
-  }
-
-  void add_chunk(std::string chunk) { draft_.push_back(std::move(chunk)); }
-
-  void commit(replication::Replica::Closing closing) {
-    closing_ = std::move(closing);
-    chunks_ = std::exchange(draft_, {});
-  }
-
-  void trim(Position needed) {
-    entries_.erase(entries_.begin(), entries_.lower_bound(std::min(needed, closing_.replay_from)));
-  }
-
-  void load(keyspace::Keyspace& keyspace, replication::Ledger& ledger) const {
-    if (!closing_.note.empty()) ledger.restore(closing_.note);
-    for (const std::string& chunk : chunks_) keyspace.merge(chunk);
-    for (const auto& [position, entry] : entries_)
-      ledger.replay(position, *entry, position < closing_.replay_from);
-  }
+  void begin_checkpoint() override { draft_.clear(); }
+  bool has_room_for_chunk() override;
+  void add_chunk(std::string chunk) override { draft_.push_back(std::move(chunk)); }
+  void commit_checkpoint(replication::Replica::Closing closing) override;
+  void drop_entries_before(Position position) override;
+  std::optional<Outcome> take_outcome() override { return std::exchange(outcome_, {}); }
 
  private:
-  std::map<Position, std::shared_ptr<const std::string>> entries_;
-  Position end_ = 0;
-  Position durable_ = 0;
+  [[nodiscard]] Checkpoint last_checkpoint() const;
+
+  std::map<Position, Bytes> entries_;
+  std::vector<Bytes> appended_;
   std::set<Position> late_;
   std::uint64_t reads_ = 0;
+  Position end_ = 0;
+  Position durable_ = 0;
+  std::uint64_t appended_bytes_ = 0;
+  bool is_about_to_fail_ = false;
+  std::optional<std::string> failure_;
+
+  std::size_t allowed_chunks_ = 0;
   std::vector<std::string> draft_;
   std::vector<std::string> chunks_;
   replication::Replica::Closing closing_{};
+  Outcome outcome_;
 };
 
 }  // namespace joinery::simulator

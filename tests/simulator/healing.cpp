@@ -36,14 +36,7 @@ void Simulation::heal() {
   const Milliseconds began = world_.now();
   for (;;) {
     world_.run_smoothly(kRound);
-    for (Machine& machine : world_.machines) {
-      workload_.note_run(machine);
-      while (machine.is_up() && !machine.replica().may_checkpoint() && machine.is_ready() &&
-             !machine.ledger().is_loading() && !machine.ledger().is_staging() &&
-             !machine.advance_checkpoint()) {
-        machine.sync();
-      }
-    }
+    for (Machine& machine : world_.machines) machine.disk.allow_chunks(SIZE_MAX);
     repair();
     if (world_.now() - began < kQuiet) continue;
     const std::optional<std::string> problem = disagreement();
@@ -59,6 +52,11 @@ void Simulation::heal() {
     throw Violation("the cluster does not settle: {}", *problem);
   }
   for (Machine* member : members()) check(*member);
+  // Short of memory, a member does not wait to hear of renewals. Nor does it wait for one that has
+  // left.
+  Machine& first = world_.machines.front();
+  if (!has_operator_ && first.engine_settings.max_memory == 0)
+    workload_.audit().check_renewals(first.ledger().applied());
 }
 
 void Simulation::repair() {

@@ -11,17 +11,15 @@ keyspace::Nanoseconds nanoseconds(Milliseconds time) {
 
 }  // namespace
 
-void Machine::start(replication::RunId run, Milliseconds now) {
-  wall_clock_ = {};
-  keyspace_ = std::make_unique<keyspace::Keyspace>(name(), clock_mode, run);
-  replica_ = std::make_unique<replication::Replica>(*keyspace_, disk, settings, run);
+void Machine::start(const std::function<replication::RunId()>& new_run, Milliseconds now) {
+  engine_settings.replication = settings;
+  engine_ = std::make_unique<engine::Engine>(engine_settings, disk, new_run(), new_run);
   set_time(now);
-  disk.load(*keyspace_, ledger());
-  replica_->start();
+  engine_->load();
 }
 
 void Machine::crash() {
-  replica_.reset();
+  engine_.reset();
   disk.lose_unsynced();
 }
 
@@ -33,26 +31,29 @@ void Machine::prepare_rejoin(std::uint64_t generation) {
 }
 
 void Machine::set_time(Milliseconds now) {
-  keyspace_->set_time(wall_clock_.follow(nanoseconds(kFirstDay + now + skew), nanoseconds(now)));
-  replica_->set_time(now);
+  engine_->set_time(nanoseconds(kFirstDay + now + skew), nanoseconds(now));
 }
 
 void Machine::sync(Position extent) {
   disk.sync(extent);
-  ledger().set_durable(disk.durable());
+  engine_->poll_disk();
+}
+
+void Machine::step() {
+  engine_->work();
+  engine_->seal();
 }
 
 bool Machine::advance_checkpoint() {
-  if (replica_->may_checkpoint()) {
-    replica_->begin_checkpoint();
-  } else if (std::optional<std::string> chunk = replica_->next_chunk()) {
-    disk.add_chunk(std::move(*chunk));
-  } else if (auto closing = replica_->close_checkpoint()) {
-    disk.commit(std::move(*closing));
-    disk.trim(replica_->oldest_needed());
-    return true;
-  }
-  return false;
+  if (disk.failure()) return false;
+  engine::Checkpoints& checkpoints = engine_->checkpoints();
+  const std::uint64_t count = checkpoints.count();
+  if (!checkpoints.is_running()) checkpoints.request();
+  disk.allow_chunks(1);
+  checkpoints.step(engine_->steady_time());
+  disk.allow_chunks(0);
+  checkpoints.step(engine_->steady_time());  // If that has committed it, this finds out.
+  return checkpoints.count() != count;
 }
 
 }  // namespace joinery::simulator

@@ -1,26 +1,31 @@
 #pragma once
 
-#include "keyspace/wall_clock.hpp"
+#include "engine/engine.hpp"
 #include "simulator/disk.hpp"
 
 namespace joinery::simulator {
 
 using keyspace::Milliseconds;
 
-/// One member: the real keyspace and replica, with a disk and a clock that are not.
+/// One member: the real engine, with a disk and a clock that are not.
 class Machine {
  public:
   explicit Machine(replication::Settings its_settings) : settings(std::move(its_settings)) {}
 
   [[nodiscard]] const std::string& name() const { return settings.name; }
-  [[nodiscard]] bool is_up() const { return replica_ != nullptr; }
-  [[nodiscard]] bool is_ready() const { return is_up() && replica_->is_ready(); }
-  [[nodiscard]] bool is_halted() const { return is_up() && replica_->is_halted(); }
-  keyspace::Keyspace& keyspace() { return *keyspace_; }
-  replication::Replica& replica() { return *replica_; }
-  replication::Ledger& ledger() { return replica_->ledger(); }
+  [[nodiscard]] bool is_up() const { return engine_ != nullptr; }
+  [[nodiscard]] bool is_ready() const { return is_up() && engine_->replica().is_ready(); }
+  [[nodiscard]] bool is_halted() const { return is_up() && engine_->replica().is_halted(); }
 
-  void start(replication::RunId run, Milliseconds now);
+  /// It has no links while its disk fails.
+  [[nodiscard]] bool can_link() const { return is_up() && !disk.failure(); }
+
+  engine::Engine& engine() { return *engine_; }
+  keyspace::Keyspace& keyspace() { return engine_->keyspace(); }
+  replication::Replica& replica() { return engine_->replica(); }
+  replication::Ledger& ledger() { return replica().ledger(); }
+
+  void start(const std::function<replication::RunId()>& new_run, Milliseconds now);
 
   /// Its links must have been closed.
   void crash();
@@ -32,18 +37,19 @@ class Machine {
   void sync(Position extent);
   void sync() { sync(disk.end()); }
 
+  /// Does a little background work, and seals the turn's batch.
+  void step();
+
   /// Begins a checkpoint, or takes it one step on. Returns whether that has finished it.
   bool advance_checkpoint();
 
   replication::Settings settings;
-  keyspace::ClockMode clock_mode = keyspace::ClockMode::hybrid;
+  engine::Settings engine_settings;  ///< All but its `replication`.
   Disk disk;
   Milliseconds skew = 0;  ///< How far its wall clock is ahead.
 
  private:
-  keyspace::WallClock wall_clock_;
-  std::unique_ptr<keyspace::Keyspace> keyspace_;
-  std::unique_ptr<replication::Replica> replica_;
+  std::unique_ptr<engine::Engine> engine_;
 };
 
 }  // namespace joinery::simulator

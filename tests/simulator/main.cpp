@@ -2,6 +2,7 @@
 // Runs that many seeds, and stops at the first that fails. With no count, it tells that seed's
 // story. Or: simulate --fleet MEMBERS
 
+#include "keyspace/invariant.hpp"
 #include "simulator/fleet.hpp"
 #include "simulator/simulation.hpp"
 
@@ -12,6 +13,8 @@ int main(int argc, char** argv) try {
     joinery::simulator::measure_fleet(std::stoull(argv[2]));
     return 0;
   }
+  joinery::on_broken_invariant(
+      [](std::string_view description) { throw std::logic_error(std::string(description)); });
   const std::uint64_t first = std::stoull(argv[1]);
   const std::uint64_t count = argc == 3 ? std::stoull(argv[2]) : 1;
   joinery::simulator::Tally tally;

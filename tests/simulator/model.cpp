@@ -1,10 +1,39 @@
 #include "simulator/model.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 namespace joinery::simulator {
 
 using enum Write::Verb;
+
+namespace {
+
+constexpr std::uint64_t kNanosecondsPerMillisecond = 1'000'000;
+
+// Of two with one stamp, the one that takes away comes later.
+void sort_by_stamp(std::vector<Write>& writes) {
+  std::ranges::stable_sort(writes, {}, [](const Write& write) {
+    return std::tuple(write.stamp, write.verb == erase, !write.deadline);
+  });
+}
+
+const Write* winning_deadline(const std::vector<Write>& writes) {
+  for (const Write& write : writes | std::views::reverse) {
+    if (write.sets_deadline()) return write.deadline ? &write : nullptr;
+  }
+  return nullptr;
+}
+
+}  // namespace
+
+Write Write::expiry() const {
+  const auto time = static_cast<std::uint64_t>(deadline.value()) * kNanosecondsPerMillisecond;
+  return {.verb = erase,
+          .key = key,
+          .stamp = {std::max(time, stamp.time), stamp.writer},
+          .epoch = epoch};
+}
 
 void Write::apply_to(Reading& reading) const {
   if (verb == put) reading[element] = number;
@@ -18,48 +47,84 @@ bool Model::includes(Head last, Head batch) const {
   return last.run == batch.run && batch.number <= last.number;
 }
 
-std::vector<const Write*> Model::current(std::size_t key, const VersionVector& seen) const {
-  std::vector<const Write*> writes;
+std::vector<Write> Model::current(std::size_t key, const View& view) const {
+  std::vector<Write> writes;
   if (!writes_.contains(key)) return writes;
   std::uint64_t epoch = 0;
   for (const Write& write : writes_.at(key)) {
-    if (!includes(replication::head_in(seen, write.stamp.writer), write.batch)) continue;
-    writes.push_back(&write);
+    if (!includes(view.seen, write)) continue;
+    writes.push_back(write);
     epoch = std::max(epoch, write.epoch);
   }
-  std::erase_if(writes, [&](const Write* write) { return write->epoch != epoch; });
-  std::ranges::sort(writes, [](const Write* a, const Write* b) { return a->stamp < b->stamp; });
+  std::erase_if(writes, [&](const Write& write) { return write.epoch != epoch; });
+  sort_by_stamp(writes);
+  if (const Write* timed = winning_deadline(writes);
+      timed != nullptr && timed->deadline < view.now) {
+    writes.push_back(timed->expiry());
+    sort_by_stamp(writes);
+  }
   return writes;
 }
 
-void Model::record(Write write, const VersionVector& seen) {
-  const std::vector<const Write*> earlier = current(write.key, seen);
-  write.epoch = (earlier.empty() ? 0 : earlier[0]->epoch) + (write.verb == reset ? 1 : 0);
+void Model::record(Write write, const View& view) {
+  if (!write.replaces_key()) record_side_effects(write, view);
+  const std::vector<Write> earlier = current(write.key, view);
+  write.epoch = (earlier.empty() ? 0 : earlier[0].epoch) + (write.verb == reset ? 1 : 0);
   if (write.verb == reset) write.stamp.time = 0;  // It comes first in its epoch.
 
   std::optional<Stamp> first_increment;
-  for (const Write* other : earlier) {
-    if (other->verb != erase && other->element != write.element) continue;
-    if (other->verb != add) first_increment.reset();
-    if (other->verb == add && other->stamp.writer == write.stamp.writer)
-      first_increment = other->stamp;
+  for (const Write& other : earlier) {
+    if (other.verb == expire || (other.verb != erase && other.element != write.element)) continue;
+    if (other.verb != add) first_increment.reset();
+    if (other.verb == add && other.stamp.writer == write.stamp.writer)
+      first_increment = other.stamp;
   }
   if (write.verb == add && first_increment) write.stamp = *first_increment;
-  writes_[write.key].push_back(std::move(write));
+  append(std::move(write));
 }
 
-Reading Model::read(std::size_t key, const VersionVector& seen) const {
-  const std::vector<const Write*> writes = current(key, seen);
+// A write to part of a key has three rules about the key's deadline. Each tick of a clock within
+// one command is one later than the last.
+void Model::record_side_effects(Write& write, const View& view) {
+  const std::vector<Write> stored = current(write.key, {view.seen, 0});
+  const Write* timed = winning_deadline(stored);
+  if (timed == nullptr) return;
+  Write effect{.verb = expire, .key = write.key, .stamp = write.stamp, .epoch = timed->epoch};
+  if (timed->deadline < view.now) {
+    effect = timed->expiry();  // The expiry is written, so no renewal undoes it now.
+  } else if (read(write.key, view).empty()) {
+    --effect.stamp.time;  // The deadline was for the key's last life.
+  } else if ((write.verb == put || write.verb == add) &&
+             std::cmp_greater_equal(write.stamp.time / kNanosecondsPerMillisecond,
+                                    *timed->deadline)) {
+    effect.deadline = timed->deadline;  // A write stamped past the deadline still expires.
+    --write.stamp.time;
+  } else {
+    return;
+  }
+  effect.author = write.author;
+  effect.batch = write.batch;
+  append(std::move(effect));
+}
+
+Reading Model::read(std::size_t key, const View& view) const {
+  const std::vector<Write> writes = current(key, view);
   Reading reading;
-  for (const Write* write : writes) {
+  for (const Write& write : writes) {
     // A site counts afresh only after an overwrite, which may still be on its way here.
-    const auto counts_afresh = [&](const Write* other) {
-      return other->verb == add && other->element == write->element &&
-             other->stamp.writer == write->stamp.writer && other->stamp > write->stamp;
+    const auto counts_afresh = [&](const Write& other) {
+      return other.verb == add && other.element == write.element &&
+             other.stamp.writer == write.stamp.writer && other.stamp > write.stamp;
     };
-    if (write->verb != add || std::ranges::none_of(writes, counts_afresh)) write->apply_to(reading);
+    if (write.verb != add || std::ranges::none_of(writes, counts_afresh)) write.apply_to(reading);
   }
   return reading;
+}
+
+std::optional<Milliseconds> Model::deadline(std::size_t key, const View& view) const {
+  const std::vector<Write> writes = current(key, view);
+  const Write* timed = winning_deadline(writes);
+  return timed == nullptr || read(key, view).empty() ? std::nullopt : timed->deadline;
 }
 
 }  // namespace joinery::simulator

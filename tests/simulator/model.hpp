@@ -9,6 +9,7 @@
 
 namespace joinery::simulator {
 
+using keyspace::Milliseconds;
 using replication::Head;
 using replication::VersionVector;
 
@@ -16,40 +17,69 @@ using replication::VersionVector;
 using Reading = std::map<std::string, std::int64_t>;
 
 struct Write {
-  enum class Verb : std::uint8_t { put, remove, add, erase, reset };
+  enum class Verb : std::uint8_t { put, remove, add, erase, reset, expire };
 
   Verb verb;
   std::size_t key;
   std::string element;
   std::int64_t number = 0;
+  std::optional<Milliseconds> deadline;  ///< What it makes the key's, if it `sets_deadline`.
 
+  ReplicaId author;
   Head batch;
-  Stamp stamp;  ///< Its writer is the batch's.
+  Stamp stamp;
   std::uint64_t epoch = 0;
+
+  [[nodiscard]] bool replaces_key() const {
+    return verb == Verb::erase || verb == Verb::reset || (verb == Verb::put && element.empty());
+  }
+  [[nodiscard]] bool sets_deadline() const { return verb == Verb::expire || replaces_key(); }
+
+  /// Of one that gives the key a deadline: the deletion that its passing amounts to.
+  [[nodiscard]] Write expiry() const;
 
   /// What one Redis would do.
   void apply_to(Reading& reading) const;
 };
 
+/// What a member has to go by: the batches that it holds, and its time.
+struct View {
+  VersionVector seen;
+  Milliseconds now;
+};
+
 /// The users' rule, written down plainly: a key reads as one Redis would after the writes of its
 /// latest epoch, in stamp order, and a site's increments all take the stamp of its first one since
-/// the last overwrite that it had seen. It merges nothing, and shares no code with the keyspace.
+/// the last overwrite that it had seen. Expiry is a deletion stamped at the deadline. The model
+/// merges nothing, and shares no code with the keyspace.
 class Model {
  public:
   /// A run goes on from this batch of an earlier one.
   void begin_run(replication::RunId run, Head parent) { parents_.try_emplace(run, parent); }
 
-  /// Takes a write with the stamp that its writer's clock shows, made after seeing these batches.
-  void record(Write write, const VersionVector& seen);
+  /// Takes a client's write, with the stamp that its member's clock shows afterwards.
+  void record(Write write, const View& view);
 
-  [[nodiscard]] Reading read(std::size_t key, const VersionVector& seen) const;
+  /// Takes one that a member has made by itself, just as it is.
+  void append(Write write) { writes_[write.key].push_back(std::move(write)); }
+
+  [[nodiscard]] Reading read(std::size_t key, const View& view) const;
+  [[nodiscard]] std::optional<Milliseconds> deadline(std::size_t key, const View& view) const;
+
+  /// All that has ever been written to the key, whoever holds it.
+  [[nodiscard]] const std::vector<Write>& writes(std::size_t key) { return writes_[key]; }
 
   /// Whether a writer's batches up to `last` include this one.
   [[nodiscard]] bool includes(Head last, Head batch) const;
+  [[nodiscard]] bool includes(const VersionVector& seen, const Write& write) const {
+    return includes(replication::head_in(seen, write.author), write.batch);
+  }
 
  private:
-  /// Those of the latest epoch, in stamp order.
-  [[nodiscard]] std::vector<const Write*> current(std::size_t key, const VersionVector& seen) const;
+  /// Those of the latest epoch, in stamp order, with the expiry if it is due.
+  [[nodiscard]] std::vector<Write> current(std::size_t key, const View& view) const;
+
+  void record_side_effects(Write& write, const View& view);
 
   std::map<replication::RunId, Head> parents_;
   std::map<std::size_t, std::vector<Write>> writes_;

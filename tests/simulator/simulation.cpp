@@ -23,9 +23,11 @@ Simulation::Simulation(std::uint64_t seed, bool is_traced, Tally& tally)
     : random_(seed), is_traced_(is_traced), tally_(tally), workload_(random_) {
   if (seed % 2 == 1) world_.broker.emplace(one_in(3) ? 100 + below(200) : SIZE_MAX);
   ++tally_[world_.broker ? "clusters with a hub" : "clusters with links"];
+  world_.on_step = [this](Machine& machine) { observe(machine); };
   world_.on_notice = [this](const Machine& machine, const std::string& text) {
     if (text.starts_with("the snapshot is loaded")) ++tally_["snapshots"];
     if (text.starts_with("data from")) ++tally_["holds for the future"];
+    if (text.find("and is followed") != std::string::npos) ++tally_["clock steps followed"];
     if (is_traced_) fmt::print("{:>7} {}   logs: {}\n", world_.now(), machine.name(), text);
   };
 }
@@ -35,12 +37,13 @@ void Simulation::note(const Machine& machine, const std::string& kind, const std
   if (is_traced_) fmt::print("{:>7} {} {}: {}\n", world_.now(), machine.name(), kind, detail);
 }
 
+void Simulation::observe(Machine& machine) {
+  for (std::size_t left = workload_.observe(machine); left > 0; --left) note(machine, "expiries");
+}
+
 void Simulation::run() {
   found_cluster();
-  for (std::uint64_t left = 300 + below(1500); left > 0; --left) {
-    act();
-    for (Machine& machine : world_.machines) workload_.note_run(machine);
-  }
+  for (std::uint64_t left = 300 + below(1500); left > 0; --left) act();
   heal();
 }
 
@@ -50,7 +53,12 @@ void Simulation::found_cluster() {
                                  .max_clock_skew = one_in(2) ? 1000 : 60'000,
                                  .chunk_bytes = 1 + below(60)};
   for (std::size_t index = 0; index < count; ++index) settings.peers.push_back(name_at(index));
-  const auto clock_mode = one_in(5) ? keyspace::ClockMode::logical : keyspace::ClockMode::hybrid;
+  const engine::Settings engine_settings{
+      .clock_mode = one_in(5) ? keyspace::ClockMode::logical : keyspace::ClockMode::hybrid,
+      .syncs_always = !one_in(4),
+      .max_memory = one_in(6) ? 2000 + below(3000) : 0,
+      .slice = one_in(4) ? keyspace::Keyspace::kSlice : 1 + below(2),
+      .checkpoint_slack = one_in(2) ? engine::CheckpointSlack{} : engine::CheckpointSlack{0, 0}};
   has_operator_ = one_in(2);
   const std::uint64_t shape =
       has_operator_ || world_.broker ? 0 : below(3);  // A mesh, a chain or a star.
@@ -58,7 +66,7 @@ void Simulation::found_cluster() {
   for (std::size_t index = 0; index < count; ++index) {
     settings.name = name_at(index);
     Machine& machine = world_.add(settings);
-    machine.clock_mode = clock_mode;
+    machine.engine_settings = engine_settings;
     start(machine);
     for (std::size_t other = 0; other < index; ++other) {
       if ((shape == 1 && other + 1 != index) || (shape == 2 && other != 0)) {
@@ -88,7 +96,7 @@ void Simulation::act() {
     Machine& other = any_machine();
     world_.dial(machine, other);
   } else if (choice < 182) {
-    if (machine.advance_checkpoint()) note(machine, "checkpoints");
+    advance_checkpoint(machine);
   } else if (choice < 188) {
     check(machine);
   } else if (choice < 191) {
@@ -102,11 +110,27 @@ void Simulation::act() {
   }
 }
 
+// Where checkpoints fall due by themselves, only the disk's pace is chosen here.
+void Simulation::advance_checkpoint(Machine& machine) {
+  if (machine.engine_settings.checkpoint_slack.while_idle != 0) {
+    if (machine.advance_checkpoint()) note(machine, "checkpoints");
+  } else if (machine.engine().checkpoints().is_running()) {
+    note(machine, "steps of checkpoints that fell due");
+    machine.disk.allow_chunks(1 + below(20));
+  }
+}
+
 // Several writes with no turn between are a transaction.
 void Simulation::write(Machine& machine) {
-  if (!machine.is_ready()) return;
+  const auto refusal =
+      machine.engine().refusal(one_in(2) ? engine::Access::grow : engine::Access::write);
+  if (!refusal && (!machine.is_ready() || machine.disk.failure()))
+    throw Violation("{} takes a write that it cannot keep", machine.name());
+  if (machine.engine_settings.max_memory != 0) world_.turn(machine);  // It may have made room.
+  if (refusal) return note(machine, "refusals with " + refusal->substr(0, refusal->find(' ')));
   do {
-    note(machine, "writes", one_in(3) ? workload_.write_wildly(machine) : workload_.write(machine));
+    const std::string done = one_in(4) ? workload_.write_wildly(machine) : workload_.write(machine);
+    note(machine, done.empty() ? "writes that had to wait" : "writes", done);
   } while (one_in(4));
   if (!one_in(4)) world_.turn(machine);
 }
@@ -185,8 +209,13 @@ void Simulation::disturb_broker(Broker& broker) {
 }
 
 void Simulation::disturb(Machine& machine) {
-  const std::uint64_t choice = below(6);
-  if (choice < 3) {
+  const std::uint64_t choice = below(7);
+  if (choice == 6) {
+    note(machine, "disk failures");
+    world_.fail_disk(machine);
+    observe(machine);
+    check(machine);
+  } else if (choice < 3) {
     // Some of what was not synced may have reached the disk anyway.
     if (one_in(3))
       machine.disk.sync(machine.disk.durable() +
@@ -195,7 +224,7 @@ void Simulation::disturb(Machine& machine) {
     world_.crash(machine);
     if (one_in(2)) start(machine);
   } else if (choice == 3) {
-    machine.skew = one_in(2) ? kYear : -static_cast<Milliseconds>(below(4000));
+    machine.skew = one_in(3) ? kYear : static_cast<Milliseconds>(below(6000)) - 4000;
     note(machine, "clock jumps", std::to_string(machine.skew));
   } else {
     const bool is_paused = one_in(3);
@@ -220,7 +249,7 @@ void Simulation::operate(Machine& machine) {
     settings.joins = true;
     note(machine, "joins", settings.name);
     machine.replica().add_member(settings.name, "");
-    world_.add(settings).clock_mode = machine.clock_mode;
+    world_.add(settings).engine_settings = machine.engine_settings;
   } else if (choice == 1 && !peers.empty()) {
     const std::string& name = peers[below(peers.size())].name;
     if (name == world_.machines.front().name()) return;
@@ -244,7 +273,7 @@ void Simulation::start(Machine& machine) {
   world_.start(machine);
   note(machine, "starts", fmt::format("its clock {} ms ahead", machine.skew));
   if (!machine.is_ready()) return;
-  workload_.note_run(machine);
+  observe(machine);
   check(machine);
 
   const ReplicaId& writer = machine.ledger().writer();

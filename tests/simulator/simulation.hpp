@@ -26,6 +26,8 @@ class Simulation {
 
   void found_cluster();
   void act();
+  void observe(Machine& machine);
+  void advance_checkpoint(Machine& machine);
   void write(Machine& machine);
   void sync(Machine& machine);
   void deliver();

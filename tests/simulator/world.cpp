@@ -21,14 +21,26 @@ void World::close(Connection& connection, std::size_t end, const std::string& ca
   out.sender = connection.pipes.at(1 - end).receiver = nullptr;
 }
 
-void World::crash(Machine& machine) {
+void World::close_links(Machine& machine) {
   for (Connection& connection : connections) {
     for (const std::size_t end : {0U, 1U}) {
       if (connection.pipes.at(end).from == &machine) close(connection, end, "");
     }
   }
   if (broker) broker->disconnect(machine);
+}
+
+void World::crash(Machine& machine) {
+  close_links(machine);
   machine.crash();
+}
+
+void World::fail_disk(Machine& machine) {
+  if (machine.disk.failure()) return;
+  machine.disk.fail();
+  if (!machine.engine().poll_disk()) throw std::logic_error("a disk's failure goes unnoticed");
+  close_links(machine);
+  machine.engine().recover();
 }
 
 void World::reset(Connection& connection) {
@@ -47,8 +59,8 @@ void World::advance(Milliseconds time) {
 
 void World::turn(Machine& machine) {
   if (!machine.is_up()) return;
-  machine.keyspace().work();
-  machine.replica().step();
+  machine.step();
+  on_step(machine);
   if (broker) broker->collect(machine);
   for (Connection& connection : connections) {
     for (const std::size_t end : {0U, 1U}) {
@@ -62,16 +74,16 @@ void World::turn(Machine& machine) {
       if (pipe.sender->is_over()) close(connection, end, "");
     }
   }
-  for (const replication::Notice& notice : machine.replica().take_notices())
+  for (const replication::Notice& notice : machine.engine().take_notices())
     on_notice(machine, notice.text);
 }
 
 void World::dial(Machine& from, Machine& to) {
   if (broker) {
-    is_cut_off(from) ? broker->disconnect(from) : broker->connect(from);
+    is_cut_off(from) || from.disk.failure() ? broker->disconnect(from) : broker->connect(from);
     return;
   }
-  if (&from == &to || !from.is_up() || !to.is_up() || from.is_halted()) return;
+  if (&from == &to || !from.can_link() || !to.can_link() || from.is_halted()) return;
   if (is_blocked(from, to) || is_blocked(to, from) || from.replica().has_link_to(to.name())) return;
   const auto is_dialing = [&](const Connection& connection) {
     const Pipe& out = connection.pipes[0];

@@ -28,10 +28,15 @@ class World {
   }
   Machine& operator[](const std::string& name);
 
-  void start(Machine& machine) { machine.start(++runs_, now_); }
+  void start(Machine& machine) {
+    machine.start([this] { return ++runs_; }, now_);
+  }
 
   /// The other ends of its connections are not told.
   void crash(Machine& machine);
+
+  /// It then does what the server does: closes its links, and has the engine recover.
+  void fail_disk(Machine& machine);
 
   void advance(Milliseconds time);
   [[nodiscard]] Milliseconds now() const { return now_; }
@@ -68,11 +73,15 @@ class World {
   std::list<Connection> connections;
   std::set<std::pair<std::string, std::string>> blocked;
 
+  /// Is called when a machine has done its background work.
+  std::function<void(Machine&)> on_step = [](auto&) {};
+
   /// Is told all that the machines log.
   std::function<void(const Machine&, const std::string&)> on_notice = [](auto&, auto&) {};
 
  private:
   int deliver_all();
+  void close_links(Machine& machine);
   static void close(Connection& connection, std::size_t end, const std::string& cause);
 
   Milliseconds now_ = 0;

@@ -114,7 +114,7 @@ bool Client::run_group(std::size_t most) {
     inbox.consume(size);
   }
   if (words_.capacity() > kKeptWords) words_ = std::vector<std::string_view>();
-  node_.seal_large_batch();
+  if (!node_.is_busy()) node_.seal_large_batch();
   return !requests_.empty() && inbox.size() > 0;
 }
 

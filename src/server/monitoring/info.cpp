@@ -104,7 +104,7 @@ Fields Info::memory() {
 }
 
 Fields Info::persistence() {
-  const Checkpoints& checkpoints = node_.checkpoints();
+  const engine::Checkpoints& checkpoints = node_.checkpoints();
   return {flag("loading", !node_.replica().is_ready()),
           flag("rdb_bgsave_in_progress", checkpoints.is_running()),
           field("rdb_last_save_time", checkpoints.last_time() / 1000),

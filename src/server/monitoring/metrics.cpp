@@ -56,7 +56,9 @@ void add_commands(Families& families, const commands::CommandLog& log) {
 
 void add_data(Families& families, Node& node) {
   const keyspace::Statistics data = node.keyspace().statistics();
-  families.gauge("keys", data.keys, "Keys, with those whose expiry is not yet written.");
+  families.gauge("keys", data.keys, "Keys, as DBSIZE counts them.");
+  families.gauge("expired_keys_kept", data.lapsed,
+                 "Expired keys that are kept until no member can renew them.");
   families.gauge("tombstones", data.tombstones,
                  "Deleted keys and members that are not yet forgotten.");
   families.gauge("type_conflicts", data.conflicts,
@@ -121,6 +123,7 @@ std::string metrics_text(Node& node, const Clients& clients, const Traffic& traf
 }
 
 std::optional<std::string> unreadiness(Node& node) {
+  if (node.is_loading()) return "it is loading its data folder";
   if (!node.replica().is_ready()) return "it is joining, or loading a snapshot";
   if (node.replica().is_halted())
     return "it has stopped replicating: " + node.replica().ledger().member_state().halted_by;

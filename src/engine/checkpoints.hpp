@@ -1,23 +1,34 @@
 #pragma once
 
-#include "replication/replica.hpp"
-#include "storage/storage.hpp"
+#include "engine/disk.hpp"
 
-namespace joinery::server {
+namespace joinery::engine {
 
-using keyspace::Milliseconds;
-using keyspace::Position;
+/// A checkpoint is due when the disk holds twice the data, and this much more.
+struct CheckpointSlack {
+  std::uint64_t while_busy = std::uint64_t{32} << 20U;
+  std::uint64_t while_idle = std::uint64_t{1} << 20U;
+};
 
 /// Keeps the disk in proportion to the data: it decides when to checkpoint, feeds the chunks to the
-/// disk a few each turn, and drops the journal that nobody needs any more.
+/// disk one each turn, and drops the journal that nobody needs any more.
 class Checkpoints {
  public:
-  /// The storage has just been loaded.
-  Checkpoints(keyspace::Keyspace& keyspace, replication::Replica& replica,
-              storage::Storage& storage);
+  Checkpoints(keyspace::Keyspace& keyspace, replication::Replica& replica, Disk& disk,
+              CheckpointSlack slack)
+      : keyspace_(keyspace), replica_(replica), disk_(disk), slack_(slack) {}
+
+  /// The disk has been loaded, from this one.
+  void start(Disk::Checkpoint loaded) {
+    last_ = loaded;
+    last_time_ = keyspace_.now();
+  }
 
   /// Returns whether there is more to do at once.
   bool step(Milliseconds now);
+
+  /// Why the last checkpoint or trim failed, if one has since the last call.
+  std::optional<std::string> take_failure() { return std::exchange(failure_, {}); }
 
   void request() { is_requested_ = true; }
 
@@ -36,29 +47,29 @@ class Checkpoints {
  private:
   enum class Phase : std::uint8_t { idle, scanning, committing };
 
-  [[nodiscard]] std::uint64_t replay_bytes() const {
-    return storage_.appended_bytes() - last_offset_;
-  }
+  [[nodiscard]] std::uint64_t replay_bytes() const { return disk_.appended_bytes() - last_offset_; }
   bool is_due(Milliseconds now);
-  void begin(storage::CheckpointWriter& writer);
-  bool scan(storage::CheckpointWriter& writer);
-  void conclude(storage::CheckpointWriter::Outcome outcome, Milliseconds now);
+  void begin();
+  bool scan();
+  void conclude(Disk::Outcome outcome, Milliseconds now);
 
   keyspace::Keyspace& keyspace_;
   replication::Replica& replica_;
-  storage::Storage& storage_;
+  Disk& disk_;
+  CheckpointSlack slack_;
 
   Phase phase_ = Phase::idle;
   bool is_requested_ = false;
   std::uint64_t begun_offset_ = 0;
   std::uint64_t begun_memory_ = 0;
 
-  storage::Checkpoint last_;
+  Disk::Checkpoint last_;
   std::uint64_t last_offset_ = 0;
   std::uint64_t last_excess_ = 0;  // How much larger it was than the data in memory.
-  Milliseconds last_time_;
+  Milliseconds last_time_ = 0;
   std::uint64_t count_ = 0;
   bool has_last_failed_ = false;
+  std::optional<std::string> failure_;
 
   Position trimmed_ = 0;
   Position seen_end_ = 0;
@@ -66,4 +77,4 @@ class Checkpoints {
   Milliseconds next_look_ = 0;
 };
 
-}  // namespace joinery::server
+}  // namespace joinery::engine

@@ -1,0 +1,1 @@
+joinery_part(engine USES replication)

@@ -1,0 +1,117 @@
+// Loading, background work, and what to refuse. timekeeping.cpp and disk_failure.cpp have the rest.
+
+#include "engine/engine.hpp"
+
+#include "keyspace/invariant.hpp"
+
+#include <fmt/core.h>
+
+namespace joinery::engine {
+namespace {
+
+constexpr std::size_t kLargeBatch = 262'144;
+
+}  // namespace
+
+Engine::Engine(Settings settings, Disk& disk, std::uint64_t seed,
+               std::function<replication::RunId()> new_run)
+    : settings_(std::move(settings)),
+      disk_(disk),
+      new_run_(std::move(new_run)),
+      keyspace_(settings_.replication.name, settings_.clock_mode, seed, settings_.slice) {
+  begin_afresh();
+}
+
+void Engine::begin_afresh() {
+  replica_ =
+      std::make_unique<replication::Replica>(keyspace_, disk_, settings_.replication, new_run_());
+  checkpoints_ =
+      std::make_unique<Checkpoints>(keyspace_, *replica_, disk_, settings_.checkpoint_slack);
+  replica_->set_time(steady_time_);
+  is_loading_ = true;
+}
+
+void Engine::read_disk() {
+  invariant(is_loading_ && keyspace_.statistics().keys == 0,
+            "a disk is loaded into an empty keyspace");
+  keyspace_.work();  // So keys that have expired are dormant as they come.
+  checkpoints_->start(disk_.load(keyspace_, replica_->ledger()));
+  replica_->start();
+  is_loading_ = false;
+}
+
+void Engine::load() {
+  read_disk();
+  if (disk_.failure()) note_disk_failure();
+  if (replica_->clock_guard().is_in_future(keyspace_.clock().time())) {
+    warn(fmt::format(
+        "the data is stamped {} seconds ahead of the wall clock, and so will every new write be; "
+        "other members hold such writes back. Set the clock right, or if it is, see `joinery "
+        "rejoin`",
+        (keyspace_.clock().time() - keyspace_.time()) / 1'000'000'000));
+  }
+}
+
+void Engine::stop() {
+  replica_->stop();
+  if (disk_.failure() && syncs_always()) disk_.discard_unsynced();
+}
+
+std::vector<replication::Notice> Engine::take_notices() {
+  std::ranges::move(replica_->take_notices(), std::back_inserter(notices_));
+  return std::exchange(notices_, {});
+}
+
+bool Engine::work() {
+  if (disk_.failure()) {
+    try_disk_again();
+    return keyspace_.work();
+  }
+  bool has_more = replica_->is_ready() && is_short_of_memory() && keyspace_.expire(keyspace_.now());
+  seal_large_batch();
+  has_more |= replica_->work();
+  has_more |= checkpoints_->step(steady_time_);
+  if (const auto failure = checkpoints_->take_failure())
+    warn("cannot checkpoint or trim the journal, and will try again: " + *failure);
+  return keyspace_.work() || has_more;
+}
+
+std::optional<std::string> Engine::refusal(Access access) {
+  if (is_loading_) return "LOADING Joinery is loading the dataset in memory";
+  if (!replica_->is_ready()) {
+    return replica_->ledger().is_loading()
+               ? "LOADING Joinery is loading a snapshot from a peer"
+               : "LOADING Joinery is waiting to join its cluster; its log says for what";
+  }
+  if (access != Access::read && disk_.failure()) return disk_error();
+  if (access == Access::grow && is_short_of_memory() && !make_room())
+    return "OOM command not allowed when used memory > 'maxmemory'.";
+  return std::nullopt;
+}
+
+bool Engine::is_short_of_memory() const {
+  return settings_.max_memory != 0 && keyspace_.statistics().bytes > settings_.max_memory;
+}
+
+// Each write pays for one slice of expiry, and goes ahead if more memory is about to be freed.
+bool Engine::make_room() {
+  if (keyspace_.is_merging()) return keyspace_.is_flushing() || keyspace_.statistics().lapsed > 0;
+  return keyspace_.expire(keyspace_.now()) || !is_short_of_memory();
+}
+
+std::uint64_t Engine::last_batch() {
+  const replication::Ledger& ledger = replica_->ledger();
+  return replication::number_in(ledger.applied(), ledger.writer()) + (has_open_batch() ? 1 : 0);
+}
+
+void Engine::seal() {
+  if (!has_open_batch()) return;
+  replica_->ledger().seal();
+  sealed_extent_ = disk_.end();
+}
+
+void Engine::seal_large_batch() {
+  if (keyspace_.batch().size() >= kLargeBatch) replica_->ledger().seal();
+}
+
+}  // namespace joinery::engine

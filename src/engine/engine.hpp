@@ -1,0 +1,136 @@
+#pragma once
+
+#include "engine/checkpoints.hpp"
+#include "engine/wall_clock.hpp"
+
+namespace joinery::engine {
+
+struct Settings {
+  replication::Settings replication;
+  keyspace::ClockMode clock_mode = keyspace::ClockMode::hybrid;
+  bool syncs_always = true;      ///< No reply leaves before what it tells of is durable.
+  std::uint64_t max_memory = 0;  ///< 0 for no limit.
+  std::size_t slice = keyspace::Keyspace::kSlice;
+  CheckpointSlack checkpoint_slack;
+};
+
+/// What a command does to the data.
+enum class Access : std::uint8_t { read, write, grow };
+
+/// One member's data, and all that it decides about them: what to refuse, when to expire and to
+/// checkpoint, what time it is, and what to do when the disk fails. It does no I/O and reads no
+/// clock, so the server and the simulator run the same code.
+class Engine {
+ public:
+  /// The disk must outlive it. `new_run` gives a random id each time that the disk is loaded.
+  Engine(Settings settings, Disk& disk, std::uint64_t seed,
+         std::function<replication::RunId()> new_run);
+
+  /// Reads the disk. Set the time first. Throws what the disk and `Replica::start` throw.
+  void load();
+  [[nodiscard]] bool is_loading() const { return is_loading_; }
+
+  /// Writes its last entries.
+  void stop();
+
+  keyspace::Keyspace& keyspace() { return keyspace_; }
+  [[nodiscard]] const keyspace::Keyspace& keyspace() const { return keyspace_; }
+  replication::Replica& replica() { return *replica_; }
+  Checkpoints& checkpoints() { return *checkpoints_; }
+
+  /// For the log.
+  std::vector<replication::Notice> take_notices();
+
+  // Time.
+
+  /// Takes a reading of the wall clock, and one of a steady clock.
+  void set_time(Nanoseconds wall, Nanoseconds steady);
+  [[nodiscard]] Milliseconds steady_time() const { return steady_time_; }
+
+  /// What `set_time` would make the keyspace's time.
+  [[nodiscard]] Nanoseconds time_at(Nanoseconds wall, Nanoseconds steady) const {
+    return WallClock(wall_clock_).follow(wall, steady);
+  }
+
+  // Each turn.
+
+  /// Returns true if the disk has just failed. The caller then closes every link, fails the replies
+  /// that are held, and calls `recover`, which may load the disk again.
+  bool poll_disk();
+  void recover();
+
+  /// Does a slice of each background job. Returns whether there is more to do at once.
+  bool work();
+
+  // Commands.
+
+  /// The error for such a command, if it cannot run now.
+  std::optional<std::string> refusal(Access access);
+
+  /// The error for a write while the disk fails.
+  [[nodiscard]] std::optional<std::string> disk_error() const;
+
+  /// The disk is so far behind that nothing more should be written for the moment.
+  [[nodiscard]] bool is_congested() const {
+    return disk_.unsynced_bytes() > kMaxUnsynced && !disk_.failure();
+  }
+
+  // Batches.
+
+  [[nodiscard]] bool syncs_always() const { return settings_.syncs_always; }
+  bool has_open_batch() { return !keyspace_.batch().empty(); }
+
+  /// How much of the journal has to be durable before what can be read now may be told.
+  Position visible_extent() {
+    return disk_.failure() ? 0 : disk_.end() + (has_open_batch() ? 1 : 0);
+  }
+  [[nodiscard]] Position durable_extent() const { return disk_.durable(); }
+
+  /// The number of the batch that has this node's last write.
+  std::uint64_t last_batch();
+
+  /// Sends the open batch to the disk, if there is one.
+  void seal();
+
+  /// Whether clients are waiting for the last that `seal` sent.
+  [[nodiscard]] bool is_syncing() const {
+    return syncs_always() && disk_.durable() < sealed_extent_;
+  }
+
+  /// Keeps one turn's batch from growing without bound. Not inside a command.
+  void seal_large_batch();
+
+ private:
+  static constexpr std::size_t kMaxUnsynced = std::size_t{32} << 20U;
+
+  void begin_afresh();
+  void read_disk();
+  void review_clock(Nanoseconds wall, Nanoseconds steady);
+  [[nodiscard]] bool do_peers_confirm(Milliseconds step) const;
+  void note_disk_failure();
+  void try_disk_again();
+  [[nodiscard]] bool is_short_of_memory() const;
+  bool make_room();
+  void inform(std::string text) { notices_.push_back({false, std::move(text)}); }
+  void warn(std::string text) { notices_.push_back({true, std::move(text)}); }
+
+  Settings settings_;
+  Disk& disk_;
+  std::function<replication::RunId()> new_run_;
+  keyspace::Keyspace keyspace_;
+  std::unique_ptr<replication::Replica> replica_;
+  std::unique_ptr<Checkpoints> checkpoints_;
+  std::vector<replication::Notice> notices_;
+  bool is_loading_ = true;
+  Position sealed_extent_ = 0;
+
+  WallClock wall_clock_;
+  Milliseconds steady_time_ = 0;
+  Milliseconds clock_reviewed_at_ = 0;
+  bool has_warned_of_clock_ = false;
+
+  Milliseconds next_retry_ = 0;
+  Milliseconds retry_interval_ = 0;
+};
+
+}  // namespace joinery::engine

@@ -1,0 +1,60 @@
+#pragma once
+
+#include "engine/disk.hpp"
+#include "server/options.hpp"
+#include "storage/storage.hpp"
+
+namespace joinery::server {
+
+using keyspace::Milliseconds;
+using keyspace::Position;
+
+/// The data folder, as the engine's disk.
+class FolderDisk final : public engine::Disk {
+ public:
+  struct Callbacks {
+    std::function<void()> wake;           ///< Called on any thread, when `poll` has news.
+    std::function<void()> while_loading;  ///< Called between slices. It must not use the keys.
+  };
+
+  /// Locks the folder. Throws `StorageError`.
+  FolderDisk(const Options& options, Callbacks callbacks, rocksdb::Env* env);
+
+  [[nodiscard]] const storage::Storage& storage() const { return storage_; }
+
+  /// Makes every entry durable. Throws `StorageError` if it cannot.
+  void close() { storage_.close(); }
+
+  Checkpoint load(keyspace::Keyspace& keyspace, replication::Ledger& ledger) override;
+
+  Position append(std::string entry) override { return storage_.append(std::move(entry)); }
+  [[nodiscard]] Bytes read(Position position) const override { return storage_.read(position); }
+  Bytes try_read(Position position) override { return storage_.fetch(position); }
+  [[nodiscard]] Position end() const override { return storage_.end(); }
+
+  void poll() override { storage_.poll(); }
+  [[nodiscard]] Position durable() const override { return storage_.durable(); }
+  [[nodiscard]] std::uint64_t unsynced_bytes() const override { return storage_.unsynced_bytes(); }
+  [[nodiscard]] std::uint64_t appended_bytes() const override { return storage_.appended_bytes(); }
+  [[nodiscard]] const std::optional<std::string>& failure() const override {
+    return storage_.failure();
+  }
+  [[nodiscard]] bool is_damaged() const override { return false; }
+  void discard_unsynced() override { storage_.discard_unsynced(); }
+  bool reopen() override;
+
+  void begin_checkpoint() override { writer().begin(); }
+  bool has_room_for_chunk() override { return writer().has_room(); }
+  void add_chunk(std::string chunk) override { writer().add(std::move(chunk)); }
+  void commit_checkpoint(replication::Replica::Closing closing) override;
+  void drop_entries_before(Position position) override { writer().drop_entries_before(position); }
+  std::optional<Outcome> take_outcome() override;
+
+ private:
+  storage::CheckpointWriter& writer() { return *storage_.checkpoints(); }
+
+  storage::Storage storage_;
+  std::function<void()> while_loading_;
+};
+
+}  // namespace joinery::server
