@@ -103,6 +103,9 @@ void ServeCommand::add_client_flags() {
   add_size(app_, "--max-reply-buffer", options_.max_reply_buffer,
            "Replies kept for a slow reader (64mb)")
       ->check(from_to(1024, 64 * kLargestRequest));
+  add_size(app_, "--max-client-memory", options_.max_client_memory,
+           "The buffers of all clients together (256mb)")
+      ->check(from_to(65'536, 1024 * kLargestRequest));
   add_number(app_, "--max-script-millis", options_.max_script_millis,
              "A script is stopped after this long (10000)")
       ->check(from_to(1, 3'600'000));

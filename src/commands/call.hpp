@@ -28,6 +28,8 @@ struct Call {
   Reply& reply;
   Words words;
   bool may_wait = true;  ///< Not inside a transaction.
+  std::size_t max_write =
+      SIZE_MAX;  ///< In bytes. A script has a limit, since no command is cut short.
 
   [[nodiscard]] std::size_t size() const { return words.size(); }
   std::string_view operator[](std::size_t at) const { return words[at]; }

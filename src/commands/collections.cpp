@@ -4,6 +4,7 @@
 #include "commands/scan.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <unordered_set>
 
 namespace joinery::commands {
@@ -11,6 +12,21 @@ namespace {
 
 // A negative count asks for that many whatever the size, so a short request could run for minutes.
 constexpr std::int64_t kMaxRepeats = 1'000'000;
+
+// Whether Redis would keep a sorted set of these in its compact form.
+bool is_compact(const Elements& elements) {
+  if (elements.size() > 128) return false;
+  bool are_short = true;
+  elements.for_each([&](Element element) { are_short &= element.name().size() <= 64; });
+  return are_short;
+}
+
+// That form holds a whole score up to 2^62 as an integer, and `ZSCAN` alone shows it so.
+std::string scanned_score_text(double score, const Elements& elements) {
+  const bool differs = std::abs(score) >= 1e17 && std::abs(score) <= 0x1p62;
+  return differs && is_compact(elements) ? std::to_string(static_cast<std::int64_t>(score))
+                                         : score_text(score);
+}
 
 }  // namespace
 
@@ -29,7 +45,8 @@ void scan_elements(Call& call, Kind kind) {
   for (const Element element : found) {
     call.reply.bulk(element.name());
     if (kind == Kind::hash) call.reply.bulk(element.text().view());
-    if (kind == Kind::zset) call.reply.bulk(score_text(element.score()));
+    if (kind == Kind::zset)
+      call.reply.bulk(scanned_score_text(element.score(), key.elements(kind)));
   }
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
-#include "commands/call.hpp"
+#include "commands/categories.hpp"
+#include "commands/key_specs.hpp"
 
 namespace joinery::commands {
 
@@ -18,28 +19,19 @@ inline constexpr unsigned kWhileBusy = 512;  ///< Runs even in the middle of a l
 inline constexpr unsigned kRunsQueue = 1024 | kRunsOthers;  ///< It is `EXEC`.
 inline constexpr unsigned kWholeDatabase = 2048;  ///< May touch keys that its words do not name.
 inline constexpr unsigned kEveryDatabase = 4096 | kWholeDatabase;
+inline constexpr unsigned kAfterLoading = 1U << 13U;  ///< Touches no key, yet gets `LOADING`.
+inline constexpr unsigned kProbes = (1U << 14U) | kAfterLoading;  ///< Refused whenever writes are.
+
+// These only describe it, to clients.
+inline constexpr unsigned kFast = 1U << 15U;
+inline constexpr unsigned kDangerous = 1U << 16U;
+inline constexpr unsigned kAdmin = (1U << 17U) | kDangerous;
+inline constexpr unsigned kStale = 1U << 18U;  ///< Redis runs it on a replica that is cut off.
+inline constexpr unsigned kEvaluates = (1U << 19U) | kStale | kNoScript;  ///< Runs a script.
 
 // Any one of these is enough.
 inline constexpr unsigned kNeverInScripts = kNoScript | kBeforeAuth | kNeverQueued | kNoTransaction;
 inline constexpr unsigned kAnsweredWhileBusy = kWhileBusy | kBeforeAuth | kNeverQueued;
-
-/// Which words are keys.
-struct Keys {
-  int first = 0;
-  int last = 0;  ///< From the end, if negative.
-  int step = 0;
-  int count_at = 0;  ///< A word that says how many more keys follow it.
-  int element = 0;   ///< A word that most likely names an element of the first key.
-
-  /// Gives the word that names the last key's database, or 0 if that is the client's.
-  std::size_t (*find_target_db)(Words) = nullptr;
-};
-
-inline constexpr Keys kOneKey{1, 1, 1};
-inline constexpr Keys kKeyAndElement{1, 1, 1, 0, 2};
-inline constexpr Keys kKeyScoreAndElement{1, 1, 1, 0, 3};
-inline constexpr Keys kTwoKeys{1, 2, 1};
-inline constexpr Keys kAllKeys{1, -1, 1};
 
 struct Command {
   std::string_view name;  ///< In lower case. A subcommand is "client|id".
@@ -52,13 +44,22 @@ struct Command {
   /// then the command waits, or its `EXEC` does. A script does not ask.
   bool (*is_prepared)(keyspace::Keyspace&, keyspace::Db) = nullptr;
 
+  std::optional<Category> category = std::nullopt;  ///< If it is not its family's.
+
   [[nodiscard]] bool has(unsigned trait) const { return (traits & trait) == trait; }
+  [[nodiscard]] bool writes_keys() const { return has(kWrites) && !has(kAdmin); }
+  [[nodiscard]] bool is_read_only() const {
+    return has(kReads) && !has(kRunsOthers) && !has(kAdmin);
+  }
 
   [[nodiscard]] bool takes(std::size_t words) const {
     return arity > 0 ? std::cmp_equal(words, arity) : std::cmp_greater_equal(words, -arity);
   }
 };
 
-using Family = std::span<const Command>;
+struct Family {
+  std::span<const Command> commands;
+  std::optional<Category> category = std::nullopt;
+};
 
 }  // namespace joinery::commands

@@ -23,18 +23,19 @@ void enqueue(const Command& command, const Call& call, Transaction& transaction)
 // Clients mostly repeat themselves, which saves looking the name up.
 const Command& command_of(const Call& call) {
   const Command* last = call.session.last_command;
-  const bool is_repeat = last != nullptr && last->keys.first != 0 && call.is(0, last->name);
+  const bool is_repeat = last != nullptr && !last->keys.empty() && call.is(0, last->name);
   return is_repeat && last->takes(call.size()) ? *last : command_for(call.words);
 }
 
 void admit(const Command& command, const Call& call) {
   require(call.session.is_authenticated || (command.traits & kBeforeAuth) != 0,
           "NOAUTH Authentication required.");
-  unsigned traits = command.traits;
+  unsigned traits = command.has(kProbes) ? kWrites : command.traits;
   if (command.has(kRunsQueue)) {
     const std::optional<Transaction>& transaction = call.session.transaction;
     traits = transaction ? transaction->traits & ~kAnsweredWhileBusy : 0;
   }
+  if ((traits & kAfterLoading) != 0) traits |= kReads;
   if (const auto refusal = call.host.refusal(traits)) throw Error(*refusal);
 }
 

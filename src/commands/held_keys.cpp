@@ -1,6 +1,5 @@
 #include "commands/held_keys.hpp"
 
-#include "commands/key_words.hpp"
 #include "commands/numbers.hpp"
 
 namespace joinery::commands {
@@ -48,10 +47,11 @@ class HeldKeySearch {
     }
     const Keys& keys = command.keys;
     const std::size_t db_at = keys.find_target_db == nullptr ? 0 : keys.find_target_db(words);
-    for_each_key_word(command, words, [&](std::size_t at) {
-      const bool is_target = db_at != 0 && std::cmp_equal(at, keys.last);
+    const bool has_one = keys.specs[1].first == 0;  // Then it is both the source and the target.
+    for_each_key_word(keys, words, [&](std::size_t at, unsigned /*use*/) {
+      const bool is_target = db_at != 0 && (has_one || std::cmp_equal(at, keys.specs[1].first));
       if (is_target) ask_for_key(database_or(db, words[db_at]), words[at]);
-      if (!is_target || std::cmp_equal(at, keys.first)) ask_for_key(db, words[at]);
+      if (!is_target || has_one) ask_for_key(db, words[at]);
     });
   }
 

@@ -22,6 +22,16 @@ struct Section {
   Fields fields;
 };
 
+/// A client's socket, and the bytes that are kept for it.
+struct ConnectionState {
+  int descriptor = -1;
+  std::size_t requests = 0;
+  std::size_t replies = 0;
+  std::size_t total = 0;  ///< With its transaction and its watches.
+  bool is_receiving = false;
+  bool is_sending = false;
+};
+
 /// What commands need of the server that runs them.
 class Host {
  public:
@@ -65,6 +75,8 @@ class Host {
   virtual bool answer_while_busy() = 0;
 
   virtual std::vector<Session*> sessions() = 0;
+
+  virtual ConnectionState connection_of(const Session& session) = 0;
 
   /// Closes another client's connection.
   virtual void disconnect(const Session& session) = 0;

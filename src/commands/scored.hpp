@@ -2,7 +2,7 @@
 
 // Lists of a sorted set's elements, as its commands pass them on.
 
-#include "commands/call.hpp"
+#include "commands/write_limit.hpp"
 
 #include <vector>
 
@@ -46,7 +46,15 @@ inline void reply_scored(Reply& reply, const std::vector<Scored>& elements, bool
   }
 }
 
-inline void remove_scored(Key& key, const std::vector<Scored>& elements) {
+inline void require_scored_writable(const Call& call, const std::vector<Scored>& elements) {
+  std::size_t bytes = 0;
+  for (const Scored& element : elements)
+    bytes += kElementOverhead + element.name.size() + sizeof(element.score);
+  require_writable(call, bytes);
+}
+
+inline void remove_scored(const Call& call, Key& key, const std::vector<Scored>& elements) {
+  require_scored_writable(call, elements);
   for (const Scored& element : elements) key.remove({kSortedSet, element.name});
 }
 
@@ -55,6 +63,7 @@ inline keyspace::ScoreBytes stored_score(double score) { return keyspace::ScoreB
 
 /// Makes them all that the command's first key holds, and replies with their number.
 inline void store_scored(const Call& call, const std::vector<Scored>& elements) {
+  require_scored_writable(call, elements);
   Key target = call.key(1);
   target.erase();
   for (const auto& [score, name] : elements)

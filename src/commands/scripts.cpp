@@ -19,6 +19,19 @@ using lua::Caller;
 constexpr std::chrono::milliseconds kBusyInterval{5};
 constexpr std::size_t kMaxErrorText = 65'536;
 
+// A command cannot be stopped once it has begun. So one may write only what a slow machine could
+// write within the script's time.
+std::size_t max_write_within(std::chrono::milliseconds time) {
+  constexpr std::size_t kBytesPerMillisecond = 32'768;
+  constexpr std::size_t kAlwaysAllowed = std::size_t{16} << 20U;
+  return std::max(kAlwaysAllowed, static_cast<std::size_t>(time.count()) * kBytesPerMillisecond);
+}
+
+Error error_in_script(std::string_view text, std::string_view sha, std::string_view line) {
+  return Error(fmt::format("{} script: {}, on {}.", text.substr(0, kMaxErrorText), sha,
+                           line.substr(0, kMaxErrorText)));
+}
+
 // Handles a script's error, while its stack is still there. It leaves {text, place}.
 int locate_error(lua_State* state) {
   lua_createtable(state, 2, 0);
@@ -29,10 +42,8 @@ int locate_error(lua_State* state) {
                     lua_isstring(state, 1) != 0 ? lua_tostring(state, 1) : luaL_typename(state, 1));
   }
   lua_rawseti(state, 2, 1);
-  lua_Debug frame{};
-  for (int level = 1; frame.currentline <= 0 && lua_getstack(state, level, &frame) != 0; ++level)
-    lua_getinfo(state, "Sl", &frame);
-  lua_pushfstring(state, "%s:%d", frame.source, frame.currentline);
+  const std::string line = lua::current_line(state);
+  lua::push(state, line.empty() ? "=[C]:-1" : line);
   lua_rawseti(state, 2, 2);
   lua_settop(state, 2);
   return 1;
@@ -47,8 +58,7 @@ void call_script(lua_State* state, const lua::Script& script) {
   require(status == LUA_ERRRUN, "ERR the script's calls are nested too deep");
   lua_rawgeti(state, -1, 1);
   lua_rawgeti(state, -2, 2);
-  throw Error(fmt::format("{} script: {}, on {}.", lua::text_at(state, -2).substr(0, kMaxErrorText),
-                          script.sha, lua::text_at(state, -1).substr(0, kMaxErrorText)));
+  throw error_in_script(lua::text_at(state, -2), script.sha, lua::text_at(state, -1));
 }
 
 Caller::Rights rights_of(const lua::Script& script, const Call& call, bool is_read_only) {
@@ -79,6 +89,7 @@ class Scripts::Run {
     if (allowance_.ended_by) throw Error(*allowance_.ended_by);
     lua::Interpreter& interpreter = scripts_.lua_->interpreter;
     interpreter.must_stop = [this] { return must_stop(); };
+    interpreter.stopped_at.clear();
     scripts_.running_ = this;
     const absl::Cleanup finish = [&] {
       scripts_.running_ = nullptr;
@@ -90,7 +101,8 @@ class Scripts::Run {
       interpreter.protect(task);
     } catch (const Error&) {
       if (!allowance_.ended_by) throw;
-      throw Error(*allowance_.ended_by);
+      if (interpreter.stopped_at.empty()) throw Error(*allowance_.ended_by);
+      throw error_in_script(*allowance_.ended_by, sha, interpreter.stopped_at);
     }
   }
 
@@ -102,6 +114,7 @@ class Scripts::Run {
   }
 
   std::optional<Caller> caller;
+  std::string_view sha;
 
  private:
   bool must_stop() {
@@ -140,7 +153,9 @@ void Scripts::run(const Call& call, const Request& request) {
                                     ? lua_->cache.find(lower_case(call[1]))
                                     : &lua_->cache.add(state, call[1], /*is_loaded=*/false);
     if (script == nullptr) throw Error(kNoSuchScript);
-    Caller& caller = run.caller.emplace(call, rights_of(*script, call, request.is_read_only));
+    Caller& caller = run.caller.emplace(call, rights_of(*script, call, request.is_read_only),
+                                        max_write_within(max_time_));
+    run.sha = script->sha;
     caller.attach(state);
     lua::set_arguments(state, request.keys, request.arguments);
     lua::seed_random(state, static_cast<std::uint32_t>(call.keyspace.random()()));

@@ -52,12 +52,14 @@ struct Session {
   Protocol protocol = Protocol::resp2;
   keyspace::Db db = 0;
   bool is_authenticated = false;
-  bool is_ending = false;  ///< The connection closes once the replies so far have left.
+  bool is_evictable = true;  ///< May be closed to make room for other clients' buffers.
+  bool is_ending = false;    ///< The connection closes once the replies so far have left.
 
   std::uint64_t last_batch = 0;  ///< The number of the one that has its last write.
   std::optional<Wait> wait;      ///< Until this has replied, nothing more is run.
   std::optional<Transaction> transaction;
   std::map<std::pair<keyspace::Db, std::string>, Watch> watches;
+  std::size_t watch_bytes = 0;  ///< About what they take, unless there are none.
 };
 
 }  // namespace joinery::commands

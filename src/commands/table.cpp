@@ -54,32 +54,35 @@ std::string upper_case(std::string_view name) {
                                    name.substr(0, name.find('\0')), quoted));
 }
 
-const Command& subcommand(const Command& parent, std::string_view name) {
-  static constexpr Command kHelp{"help", 2, list_subcommands};
-  name = name.substr(0, kMaxQuoted);
-  if (lower_case(name) == kHelp.name) return kHelp;
-  const Command* found = command_named(fmt::format("{}|{}", parent.name, name));
-  if (found == nullptr) {
-    throw UnknownCommand(fmt::format("ERR unknown subcommand '{}'. Try {} HELP.",
-                                     name.substr(0, name.find('\0')), upper_case(parent.name)));
+[[noreturn]] void refuse_subcommand(Words words) {
+  throw UnknownCommand(fmt::format("ERR unknown subcommand '{}'. Try {} HELP.",
+                                   words[1].substr(0, std::min(words[1].find('\0'), kMaxQuoted)),
+                                   upper_case(words[0])));
+}
+
+// In order of name, and each with its category.
+std::vector<Command> gather_families() {
+  std::vector<Command> rows;
+  for (const Family& family :
+       {client_commands(), cluster_commands(), connection_commands(), crdt_commands(),
+        deadline_commands(), hash_commands(), introspection_commands(), key_commands(),
+        scripting_commands(), server_commands(), set_commands(), sorted_set_algebra_commands(),
+        sorted_set_commands(), sorted_set_range_commands(), string_commands(),
+        transaction_commands()}) {
+    for (const Command& command : family.commands)
+      rows.emplace_back(command).category = command.category ? command.category : family.category;
   }
-  return *found;
+  std::ranges::sort(rows, {}, &Command::name);
+  return rows;
 }
 
 }  // namespace
 
 const std::vector<const Command*>& all_commands() {
+  static const std::vector<Command> kRows = gather_families();
   static const auto kAll = [] {
     std::vector<const Command*> all;
-    for (const Family family :
-         {client_commands(), cluster_commands(), connection_commands(), crdt_commands(),
-          deadline_commands(), hash_commands(), introspection_commands(), key_commands(),
-          scripting_commands(), server_commands(), set_commands(), sorted_set_algebra_commands(),
-          sorted_set_commands(), sorted_set_range_commands(), string_commands(),
-          transaction_commands()}) {
-      for (const Command& command : family) all.push_back(&command);
-    }
-    std::ranges::sort(all, {}, &Command::name);
+    for (const Command& command : kRows) all.push_back(&command);
     return all;
   }();
   return kAll;
@@ -90,15 +93,25 @@ const Command* command_named(std::string_view name) {
   return found == nullptr ? nullptr : found->command;
 }
 
-const Command& command_for(Words words) {
+const Command* find_command(Words words) {
   const Listed* found = listed(words[0]);
-  if (found == nullptr || found->command->name.find('|') != std::string_view::npos)
-    refuse_unknown(words);
-  const Command& command = found->has_subcommands && words.size() > 1
-                               ? subcommand(*found->command, words[1])
-                               : *found->command;
-  if (!command.takes(words.size())) throw wrong_arity(command.name);
-  return command;
+  if (found == nullptr || found->command->name.find('|') != std::string_view::npos) return nullptr;
+  if (!found->has_subcommands || words.size() == 1) return found->command;
+  return command_named(fmt::format("{}|{}", found->command->name, words[1].substr(0, kMaxQuoted)));
+}
+
+const Command& command_for(Words words) {
+  const Command* command = find_command(words);
+  if (command == nullptr) {
+    if (find_command(words.first(1)) == nullptr) refuse_unknown(words);
+    refuse_subcommand(words);
+  }
+  if (!command->takes(words.size())) throw wrong_arity(command->name);
+  return *command;
+}
+
+bool only_has_subcommands(const Command& command) {
+  return command.run == list_subcommands && !command.name.ends_with("|help");
 }
 
 void list_subcommands(Call& call) {

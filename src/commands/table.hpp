@@ -30,11 +30,15 @@ const std::vector<const Command*>& all_commands();
 /// By its name in any case; null if there is none.
 const Command* command_named(std::string_view name);
 
-/// The command or subcommand that these words call. Throws `Error` if there is none, or if it takes
+/// The command or subcommand that these words call; null if there is none.
+const Command* find_command(Words words);
+
+/// The same. Throws `Error` if there is none, or if it takes
 /// another number of words.
 const Command& command_for(Words words);
 
-/// A command that only has subcommands runs this for `HELP`.
+/// What `HELP` runs. It also stands in the row of a command that only has subcommands.
 void list_subcommands(Call& call);
+bool only_has_subcommands(const Command& command);
 
 }  // namespace joinery::commands

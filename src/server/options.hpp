@@ -43,6 +43,7 @@ struct Options {  // NOLINT(*.Padding): there is one, and it is ordered for read
   std::uint64_t max_clients = 10'000;
   std::uint64_t max_request = std::uint64_t{512} << 20U;
   std::uint64_t max_reply_buffer = std::uint64_t{64} << 20U;
+  std::uint64_t max_client_memory = 0;  ///< 0 leaves it to `client_memory_limit`.
   std::uint64_t max_script_millis = 10'000;
 
   std::string cluster = "joinery";
@@ -63,6 +64,11 @@ struct Options {  // NOLINT(*.Padding): there is one, and it is ordered for read
   std::uint64_t slowlog_micros = 10'000;
   std::string log_level = "info";
 };
+
+inline std::uint64_t client_memory_limit(const Options& options) {
+  if (options.max_client_memory != 0) return options.max_client_memory;
+  return std::max(std::uint64_t{256} << 20U, 4 * options.max_reply_buffer);
+}
 
 inline std::string default_folder(const std::string& name) { return "data/" + name; }
 

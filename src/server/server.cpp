@@ -194,6 +194,9 @@ class Server final : public commands::Host {
     return !stopping_since_;
   }
   std::vector<commands::Session*> sessions() override { return clients_.sessions(); }
+  commands::ConnectionState connection_of(const commands::Session& session) override {
+    return clients_.connection_of(session.id);
+  }
   void disconnect(const commands::Session& session) override { clients_.disconnect(session.id); }
   void request_checkpoint() override { node_.checkpoints().request(); }
   Milliseconds last_checkpoint() override { return node_.checkpoints().last_time(); }

@@ -9,21 +9,41 @@
 namespace joinery::commands {
 namespace {
 
-std::string description(const Session& session, Milliseconds now) {
+std::string flags_of(const Session& session) {
+  std::string flags;
+  if (session.transaction) flags += 'x';
+  if (session.wait) flags += 'b';
+  if (!session.is_evictable) flags += 'e';
+  return flags.empty() ? "N" : flags;
+}
+
+// The fields that are 0 are for what Joinery does not have, such as a second buffer for replies.
+std::string description(const Call& call, const Session& session) {
+  const Milliseconds now = call.keyspace.now();
+  const ConnectionState connection = call.host.connection_of(session);
   const auto& transaction = session.transaction;
   return fmt::format(
-      "id={} addr={} laddr={} name={} age={} idle={} flags={} db={} sub=0 psub=0 multi={} qbuf=0 "
-      "qbuf-free=0 argv-mem=0 obl=0 oll=0 omem=0 tot-mem=0 cmd={} user=default resp={} "
-      "lib-name={} lib-ver={}\n",
-      session.id, session.address, session.local_address, session.name,
-      (now - session.began) / 1000, (now - session.last_active) / 1000, transaction ? 'x' : 'N',
-      int{session.db}, transaction ? std::ssize(transaction->steps) : -1,
+      "id={} addr={} laddr={} fd={} name={} age={} idle={} flags={} db={} sub=0 psub=0 ssub=0 "
+      "multi={} qbuf={} qbuf-free=0 argv-mem=0 multi-mem={} rbs=0 rbp=0 obl=0 oll=0 omem={} "
+      "tot-mem={} events={}{} cmd={} user=default redir=-1 resp={} lib-name={} lib-ver={}\n",
+      session.id, session.address, session.local_address, connection.descriptor, session.name,
+      (now - session.began) / 1000, (now - session.last_active) / 1000, flags_of(session),
+      int{session.db}, transaction ? std::ssize(transaction->steps) : -1, connection.requests,
+      transaction ? transaction->bytes : 0, connection.replies, connection.total,
+      connection.is_receiving ? "r" : "", connection.is_sending ? "w" : "",
       session.last_command == nullptr ? "NULL" : session.last_command->name,
       static_cast<int>(session.protocol), session.library, session.library_version);
 }
 
-void describe_self(Call& call) {
-  call.reply.verbatim(description(call.session, call.keyspace.now()));
+void describe_self(Call& call) { call.reply.verbatim(description(call, call.session)); }
+
+// Every client is of the type "normal". Redis's other types are known, and match none.
+bool names_normal_type(const Call& call, std::size_t at) {
+  if (call.is(at, "normal")) return true;
+  if (call.is(at, "master") || call.is(at, "replica") || call.is(at, "slave") ||
+      call.is(at, "pubsub"))
+    return false;
+  throw Error(fmt::format("ERR Unknown client type '{}'", call[at].substr(0, 128)));
 }
 
 void list_clients(Call& call) {
@@ -36,9 +56,9 @@ void list_clients(Call& call) {
   }
   std::string lines;
   for (const Session* session : call.host.sessions()) {
-    if (by_type && !call.is(3, "normal")) break;
+    if (by_type && !names_normal_type(call, 3)) break;
     if (!by_id || ids.contains(static_cast<std::int64_t>(session->id))) {
-      lines += description(*session, call.keyspace.now());
+      lines += description(call, *session);
     }
   }
   call.reply.verbatim(lines);
@@ -56,17 +76,40 @@ std::size_t disconnect_if(const Call& call, const std::function<bool(const Sessi
   return count;
 }
 
-bool passes_filter(const Call& call, std::size_t at, const Session& session) {
-  if (call.is_option(at, "id")) {
-    return call.at_least(1, at + 1, "ERR client-id should be greater than 0") == session.id;
+// The options of CLIENT KILL. Of one that is given twice, the last counts.
+struct KillFilter {
+  explicit KillFilter(const Call& call) {
+    for (std::size_t at = 2; at < call.size(); at += 2) {
+      if (call.is_option(at, "id")) {
+        id = call.at_least(1, at + 1, "ERR client-id should be greater than 0");
+      } else if (call.is_option(at, "addr")) {
+        address = call[at + 1];
+      } else if (call.is_option(at, "laddr")) {
+        local_address = call[at + 1];
+      } else if (call.is_option(at, "type")) {
+        is_of_type = names_normal_type(call, at + 1);
+      } else if (call.is_option(at, "user")) {
+        if (call[at + 1] != "default")
+          throw Error(fmt::format("ERR No such user '{}'", call[at + 1].substr(0, 128)));
+      } else {
+        skips_self = call.is(at + 1, "yes");
+        require(call.is(at, "skipme") && (skips_self || call.is(at + 1, "no")), kSyntaxError);
+      }
+    }
   }
-  if (call.is_option(at, "addr")) return call[at + 1] == session.address;
-  if (call.is_option(at, "laddr")) return call[at + 1] == session.local_address;
-  if (call.is_option(at, "type")) return call.is(at + 1, "normal");
-  if (call.is_option(at, "user")) return call[at + 1] == "default";
-  require(call.is(at, "skipme") && (call.is(at + 1, "yes") || call.is(at + 1, "no")), kSyntaxError);
-  return true;
-}
+
+  [[nodiscard]] bool passes(const Session& session, bool is_self) const {
+    return is_of_type && (!is_self || !skips_self) && id.value_or(session.id) == session.id &&
+           address.value_or(session.address) == session.address &&
+           local_address.value_or(session.local_address) == session.local_address;
+  }
+
+  std::optional<std::uint64_t> id;
+  std::optional<std::string_view> address;
+  std::optional<std::string_view> local_address;
+  bool is_of_type = true;
+  bool skips_self = true;
+};
 
 void kill_clients(Call& call) {
   if (call.size() == 3) {
@@ -75,15 +118,9 @@ void kill_clients(Call& call) {
     call.reply.ok();
     return;
   }
-  call.reply.integer(disconnect_if(call, [&](const Session& other) {
-    bool passes = true;
-    bool is_spared = &other == &call.session;
-    for (std::size_t at = 2; at < call.size(); at += 2) {
-      passes &= passes_filter(call, at, other);
-      if (call.is(at, "skipme") && call.is(at + 1, "no")) is_spared = false;
-    }
-    return passes && !is_spared;
-  }));
+  const KillFilter filter(call);
+  call.reply.integer(disconnect_if(
+      call, [&](const Session& other) { return filter.passes(other, &other == &call.session); }));
 }
 
 void get_name(Call& call) {
@@ -102,10 +139,15 @@ void set_library(Call& call) {
   call.reply.ok();
 }
 
-// Nothing is ever evicted.
+// No key is ever evicted, so none is touched.
 void accept_switch(Call& call) {
   require(call.is(2, "on") || call.is(2, "off"), kSyntaxError);
   call.reply.ok();
+}
+
+void set_no_evict(Call& call) {
+  accept_switch(call);
+  call.session.is_evictable = call.is(2, "off");
 }
 
 }  // namespace
@@ -114,16 +156,17 @@ Family client_commands() {
   static constexpr auto kCommands = std::to_array<Command>({
       {"client", -2, list_subcommands},
       {"client|getname", 2, get_name, kNoScript},
+      {"client|help", 2, list_subcommands},
       {"client|id", 2, [](Call& call) { call.reply.integer(call.session.id); }, kNoScript},
       {"client|info", 2, describe_self, kNoScript},
-      {"client|kill", -3, kill_clients, kNoScript},
-      {"client|list", -2, list_clients, kNoScript},
-      {"client|no-evict", 3, accept_switch, kNoScript},
-      {"client|no-touch", 3, accept_switch, kNoScript},
+      {"client|kill", -3, kill_clients, kNoScript | kAdmin},
+      {"client|list", -2, list_clients, kNoScript | kAdmin},
+      {"client|no-evict", 3, set_no_evict, kNoScript | kAdmin},
+      {"client|no-touch", 3, accept_switch, kNoScript | kFast},
       {"client|setinfo", 4, set_library, kNoScript},
       {"client|setname", 3, set_name, kNoScript},
   });
-  return kCommands;
+  return {kCommands, Category::connection};
 }
 
 }  // namespace joinery::commands

@@ -110,19 +110,35 @@ void retire_member(Call& call) {
 
 Family cluster_commands() {
   static constexpr auto kCommands = std::to_array<Command>({
-      {"crdt.add", -2, add_member, kSyncs | kNoTransaction},
-      {"crdt.await", 3, await_token, kNoTransaction},
-      {"crdt.backup", -1, copy_out, kReads | kNoTransaction},
-      {"crdt.pause", -1, pause_sending<true>, kNoScript},
-      {"crdt.peers", 1, list_peers},
-      {"crdt.push", 2, push_to_peer, kNoTransaction},
-      {"crdt.resume", -1, pause_sending<false>, kNoScript},
-      {"crdt.retire", 2, retire_member, kSyncs | kNoTransaction},
-      {"crdt.settle", 2, await_convergence, kNoTransaction},
-      {"crdt.token", 1, [](Call& call) { call.reply.bulk(call.host.cluster().token()); }, kReads},
-      {"wait", 3, wait_for_members, kNoScript},
+      {"crdt.add", -2, add_member, kSyncs | kNoTransaction | kAdmin},
+      {.name = "crdt.await",
+       .arity = 3,
+       .run = await_token,
+       .traits = kNoTransaction,
+       .category = Category::connection},
+      {"crdt.backup", -1, copy_out, kReads | kNoTransaction | kAdmin},
+      {"crdt.pause", -1, pause_sending<true>, kNoScript | kAdmin},
+      {"crdt.peers", 1, list_peers, kDangerous},
+      {"crdt.push", 2, push_to_peer, kNoTransaction | kAdmin},
+      {"crdt.resume", -1, pause_sending<false>, kNoScript | kAdmin},
+      {"crdt.retire", 2, retire_member, kSyncs | kNoTransaction | kAdmin},
+      {.name = "crdt.settle",
+       .arity = 2,
+       .run = await_convergence,
+       .traits = kNoTransaction,
+       .category = Category::connection},
+      {.name = "crdt.token",
+       .arity = 1,
+       .run = [](Call& call) { call.reply.bulk(call.host.cluster().token()); },
+       .traits = kReads | kFast,
+       .category = Category::connection},
+      {.name = "wait",
+       .arity = 3,
+       .run = wait_for_members,
+       .traits = kNoScript | kAfterLoading,
+       .category = Category::connection},
   });
-  return kCommands;
+  return {kCommands};
 }
 
 }  // namespace joinery::commands

@@ -99,15 +99,15 @@ void hello(Call& call) {
 
 Family connection_commands() {
   static constexpr auto kCommands = std::to_array<Command>({
-      {"auth", -2, authenticate, kBeforeAuth},
-      {"echo", 2, [](Call& call) { call.reply.bulk(call[1]); }},
-      {"hello", -1, hello, kBeforeAuth},
-      {"ping", -1, ping},
-      {"quit", -1, quit, kBeforeAuth | kNeverQueued},
-      {"reset", 1, reset_session, kBeforeAuth | kNeverQueued},
-      {"select", 2, select_db},
+      {"auth", -2, authenticate, kBeforeAuth | kFast},
+      {"echo", 2, [](Call& call) { call.reply.bulk(call[1]); }, kFast},
+      {"hello", -1, hello, kBeforeAuth | kFast},
+      {"ping", -1, ping, kProbes | kFast},
+      {"quit", -1, quit, kBeforeAuth | kNeverQueued | kFast},
+      {"reset", 1, reset_session, kBeforeAuth | kNeverQueued | kFast},
+      {"select", 2, select_db, kFast},
   });
-  return kCommands;
+  return {kCommands, Category::connection};
 }
 
 }  // namespace joinery::commands

@@ -82,12 +82,12 @@ void get_digest(Call& call) { call.reply.bulk(fmt::format("{:032x}", digest(call
 
 Family crdt_commands() {
   static constexpr auto kCommands = std::to_array<Command>({
-      {"crdt.digest", 1, get_digest, kReads | kEveryDatabase},
-      {"crdt.inspect", -2, inspect, kReads, kOneKey},
+      {"crdt.digest", 1, get_digest, kReads | kEveryDatabase | kDangerous},
+      {"crdt.inspect", -2, inspect, kReads, one_key(kRO | kAccess)},
       {"crdt.reset", 2, [](Call& call) { call.reply.integer(call.key(1).reset()); }, kGrows,
-       kOneKey},
+       one_key(kRW | kDelete)},
   });
-  return kCommands;
+  return {kCommands, Category::keyspace};
 }
 
 }  // namespace joinery::commands

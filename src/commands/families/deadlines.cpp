@@ -65,17 +65,17 @@ void persist(Call& call) {
 
 Family deadline_commands() {
   static constexpr auto kCommands = std::to_array<Command>({
-      {"expire", -3, expire<kInSeconds>, kWrites, kOneKey},
-      {"expireat", -3, expire<kAtSecond>, kWrites, kOneKey},
-      {"expiretime", 2, get_deadline<kAtSecond>, kReads, kOneKey},
-      {"persist", 2, persist, kWrites, kOneKey},
-      {"pexpire", -3, expire<kInMilliseconds>, kWrites, kOneKey},
-      {"pexpireat", -3, expire<kAtMillisecond>, kWrites, kOneKey},
-      {"pexpiretime", 2, get_deadline<kAtMillisecond>, kReads, kOneKey},
-      {"pttl", 2, get_deadline<kInMilliseconds>, kReads, kOneKey},
-      {"ttl", 2, get_deadline<kInSeconds>, kReads, kOneKey},
+      {"expire", -3, expire<kInSeconds>, kWrites | kFast, one_key(kRW | kUpdate)},
+      {"expireat", -3, expire<kAtSecond>, kWrites | kFast, one_key(kRW | kUpdate)},
+      {"expiretime", 2, get_deadline<kAtSecond>, kReads | kFast, one_key(kRO | kAccess)},
+      {"persist", 2, persist, kWrites | kFast, one_key(kRW | kUpdate)},
+      {"pexpire", -3, expire<kInMilliseconds>, kWrites | kFast, one_key(kRW | kUpdate)},
+      {"pexpireat", -3, expire<kAtMillisecond>, kWrites | kFast, one_key(kRW | kUpdate)},
+      {"pexpiretime", 2, get_deadline<kAtMillisecond>, kReads | kFast, one_key(kRO | kAccess)},
+      {"pttl", 2, get_deadline<kInMilliseconds>, kReads | kFast, one_key(kRO | kAccess)},
+      {"ttl", 2, get_deadline<kInSeconds>, kReads | kFast, one_key(kRO | kAccess)},
   });
-  return kCommands;
+  return {kCommands, Category::keyspace};
 }
 
 }  // namespace joinery::commands

@@ -75,25 +75,27 @@ void add_float_to_field(Call& call) {
 
 Family hash_commands() {
   static constexpr auto kCommands = std::to_array<Command>({
-      {"hdel", -3, remove_elements<kHash>, kWrites, kKeyAndElement},
-      {"hexists", 3, has_element<kHash>, kReads, kKeyAndElement},
-      {"hget", 3, get_field, kReads, kKeyAndElement},
-      {"hgetall", 2, list_fields<true, true>, kReads, kOneKey},
-      {"hincrby", 4, add_to_field, kGrows, kKeyAndElement},
-      {"hincrbyfloat", 4, add_float_to_field, kGrows, kKeyAndElement},
-      {"hkeys", 2, list_fields<true, false>, kReads, kOneKey},
-      {"hlen", 2, count_elements<kHash>, kReads, kOneKey},
-      {"hmget", -3, get_fields, kReads, kKeyAndElement},
-      {"hmset", -4, set_fields_and_confirm, kGrows, kKeyAndElement},
-      {"hrandfield", -2, [](Call& call) { random_elements(call, kHash); }, kReads, kOneKey},
-      {"hscan", -3, [](Call& call) { scan_elements(call, kHash); }, kReads, kOneKey},
-      {"hset", -4, [](Call& call) { call.reply.integer(set_fields(call)); }, kGrows,
-       kKeyAndElement},
-      {"hsetnx", 4, set_field_if_missing, kGrows, kKeyAndElement},
-      {"hstrlen", 3, field_length, kReads, kKeyAndElement},
-      {"hvals", 2, list_fields<false, true>, kReads, kOneKey},
+      {"hdel", -3, remove_elements<kHash>, kWrites | kFast, key_and_element(kRW | kDelete)},
+      {"hexists", 3, has_element<kHash>, kReads | kFast, key_and_element(kRO)},
+      {"hget", 3, get_field, kReads | kFast, key_and_element(kRO | kAccess)},
+      {"hgetall", 2, list_fields<true, true>, kReads, one_key(kRO | kAccess)},
+      {"hincrby", 4, add_to_field, kGrows | kFast, key_and_element(kRW | kAccess | kUpdate)},
+      {"hincrbyfloat", 4, add_float_to_field, kGrows | kFast,
+       key_and_element(kRW | kAccess | kUpdate)},
+      {"hkeys", 2, list_fields<true, false>, kReads, one_key(kRO | kAccess)},
+      {"hlen", 2, count_elements<kHash>, kReads | kFast, one_key(kRO)},
+      {"hmget", -3, get_fields, kReads | kFast, key_and_element(kRO | kAccess)},
+      {"hmset", -4, set_fields_and_confirm, kGrows | kFast, key_and_element(kRW | kUpdate)},
+      {"hrandfield", -2, [](Call& call) { random_elements(call, kHash); }, kReads,
+       one_key(kRO | kAccess)},
+      {"hscan", -3, [](Call& call) { scan_elements(call, kHash); }, kReads, one_key(kRO | kAccess)},
+      {"hset", -4, [](Call& call) { call.reply.integer(set_fields(call)); }, kGrows | kFast,
+       key_and_element(kRW | kUpdate)},
+      {"hsetnx", 4, set_field_if_missing, kGrows | kFast, key_and_element(kRW | kInsert)},
+      {"hstrlen", 3, field_length, kReads | kFast, key_and_element(kRO)},
+      {"hvals", 2, list_fields<false, true>, kReads, one_key(kRO | kAccess)},
   });
-  return kCommands;
+  return {kCommands, Category::hash};
 }
 
 }  // namespace joinery::commands

@@ -1,11 +1,14 @@
 // COMMAND, which describes the table.
 
 #include "commands/glob.hpp"
-#include "commands/key_words.hpp"
 #include "commands/table.hpp"
+
+#include <algorithm>
 
 namespace joinery::commands {
 namespace {
+
+using Labels = std::initializer_list<std::pair<std::string_view, bool>>;
 
 // The subcommands of the command with this name, or with none, the commands.
 std::vector<const Command*> under(std::string_view parent) {
@@ -19,17 +22,104 @@ std::vector<const Command*> under(std::string_view parent) {
   return found;
 }
 
+// A set of those that apply.
+void reply_labels(Reply& reply, Labels labels) {
+  reply.set(
+      static_cast<std::size_t>(std::ranges::count(labels, true, &Labels::value_type::second)));
+  for (const auto& [label, applies] : labels) {
+    if (applies) reply.status(label);
+  }
+}
+
 void reply_flags(Reply& reply, const Command& command) {
-  std::vector<std::string_view> flags;
-  if (command.has(kWrites)) flags.emplace_back("write");
-  if (command.has(kReads) && !command.has(kRunsOthers)) flags.emplace_back("readonly");
-  if (command.has(kGrows)) flags.emplace_back("denyoom");
-  if ((command.traits & kNeverInScripts) != 0) flags.emplace_back("noscript");
-  if (command.has(kBeforeAuth)) flags.emplace_back("no_auth");
-  if (command.has(kNoTransaction)) flags.emplace_back("no_multi");
-  if (command.keys.count_at != 0) flags.emplace_back("movablekeys");
-  reply.set(flags.size());
-  for (const std::string_view flag : flags) reply.status(flag);
+  const auto has_any = [&](unsigned traits) { return (command.traits & traits) != 0; };
+  const bool is_exec = command.has(kRunsQueue);
+  const bool runs_while_loading =
+      is_exec || (!has_any(kReads | kWrites | kAfterLoading) && !only_has_subcommands(command));
+  reply_labels(reply,
+               {{"write", command.writes_keys()},
+                {"readonly", command.is_read_only()},
+                {"denyoom", command.has(kGrows)},
+                {"admin", command.has(kAdmin)},
+                {"noscript", has_any(kNeverInScripts)},
+                {"loading", runs_while_loading},
+                {"stale", runs_while_loading || command.has(kStale)},
+                {"skip_monitor", command.has(kEvaluates)},
+                {"fast", command.has(kFast)},
+                {"no_auth", command.has(kBeforeAuth)},
+                {"no_mandatory_keys", command.has(kEvaluates)},
+                {"no_async_loading", command.has(kAdmin) && !runs_while_loading},
+                {"no_multi", command.has(kNoTransaction)},
+                {"movablekeys", std::ranges::any_of(command.keys.specs, &KeySpec::is_counted)},
+                {"allow_busy", has_any(kAnsweredWhileBusy) && !is_exec}});
+}
+
+// The first key, the last and the step, which is all that clients knew before key specs.
+void reply_key_range(Reply& reply, const Keys& keys) {
+  KeySpec range{.step = 0};
+  for (const KeySpec& spec : keys.specs) {
+    if (spec.first == 0 || spec.is_counted) continue;
+    range = {
+        .first = range.first == 0 ? spec.first : range.first, .last = spec.last, .step = spec.step};
+  }
+  for (const int word : {range.first, range.last, range.step}) reply.integer(word);
+}
+
+void reply_categories(Reply& reply, const Command& command) {
+  std::vector<std::string> names;
+  for (std::size_t at = 0; at < kCategoryNames.size(); ++at) {
+    if (is_in_category(command, static_cast<Category>(at)))
+      names.push_back(std::string("@").append(kCategoryNames[at]));
+  }
+  reply.set(names.size());
+  for (const std::string& name : names) reply.status(name);
+}
+
+void reply_key_use(Reply& reply, unsigned use, bool is_variable = false) {
+  const auto has = [&](unsigned part) { return (use & part) != 0; };
+  reply_labels(reply, {{"RO", has(kRO)},
+                       {"RW", has(kRW)},
+                       {"OW", has(kOW)},
+                       {"RM", has(kRM)},
+                       {"access", has(kAccess)},
+                       {"update", has(kUpdate)},
+                       {"insert", has(kInsert)},
+                       {"delete", has(kDelete)},
+                       {"variable_flags", is_variable}});
+}
+
+void reply_key_search(Reply& reply, std::string_view stage, std::string_view type,
+                      std::initializer_list<std::pair<std::string_view, int>> numbers) {
+  reply.bulk(stage);
+  reply.map(2);
+  reply.bulk("type");
+  reply.bulk(type);
+  reply.bulk("spec");
+  reply.map(numbers.size());
+  for (const auto& [name, number] : numbers) {
+    reply.bulk(name);
+    reply.integer(number);
+  }
+}
+
+void reply_key_specs(Reply& reply, const Keys& keys) {
+  const auto specs =
+      std::ranges::subrange(keys.specs.begin(), std::ranges::find(keys.specs, 0, &KeySpec::first));
+  reply.set(specs.size());
+  for (const KeySpec& spec : specs) {
+    reply.map(3);
+    reply.bulk("flags");
+    reply_key_use(reply, spec.use, spec.use_in != nullptr);
+    reply_key_search(reply, "begin_search", "index", {{"index", spec.first}});
+    if (spec.is_counted) {
+      reply_key_search(reply, "find_keys", "keynum",
+                       {{"keynumidx", 0}, {"firstkey", 1}, {"keystep", spec.step}});
+    } else {
+      const int last = spec.last < 0 ? spec.last : spec.last - spec.first;
+      reply_key_search(reply, "find_keys", "range",
+                       {{"lastkey", last}, {"keystep", spec.step}, {"limit", 0}});
+    }
+  }
 }
 
 void describe(Reply& reply, const Command& command) {
@@ -37,11 +127,12 @@ void describe(Reply& reply, const Command& command) {
   reply.bulk(command.name);
   reply.integer(command.arity);
   reply_flags(reply, command);
-  for (const int word : {command.keys.first, command.keys.last, command.keys.step})
-    reply.integer(word);
-  for (int list = 0; list < 3; ++list) reply.set(0);  // ACL categories, tips and key specs.
+  reply_key_range(reply, command.keys);
+  reply_categories(reply, command);
+  reply.set(0);  // Tips, which are for clients of a sharded cluster.
+  reply_key_specs(reply, command.keys);
   const std::vector<const Command*> subcommands = under(command.name);
-  reply.array(subcommands.size());
+  subcommands.empty() ? reply.set(0) : reply.array(subcommands.size());
   for (const Command* subcommand : subcommands) describe(reply, *subcommand);
 }
 
@@ -56,28 +147,38 @@ void describe_commands(Call& call) {
 }
 
 void list_commands(Call& call) {
-  const bool is_filtered = call.size() == 5 && call.is(2, "filterby") && call.is(3, "pattern");
+  const bool is_filtered = call.size() == 5 && call.is(2, "filterby") &&
+                           (call.is(3, "pattern") || call.is(3, "aclcat") || call.is(3, "module"));
   require(call.size() == 2 || is_filtered, kSyntaxError);
-  const std::string pattern = is_filtered ? lower_case(call[4]) : "*";
+  const std::string pattern = call.is(3, "pattern") ? lower_case(call[4]) : "";
+  const auto category = call.is(3, "aclcat") ? category_named(call[4]) : std::nullopt;
   std::vector<std::string_view> names;
   for (const Command* command : all_commands()) {
-    if (matches(pattern, command->name)) names.push_back(command->name);
+    if (!is_filtered ||
+        (category ? is_in_category(*command, *category) : matches(pattern, command->name)))
+      names.push_back(command->name);
   }
   call.reply.list(names);
 }
 
+template <bool WithUses>
 void list_keys_of(Call& call) {
   const Words words = call.words.subspan(2);
-  const Command* command = command_named(words[0]);
+  const Command* command = find_command(words);
   if (command == nullptr) throw Error("ERR Invalid command specified");
-  require(command->keys.first != 0 || command->keys.count_at != 0,
-          "ERR The command has no key arguments");
+  require(!command->keys.empty(), "ERR The command has no key arguments");
   require(command->takes(words.size()), "ERR Invalid number of arguments specified for command");
 
-  std::vector<std::string_view> keys;
-  require(for_each_key_word(*command, words, [&](std::size_t at) { keys.push_back(words[at]); }),
-          "ERR Invalid arguments specified for command");
-  call.reply.list(keys);
+  const std::size_t mark = call.reply.mark();
+  std::size_t count = 0;
+  const bool are_found = for_each_key_word(command->keys, words, [&](std::size_t at, unsigned use) {
+    if (WithUses) call.reply.array(2);
+    call.reply.bulk(words[at]);
+    if (WithUses) reply_key_use(call.reply, use);
+    ++count;
+  });
+  require(are_found || command->has(kEvaluates), "ERR Invalid arguments specified for command");
+  call.reply.array_since(mark, count);
 }
 
 }  // namespace
@@ -87,11 +188,13 @@ Family introspection_commands() {
       {"command", -1, describe_commands},
       {"command|count", 2, [](Call& call) { call.reply.integer(under("").size()); }},
       {"command|docs", -2, [](Call& call) { call.reply.map(0); }},
-      {"command|getkeys", -3, list_keys_of},
+      {"command|getkeys", -4, list_keys_of<false>},
+      {"command|getkeysandflags", -4, list_keys_of<true>},
+      {"command|help", 2, list_subcommands},
       {"command|info", -2, describe_commands},
       {"command|list", -2, list_commands},
   });
-  return kCommands;
+  return {kCommands, Category::connection};
 }
 
 }  // namespace joinery::commands

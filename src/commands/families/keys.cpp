@@ -1,5 +1,6 @@
 #include "commands/scan.hpp"
 #include "commands/table.hpp"
+#include "commands/write_limit.hpp"
 
 namespace joinery::commands {
 namespace {
@@ -31,7 +32,8 @@ void get_type(Call& call) {
 }
 
 // Writes what one key reads as over another.
-void copy_over(const Key& source, Key& target) {
+void copy_over(const Call& call, const Key& source, Key& target) {
+  require_copy_writable(call, source);
   const Kind kind = source.kind().value_or(Kind::string);
   if (kind == Kind::string) {
     target.set(source.text().view(), source.deadline());
@@ -55,7 +57,7 @@ void rename_key(Call& call) {
   Key target = call.key(2);
   const bool moves = call[1] != call[2] && (Replaces || !target.exists());
   if (moves) {
-    copy_over(source, target);
+    copy_over(call, source, target);
     source.erase();
   }
   Replaces ? call.reply.ok() : call.reply.integer(moves);
@@ -68,7 +70,7 @@ void move_key(Call& call) {
   Key target = call.keyspace.key(db, call[1]);
   const bool moves = source.exists() && !target.exists();
   if (moves) {
-    copy_over(source, target);
+    copy_over(call, source, target);
     source.erase();
   }
   call.reply.integer(moves);
@@ -97,7 +99,7 @@ void copy_key(Call& call) {
   const Key source = call.key(1);
   Key target = call.keyspace.key(db, call[2]);
   const bool copies = source.exists() && (replaces || !target.exists());
-  if (copies) copy_over(source, target);
+  if (copies) copy_over(call, source, target);
   call.reply.integer(copies);
 }
 
@@ -145,27 +147,29 @@ void flush(Call& call) {
 }  // namespace
 
 Family key_commands() {
-  static constexpr Keys kCopied{.first = 1, .last = 2, .step = 1, .find_target_db = find_db_option};
-  static constexpr Keys kMoved{
-      .first = 1, .last = 1, .step = 1, .find_target_db = [](Words) { return std::size_t{2}; }};
+  static constexpr Keys kCopied{.specs = two_keys(kRO | kAccess, kOW | kUpdate).specs,
+                                .find_target_db = find_db_option};
+  static constexpr Keys kMoved{.specs = one_key(kRW | kAccess | kUpdate).specs,
+                               .find_target_db = [](Words) { return std::size_t{2}; }};
   static constexpr auto kCommands = std::to_array<Command>({
       {"copy", -3, copy_key, kGrows, kCopied},
-      {"dbsize", 1, count_keys, kReads | kWholeDatabase},
-      {"del", -2, delete_keys, kWrites, kAllKeys},
-      {"exists", -2, count_existing, kReads, kAllKeys},
-      {"flushall", -1, flush<true>, kWrites | kEveryDatabase},
-      {"flushdb", -1, flush<false>, kWrites | kWholeDatabase},
-      {"keys", 2, list_keys, kReads | kWholeDatabase},
-      {"move", 3, move_key, kWrites, kMoved},
+      {"dbsize", 1, count_keys, kReads | kWholeDatabase | kFast},
+      {"del", -2, delete_keys, kWrites, all_keys(kRM | kDelete)},
+      {"exists", -2, count_existing, kReads | kFast, all_keys(kRO)},
+      {"flushall", -1, flush<true>, kWrites | kEveryDatabase | kDangerous},
+      {"flushdb", -1, flush<false>, kWrites | kWholeDatabase | kDangerous},
+      {"keys", 2, list_keys, kReads | kWholeDatabase | kDangerous},
+      {"move", 3, move_key, kWrites | kFast, kMoved},
       {"randomkey", 1, random_key, kReads | kWholeDatabase},
-      {"rename", 3, rename_key<true>, kWrites, kTwoKeys},
-      {"renamenx", 3, rename_key<false>, kWrites, kTwoKeys},
+      {"rename", 3, rename_key<true>, kWrites, two_keys(kRW | kAccess | kDelete, kOW | kUpdate)},
+      {"renamenx", 3, rename_key<false>, kWrites | kFast,
+       two_keys(kRW | kAccess | kDelete, kOW | kInsert)},
       {"scan", -2, scan_keys, kReads | kWholeDatabase},
-      {"touch", -2, count_existing, kReads, kAllKeys},
-      {"type", 2, get_type, kReads, kOneKey},
-      {"unlink", -2, delete_keys, kWrites, kAllKeys},
+      {"touch", -2, count_existing, kReads | kFast, all_keys(kRO)},
+      {"type", 2, get_type, kReads | kFast, one_key(kRO)},
+      {"unlink", -2, delete_keys, kWrites | kFast, all_keys(kRM | kDelete)},
   });
-  return kCommands;
+  return {kCommands, Category::keyspace};
 }
 
 }  // namespace joinery::commands

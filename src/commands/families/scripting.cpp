@@ -38,19 +38,21 @@ void kill_script(Call& call) {
 }  // namespace
 
 Family scripting_commands() {
-  static constexpr Keys kCounted{.count_at = 2};
   static constexpr auto kCommands = std::to_array<Command>({
-      {"eval", -3, evaluate<false, false>, kRunsOthers | kNoScript, kCounted},
-      {"eval_ro", -3, evaluate<false, true>, kReads | kNoScript, kCounted},
-      {"evalsha", -3, evaluate<true, false>, kRunsOthers | kNoScript, kCounted},
-      {"evalsha_ro", -3, evaluate<true, true>, kReads | kNoScript, kCounted},
+      {"eval", -3, evaluate<false, false>, kRunsOthers | kEvaluates,
+       counted_keys(kRW | kAccess | kUpdate, 2)},
+      {"eval_ro", -3, evaluate<false, true>, kReads | kEvaluates, counted_keys(kRO | kAccess, 2)},
+      {"evalsha", -3, evaluate<true, false>, kRunsOthers | kEvaluates,
+       counted_keys(kRW | kAccess | kUpdate, 2)},
+      {"evalsha_ro", -3, evaluate<true, true>, kReads | kEvaluates, counted_keys(kRO | kAccess, 2)},
       {"script", -2, list_subcommands},
-      {"script|exists", -3, have_scripts, kNoScript},
-      {"script|flush", -2, flush_scripts, kNoScript},
-      {"script|kill", 2, kill_script, kNoScript | kWhileBusy},
-      {"script|load", 3, load_script, kNoScript},
+      {"script|exists", -3, have_scripts, kNoScript | kAfterLoading},
+      {"script|flush", -2, flush_scripts, kNoScript | kAfterLoading},
+      {"script|help", 2, list_subcommands},
+      {"script|kill", 2, kill_script, kNoScript | kWhileBusy | kAfterLoading},
+      {"script|load", 3, load_script, kNoScript | kAfterLoading | kStale},
   });
-  return kCommands;
+  return {kCommands, Category::scripting};
 }
 
 }  // namespace joinery::commands

@@ -51,7 +51,11 @@ void get_time(Call& call) {
 
 void list_slow_commands(Call& call) {
   constexpr const char* kInvalid = "ERR count should be greater than or equal to -1";
-  if (call.size() > 3) throw wrong_arity("slowlog|get");
+  if (call.size() > 3) {
+    throw Error(fmt::format(
+        "ERR unknown subcommand or wrong number of arguments for '{}'. Try SLOWLOG HELP.",
+        call[1]));
+  }
   const auto& slow = call.host.command_log().slow();
   const std::size_t count =
       std::min(slow.size(), call.size() == 3 ? call.at_least(-1, 2, kInvalid) : 10);
@@ -81,11 +85,16 @@ void start_checkpoint(Call& call) {
 
 // The journal is synced whatever the options say.
 void shut_down(Call& call) {
+  std::set<std::string> options;
   for (std::size_t at = 1; at < call.size(); ++at) {
-    require(
-        call.is(at, "nosave") || call.is(at, "save") || call.is(at, "now") || call.is(at, "force"),
-        kSyntaxError);
+    require(call.is(at, "nosave") || call.is(at, "save") || call.is(at, "now") ||
+                call.is(at, "force") || call.is(at, "abort"),
+            kSyntaxError);
+    options.insert(lower_case(call[at]));
   }
+  require(!options.contains("save") || !options.contains("nosave"), kSyntaxError);
+  require(!options.contains("abort"),
+          options.size() == 1 ? "ERR No shutdown in progress." : kSyntaxError);
   call.session.is_ending = true;
   call.host.shut_down();
 }
@@ -94,23 +103,29 @@ void shut_down(Call& call) {
 
 Family server_commands() {
   static constexpr auto kCommands = std::to_array<Command>({
-      {"bgrewriteaof", 1, start_checkpoint, kNoScript},
-      {"bgsave", -1, start_checkpoint, kNoScript},
+      {"bgrewriteaof", 1, start_checkpoint, kNoScript | kAfterLoading | kAdmin},
+      {"bgsave", -1, start_checkpoint, kNoScript | kAfterLoading | kAdmin},
       {"config", -2, list_subcommands},
-      {"config|get", -3, get_settings, kNoScript},
-      {"config|set", -4, refuse_setting, kNoScript},
-      {"info", -1, info},
-      {"lastsave", 1, [](Call& call) { call.reply.integer(call.host.last_checkpoint() / 1000); }},
-      {"save", 1, [](Call& call) { call.reply.ok(); }, kSyncs | kNoTransaction},
-      {"shutdown", -1, shut_down, kNoTransaction | kWhileBusy},
+      {"config|get", -3, get_settings, kNoScript | kAdmin},
+      {"config|help", 2, list_subcommands},
+      {"config|set", -4, refuse_setting, kNoScript | kAdmin},
+      {"info", -1, info, kDangerous},
+      {.name = "lastsave",
+       .arity = 1,
+       .run = [](Call& call) { call.reply.integer(call.host.last_checkpoint() / 1000); },
+       .traits = kDangerous | kFast,
+       .category = Category::admin},
+      {"save", 1, [](Call& call) { call.reply.ok(); }, kSyncs | kNoTransaction | kAdmin},
+      {"shutdown", -1, shut_down, kNoTransaction | kWhileBusy | kAdmin},
       {"slowlog", -2, list_subcommands},
-      {"slowlog|get", -2, list_slow_commands},
+      {"slowlog|get", -2, list_slow_commands, kAdmin},
+      {"slowlog|help", 2, list_subcommands},
       {"slowlog|len", 2,
-       [](Call& call) { call.reply.integer(call.host.command_log().slow().size()); }},
-      {"slowlog|reset", 2, clear_slow_commands},
-      {"time", 1, get_time},
+       [](Call& call) { call.reply.integer(call.host.command_log().slow().size()); }, kAdmin},
+      {"slowlog|reset", 2, clear_slow_commands, kAdmin},
+      {"time", 1, get_time, kFast},
   });
-  return kCommands;
+  return {kCommands};
 }
 
 }  // namespace joinery::commands

@@ -1,6 +1,7 @@
 #include "commands/algebra.hpp"
 #include "commands/collections.hpp"
 #include "commands/table.hpp"
+#include "commands/write_limit.hpp"
 
 namespace joinery::commands {
 namespace {
@@ -52,6 +53,7 @@ void pop_elements(Call& call) {
   for (const Element element : sample(key.elements(kSet), count, call.keyspace.random())) {
     names.emplace_back(element.name());
   }
+  require_names_writable(call, names);
   if (has_count) call.reply.set(names.size());
   if (!has_count && names.empty()) call.reply.null();
   for (const std::string& name : names) call.reply.bulk(name);
@@ -71,6 +73,7 @@ void store_combined_sets(Call& call) {
   const std::vector<Operand> sets = operands(call, 2, call.size() - 2, kSet);
   const std::vector<std::string_view> borrowed = combine(Which, sets);
   const std::vector<std::string> names(borrowed.begin(), borrowed.end());
+  require_names_writable(call, names);
   Key target = call.key(1);
   target.erase();
   for (const std::string& name : names) target.put({kSet, name}, "");
@@ -84,29 +87,37 @@ void count_common_elements(Call& call) {
   call.reply.integer(combine(Operation::intersect, operands(call, 2, count, kSet), limit).size());
 }
 
+constexpr Keys target_and_sources(unsigned use) {
+  return {{{{use, 1, 1}, {kRO | kAccess, 2, -1}}}};
+}
+
 }  // namespace
 
 Family set_commands() {
   static constexpr auto kCommands = std::to_array<Command>({
-      {"sadd", -3, add_elements, kGrows, kKeyAndElement},
-      {"scard", 2, count_elements<kSet>, kReads, kOneKey},
-      {"sdiff", -2, combine_sets<Operation::subtract>, kReads, kAllKeys},
-      {"sdiffstore", -3, store_combined_sets<Operation::subtract>, kGrows, kAllKeys},
-      {"sinter", -2, combine_sets<Operation::intersect>, kReads, kAllKeys},
-      {"sintercard", -3, count_common_elements, kReads, {.count_at = 1}},
-      {"sinterstore", -3, store_combined_sets<Operation::intersect>, kGrows, kAllKeys},
-      {"sismember", 3, has_element<kSet>, kReads, kKeyAndElement},
-      {"smembers", 2, list_elements, kReads, kOneKey},
-      {"smismember", -3, has_elements, kReads, kOneKey},
-      {"smove", 4, move_element, kWrites, kTwoKeys},
-      {"spop", -2, pop_elements, kWrites, kOneKey},
-      {"srandmember", -2, [](Call& call) { random_elements(call, kSet); }, kReads, kOneKey},
-      {"srem", -3, remove_elements<kSet>, kWrites, kKeyAndElement},
-      {"sscan", -3, [](Call& call) { scan_elements(call, kSet); }, kReads, kOneKey},
-      {"sunion", -2, combine_sets<Operation::unite>, kReads, kAllKeys},
-      {"sunionstore", -3, store_combined_sets<Operation::unite>, kGrows, kAllKeys},
+      {"sadd", -3, add_elements, kGrows | kFast, key_and_element(kRW | kInsert)},
+      {"scard", 2, count_elements<kSet>, kReads | kFast, one_key(kRO)},
+      {"sdiff", -2, combine_sets<Operation::subtract>, kReads, all_keys(kRO | kAccess)},
+      {"sdiffstore", -3, store_combined_sets<Operation::subtract>, kGrows,
+       target_and_sources(kOW | kUpdate)},
+      {"sinter", -2, combine_sets<Operation::intersect>, kReads, all_keys(kRO | kAccess)},
+      {"sintercard", -3, count_common_elements, kReads, counted_keys(kRO | kAccess)},
+      {"sinterstore", -3, store_combined_sets<Operation::intersect>, kGrows,
+       target_and_sources(kRW | kUpdate)},
+      {"sismember", 3, has_element<kSet>, kReads | kFast, key_and_element(kRO)},
+      {"smembers", 2, list_elements, kReads, one_key(kRO | kAccess)},
+      {"smismember", -3, has_elements, kReads | kFast, one_key(kRO | kAccess)},
+      {"smove", 4, move_element, kWrites | kFast, two_keys(kRW | kAccess | kDelete, kRW | kInsert)},
+      {"spop", -2, pop_elements, kWrites | kFast, one_key(kRW | kAccess | kDelete)},
+      {"srandmember", -2, [](Call& call) { random_elements(call, kSet); }, kReads,
+       one_key(kRO | kAccess)},
+      {"srem", -3, remove_elements<kSet>, kWrites | kFast, key_and_element(kRW | kDelete)},
+      {"sscan", -3, [](Call& call) { scan_elements(call, kSet); }, kReads, one_key(kRO | kAccess)},
+      {"sunion", -2, combine_sets<Operation::unite>, kReads, all_keys(kRO | kAccess)},
+      {"sunionstore", -3, store_combined_sets<Operation::unite>, kGrows,
+       target_and_sources(kOW | kUpdate)},
   });
-  return kCommands;
+  return {kCommands, Category::set};
 }
 
 }  // namespace joinery::commands

@@ -134,18 +134,18 @@ void count_common(Call& call) {
 }  // namespace
 
 Family sorted_set_algebra_commands() {
-  static constexpr Keys kCounted{.count_at = 1};
-  static constexpr Keys kTargetAndCounted{1, 1, 1, 2};
+  static constexpr Keys kTargetAndCounted{
+      {one_key(kOW | kUpdate).specs[0], counted_keys(kRO | kAccess, 2).specs[0]}};
   static constexpr auto kCommands = std::to_array<Command>({
-      {"zdiff", -3, combine_scored<Operation::subtract>, kReads, kCounted},
+      {"zdiff", -3, combine_scored<Operation::subtract>, kReads, counted_keys(kRO | kAccess)},
       {"zdiffstore", -4, store_combined<Operation::subtract>, kGrows, kTargetAndCounted},
-      {"zinter", -3, combine_scored<Operation::intersect>, kReads, kCounted},
-      {"zintercard", -3, count_common, kReads, kCounted},
+      {"zinter", -3, combine_scored<Operation::intersect>, kReads, counted_keys(kRO | kAccess)},
+      {"zintercard", -3, count_common, kReads, counted_keys(kRO | kAccess)},
       {"zinterstore", -4, store_combined<Operation::intersect>, kGrows, kTargetAndCounted},
-      {"zunion", -3, combine_scored<Operation::unite>, kReads, kCounted},
+      {"zunion", -3, combine_scored<Operation::unite>, kReads, counted_keys(kRO | kAccess)},
       {"zunionstore", -4, store_combined<Operation::unite>, kGrows, kTargetAndCounted},
   });
-  return kCommands;
+  return {kCommands, Category::sortedset};
 }
 
 }  // namespace joinery::commands

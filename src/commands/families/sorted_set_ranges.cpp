@@ -143,7 +143,7 @@ void remove_range(Call& call) {
   const Range range(call, 2, Order);
   Key key = call.key(1, kSortedSet);
   const std::vector<Scored> elements = elements_at(key, range.in(key));
-  remove_scored(key, elements);
+  remove_scored(call, key, elements);
   call.reply.integer(elements.size());
 }
 
@@ -151,21 +151,21 @@ void remove_range(Call& call) {
 
 Family sorted_set_range_commands() {
   static constexpr auto kCommands = std::to_array<Command>({
-      {"zcount", 4, count_range<By::score>, kReads, kOneKey},
-      {"zlexcount", 4, count_range<By::name>, kReads, kOneKey},
-      {"zrange", -4, [](Call& call) { select_range(call, {}); }, kReads, kOneKey},
-      {"zrangebylex", -4, select_by<By::name, false>, kReads, kOneKey},
-      {"zrangebyscore", -4, select_by<By::score, false>, kReads, kOneKey},
+      {"zcount", 4, count_range<By::score>, kReads | kFast, one_key(kRO | kAccess)},
+      {"zlexcount", 4, count_range<By::name>, kReads | kFast, one_key(kRO | kAccess)},
+      {"zrange", -4, [](Call& call) { select_range(call, {}); }, kReads, one_key(kRO | kAccess)},
+      {"zrangebylex", -4, select_by<By::name, false>, kReads, one_key(kRO | kAccess)},
+      {"zrangebyscore", -4, select_by<By::score, false>, kReads, one_key(kRO | kAccess)},
       {"zrangestore", -5, [](Call& call) { select_range(call, {.stores = true}); }, kGrows,
-       kTwoKeys},
-      {"zremrangebylex", 4, remove_range<By::name>, kWrites, kOneKey},
-      {"zremrangebyrank", 4, remove_range<By::rank>, kWrites, kOneKey},
-      {"zremrangebyscore", 4, remove_range<By::score>, kWrites, kOneKey},
-      {"zrevrange", -4, select_by<By::rank, true>, kReads, kOneKey},
-      {"zrevrangebylex", -4, select_by<By::name, true>, kReads, kOneKey},
-      {"zrevrangebyscore", -4, select_by<By::score, true>, kReads, kOneKey},
+       two_keys(kOW | kUpdate, kRO | kAccess)},
+      {"zremrangebylex", 4, remove_range<By::name>, kWrites, one_key(kRW | kDelete)},
+      {"zremrangebyrank", 4, remove_range<By::rank>, kWrites, one_key(kRW | kDelete)},
+      {"zremrangebyscore", 4, remove_range<By::score>, kWrites, one_key(kRW | kDelete)},
+      {"zrevrange", -4, select_by<By::rank, true>, kReads, one_key(kRO | kAccess)},
+      {"zrevrangebylex", -4, select_by<By::name, true>, kReads, one_key(kRO | kAccess)},
+      {"zrevrangebyscore", -4, select_by<By::score, true>, kReads, one_key(kRO | kAccess)},
   });
-  return kCommands;
+  return {kCommands, Category::sortedset};
 }
 
 }  // namespace joinery::commands

@@ -135,7 +135,7 @@ void pop_scored(Call& call) {
     call.reply.bulk(popped[0].name);
     call.reply.score(popped[0].score);
   }
-  remove_scored(key, popped);
+  remove_scored(call, key, popped);
 }
 
 void pop_from_first(Call& call) {
@@ -159,7 +159,7 @@ void pop_from_first(Call& call) {
       call.reply.bulk(name);
       call.reply.score(score);
     }
-    remove_scored(key, popped);
+    remove_scored(call, key, popped);
     return;
   }
   call.reply.null_array();
@@ -169,21 +169,23 @@ void pop_from_first(Call& call) {
 
 Family sorted_set_commands() {
   static constexpr auto kCommands = std::to_array<Command>({
-      {"zadd", -4, add_scored, kGrows, kKeyScoreAndElement},
-      {"zcard", 2, count_elements<kSortedSet>, kReads, kOneKey},
-      {"zincrby", 4, add_scored, kGrows, kKeyScoreAndElement},
-      {"zmpop", -4, pop_from_first, kWrites, {.count_at = 1}},
-      {"zmscore", -3, get_scores, kReads, kOneKey},
-      {"zpopmax", -2, pop_scored<true>, kWrites, kOneKey},
-      {"zpopmin", -2, pop_scored<false>, kWrites, kOneKey},
-      {"zrandmember", -2, [](Call& call) { random_elements(call, kSortedSet); }, kReads, kOneKey},
-      {"zrank", 3, get_rank<false>, kReads, kKeyAndElement},
-      {"zrem", -3, remove_elements<kSortedSet>, kWrites, kKeyAndElement},
-      {"zrevrank", 3, get_rank<true>, kReads, kKeyAndElement},
-      {"zscan", -3, [](Call& call) { scan_elements(call, kSortedSet); }, kReads, kOneKey},
-      {"zscore", 3, get_score, kReads, kKeyAndElement},
+      {"zadd", -4, add_scored, kGrows | kFast, key_and_element(kRW | kUpdate, 3)},
+      {"zcard", 2, count_elements<kSortedSet>, kReads | kFast, one_key(kRO)},
+      {"zincrby", 4, add_scored, kGrows | kFast, key_and_element(kRW | kAccess | kUpdate, 3)},
+      {"zmpop", -4, pop_from_first, kWrites, counted_keys(kRW | kAccess | kDelete)},
+      {"zmscore", -3, get_scores, kReads | kFast, one_key(kRO | kAccess)},
+      {"zpopmax", -2, pop_scored<true>, kWrites | kFast, one_key(kRW | kAccess | kDelete)},
+      {"zpopmin", -2, pop_scored<false>, kWrites | kFast, one_key(kRW | kAccess | kDelete)},
+      {"zrandmember", -2, [](Call& call) { random_elements(call, kSortedSet); }, kReads,
+       one_key(kRO | kAccess)},
+      {"zrank", 3, get_rank<false>, kReads | kFast, key_and_element(kRO | kAccess)},
+      {"zrem", -3, remove_elements<kSortedSet>, kWrites | kFast, key_and_element(kRW | kDelete)},
+      {"zrevrank", 3, get_rank<true>, kReads | kFast, key_and_element(kRO | kAccess)},
+      {"zscan", -3, [](Call& call) { scan_elements(call, kSortedSet); }, kReads,
+       one_key(kRO | kAccess)},
+      {"zscore", 3, get_score, kReads | kFast, key_and_element(kRO | kAccess)},
   });
-  return kCommands;
+  return {kCommands, Category::sortedset};
 }
 
 }  // namespace joinery::commands

@@ -1,6 +1,7 @@
 #include "commands/counting.hpp"
 #include "commands/deadline.hpp"
 #include "commands/table.hpp"
+#include "commands/write_limit.hpp"
 
 #include <algorithm>
 
@@ -72,6 +73,13 @@ void set(Call& call) {
   option.has_keyword ? key.put({}, call[2]) : key.set(call[2], deadline);
 }
 
+unsigned use_in_set(Words words) {
+  const bool gets = std::ranges::any_of(words.subspan(3), [](std::string_view word) {
+    return word.size() == 3 && lower_case(word) == "get";
+  });
+  return gets ? kRW | kAccess | kUpdate : kOW | kUpdate;
+}
+
 void set_if_missing(Call& call) {
   Key key = call.key(1);
   call.reply.integer(!key.exists());
@@ -136,10 +144,13 @@ void length(Call& call) { call.reply.integer(call.key(1, Kind::string).text().vi
 
 void append(Call& call) {
   Key key = call.key(1, Kind::string);
-  require_length(call, key.text().view().size() + call[2].size());
-  const std::string value = std::string(key.text().view()).append(call[2]);
-  key.put({}, value);
-  call.reply.integer(value.size());
+  const std::size_t length = key.text().view().size() + call[2].size();
+  require_length(call, length);
+  require_writable(call, length);
+  std::string value;
+  value.reserve(length);
+  key.put({}, value.append(key.text().view()).append(call[2]));
+  call.reply.integer(length);
 }
 
 void get_range(Call& call) {
@@ -161,13 +172,18 @@ void set_range(Call& call) {
   require(call.integer(2) >= 0, "ERR offset is out of range");
   const auto offset = static_cast<std::size_t>(call.integer(2));
   Key key = call.key(1, Kind::string);
-  std::string value(key.text().view());
-  if (const std::string_view part = call[3]; !part.empty()) {
+  const std::string_view part = call[3];
+  std::size_t length = key.text().view().size();
+  if (!part.empty()) {
     require_length(call, offset + part.size());
-    value.resize(std::max(value.size(), offset + part.size()));
+    length = std::max(length, offset + part.size());
+    require_writable(call, length);
+    std::string value;
+    value.reserve(length);
+    value.assign(key.text().view()).resize(length);
     key.put({}, value.replace(offset, part.size(), part));
   }
-  call.reply.integer(value.size());
+  call.reply.integer(length);
 }
 
 void add(Call& call, std::int64_t step) {
@@ -188,31 +204,35 @@ void add_float(Call& call) {
 }  // namespace
 
 Family string_commands() {
-  static constexpr Keys kEveryOther{1, -1, 2};
+  static constexpr Keys kSetKey{
+      {{{.use = kRW | kAccess | kUpdate, .first = 1, .last = 1, .use_in = use_in_set}}}};
   static constexpr auto kCommands = std::to_array<Command>({
-      {"append", 3, append, kGrows, kOneKey},
-      {"decr", 2, [](Call& call) { add(call, -1); }, kGrows, kOneKey},
-      {"decrby", 3, subtract, kGrows, kOneKey},
-      {"get", 2, get, kReads, kOneKey},
-      {"getdel", 2, get_and_delete, kWrites, kOneKey},
-      {"getex", -2, get_and_expire, kWrites, kOneKey},
-      {"getrange", 4, get_range, kReads, kOneKey},
-      {"getset", 3, get_and_set, kGrows, kOneKey},
-      {"incr", 2, [](Call& call) { add(call, 1); }, kGrows, kOneKey},
-      {"incrby", 3, [](Call& call) { add(call, call.integer(2)); }, kGrows, kOneKey},
-      {"incrbyfloat", 3, add_float, kGrows, kOneKey},
-      {"mget", -2, get_many, kReads, kAllKeys},
-      {"mset", -3, set_many, kGrows, kEveryOther},
-      {"msetnx", -3, set_many_if_missing, kGrows, kEveryOther},
-      {"psetex", 4, set_with_deadline<kInMilliseconds>, kGrows, kOneKey},
-      {"set", -3, set, kGrows, kOneKey},
-      {"setex", 4, set_with_deadline<kInSeconds>, kGrows, kOneKey},
-      {"setnx", 3, set_if_missing, kGrows, kOneKey},
-      {"setrange", 4, set_range, kGrows, kOneKey},
-      {"strlen", 2, length, kReads, kOneKey},
-      {"substr", 4, get_range, kReads, kOneKey},
+      {"append", 3, append, kGrows | kFast, one_key(kRW | kInsert)},
+      {"decr", 2, [](Call& call) { add(call, -1); }, kGrows | kFast,
+       one_key(kRW | kAccess | kUpdate)},
+      {"decrby", 3, subtract, kGrows | kFast, one_key(kRW | kAccess | kUpdate)},
+      {"get", 2, get, kReads | kFast, one_key(kRO | kAccess)},
+      {"getdel", 2, get_and_delete, kWrites | kFast, one_key(kRW | kAccess | kDelete)},
+      {"getex", -2, get_and_expire, kWrites | kFast, one_key(kRW | kAccess | kUpdate)},
+      {"getrange", 4, get_range, kReads, one_key(kRO | kAccess)},
+      {"getset", 3, get_and_set, kGrows | kFast, one_key(kRW | kAccess | kUpdate)},
+      {"incr", 2, [](Call& call) { add(call, 1); }, kGrows | kFast,
+       one_key(kRW | kAccess | kUpdate)},
+      {"incrby", 3, [](Call& call) { add(call, call.integer(2)); }, kGrows | kFast,
+       one_key(kRW | kAccess | kUpdate)},
+      {"incrbyfloat", 3, add_float, kGrows | kFast, one_key(kRW | kAccess | kUpdate)},
+      {"mget", -2, get_many, kReads | kFast, all_keys(kRO | kAccess)},
+      {"mset", -3, set_many, kGrows, all_keys(kOW | kUpdate, 2)},
+      {"msetnx", -3, set_many_if_missing, kGrows, all_keys(kOW | kInsert, 2)},
+      {"psetex", 4, set_with_deadline<kInMilliseconds>, kGrows, one_key(kOW | kUpdate)},
+      {"set", -3, set, kGrows, kSetKey},
+      {"setex", 4, set_with_deadline<kInSeconds>, kGrows, one_key(kOW | kUpdate)},
+      {"setnx", 3, set_if_missing, kGrows | kFast, one_key(kOW | kInsert)},
+      {"setrange", 4, set_range, kGrows, one_key(kRW | kUpdate)},
+      {"strlen", 2, length, kReads | kFast, one_key(kRO)},
+      {"substr", 4, get_range, kReads, one_key(kRO | kAccess)},
   });
-  return kCommands;
+  return {kCommands, Category::string};
 }
 
 }  // namespace joinery::commands

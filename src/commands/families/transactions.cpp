@@ -33,8 +33,11 @@ void watch(Call& call) {
           "ERR a client can watch at most 1000000 keys");
   for (std::size_t at = 1; at < call.size(); ++at) {
     const auto changes = call.keyspace.watches().changes_to(session.db, call[at]);
-    session.watches.try_emplace({session.db, std::string(call[at])}, changes, *changes,
-                                call.key(at).exists());
+    if (session.watches.empty()) session.watch_bytes = 0;
+    const auto [watch, is_new] = session.watches.try_emplace(
+        {session.db, std::string(call[at])}, changes, *changes, call.key(at).exists());
+    if (is_new)
+      session.watch_bytes += 2 * (sizeof(*watch) + call[at].size());  // Here and in the keyspace.
   }
   call.reply.ok();
 }
@@ -73,13 +76,13 @@ void execute(Call& call) {
 
 Family transaction_commands() {
   static constexpr auto kCommands = std::to_array<Command>({
-      {"discard", 1, discard, kNeverQueued},
+      {"discard", 1, discard, kNeverQueued | kFast},
       {"exec", 1, execute, kNeverQueued | kRunsQueue},
-      {"multi", 1, begin_transaction, kNeverQueued},
-      {"unwatch", 1, unwatch, kNoScript},
-      {"watch", -2, watch, kNeverQueued, kAllKeys},
+      {"multi", 1, begin_transaction, kNeverQueued | kFast},
+      {"unwatch", 1, unwatch, kNoScript | kWhileBusy | kFast},
+      {"watch", -2, watch, kNeverQueued | kFast, all_keys(kRO)},
   });
-  return kCommands;
+  return {kCommands, Category::transaction};
 }
 
 }  // namespace joinery::commands

@@ -4,6 +4,7 @@
 // exception that reaches one of its protected calls.
 #include <lua.hpp>
 
+#include <string>
 #include <string_view>
 
 namespace joinery::commands::lua {
@@ -29,6 +30,16 @@ inline int push_field(lua_State* state, int table, const char* name) {
   lua_pushstring(state, name);
   lua_rawget(state, table < 0 ? table - 1 : table);
   return lua_type(state, -1);
+}
+
+/// Such as "@user_script:3", of the innermost function that is in Lua. Empty if none is running.
+inline std::string current_line(lua_State* state) {
+  lua_Debug frame{};
+  for (int level = 0; lua_getstack(state, level, &frame) != 0; ++level) {
+    lua_getinfo(state, "Sl", &frame);
+    if (frame.currentline > 0) return frame.source + (':' + std::to_string(frame.currentline));
+  }
+  return "";
 }
 
 /// Puts a guard in place of a C function in the table on top. It goes on with `call_guarded`.

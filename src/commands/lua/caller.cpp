@@ -51,7 +51,8 @@ const Command& Caller::admitted(Words words) const {
 std::string_view Caller::call(Words words) {
   reply_.clear();
   Reply reply(reply_, session_.protocol, Interpreter::kMaxMemory);
-  Call inner{script_.keyspace, script_.host, session_, reply, words, /*may_wait=*/false};
+  Call inner{script_.keyspace,   script_.host, session_, reply, words,
+             /*may_wait=*/false, max_write_};
   try {
     const Command& command = admitted(words);
     has_written_ |= (command.traits & kWrites) != 0;

@@ -15,9 +15,11 @@ class Caller {
     bool may_pass_max_memory = false;
   };
 
-  Caller(const Call& script, Rights rights)
+  /// `max_write` is for each command.
+  Caller(const Call& script, Rights rights, std::size_t max_write)
       : script_(script),
         rights_(rights),
+        max_write_(max_write),
         session_{.db = script.session.db, .is_authenticated = true} {}
 
   /// The `redis` library acts for this one from now on.
@@ -37,6 +39,7 @@ class Caller {
 
   const Call& script_;
   Rights rights_;
+  std::size_t max_write_;
   Session session_;
   std::string reply_;
   std::size_t written_before_ = script_.keyspace.batch().size();

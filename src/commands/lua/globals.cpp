@@ -36,6 +36,19 @@ void replace_with_view(lua_State* state) {
   lua_pop(state, 1);
 }
 
+// The metatable of strings leads to the library itself, so `getmetatable` gives a view in its
+// place.
+void hide_string_metatable(lua_State* state, int globals) {
+  push(state, "");
+  lua_getmetatable(state, -1);
+  lua_newtable(state);
+  lua_getfield(state, globals, "string");
+  lua_setfield(state, -2, "__index");
+  replace_with_view(state);
+  lua_setfield(state, -2, "__metatable");
+  lua_pop(state, 2);
+}
+
 void empty_table(lua_State* state) {
   for (lua_pushnil(state); lua_next(state, -2) != 0;) {
     lua_pop(state, 1);
@@ -70,6 +83,7 @@ void install_globals(lua_State* state) {
   add("math", open_math);
   add("redis", open_redis);
   add("string", open_string);
+  hide_string_metatable(state, lua_gettop(state));
   add("table", open_table);
   add("_G", [](lua_State* same) { lua_pushvalue(same, -1); });
 

@@ -69,8 +69,9 @@ void Interpreter::protect(absl::FunctionRef<void(lua_State*)> task) {
 
 // A Lua error would not do: inside a hook, it runs `xpcall`'s handler with hooks off.
 void Interpreter::check_time(lua_State* state) {
-  const Interpreter& self = of(state);
+  Interpreter& self = of(state);
   if (!self.must_stop || !self.must_stop()) return;
+  if (self.stopped_at.empty()) self.stopped_at = current_line(state);
   lua_pushnil(state);  // A coroutine takes what is just above its stack for the error.
   lua_pop(state, 1);
   throw Stopped();

@@ -27,6 +27,9 @@ class Interpreter {
   /// Asked often while Lua runs. Once it says so, the code unwinds past every `pcall`.
   std::function<bool()> must_stop;
 
+  /// The `current_line` at which it first said so.
+  std::string stopped_at;
+
   /// Asks `must_stop`. Any loop in C++ that a script can make long has to call this.
   static void check_time(lua_State* state);
 

@@ -101,7 +101,12 @@ int replicate_effects(lua_State* state) {
 }
 
 int set_replication(lua_State* state) {
-  require_or_raise(state, lua_tointeger(state, 1) == kReplicateToAll,
+  require_or_raise(state, lua_gettop(state) == 1, "ERR redis.set_repl() requires two arguments.");
+  const lua_Integer targets = lua_tointeger(state, 1);
+  require_or_raise(
+      state, targets >= 0 && targets <= kReplicateToAll,
+      "ERR Invalid replication flags. Use REPL_AOF, REPL_REPLICA, REPL_ALL or REPL_NONE.");
+  require_or_raise(state, targets == kReplicateToAll,
                    "ERR Joinery replicates every write, so only redis.REPL_ALL can be set");
   return 0;
 }
@@ -127,6 +132,10 @@ void open_redis(lua_State* state) {
                                     {"LOG_VERBOSE", 1},
                                     {"LOG_NOTICE", kNotice},
                                     {"LOG_WARNING", kWarning},
+                                    {"REPL_NONE", 0},
+                                    {"REPL_AOF", 1},
+                                    {"REPL_SLAVE", 2},
+                                    {"REPL_REPLICA", 2},
                                     {"REPL_ALL", kReplicateToAll},
                                     {"REDIS_VERSION_NUM", kRedisVersionNumber}}) {
     lua_pushinteger(state, value);

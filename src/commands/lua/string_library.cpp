@@ -192,12 +192,6 @@ void open_string(lua_State* state) {
   guard(state, "rep", repeat);
   lua_pushnil(state);
   lua_setfield(state, -2, "dump");
-
-  push(state, "");  // A string's metatable leads to the table itself, so it is hidden.
-  lua_getmetatable(state, -1);
-  lua_pushboolean(state, 0);
-  lua_setfield(state, -2, "__metatable");
-  lua_pop(state, 2);
 }
 
 }  // namespace joinery::commands::lua

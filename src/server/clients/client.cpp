@@ -19,14 +19,22 @@ constexpr std::size_t kLimitBeforeAuth = 16'384;
 constexpr Milliseconds kTimeSlice = 2;
 constexpr Milliseconds kTimeToAuthenticate = 30'000;
 constexpr Milliseconds kTimeToRead = 10'000;
+constexpr Milliseconds kTimeToHoard = 2000;
 
-// Closing with input unread would reset the connection, and the last replies could be lost.
-constexpr Milliseconds kLinger = 2000;
+// One read brings less than this, so more is a large request, or was read ahead.
+constexpr std::size_t kOrdinaryInput = std::size_t{2} << 20U;
+constexpr std::size_t kAllowance = BufferBudget::kAllowance;
+
+// Closing with input unread would reset the connection, and the last replies could be lost. So it
+// lingers: for a moment, or for longer if the client is in the middle of sending much.
+constexpr Milliseconds kShortLinger = 100;
+constexpr Milliseconds kLongLinger = 2000;
+constexpr std::size_t kMuchDiscarded = 4096;
 
 }  // namespace
 
 Client::Client(Connection connection, std::uint64_t id, Node& node, commands::Host& host,
-               std::function<void(bool is_urgent)> attend)
+               BufferBudget& budget, std::function<void(bool is_urgent)> attend)
     : connection_(std::move(connection)),
       node_(node),
       host_(host),
@@ -37,6 +45,12 @@ Client::Client(Connection connection, std::uint64_t id, Node& node, commands::Ho
                .began = node.keyspace().now(),
                .last_active = node.keyspace().now(),
                .is_authenticated = !host.has_password()},
+      share_(budget,
+             [this] {
+               progressed_at_ = node_.steady_time();
+               has_yielded_ = true;
+               attend_(/*is_urgent=*/true);
+             }),
       reply_(replies_.bytes(), session_.protocol,
              node.options().max_request + node.options().max_reply_buffer),
       accepted_at_(node.steady_time()),
@@ -46,19 +60,30 @@ Client::Client(Connection connection, std::uint64_t id, Node& node, commands::Ho
                             is_open_ = true;
                             work();
                           },
-                      .received = [this] { work(); },
-                      .sent =
-                          [this] {
-                            progressed_at_ = node_.steady_time();
-                            if (replies_.size() > 0 || connection_->inbox.size() > 0 ||
-                                has_input_ended_ || session_.is_ending)
-                              work();
-                          },
+                      .received = [this] { on_received(); },
+                      .sent = [this] { on_sent(); },
                       .ended =
                           [this](const std::string& cause) {
                             has_input_ended_ = true;
                             cause.empty() && is_open_ ? work() : close();
                           }});
+}
+
+void Client::on_received() {
+  is_receiving_ = false;
+  if (!session_.is_ending) progressed_at_ = node_.steady_time();
+  work();
+}
+
+void Client::on_sent() {
+  progressed_at_ = node_.steady_time();
+  if (connection_->unsent() == 0) sending_ = 0;
+  count_buffers();
+  end_overdraft();
+  if (share_.is_wanted()) attend_(/*is_urgent=*/true);
+  if (replies_.size() > 0 || input_.size() > 0 || !is_receiving_ || has_input_ended_ ||
+      session_.is_ending)
+    work();
 }
 
 void Client::resume() {
@@ -69,7 +94,7 @@ void Client::resume() {
 void Client::work() {
   if (!is_open_ || is_closed_ || is_running_) return;
   has_yielded_ = false;
-  if (connection_->inbox.size() > 0) {
+  if (input_.size() > 0) {
     node_.read_clocks();
     session_.last_active = node_.keyspace().now();
     const Milliseconds start = node_.steady_time();
@@ -83,24 +108,27 @@ void Client::work() {
   if (is_closed_) return;
   ask_for_input();
   // The end of a sync brings a turn with it.
-  if (holds_replies() || session_.wait || has_yielded_ || node_.has_open_batch())
+  if (holds_replies() || session_.wait || has_yielded_ || session_.is_ending ||
+      node_.has_open_batch())
     attend_(/*is_urgent=*/!node_.is_syncing() || session_.wait || has_yielded_);
 }
 
 bool Client::may_run() const {
   return !has_yielded_ && !session_.is_ending && !session_.wait && !is_clogged() &&
-         !node_.is_congested();
+         !share_.is_waiting() && !node_.is_congested();
 }
 
 bool Client::is_clogged() const {
-  return backlog() >
-         (session_.is_authenticated ? node_.options().max_reply_buffer : kLimitBeforeAuth);
+  const std::size_t unread = backlog();
+  return unread >
+             (session_.is_authenticated ? node_.options().max_reply_buffer : kLimitBeforeAuth) ||
+         (unread > kAllowance && !share_.may_buffer_ahead());
 }
 
 // Returns whether there may be more to run.
 bool Client::run_group(std::size_t most) {
-  Inbox& inbox = connection_->inbox;
   parse_group(most);
+  while (requests_.empty() && !session_.is_ending && input_.extend_front()) parse_group(most);
   if (requests_.size() > 1) prefetch_group();
   lap_ = std::chrono::steady_clock::now();
   std::size_t first_word = 0;
@@ -111,24 +139,27 @@ bool Client::run_group(std::size_t most) {
       return false;
     }
     first_word = words_end;
-    inbox.consume(size);
+    input_.consume(size);
   }
   if (words_.capacity() > kKeptWords) words_ = std::vector<std::string_view>();
   if (!node_.is_busy()) node_.seal_large_batch();
-  return !requests_.empty() && inbox.size() > 0;
+  if (requests_.empty()) return false;
+  end_overdraft();
+  if (input_.front().empty()) input_.extend_front();  // Which frees a part that is used up.
+  return input_.size() > 0;
 }
 
 void Client::parse_group(std::size_t most) {
   requests_.clear();
   words_.clear();
   parser_.release_words();
-  std::string_view input = connection_->inbox.bytes();
+  std::string_view input = input_.front();
   const bool is_known = session_.is_authenticated;
   try {
     // AUTH raises the limit for the very next request.
     while (requests_.size() < (is_known ? most : 1)) {
-      const std::size_t size =
-          parser_.parse(input, is_known ? node_.options().max_request : kLimitBeforeAuth, words_);
+      const std::size_t size = parser_.parse(
+          input, is_known ? node_.options().max_request : kLimitBeforeAuth, words_, is_known);
       if (size == 0) break;
       requests_.push_back({words_.size(), size});
       input.remove_prefix(size);
@@ -157,7 +188,7 @@ void Client::prefetch_group() const {
                             {elements.data(), elements.size()});
 }
 
-// Returns false if the request is held back, and has to stay in the inbox.
+// Returns false if the request has to be run again later.
 bool Client::run(commands::Words words) {
   commands::Call call{node_.keyspace(), host_, session_, reply_, words};
   // A web page can make a browser send this, with commands in the body.
@@ -165,10 +196,16 @@ bool Client::run(commands::Words words) {
     session_.is_ending = true;
     return true;
   }
+  const std::size_t mark = reply_.mark();
   is_running_ = true;
   const commands::Command* command = commands::dispatch(call);
   is_running_ = false;
   if (is_held_back()) return false;
+  if (const std::size_t bytes = reply_.mark() - mark; bytes > kAllowance) {
+    if (!keep_large_reply(command, bytes)) return false;
+  } else if (backlog() > kAllowance) {
+    count_buffers();
+  }
   const auto began = std::exchange(lap_, std::chrono::steady_clock::now());
   if (command != nullptr) node_.command_log().record(*command, call, lap_ - began);
   const unsigned traits = command == nullptr ? 0 : command->traits;
@@ -185,6 +222,22 @@ bool Client::run(commands::Words words) {
       (traits & kSyncs) == kSyncs || ((traits & (kReads | kWrites)) != 0 && node_.syncs_always());
   replies_.finish_reply(waits_for_disk ? node_.visible_extent() : 0);
   return true;
+}
+
+// A reply's size is known only once it is made. With no room for it, a command that only reads is
+// run again later. Any other has had its effect, so its reply can only be kept or lost.
+bool Client::keep_large_reply(const commands::Command* command, std::size_t bytes) {
+  const bool is_repeatable = command != nullptr && command->is_read_only();
+  if (is_repeatable && !share_.claim(bytes)) {
+    replies_.drop_unfinished();
+    return false;
+  }
+  count_buffers();
+  if (is_repeatable || share_.claim_at_once() || !session_.is_evictable) return true;
+  log::warn("closing client {}: --max-client-memory has no room for its reply of {} bytes",
+            session_.address, bytes);
+  close();
+  return false;
 }
 
 std::optional<commands::Obstacle> Client::retry(bool is_last) {
@@ -207,33 +260,71 @@ std::optional<commands::Obstacle> Client::retry(bool is_last) {
 }
 
 void Client::flush() {
+  if (is_closed_) return;
   replies_.release(node_.durable_extent());
   if (connection_->unsent() == 0) {
     replies_.take(leaving_);
     if (!leaving_.empty()) {
       progressed_at_ = node_.steady_time();
+      sending_ = leaving_.size();
       connection_->send(leaving_);
     }
   }
+  replies_.set_aside();
+  count_buffers();
   if (backlog() > 0 || has_yielded_) return;
   if (has_input_ended_) {
     // Nobody may be left to wait for, but a command that is only held back still has to run.
-    if (!is_held_back() || session_.is_ending) close();
+    if ((!is_held_back() && !share_.is_waiting()) || session_.is_ending) close();
   } else if (session_.is_ending && !finished_at_) {
     finished_at_ = node_.steady_time();
     connection_->finish_sending();
   }
 }
 
-// A client that writes a whole pipeline before it reads has to be able to finish writing.
 void Client::ask_for_input() {
-  Inbox& inbox = connection_->inbox;
-  if (session_.is_ending) inbox.consume(inbox.size());
-  const bool is_stalled = session_.wait || is_clogged();
-  const std::size_t read_ahead =
-      session_.is_authenticated ? node_.options().max_reply_buffer : kLimitBeforeAuth;
-  if (!has_input_ended_ && !has_yielded_ && (!is_stalled || inbox.size() < read_ahead))
-    connection_->receive();
+  if (session_.is_ending) {
+    discarded_ += input_.size();
+    input_.clear();
+  }
+  if (is_receiving_ || has_input_ended_ || has_yielded_ || !has_room_for_input()) return;
+  if (session_.wait || is_clogged() || share_.is_waiting()) input_.set_aside();
+  is_receiving_ = true;
+  connection_->receive();
+}
+
+// A client that writes a whole pipeline before it reads has to be able to finish writing. So its
+// requests are read ahead while they cannot run.
+bool Client::has_room_for_input() {
+  if (session_.is_ending || input_.size() + session_bytes() < kAllowance) return true;
+  if (share_.is_waiting()) return false;
+  if (session_.wait || is_clogged()) return session_.is_authenticated && share_.may_buffer_ahead();
+  return share_.claim(0);
+}
+
+std::size_t Client::session_bytes() const {
+  return (session_.transaction ? session_.transaction->bytes : 0) +
+         (session_.watches.empty() ? 0 : session_.watch_bytes);
+}
+
+void Client::count_buffers() {
+  if (!is_closed_) share_.set_bytes(input_.size() + session_bytes() + replies_.size() + sending_);
+}
+
+// For when a request has been run, or a reply has left.
+void Client::end_overdraft() {
+  const bool is_through =
+      backlog() <= kAllowance && input_.size() <= kOrdinaryInput && !session_.transaction;
+  if (is_through || share_.may_buffer_ahead()) share_.end_overdraft();
+}
+
+commands::ConnectionState Client::connection_state() const {
+  return {.descriptor = connection_->descriptor(),
+          .requests = input_.size(),
+          .replies = backlog(),
+          .total = input_.size() + session_bytes() + backlog(),
+          .is_receiving = is_receiving_ || is_running_,
+          .is_sending = connection_->unsent() > 0};
 }
 
 void Client::fail_held_replies(std::string_view error) {
@@ -247,7 +338,12 @@ void Client::turn_away(std::string_view error) {
 }
 
 void Client::review() {
+  if (is_closed_) return;
   const Milliseconds now = node_.steady_time();
+  if (is_open_ && !is_running_ && !is_receiving_) {  // Others may have left room to read ahead.
+    ask_for_input();
+    if (is_receiving_) progressed_at_ = now;
+  }
   if ((is_clogged() || session_.is_ending) && connection_->unsent() > 0 &&
       now - progressed_at_ > kTimeToRead) {
     log::warn("closing client {}: it has not read its {} bytes of replies for {} seconds",
@@ -256,13 +352,27 @@ void Client::review() {
   }
   const bool is_stranger = !is_open_ || !(has_authenticated_ || session_.is_authenticated);
   if ((is_stranger && now - accepted_at_ > kTimeToAuthenticate) ||
-      now - finished_at_.value_or(now) > kLinger)
+      now - finished_at_.value_or(now) > kLongLinger)
     close();
+}
+
+bool Client::is_hoarding() const {
+  const bool waits_for_server =
+      is_running_ || has_yielded_ || is_held_back() || share_.is_waiting() || holds_replies();
+  return session_.is_evictable && share_.bytes() > kAllowance &&
+         (!waits_for_server || connection_->unsent() > 0) &&
+         node_.steady_time() - progressed_at_ > kTimeToHoard;
+}
+
+std::optional<Milliseconds> Client::closing_time() const {
+  if (!finished_at_ || discarded_ >= kMuchDiscarded) return std::nullopt;
+  return *finished_at_ + kShortLinger;
 }
 
 void Client::close() {
   if (std::exchange(is_closed_, true)) return;
   session_.is_ending = true;
+  share_.give_up();
   connection_->close();
   attend_(/*is_urgent=*/true);
 }

@@ -1,5 +1,7 @@
 #include "server/clients/clients.hpp"
 
+#include "server/log.hpp"
+
 #include <algorithm>
 
 namespace joinery::server {
@@ -11,7 +13,10 @@ constexpr std::size_t kMaxTurnedAway = 64;
 }  // namespace
 
 Clients::Clients(Loop& loop, Node& node, commands::Host& host, std::function<void()> request_turn)
-    : node_(node), host_(host), request_turn_(std::move(request_turn)) {
+    : node_(node),
+      host_(host),
+      request_turn_(std::move(request_turn)),
+      budget_(client_memory_limit(node.options())) {
   const Options& options = node.options();
   const Tls tls = load_tls(options.tls);
   for (const std::string& address : options.bind) {
@@ -22,19 +27,23 @@ Clients::Clients(Loop& loop, Node& node, commands::Host& host, std::function<voi
 
 void Clients::accept(Connection connection) {
   const std::size_t limit = node_.options().max_clients;
-  const bool is_one_too_many = size() >= limit && sessions().size() >= limit;
+  const bool is_one_too_many = size() - ending_ >= limit;
   if (is_one_too_many) ++rejected_;
   if (is_ending_ || size() >= limit + kMaxTurnedAway) return;
 
   const auto connected = idle_.insert(idle_.end(), {.list = &idle_});
   all_.emplace(++last_id_, connected);
-  const auto attend = [this, connected](bool is_urgent) {
-    if (connected->list != &ready_ && connected->list != &resuming_) move_to(ready_, connected);
-    if (is_urgent) request_turn_();
-  };
   connected->client =
-      std::make_unique<Client>(std::move(connection), last_id_, node_, host_, attend);
+      std::make_unique<Client>(std::move(connection), last_id_, node_, host_, budget_,
+                               [this, connected](bool is_urgent) { attend(connected, is_urgent); });
   if (is_one_too_many) connected->client->turn_away("ERR max number of clients reached");
+}
+
+void Clients::attend(List::iterator connected, bool is_urgent) {
+  if (connected->client->session().is_ending && !std::exchange(connected->is_ending, true))
+    ++ending_;
+  if (connected->list != &ready_ && connected->list != &resuming_) move_to(ready_, connected);
+  if (is_urgent) request_turn_();
 }
 
 void Clients::move_to(List& list, List::iterator connected) {
@@ -52,11 +61,16 @@ void Clients::resume() {
   if (is_relieved) was_congested_ = false;
   if (std::exchange(durable_seen_, durable) != durable || is_relieved)
     move_all_to(resuming_, syncing_);
+  while (!closing_.empty() && closing_.front().client->closing_time() < node_.steady_time()) {
+    closing_.front().client->close();  // Which makes it ready.
+  }
+  budget_.wake_next();
   move_all_to(resuming_, ready_);
   resume_listed();
   // Only now have the commands that began to wait in this turn joined their queues.
   serve_waiters();
   resume_listed();
+  if (budget_.has_waiters() && !budget_.is_exhausted()) request_turn_();
 }
 
 void Clients::resume_listed() {
@@ -68,6 +82,7 @@ void Clients::resume_listed() {
     if (client.is_closed()) {
       waiters_.remove(session.id);
       all_.erase(session.id);
+      --ending_;
       resuming_.erase(connected);
       continue;
     }
@@ -77,7 +92,9 @@ void Clients::resume_listed() {
       waiters_.add(session.id, session.wait->obstacle,
                    patience == 0 || patience > INT64_MAX - now ? INT64_MAX : now + patience);
     }
-    if (client.has_yielded() && !node_.is_congested()) {
+    if (client.closing_time()) {
+      move_to(closing_, connected);
+    } else if (client.has_yielded() && !node_.is_congested()) {
       move_to(ready_, connected);
       request_turn_();
     } else {
@@ -107,6 +124,24 @@ void Clients::serve_waiters() {
 
 void Clients::review() {
   for (auto& entry : all_) entry.second->client->review();
+  if (budget_.is_exhausted()) evict_hoarders();
+}
+
+// The largest first, until the client that has waited longest for room can go on.
+void Clients::evict_hoarders() {
+  std::vector<Client*> hoarders;
+  for (auto& entry : all_) {
+    if (entry.second->client->is_hoarding()) hoarders.push_back(entry.second->client.get());
+  }
+  std::ranges::sort(hoarders, std::greater(), &Client::buffered_bytes);
+  for (Client* client : hoarders) {
+    if (!budget_.is_exhausted()) return;
+    log::warn(
+        "closing client {}: it is stalled with {} bytes of --max-client-memory, which others need",
+        client->session().address, client->buffered_bytes());
+    client->close();
+    ++evicted_;
+  }
 }
 
 void Clients::fail_held_replies(std::string_view error) {

@@ -29,6 +29,9 @@ class Clients {
   [[nodiscard]] bool have_unsent_replies() const;
 
   std::vector<commands::Session*> sessions();
+  [[nodiscard]] commands::ConnectionState connection_of(std::uint64_t id) const {
+    return all_.at(id)->client->connection_state();
+  }
   void disconnect(std::uint64_t id) { all_.at(id)->client->close(); }
 
   /// How many wait for the disk, or for the end of the turn.
@@ -40,6 +43,8 @@ class Clients {
   [[nodiscard]] std::size_t size() const { return all_.size(); }
   [[nodiscard]] std::uint64_t accepted() const { return last_id_; }
   [[nodiscard]] std::uint64_t rejected() const { return rejected_; }
+  [[nodiscard]] std::uint64_t evicted() const { return evicted_; }
+  [[nodiscard]] std::size_t buffered_bytes() const { return budget_.used(); }
 
  private:
   struct Connected;
@@ -48,18 +53,22 @@ class Clients {
   struct Connected {
     std::unique_ptr<Client> client;
     List* list;
+    bool is_ending = false;
     bool is_queued = false;  // In `waiters_`, whichever list it is in.
   };
 
   void accept(Connection connection);
+  void attend(List::iterator connected, bool is_urgent);
   void resume_listed();
   void serve_waiters();
+  void evict_hoarders();
   static void move_to(List& list, List::iterator connected);
   static void move_all_to(List& list, List& from);
 
   Node& node_;
   commands::Host& host_;
   std::function<void()> request_turn_;
+  BufferBudget budget_;
   std::map<std::uint64_t, List::iterator> all_;
 
   // Each client is in one of these.
@@ -67,6 +76,7 @@ class Clients {
   List ready_;     // Until the end of the turn.
   List resuming_;  // Until its place in this turn.
   List syncing_;   // Until the disk has made progress.
+  List closing_;   // Until its `closing_time`.
 
   WaitQueues waiters_;
   Position durable_seen_ = 0;
@@ -74,6 +84,8 @@ class Clients {
   std::uint64_t releases_seen_ = 0;
   std::uint64_t last_id_ = 0;
   std::uint64_t rejected_ = 0;
+  std::uint64_t evicted_ = 0;
+  std::size_t ending_ = 0;  // They do not count against the limit on clients.
   bool is_ending_ = false;
 };
 

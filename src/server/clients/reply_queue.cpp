@@ -1,6 +1,11 @@
 #include "server/clients/reply_queue.hpp"
 
 namespace joinery::server {
+namespace {
+
+constexpr std::size_t kReplyPartSize = 524'288;
+
+}  // namespace
 
 void ReplyQueue::release(Position durable) {
   auto first_held = held_.begin();
@@ -26,11 +31,33 @@ void ReplyQueue::fail(Position durable, std::string_view error) {
 }
 
 void ReplyQueue::take(std::string& out) {
+  if (parts_.empty()) {
+    take_released(out);
+    return;
+  }
+  out = std::move(parts_.front());
+  parts_.pop_front();
+  in_parts_ -= out.size();
+}
+
+void ReplyQueue::set_aside() {
+  if (released_ < kReplyPartSize) return;
+  in_parts_ += released_;
+  take_released(parts_.emplace_back());
+}
+
+void ReplyQueue::drop_unfinished() {
+  bytes_.resize(finished_);
+  bytes_.shrink_to_fit();
+}
+
+void ReplyQueue::take_released(std::string& out) {
   if (released_ == bytes_.size()) {
     bytes_.swap(out);
   } else {
     out.assign(bytes_, 0, released_);
     bytes_.erase(0, released_);
+    if (released_ >= kReplyPartSize) bytes_.shrink_to_fit();
   }
   finished_ -= std::exchange(released_, 0);
 }

@@ -16,7 +16,7 @@ constexpr std::size_t kSmallestWord = 6;  // $0 and two line ends.
 }
 
 [[noreturn]] void refuse_size(std::string_view what, std::size_t limit) {
-  refuse(fmt::format("invalid {} length: a request may have at most {} bytes", what, limit));
+  refuse(fmt::format("{} length: a request may have at most {} bytes", what, limit));
 }
 
 [[gnu::noinline]] std::optional<std::int64_t> read_any_length(std::string_view input,
@@ -93,27 +93,29 @@ std::string take_word(std::string_view& line) {
 }  // namespace
 
 std::size_t RequestParser::parse(std::string_view input, std::size_t limit,
-                                 std::vector<std::string_view>& words) {
+                                 std::vector<std::string_view>& words, bool is_authenticated) {
   if (input.empty()) return 0;
   if (input.front() != '*') return parse_inline(input, limit, words);
 
   // Words from earlier pieces have moved since. They are collected once the last has come.
   if (progress_.bytes != 0) {
-    if (!read_array(input, limit, nullptr)) return 0;
+    if (!read_array(input, limit, is_authenticated, nullptr)) return 0;
     rewind();
   }
   const std::size_t before = words.size();
-  if (read_array(input, limit, &words)) return std::exchange(progress_, {}).bytes;
+  if (read_array(input, limit, is_authenticated, &words)) return std::exchange(progress_, {}).bytes;
   words.resize(before);
   return 0;
 }
 
-bool RequestParser::read_array(std::string_view input, std::size_t limit,
+bool RequestParser::read_array(std::string_view input, std::size_t limit, bool is_authenticated,
                                std::vector<std::string_view>* words) {
   if (progress_.bytes == 0) {
     const auto count = read_length(input, progress_.bytes, "invalid multibulk length");
     if (!count) return false;
-    if (std::cmp_greater(*count, limit / kSmallestWord)) refuse_size("multibulk", limit);
+    if (!is_authenticated && *count > kMaxWordsBeforeAuth && *count <= INT32_MAX)
+      refuse("unauthenticated multibulk length");
+    if (std::cmp_greater(*count, limit / kSmallestWord)) refuse_size("invalid multibulk", limit);
     progress_.words_left = *count;
   }
   for (; progress_.words_left > 0; --progress_.words_left) {
@@ -124,7 +126,8 @@ bool RequestParser::read_array(std::string_view input, std::size_t limit,
     if (!length) return false;
     if (*length < 0) refuse("invalid bulk length");
     const auto size = static_cast<std::size_t>(*length);
-    if (at + size + 2 > limit) refuse_size("bulk", limit);
+    if (at + size + 2 > limit)
+      refuse_size(is_authenticated ? "invalid bulk" : "unauthenticated bulk", limit);
     if (at + size + 2 > input.size()) return false;
     if (input[at + size] != '\r' || input[at + size + 1] != '\n')
       refuse("a string is longer than its length says");

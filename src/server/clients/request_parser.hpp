@@ -23,11 +23,14 @@ class RequestParser {
  public:
   static constexpr std::size_t kMaxInline = 65'536;
 
+  /// Before `AUTH`, a request is at most this many words.
+  static constexpr std::int64_t kMaxWordsBeforeAuth = 10;
+
   /// Reads the request at the front of `input`, adds its words, and returns its size in bytes. If
   /// it is not all there, it returns 0, and the next call must be for the same request. Throws
   /// `ProtocolError`, also for a request of more than `limit` bytes.
-  std::size_t parse(std::string_view input, std::size_t limit,
-                    std::vector<std::string_view>& words);
+  std::size_t parse(std::string_view input, std::size_t limit, std::vector<std::string_view>& words,
+                    bool is_authenticated = true);
 
   /// The words given so far are no longer in use.
   void release_words() {
@@ -44,7 +47,8 @@ class RequestParser {
     std::int64_t words_left = 0;
   };
 
-  bool read_array(std::string_view input, std::size_t limit, std::vector<std::string_view>* words);
+  bool read_array(std::string_view input, std::size_t limit, bool is_authenticated,
+                  std::vector<std::string_view>* words);
   std::size_t parse_inline(std::string_view input, std::size_t limit,
                            std::vector<std::string_view>& words);
 

@@ -44,16 +44,21 @@ void HttpPort::read(Caller& caller) {
     caller.connection->receive();
     return;
   }
-  const bool is_head = request.starts_with("HEAD ");
-  const std::string_view target = request.substr(is_head ? 5 : 4);
-  const Answer answer = is_whole && (is_head || request.starts_with("GET "))
-                            ? answer_(target.substr(0, target.find_first_of(" ?")))
-                            : Answer{"400 Bad Request", "send a GET of at most 16 KiB\n"};
+  const std::string_view method = request.substr(0, request.find(' '));
+  const bool is_options = method == "OPTIONS";
+  Answer answer{"400 Bad Request", "send a GET, HEAD or OPTIONS of at most 16 KiB\n"};
+  if (is_whole && (method == "GET" || method == "HEAD" || is_options)) {
+    std::string_view path = request.substr(method.size() + 1);
+    path = path.substr(0, path.find_first_of(" ?"));
+    // A balancer may probe with OPTIONS, so that has the status of a GET.
+    answer = is_options && path == "*" ? Answer{"200 OK", ""} : answer_(path);
+    if (is_options) answer.text.clear();
+  }
   std::string response = fmt::format(
-      "HTTP/1.1 {}\r\nContent-Type: text/plain; version=0.0.4; charset=utf-8\r\nContent-Length: "
-      "{}\r\n"
+      "HTTP/1.1 {}\r\nAllow: GET, HEAD, OPTIONS\r\n"
+      "Content-Type: text/plain; version=0.0.4; charset=utf-8\r\nContent-Length: {}\r\n"
       "X-Content-Type-Options: nosniff\r\nConnection: close\r\n\r\n{}",
-      answer.status, answer.text.size(), is_head ? "" : answer.text);
+      answer.status, answer.text.size(), method == "HEAD" ? "" : answer.text);
   caller.is_answered = true;
   caller.connection->send(response);
 }

@@ -6,7 +6,7 @@
 
 namespace joinery::server {
 
-/// Answers one GET on each connection. It is for a scraper or a probe, and is no web server.
+/// Answers one request on each connection. It is for a scraper or a probe, and is no web server.
 class HttpPort {
  public:
   struct Answer {

@@ -66,6 +66,7 @@ std::vector<commands::Section> Info::sections() {
        {field("total_connections_received", clients_.accepted()),
         field("total_commands_processed", node_.command_log().calls()),
         field("rejected_connections", clients_.rejected()), field("evicted_keys", 0),
+        field("evicted_clients", clients_.evicted()),
         field("total_net_repl_input_bytes", traffic_.received),
         field("total_net_repl_output_bytes", traffic_.sent)}},
       {"Replication", {field("role", "master"), field("connected_slaves", 0)}},
@@ -98,6 +99,7 @@ Fields Info::memory() {
           field("used_memory_human", mebibytes(used)),
           field("used_memory_rss", resident_bytes()),
           field("used_memory_rss_human", mebibytes(resident_bytes())),
+          field("mem_clients_normal", clients_.buffered_bytes()),
           field("number_of_cached_scripts", node_.scripts().size()),
           field("maxmemory", node_.options().max_memory),
           field("maxmemory_policy", "noeviction")};
@@ -163,6 +165,7 @@ Fields Info::settings() const {
           field("max-reply-buffer", options.max_reply_buffer),
           field("maxclients", options.max_clients),
           field("maxmemory", options.max_memory),
+          field("maxmemory-clients", client_memory_limit(options)),
           field("maxmemory-policy", "noeviction"),
           field("name", options.name),
           field("notify-keyspace-events", ""),

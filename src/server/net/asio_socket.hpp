@@ -66,6 +66,7 @@ class AsioSocket final : public Socket, public std::enable_shared_from_this<Asio
     std::ignore = tcp().close(ignored_);
   }
 
+  [[nodiscard]] int descriptor() override { return tcp().native_handle(); }
   [[nodiscard]] Address remote() const override {
     return address_of(stream_.lowest_layer().remote_endpoint(ignored_));
   }

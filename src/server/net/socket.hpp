@@ -37,6 +37,7 @@ class Socket {
   /// No event follows.
   virtual void close() = 0;
 
+  [[nodiscard]] virtual int descriptor() = 0;
   [[nodiscard]] virtual Address remote() const = 0;
   [[nodiscard]] virtual Address local() const = 0;
 
