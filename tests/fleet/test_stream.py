@@ -40,6 +40,7 @@ def test_a_full_stream_stays_within_its_accounts_limit(servers):
     eventually(lambda: hub[0].stream()["state"]["first_seq"] > 1)
     fill(fleet["b"], 10, 100_000)
     fleet.converge()
+    assert "resource limits exceeded" not in fleet["a"].log() + fleet["b"].log()
 
 
 def test_members_that_reach_nats_at_once_share_the_one_stream_that_fits(servers):

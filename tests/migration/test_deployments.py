@@ -1,6 +1,8 @@
 """`joinery import` with Sentinels, replicas, Redis Clusters and users with few permissions."""
 
+import os
 import re
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -30,6 +32,18 @@ def test_a_sentinel_is_refused_with_what_it_watches(servers, node):
         assert "is a Sentinel" in message and f"shop at 127.0.0.1:{primary.port}" in message
 
 
+def refusal_after(change, source, target):
+    """Holds an import up once it has looked at the source, and makes the change meanwhile."""
+    line = Proxy(target.port)
+    line.freeze()
+    with ThreadPoolExecutor() as pool:
+        result = pool.submit(copy, source, line, status=2)
+        eventually(lambda: line.sockets or result.done())
+        change()
+        line.mend()
+        return result.result().stderr
+
+
 def follow(servers, link):
     return servers.redis("--replicaof", "127.0.0.1", link.port)
 
@@ -46,9 +60,11 @@ def test_a_replica_will_do_only_while_it_follows_its_primary(servers, node):
     link.mend()
     eventually(lambda: replica.info()["master_link_status"] == "up")
     assert "Copied 1 key" in copy(replica, node).stdout
-    link.cut()
-    eventually(lambda: replica.info()["master_link_status"] == "down")
-    assert "REPLICAOF NO ONE" in copy(replica, node, status=2).stderr
+
+    def lose_link():
+        link.cut()
+        eventually(lambda: replica.info()["master_link_status"] == "down")
+    assert "REPLICAOF NO ONE" in refusal_after(lose_link, replica, node)
 
 
 def test_a_replica_that_is_getting_its_first_copy_is_refused(servers, node):
@@ -115,8 +131,23 @@ def test_a_redis_cluster_moves_in_and_out_through_any_node(servers, node):
     primaries[1]("CLUSTER", "SETSLOT", 5000, "MIGRATING", primaries[0].id)
     assert "slots are moving" in copy(primaries[0], node, status=2).stderr
     primaries[1]("CLUSTER", "SETSLOT", 5000, "STABLE")
+
+    def hand_over_a_slot():
+        for primary in primaries:
+            primary("FLUSHALL")
+            assert primary("CLUSTER", "SETSLOT", 5000, "NODE", primaries[0].id) == "OK"
+    assert "slots are moving" in refusal_after(hand_over_a_slot, primaries[0], node)
     primaries[1].stop()
     assert f"127.0.0.1:{primaries[1].port}" in copy(primaries[0], node, status=2).stderr
+
+
+def test_a_server_that_is_loading_is_refused(servers, node):
+    redis = servers.redis("--key-load-delay", 100_000,
+                          "--loading-process-events-interval-bytes", 1024)
+    redis.client.pipeline([*(("SET", n, os.urandom(1024)) for n in range(2000)), ("SAVE",)])
+    redis.stop()
+    redis.ready = "Loading RDB"
+    assert "still loading its data" in copy(redis.start(), node, status=2).stderr
 
 
 def test_a_cluster_that_does_not_serve_every_slot_is_not_taken_for_whole(servers, node):

@@ -5,7 +5,7 @@
 namespace joinery::server {
 
 // A cluster checks an account's limit before it drops old messages. So a full stream that is just
-// as large as that limit, which tends to be a round number too, would refuse every new message.
+// as large as that limit, which tends to be a round number too, would refuse new messages.
 std::int64_t StreamPlan::max_bytes() const {
   return may_be_clustered_ ? size_ - (size_ / 16) : size_;
 }
