@@ -124,7 +124,7 @@ class TlsFront(Gateway):
     """Does TLS for a NATS that has none, if it is asked for "localhost".
 
     With a `greeting` it says that first, in the clear. Without, it is like `handshake_first`: it
-    says nothing before the handshake, and waits for that only so long.
+    says nothing before the handshake, and waits for that only `patience` seconds.
     """
 
     def __init__(self, nats, certificate, key, greeting=b""):
@@ -135,12 +135,14 @@ class TlsFront(Gateway):
         self.context.sni_callback = lambda _socket, name, _context: (
             None if name == "localhost" else ssl.ALERT_DESCRIPTION_UNRECOGNIZED_NAME)
         self.context.num_tickets = 0
+        self.patience = None
         self.left_waiting = 0
         super().__init__()
 
     def serve(self, near):
         near.sendall(self.greeting)
-        if not select.select([near], [], [], None if self.greeting else 2)[0]:
+        has_news = select.select([near], [], [], self.patience)[0]
+        if not has_news or not near.recv(1, socket.MSG_PEEK):
             self.left_waiting += 1
             return
         with self.context.wrap_socket(near, server_side=True) as secure:

@@ -40,6 +40,7 @@ def over_tls(servers, authority, port):
 
 def logs(node, text):
     eventually(lambda: text in node.log())
+    return node
 
 
 def test_a_silent_handshake_is_given_up_and_tried_again(servers, authority):
@@ -88,13 +89,14 @@ def test_the_handshake_names_the_host(servers, authority):
 def test_a_server_that_wants_the_handshake_first_gets_it_and_is_remembered(servers, authority):
     nats = servers.add(Nats).start()
     front = TlsFront(nats, *authority.for_nats)
-    a = over_tls(servers, authority, front.port)
-    logs(a, "linked to NATS")
-    waits = front.left_waiting
+    front.patience = 1
+    logs(member(servers, f"nats://localhost:{front.port}", "--cluster", "other"),
+         "the URL begins tls://").stop()
+    a = logs(over_tls(servers, authority, front.port), "linked to NATS")
+    front.patience, waits = None, front.left_waiting
     nats.ask("STREAM.DELETE.JOINERY_joinery")
     eventually(lambda: a.log().count("linked to NATS") == 2)
     assert front.left_waiting == waits
-    logs(member(servers, f"nats://localhost:{front.port}"), "the URL begins tls://")
 
 
 def test_a_password_is_not_sent_in_the_clear_if_tls_is_asked_for(servers):
