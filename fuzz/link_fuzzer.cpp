@@ -29,7 +29,8 @@ struct MemoryJournal final : replication::Journal {
 
 struct Member {
   explicit Member(MemoryJournal& journal, bool has_hub = false)
-      : replica(keyspace, journal, {.name = "a", .peers = {"b", "c"}, .has_hub = has_hub}, 1) {
+      : replica(keyspace, journal,
+                {.name = "a", .peers = {"b", "c"}, .has_hub = has_hub, .slice_bytes = 40}, 1) {
     keyspace.set_time(1'800'000'000'000'000'000);
   }
 
@@ -59,8 +60,9 @@ void take(std::string_view input, bool has_hub) {
     has_hub ? hub->receive(Lane::status, *message, 1) : link->receive(*message);
     do {
       member.replica.ledger().set_durable(journal.end());
+      member.keyspace.work();
       member.replica.step();
-    } while (!member.replica.is_ready());
+    } while (!member.replica.is_ready() || member.replica.has_arrivals());
     while (link != nullptr && link->next_message()) continue;
     if (!has_hub) continue;
     hub->step();

@@ -32,7 +32,8 @@ void Replica::stop() {
 }
 
 bool Replica::work() {
-  const bool has_more_to_load = load_snapshot();
+  bool has_more = load_snapshot();
+  has_more |= take_arrivals();
   if (!ledger().has_begun() && !ledger().member_state().is_joining && !ledger().is_loading()) {
     forgetting_.begin_round();  // First, so that the round does not wait for this run's batch.
     ledger().begin_run();
@@ -40,9 +41,9 @@ bool Replica::work() {
   const Milliseconds survey_interval = core_.reports.survey_interval();
   if (!reviewed_at_ || core_.env.now() - *reviewed_at_ >= kReviewInterval + survey_interval)
     review();
-  if (!is_ready()) return has_more_to_load;
+  if (!is_ready() || core_.env.keyspace().is_merging()) return has_more;
 
-  bool has_more = expire();
+  has_more |= expire();
   // A copy of the cells may yet be merged with a write that only a tombstone keeps down.
   const bool is_copying = checkpoint_ || core_.retention.has_pins();
   if (!is_copying && !ledger().is_taking_snapshot())
@@ -50,9 +51,17 @@ bool Replica::work() {
   return has_more;
 }
 
-// Returns whether there is more to do at once.
+bool Replica::has_arrivals() const { return hub_ ? hub_->has_arrivals() : links_.has_arrivals(); }
+
+// This and the next return whether there is more to do at once.
+bool Replica::take_arrivals() {
+  hub_ ? hub_->work() : links_.work();
+  return has_arrivals() || core_.env.keyspace().is_merging();
+}
+
 bool Replica::load_snapshot() {
-  if (!ledger().is_loading() || !ledger().load_chunk()) return false;
+  if (!ledger().is_loading() || !ledger().load_chunk(core_.env.settings().slice_bytes))
+    return false;
   if (!ledger().is_loading()) core_.env.inform("the snapshot is loaded");
   return true;
 }

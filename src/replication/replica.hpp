@@ -54,7 +54,10 @@ class Replica {
   /// of the background work, and returns whether there is more to do at once.
   bool work();
 
-  /// The same, and then seals the turn's batch, for a caller that does not gather several turns'.
+  /// Whether some of what peers have sent waits for later turns.
+  [[nodiscard]] bool has_arrivals() const;
+
+  /// Calls `work`, and then seals the turn's batch, for a caller that gathers no larger ones.
   bool step() {
     const bool has_more = work();
     ledger().seal();
@@ -149,6 +152,7 @@ class Replica {
     std::optional<keyspace::Snapshot> cells;  // Until the last chunk has been taken.
   };
 
+  bool take_arrivals();
   bool load_snapshot();
   bool expire();
   void review();

@@ -19,6 +19,8 @@ struct Settings {
   std::uint64_t max_journal = std::uint64_t{1} << 30U;  ///< Bytes kept for peers that are away.
   Milliseconds max_clock_skew = 60'000;
   std::size_t chunk_bytes = 65'536;
+  std::size_t slice_bytes =
+      524'288;  ///< A peer's batch or chunk that is larger is merged in slices.
 };
 
 }  // namespace joinery::replication

@@ -1,74 +1,14 @@
 // Histories that break simpler designs. tests/faults removes the guard against each, and expects
 // its test to fail.
 
-#include "simulator/world.hpp"
-
-#include <gtest/gtest.h>
+#include "scripted_cluster.hpp"
 
 namespace joinery::simulator {
 namespace {
 
 using keyspace::Kind;
 
-class Histories : public testing::Test {
- protected:
-  void found(const std::vector<std::string>& names) {
-    for (const std::string& name : names) {
-      world_.start(world_.add({.name = name, .peers = names, .chunk_bytes = 1}));
-    }
-    wait();
-  }
-
-  void wait(int seconds = 3) {
-    for (int round = 0; round < seconds * 10; ++round) world_.run_smoothly(100);
-  }
-
-  void wait_on_slow_links() {
-    for (int round = 0; round < 20; ++round) world_.run_smoothly(100, /*exchanges=*/2);
-  }
-
-  void isolate(const std::string& name) {
-    for (const Machine& other : world_.machines) cut(name, other.name());
-  }
-  void cut(const std::string& one, const std::string& other) {
-    world_.blocked.insert({{one, other}, {other, one}});
-  }
-  void mend(const std::string& one, const std::string& other) {
-    world_.blocked.erase({one, other});
-    world_.blocked.erase({other, one});
-  }
-  void heal() {
-    world_.blocked.clear();
-    wait(10);
-  }
-
-  void set(const std::string& name, const std::string& value = "v") {
-    world_.advance(5);
-    world_[name].keyspace().key(0, "k").set(value);
-    world_.turn(world_[name]);
-  }
-  void erase(const std::string& name) {
-    world_.advance(5);
-    world_[name].keyspace().key(0, "k").erase();
-    world_.turn(world_[name]);
-  }
-  std::string get(const std::string& name) {
-    return std::string(world_[name].keyspace().key(0, "k").text().view());
-  }
-  std::size_t tombstones(const std::string& name) {
-    return world_[name].keyspace().statistics().tombstones;
-  }
-
-  void finish_checkpoint(const std::string& name) {
-    while (!world_[name].advance_checkpoint()) world_[name].sync();
-  }
-  void restart(const std::string& name) {
-    world_.crash(world_[name]);
-    world_.start(world_[name]);
-  }
-
-  World world_;
-};
+using Histories = ScriptedCluster;
 
 TEST_F(Histories, NothingIsForgottenDuringACheckpoint) {
   found({"a", "b"});

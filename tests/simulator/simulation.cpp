@@ -51,7 +51,8 @@ void Simulation::found_cluster() {
   const std::size_t count = 2 + std::min(below(kMaxMachines - 1), below(kMaxMachines));
   replication::Settings settings{.max_journal = one_in(2) ? 500 + below(3000) : UINT64_MAX,
                                  .max_clock_skew = one_in(2) ? 1000 : 60'000,
-                                 .chunk_bytes = 1 + below(60)};
+                                 .chunk_bytes = 1 + below(60),
+                                 .slice_bytes = one_in(2) ? 20 + below(100) : SIZE_MAX};
   for (std::size_t index = 0; index < count; ++index) settings.peers.push_back(name_at(index));
   const engine::Settings engine_settings{
       .clock_mode = one_in(5) ? keyspace::ClockMode::logical : keyspace::ClockMode::hybrid,

@@ -97,6 +97,7 @@ void World::dial(Machine& from, Machine& to) {
 
 bool World::deliver(Pipe& pipe) const {
   if (is_blocked(*pipe.from, *pipe.to)) return false;
+  if (pipe.receiver != nullptr && !pipe.receiver->is_receptive()) return false;
   if (pipe.in_flight.empty()) {
     if (pipe.sender == nullptr && pipe.receiver != nullptr) pipe.receiver->end("closed");
     return false;
@@ -110,6 +111,7 @@ int World::deliver_all() {
   int delivered = 0;
   for (Machine& machine : machines) {
     if (broker && broker->exchange(machine) > 0) ++delivered;
+    if (machine.is_up() && machine.replica().has_arrivals()) ++delivered;  // It needs more turns.
   }
   for (Connection& connection : connections) {
     for (Pipe& pipe : connection.pipes) {

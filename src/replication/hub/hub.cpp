@@ -7,6 +7,7 @@ namespace joinery::replication::hub {
 namespace {
 
 constexpr Milliseconds kReviewInterval = 10;
+constexpr std::size_t kMaxQueuedBytes = std::size_t{8} << 20U;
 
 }  // namespace
 
@@ -64,9 +65,19 @@ void Hub::receive(Lane lane, std::string_view piece, std::uint64_t place) {
     if (const auto bytes = reading(lane).reassembler.add(piece, core_.env.now()))
       take(lane, read_post(*bytes));
   } catch (const DecodeError& error) {
-    if (std::exchange(unreadable_, error.what()) != error.what())
-      core_.env.warn(fmt::format("passing over a post that cannot be read: {}", error.what()));
+    note_unreadable(error);
   }
+}
+
+bool Hub::is_receptive() const { return receiver_.queued_bytes() < kMaxQueuedBytes; }
+
+void Hub::work() try { receiver_.work(); } catch (const DecodeError& error) {
+  note_unreadable(error);
+}
+
+void Hub::note_unreadable(const DecodeError& error) {
+  if (std::exchange(unreadable_, error.what()) != error.what())
+    core_.env.warn(fmt::format("passing over a post that cannot be read: {}", error.what()));
 }
 
 void Hub::take(Lane lane, const Post& post) {
@@ -130,8 +141,8 @@ void Hub::review() {
   const bool is_joining = core_.ledger.member_state().is_joining;
   if (is_joining && !core_.ledger.is_staging())
     reading(Lane::batches).place = reading(Lane::status).place;
-  if (reading(Lane::mail).was_drained && (is_joining || reading(Lane::batches).was_drained) &&
-      repair_requester_.review()) {
+  if (receiver_.is_idle() && reading(Lane::mail).was_drained &&
+      (is_joining || reading(Lane::batches).was_drained) && repair_requester_.review()) {
     for (Reading& each : readings_) each.was_drained = each.is_drained;
   }
 }
@@ -157,6 +168,7 @@ std::optional<Piece> Hub::next_piece() {
 Bookmark Hub::bookmark() {
   for (int round = 0; round < 2 && core_.ledger.durable_extent() >= unsafe_until_; ++round) {
     safe_ = unsafe_;
+    if (!receiver_.is_idle()) break;  // Some of what has been read is not yet in the journal.
     unsafe_.batches = reading(Lane::batches).place;
     if (!core_.ledger.is_staging() && repairs_.is_empty()) unsafe_.mail = reading(Lane::mail).place;
     unsafe_until_ = core_.ledger.journal_end();

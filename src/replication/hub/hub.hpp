@@ -37,6 +37,13 @@ class Hub {
   /// `place` is in the hub's sequence, and is 0 on the live lane.
   void receive(Lane lane, std::string_view piece, std::uint64_t place);
 
+  /// False while so much waits to be applied that the carrier should pass in no more.
+  [[nodiscard]] bool is_receptive() const;
+
+  /// The replica calls this each turn, to go on with what waits.
+  void work();
+  [[nodiscard]] bool has_arrivals() const { return !receiver_.is_idle(); }
+
   /// Whether the hub had no more on this lane, when it last said.
   void set_drained(Lane lane, bool is_drained);
 
@@ -84,6 +91,7 @@ class Hub {
 
   void take(Lane lane, const Post& post);
   void take_own(const Sender& sender, const Status& status);
+  void note_unreadable(const DecodeError& error);
   void review();
   Bookmark bookmark();
 

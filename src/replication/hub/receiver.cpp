@@ -3,8 +3,7 @@
 namespace joinery::replication::hub {
 namespace {
 
-constexpr std::size_t kMaxEarlyBytes = std::size_t{32} << 20U;
-constexpr std::size_t kBytesPerEarly = 192;
+constexpr std::size_t kBytesPerQueued = 512;  // What an entry costs beyond its bytes.
 constexpr Milliseconds kChunkPatience = 30'000;
 constexpr Milliseconds kChunkPatienceIfAway = 5000;
 constexpr Milliseconds kChunkPatienceIfBehind = 300'000;
@@ -13,63 +12,93 @@ constexpr Milliseconds kChunkPatienceIfBehind = 300'000;
 
 void Receiver::take(const Sender& sender, const Batches& batches) {
   if (batches.pauses.applies_to(core_.env.name())) return;
-  for (const std::string_view entry : batches.entries) take_entry(sender, entry);
-  apply_early(sender.peer().writer);
-}
-
-// Returns whether it was applied.
-bool Receiver::take_entry(const Sender& sender, std::string_view entry) {
-  const Entry read = read_entry(entry);
-  const auto* batch = std::get_if<Batch>(&read);
-  if (batch == nullptr) keyspace::ByteReader::refuse("it is not a batch");
-  if (core_.self.is_halted()) return false;
-  const Intake::Result result = core_.intake.take_batch(sender.peer(), *batch, entry);
-  if (result.refusal) directory_.refuse(sender, *result.refusal);
-  if (result.must_wait) {
-    auto& batches = early_[batch->writer];
-    if (batches.try_emplace(batch->head.number, Early{sender, std::string(entry)}).second)
-      early_bytes_ += entry.size() + kBytesPerEarly;
-    while (early_bytes_ > kMaxEarlyBytes && !batches.empty()) pop_early(batches);
-  }
-  return result.stored.has_value();
-}
-
-Receiver::Early Receiver::pop_early(std::map<std::uint64_t, Early>& batches) {
-  Early first = std::move(batches.extract(batches.begin()).mapped());
-  early_bytes_ -= first.entry.size() + kBytesPerEarly;
-  return first;
-}
-
-void Receiver::apply_early(const ReplicaId& writer) {
-  const auto found = early_.find(writer);
-  if (found == early_.end() || core_.ledger.member_state().is_joining) return;
-  auto& batches = found->second;
-  while (!batches.empty() &&
-         batches.begin()->first <= number_in(core_.ledger.applied(), writer) + 1 &&
-         !core_.clock_guard.waiting().contains(writer)) {
-    const Early first = pop_early(batches);
-    if (directory_.admits(first.sender)) take_entry(first.sender, first.entry);
-  }
+  for (const std::string_view entry : batches.entries) enqueue(queue_.end(), sender, entry);
+  drain();
 }
 
 void Receiver::take(const Sender& sender, const RepairPart& part) {
   if (part.generation != core_.ledger.member_state().generation) return;
   const Message message = read_message(part.message.bytes);
   const auto* data = std::get_if<Data>(&message);
-  if (data == nullptr) {
-    if (follows(sender, part, false)) staging_.reset();
+  const auto entry = data == nullptr ? std::nullopt : std::optional(data->entry.bytes);
+  enqueue(queue_.end(), sender, entry).part.emplace(part).message = {};
+  drain();
+}
+
+void Receiver::work() {
+  bytes_this_turn_ = 0;
+  drain();
+}
+
+Receiver::Queued& Receiver::enqueue(std::list<Queued>::iterator before, const Sender& sender,
+                                    std::optional<std::string_view> entry) {
+  Queued queued{.sender = sender, .bytes = kBytesPerQueued + (entry ? entry->size() : 0)};
+  if (entry) queued.arrival.emplace(core_.env, *entry);
+  queued_bytes_ += queued.bytes;
+  return *queue_.insert(before, std::move(queued));
+}
+
+// If an early batch's turn has come, it goes to the front. So does one that can only be dropped.
+void Receiver::enqueue_early() {
+  if (early_.empty() || core_.ledger.member_state().is_joining) return;
+  const auto due =
+      early_.take([&](const ReplicaId& writer, std::uint64_t number, const Sender& sender) {
+        return !directory_.admits(sender) ||
+               (number <= number_in(core_.ledger.applied(), writer) + 1 &&
+                !core_.clock_guard.waiting().contains(writer));
+      });
+  if (due) enqueue(queue_.begin(), due->sender, due->entry);
+}
+
+void Receiver::drain() {
+  for (enqueue_early(); !queue_.empty(); enqueue_early()) {
+    if (bytes_this_turn_ >= core_.env.settings().slice_bytes) return;
+    std::list<Queued> first;  // Out of the queue, so that it is dropped if it cannot be read.
+    first.splice(first.end(), queue_, queue_.begin());
+    const std::size_t bytes = first.front().bytes;
+    queued_bytes_ -= bytes;
+    bytes_this_turn_ += bytes;
+    if (try_apply(first.front())) continue;
+    queue_.splice(queue_.begin(), first);
+    queued_bytes_ += bytes;
     return;
   }
-  const std::string_view entry = data->entry.bytes;
-  const Entry read = read_entry(entry);
-  if (const auto* chunk = std::get_if<Chunk>(&read)) {
+}
+
+// Returns false if it has to wait for a later turn.
+bool Receiver::try_apply(Queued& queued) {
+  auto& [sender, part, arrival, bytes] = queued;
+  if (core_.self.is_halted() || !directory_.admits(sender)) return true;
+  if (arrival && !arrival->prepare()) return false;
+  if (!part) {
+    apply_batch(sender, *arrival);
+  } else if (arrival) {
+    apply_part(sender, *part, *arrival);
+  } else if (follows(sender, *part, false)) {
+    staging_.reset();
+  }
+  return true;
+}
+
+// Returns whether it was stored.
+bool Receiver::apply_batch(const Sender& sender, Arrival& arrival) {
+  const auto* batch = std::get_if<Batch>(&arrival.entry());
+  if (batch == nullptr) keyspace::ByteReader::refuse("it is not a batch");
+  const Intake::Result result = core_.intake.take_batch(sender.peer(), arrival);
+  if (result.refusal) directory_.refuse(sender, *result.refusal);
+  if (result.must_wait) early_.add(sender, *batch, arrival.bytes());
+  return result.stored.has_value();
+}
+
+void Receiver::apply_part(const Sender& sender, const RepairPart& part, Arrival& arrival) {
+  if (const auto* chunk = std::get_if<Chunk>(&arrival.entry())) {
     if (!follows(sender, part, chunk->is_first)) return;
-    staging_->snapshot.add(*chunk, entry);
+    staging_->snapshot.add(arrival);
     ++staging_->next_index;
     ++progress_;
-  } else if (const auto* end = std::get_if<SnapshotEnd>(&read)) {
-    if (follows(sender, part, false)) finish_snapshot(sender, *end, entry);
-  } else if (take_entry(sender, entry)) {
+  } else if (std::holds_alternative<SnapshotEnd>(arrival.entry())) {
+    if (follows(sender, part, false)) finish_snapshot(sender, arrival);
+  } else if (apply_batch(sender, arrival)) {
     ++progress_;
   }
   if (part.wants_receipt)
@@ -93,38 +122,22 @@ bool Receiver::follows(const Sender& sender, const RepairPart& part, bool is_fir
   return staging_.has_value();
 }
 
-void Receiver::finish_snapshot(const Sender& sender, const SnapshotEnd& end,
-                               std::string_view entry) {
-  const bool is_needless = !core_.ledger.member_state().is_joining &&
-                           covers(core_.ledger.applied(), end.history.applied);
+void Receiver::finish_snapshot(const Sender& sender, const Arrival& arrival) {
+  const History& history = std::get<SnapshotEnd>(arrival.entry()).history;
+  const bool is_needless =
+      !core_.ledger.member_state().is_joining && covers(core_.ledger.applied(), history.applied);
   const std::optional<Refusal> refusal =
-      is_needless ? std::nullopt : staging_->snapshot.finish(end, entry).refusal;
+      is_needless ? std::nullopt : staging_->snapshot.finish(arrival).refusal;
   staging_.reset();
   if (refusal) directory_.refuse(sender, *refusal);
 }
 
 void Receiver::review(bool has_read_all_mail) {
-  if (staging_) {
-    const Milliseconds patience =
-        directory_.is_present(staging_->sender.name) ? kChunkPatience : kChunkPatienceIfAway;
-    if (core_.env.listening_time() - staging_->heard_at >
-        (has_read_all_mail ? patience : kChunkPatienceIfBehind))
-      staging_.reset();
-  }
-  for (auto& [writer, batches] : early_) {
-    apply_early(writer);
-    while (!batches.empty() && !directory_.admits(batches.begin()->second.sender))
-      pop_early(batches);
-  }
-  std::erase_if(early_, [](const auto& entry) { return entry.second.empty(); });
-}
-
-VersionVector Receiver::early() const {
-  VersionVector last;
-  for (const auto& [writer, batches] : early_) {
-    if (!batches.empty()) last[writer].number = batches.rbegin()->first;
-  }
-  return last;
+  if (!staging_) return;
+  Milliseconds patience =
+      directory_.is_present(staging_->sender.name) ? kChunkPatience : kChunkPatienceIfAway;
+  if (!has_read_all_mail || !is_idle()) patience = kChunkPatienceIfBehind;
+  if (core_.env.listening_time() - staging_->heard_at > patience) staging_.reset();
 }
 
 }  // namespace joinery::replication::hub

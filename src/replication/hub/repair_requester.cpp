@@ -73,7 +73,7 @@ std::map<ReplicaId, std::uint64_t> RepairRequester::limits(const VersionVector& 
 
 std::vector<RepairRequester::Source> RepairRequester::sources() const {
   const Ledger& ledger = core_.ledger;
-  const VersionVector early = receiver_.early();
+  const VersionVector early = receiver_.early().heads();
   const std::map<ReplicaId, std::uint64_t> due = limits(early);
   std::vector<Source> all;
   for (const Peer& peer : ledger.peers()) {

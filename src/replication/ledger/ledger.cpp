@@ -1,6 +1,13 @@
 #include "replication/ledger/ledger.hpp"
 
 namespace joinery::replication {
+namespace {
+
+std::string_view deltas_of_chunk(std::string_view entry) {
+  return std::get<Chunk>(read_entry(entry)).deltas.bytes;
+}
+
+}  // namespace
 
 Ledger::Ledger(keyspace::Keyspace& keyspace, Journal& journal, std::string name, RunId run)
     : keyspace_(keyspace), journal_(journal), name_(std::move(name)), durable_{.run = run} {}
@@ -30,7 +37,8 @@ void Ledger::replay(Position position, std::string_view entry, bool is_in_checkp
   if (const auto* state = std::get_if<MemberState>(&read)) adopt(*state);
   if (const auto* chunk = std::get_if<Chunk>(&read)) note_staged(*chunk, position);
   if (const auto* end = std::get_if<SnapshotEnd>(&read)) adopt(*end);
-  while (is_loading()) merge_staged(*journal_.read(staged_.front()));
+  for (; is_loading(); note_loaded())
+    keyspace_.merge(deltas_of_chunk(*journal_.read(staged_.front())));
   acknowledge_now();
 }
 
@@ -82,10 +90,12 @@ void Ledger::write_batch(std::optional<VersionVector> basis) {
 
 // Local writes that have not seen the batch are sealed first, so that whoever sees it acknowledged
 // also learns of them.
-Position Ledger::accept(const Batch& batch, std::string_view entry) {
+Position Ledger::accept(const Batch& batch, std::string_view entry,
+                        std::optional<keyspace::Survey> survey) {
+  invariant(!keyspace_.is_merging(), "one batch is merged at a time");
   invariant(batch.writer != writer(), "only this node writes its own batches");
   seal();
-  keyspace_.merge(batch.deltas.bytes);
+  survey ? keyspace_.begin_merge(std::move(*survey)) : keyspace_.merge(batch.deltas.bytes);
   return append(batch, std::string(entry));
 }
 
@@ -148,15 +158,27 @@ void Ledger::adopt(const SnapshotEnd& end) {
   ++snapshots_;
 }
 
-bool Ledger::load_chunk() {
+bool Ledger::load_chunk(std::size_t slice_bytes) {
   invariant(is_loading(), "chunks are merged only once their snapshot is committed");
-  const Journal::Bytes entry = journal_.try_read(staged_.front());
-  if (entry != nullptr) merge_staged(*entry);
-  return entry != nullptr;
+  if (keyspace_.is_merging()) return false;
+  if (survey_) {
+    if (survey_->step()) return true;
+    keyspace_.begin_merge(*std::exchange(survey_, std::nullopt));
+  } else {
+    const Journal::Bytes entry = journal_.try_read(staged_.front());
+    if (entry == nullptr) return false;
+    const std::string_view deltas = deltas_of_chunk(*entry);
+    if (deltas.size() > slice_bytes) {
+      survey_ = keyspace_.survey(entry, deltas);
+      return true;
+    }
+    keyspace_.merge(deltas);
+  }
+  note_loaded();
+  return true;
 }
 
-void Ledger::merge_staged(std::string_view entry) {
-  keyspace_.merge(std::get<Chunk>(read_entry(entry)).deltas.bytes);
+void Ledger::note_loaded() {
   staged_.pop_front();
   if (staged_.empty()) snapshot_state_ = SnapshotState::none;
 }

@@ -49,8 +49,10 @@ class Ledger {
   /// Makes a batch of what has been written to the keyspace, if anything has.
   void seal();
 
-  /// Merges a peer's batch, which fits and has been read through. Returns its position.
-  Position accept(const Batch& batch, std::string_view entry);
+  /// Merges a peer's batch, which fits and has been read through, and returns its position. With a
+  /// survey it only begins the merge; the keyspace holds the batch's keys until that is done.
+  Position accept(const Batch& batch, std::string_view entry,
+                  std::optional<keyspace::Survey> survey);
 
   // Taking a peer's snapshot: see `SnapshotState`.
 
@@ -59,8 +61,9 @@ class Ledger {
   void abandon_staging();
   Position commit(const SnapshotEnd& end, std::string_view entry);
 
-  /// Merges one more of the chunks. Returns false if the disk has yet to give it.
-  bool load_chunk();
+  /// Goes on with the next chunk, in slices if it is larger than `slice_bytes`. Returns false if it
+  /// has to wait, for the disk or for another merge.
+  bool load_chunk(std::size_t slice_bytes);
 
   [[nodiscard]] bool is_staging() const { return snapshot_state_ == SnapshotState::staging; }
   [[nodiscard]] bool is_loading() const { return snapshot_state_ == SnapshotState::loading; }
@@ -107,7 +110,7 @@ class Ledger {
   void adopt(const SnapshotEnd& end);
   void note_staged(const Chunk& chunk, Position position);
   void drop_staged();
-  void merge_staged(std::string_view entry);
+  void note_loaded();
 
   keyspace::Keyspace& keyspace_;
   Journal& journal_;
@@ -122,6 +125,7 @@ class Ledger {
 
   SnapshotState snapshot_state_ = SnapshotState::none;
   std::deque<Position> staged_;
+  std::optional<keyspace::Survey> survey_;  // Of the first of them, if it is large.
   std::uint64_t staged_bytes_ = 0;
   std::uint64_t abandoned_bytes_ = 0;
   std::uint64_t snapshots_ = 0;

@@ -38,6 +38,7 @@ void Link::hear() {
 }
 
 void Link::receive(std::string_view message) {
+  invariant(is_receptive(), "a link's messages are taken in order");
   hear();
   review();
   if (is_over()) return;
@@ -47,7 +48,18 @@ void Link::receive(std::string_view message) {
            std::holds_alternative<Refusal>(read) || std::holds_alternative<Welcome>(read));
     std::visit([this](const auto& held) { take(held); }, read);
   } catch (const DecodeError& error) {
-    refuse({fmt::format("{} cannot read a message: {}", core_.env.name(), error.what())});
+    refuse(error);
+  }
+}
+
+void Link::work() {
+  if (is_receptive()) return;
+  hear();  // It is this node that is not listening.
+  review();
+  try {
+    if (!is_over()) take_arrival();
+  } catch (const DecodeError& error) {
+    refuse(error);
   }
 }
 
@@ -82,7 +94,12 @@ void Link::review() {
 void Link::end(std::string problem) {
   if (std::exchange(state_, State::over) == State::over) return;
   problem_ = printable(std::move(problem));
+  arrival_.reset();
   incoming_.reset();
+}
+
+void Link::refuse(const DecodeError& error) {
+  refuse(Refusal{fmt::format("{} cannot read a message: {}", core_.env.name(), error.what())});
 }
 
 void Link::refuse(Refusal refusal) {
@@ -147,14 +164,29 @@ void Link::take(Report report) {
   core_.reports.take(report, core_.env.now(), core_.env.wall_time());
 }
 
-void Link::take(const Data& data) {  // NOLINT(*-to-static): a false alarm
-  std::visit([&](const auto& held) { take_entry(held, data.entry.bytes); },
-             read_entry(data.entry.bytes));
+void Link::take(const Data& data) {
+  arrival_.emplace(core_.env, data.entry.bytes);
+  take_arrival();
 }
 
-void Link::take_entry(const Batch& batch, std::string_view entry) {
+void Link::take_arrival() {
+  if (!arrival_->prepare()) return;
+  Arrival arrival = std::move(*arrival_);
+  arrival_.reset();
+  if (std::holds_alternative<Batch>(arrival.entry())) {
+    take_batch(arrival);
+  } else if (std::holds_alternative<Chunk>(arrival.entry())) {
+    take_chunk(arrival);
+  } else {
+    expect(std::holds_alternative<SnapshotEnd>(arrival.entry()));
+    take_snapshot_end(arrival);
+  }
+}
+
+void Link::take_batch(Arrival& arrival) {
+  const auto& batch = std::get<Batch>(arrival.entry());
   feed_->note_held(batch.writer, batch.head);
-  const Intake::Result result = core_.intake.take_batch(peer_, batch, entry);
+  const Intake::Result result = core_.intake.take_batch(peer_, arrival);
   if (result.refusal) refuse(*result.refusal);
   if (result.must_wait) reporter_->note_dropped(batch.writer);
   if (result.stored) reporter_->owe(*result.stored);
@@ -177,26 +209,24 @@ void Link::take(const Withdrawal& /*withdrawal*/) {
 }
 
 // An `Acceptance` that crossed a `Withdrawal` may bring a snapshot that is no longer expected.
-void Link::take_entry(const Chunk& chunk, std::string_view entry) {
+void Link::take_chunk(const Arrival& arrival) {
   if (!incoming_) {
     end("");
     return;
   }
-  incoming_->add(chunk, entry);
+  incoming_->add(arrival);
   offer_.reset();
 }
 
-void Link::take_entry(const SnapshotEnd& end, std::string_view entry) {
+void Link::take_snapshot_end(const Arrival& arrival) {
   expect(incoming_.has_value());
-  const Intake::Result result = incoming_->finish(end, entry);
+  const Intake::Result result = incoming_->finish(arrival);
   incoming_.reset();
   if (result.refusal) refuse(*result.refusal);
-  if (result.must_wait) this->end("its snapshot is from too far in the future");
+  if (result.must_wait) end("its snapshot is from too far in the future");
   if (!result.stored) return;
-  feed_->acknowledge(end.history.applied);
+  feed_->acknowledge(std::get<SnapshotEnd>(arrival.entry()).history.applied);
   reporter_->owe(*result.stored);
 }
-
-void Link::take_entry(const MemberState& /*state*/, std::string_view /*entry*/) { expect(false); }
 
 }  // namespace joinery::replication

@@ -23,9 +23,17 @@ class Link {
   Link(const Link&) = delete;
   Link& operator=(const Link&) = delete;
 
+  /// Only while it is receptive.
   void receive(std::string_view message);
 
-  /// Bytes have come, if not yet a whole message; or the carrier is not reading them for now.
+  /// False while it has an entry that must wait for later turns. The carrier then stops reading,
+  /// which makes the peer stop sending.
+  [[nodiscard]] bool is_receptive() const { return !arrival_; }
+
+  /// Goes on with that entry.
+  void work();
+
+  /// Bytes have come, if not yet a whole message; or the carrier is not reading for now.
   void hear();
 
   /// Nothing if there is nothing to send for now.
@@ -56,6 +64,7 @@ class Link {
 
  private:
   void refuse(Refusal refusal);
+  void refuse(const DecodeError& error);
 
   void take(const Hello& hello);
   void take(const Refusal& refusal);
@@ -68,10 +77,10 @@ class Link {
   void take(const Withdrawal& /*withdrawal*/);
   void take(const Data& data);
 
-  void take_entry(const Batch& batch, std::string_view entry);
-  void take_entry(const Chunk& chunk, std::string_view entry);
-  void take_entry(const SnapshotEnd& end, std::string_view entry);
-  static void take_entry(const MemberState& state, std::string_view entry);
+  void take_arrival();
+  void take_batch(Arrival& arrival);
+  void take_chunk(const Arrival& arrival);
+  void take_snapshot_end(const Arrival& arrival);
 
   std::optional<std::string> accept_offer();
 
@@ -93,6 +102,7 @@ class Link {
   std::optional<Reporter> reporter_;
   std::map<ReplicaId, Ack> acks_;  // The last that came on this link, for reports that omit it.
   std::optional<Offer> offer_;     // The peer's, until this node accepts it.
+  std::optional<Arrival> arrival_;
   std::optional<IncomingSnapshot> incoming_;
 };
 

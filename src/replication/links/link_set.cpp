@@ -36,6 +36,12 @@ void LinkSet::note_problem(const std::string& peer, const std::string& problem) 
   core_.env.warn(fmt::format("no link to {}: {}", peer.empty() ? "a caller" : peer, problem));
 }
 
+void LinkSet::work() {
+  for (Link& link : links_) link.work();
+}
+
+bool LinkSet::has_arrivals() const { return !std::ranges::all_of(links_, &Link::is_receptive); }
+
 void LinkSet::review() {
   std::map<std::string, Link*> kept;
   for (Link& link : links_) {

@@ -22,6 +22,10 @@ class LinkSet {
 
   void review();
 
+  /// Goes on with the entries that wait in links.
+  void work();
+  [[nodiscard]] bool has_arrivals() const;
+
   [[nodiscard]] bool is_up(const std::string& peer) const;
   [[nodiscard]] bool is_silent(const std::string& peer) const;
 

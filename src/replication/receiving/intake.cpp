@@ -20,7 +20,8 @@ void require_room_for(const VersionVector& applied, const VersionVector& more) {
 
 }  // namespace
 
-Intake::Result Intake::take_batch(const Peer& sender, const Batch& batch, std::string_view entry) {
+Intake::Result Intake::take_batch(const Peer& sender, Arrival& arrival) {
+  const auto& batch = std::get<Batch>(arrival.entry());
   if (batch.writer == ledger_.writer())
     return {.refusal = self_.check_for_fork(sender, {{batch.writer, batch.head}})};
   const Fit fit = ledger_.member_state().is_joining ? Fit::early : ledger_.history().fit_of(batch);
@@ -29,9 +30,8 @@ Intake::Result Intake::take_batch(const Peer& sender, const Batch& batch, std::s
   if (fit == Fit::repeat) return {};
   if (fit == Fit::early) return {.must_wait = true};
   if (batch.head.number == 1) require_room_for(ledger_.applied(), {{batch.writer, batch.head}});
-  if (clock_guard_.must_wait(batch.writer, keyspace::latest_time_in(batch.deltas.bytes)))
-    return {.must_wait = true};
-  return {.stored = ledger_.accept(batch, entry)};
+  if (clock_guard_.must_wait(batch.writer, arrival.latest_time())) return {.must_wait = true};
+  return {.stored = ledger_.accept(batch, arrival.bytes(), arrival.take_survey())};
 }
 
 bool Intake::wants_checkpoint() const {
@@ -75,16 +75,18 @@ IncomingSnapshot::~IncomingSnapshot() {
   if (has_chunks_) intake_.abandoned_at_ = intake_.env_.now();
 }
 
-void IncomingSnapshot::add(const Chunk& chunk, std::string_view entry) {
+void IncomingSnapshot::add(const Arrival& arrival) {
+  const auto& chunk = std::get<Chunk>(arrival.entry());
   if (chunk.is_first == has_chunks_) keyspace::ByteReader::refuse("it came out of turn");
-  std::ignore = keyspace::latest_time_in(chunk.deltas.bytes);  // Proves that it can be merged.
+  std::ignore = arrival.latest_time();  // Proves that it can be merged.
   if (chunk.is_first)
     intake_.env_.inform(fmt::format("receiving a snapshot from {}", sender_.name));
-  intake_.ledger_.stage(chunk, entry);
+  intake_.ledger_.stage(chunk, arrival.bytes());
   has_chunks_ = true;
 }
 
-Intake::Result IncomingSnapshot::finish(const SnapshotEnd& end, std::string_view entry) {
+Intake::Result IncomingSnapshot::finish(const Arrival& arrival) {
+  const auto& end = std::get<SnapshotEnd>(arrival.entry());
   if (!has_chunks_) keyspace::ByteReader::refuse("it came out of turn");
   if (!covers(end.history.applied, end.history.forgotten))
     keyspace::ByteReader::refuse("a history is invalid");
@@ -92,7 +94,7 @@ Intake::Result IncomingSnapshot::finish(const SnapshotEnd& end, std::string_view
   if (auto refusal = intake_.check_snapshot(sender_, end.history)) return {.refusal = refusal};
   if (intake_.self_.is_halted()) return {};
   if (intake_.clock_guard_.must_wait(sender_.writer, end.clock)) return {.must_wait = true};
-  return {.stored = intake_.ledger_.commit(end, entry)};
+  return {.stored = intake_.ledger_.commit(end, arrival.bytes())};
 }
 
 }  // namespace joinery::replication

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "replication/membership/local_member.hpp"
+#include "replication/receiving/arrival.hpp"
 #include "replication/receiving/clock_guard.hpp"
 
 namespace joinery::replication {
@@ -19,8 +20,8 @@ class Intake {
   Intake(Environment& env, Ledger& ledger, LocalMember& self, ClockGuard& clock_guard)
       : env_(env), ledger_(ledger), self_(self), clock_guard_(clock_guard) {}
 
-  /// `entry` is the batch's bytes.
-  Result take_batch(const Peer& sender, const Batch& batch, std::string_view entry);
+  /// The arrival is a `Batch`, and is prepared.
+  Result take_batch(const Peer& sender, Arrival& arrival);
 
   /// Whether this is a good time to ask a peer for a snapshot.
   [[nodiscard]] bool may_ask_for_snapshot() const;
@@ -50,10 +51,11 @@ class IncomingSnapshot {
   IncomingSnapshot& operator=(const IncomingSnapshot&) = delete;
   ~IncomingSnapshot();
 
-  void add(const Chunk& chunk, std::string_view entry);
+  /// The arrival is a `Chunk`, and is prepared.
+  void add(const Arrival& arrival);
 
-  /// Commits to the chunks, if the snapshot fits. The ledger then loads them.
-  Intake::Result finish(const SnapshotEnd& end, std::string_view entry);
+  /// The arrival is a `SnapshotEnd`. If the snapshot fits, the ledger goes on to load it.
+  Intake::Result finish(const Arrival& arrival);
 
  private:
   Intake& intake_;

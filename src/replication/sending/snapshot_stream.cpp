@@ -25,6 +25,7 @@ std::optional<std::string> SnapshotStream::next_entry() {
 }
 
 std::optional<std::string> SnapshotStream::scan() {
+  if (core_.env.keyspace().is_merging()) return std::nullopt;
   if (const auto deltas = cells_.next_chunk()) return chunk_of(*deltas);
   core_.ledger.seal();
   end_ = {core_.env.keyspace().clock().time(), core_.ledger.history()};

@@ -22,7 +22,7 @@ class SnapshotStream {
 
   explicit SnapshotStream(Core& core);
 
-  /// Nothing while it waits for the disk, once it is done, or if it has failed.
+  /// Nothing while it waits for the disk or a merge, once it is done, or if it has failed.
   std::optional<std::string> next_entry();
 
   [[nodiscard]] State state() const { return state_; }

@@ -49,12 +49,11 @@ void NatsSession::resume() {
     }
     look_at_stream();
   }
+  const auto is_receptive = [this] { return !node_.is_congested() && hub_.is_receptive(); };
   if (messages_.empty()) messages_ = connection_->take_messages();
-  for (; !messages_.empty() && !node_.is_congested(); messages_.pop_front())
-    take(messages_.front());
+  for (; !messages_.empty() && is_receptive(); messages_.pop_front()) take(messages_.front());
   if (connection_->failure()) throw NatsFailure(*connection_->failure());
-  if (node_.is_congested() || was_held_up)
-    heard_at_ = now;  // It is this node that is not listening.
+  if (!is_receptive() || was_held_up) heard_at_ = now;  // It is this node that is not listening.
   check_times();
   hub_.step();
   if (has_stream_) {

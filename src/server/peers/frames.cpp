@@ -15,14 +15,18 @@ constexpr std::uint32_t kMore = std::uint32_t{1} << 31U;
 
 }  // namespace
 
+void append_frame(std::string& out, std::string_view& message) {
+  const std::string_view part = message.substr(0, kMaxFrame);
+  message.remove_prefix(part.size());
+  std::array<unsigned char, kHeader> header{};
+  boost::endian::store_little_u32(
+      header.data(), static_cast<std::uint32_t>(part.size()) | (message.empty() ? 0 : kMore));
+  out.append(header.begin(), header.end()).append(part);
+}
+
 void append_frames(std::string& out, std::string_view message) {
   do {
-    const std::string_view part = message.substr(0, kMaxFrame);
-    message.remove_prefix(part.size());
-    std::array<unsigned char, kHeader> header{};
-    boost::endian::store_little_u32(
-        header.data(), static_cast<std::uint32_t>(part.size()) | (message.empty() ? 0 : kMore));
-    out.append(header.begin(), header.end()).append(part);
+    append_frame(out, message);
   } while (!message.empty());
 }
 

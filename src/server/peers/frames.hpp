@@ -11,6 +11,9 @@ namespace joinery::server {
 
 inline constexpr std::size_t kMaxFrame = std::size_t{1} << 20U;
 
+/// Takes one frame's worth off the front of the message.
+void append_frame(std::string& out, std::string_view& message);
+
 void append_frames(std::string& out, std::string_view message);
 
 class FrameReader {

@@ -6,6 +6,9 @@ namespace {
 // No more is taken from the journal until this much has left, so a slow peer costs no memory.
 constexpr std::size_t kSendBuffer = 262'144;
 
+// Past this much of one peer's messages, clients get a turn.
+constexpr std::size_t kReadAtOnce = 262'144;
+
 constexpr Milliseconds kTimeToAnswer = 5000;
 
 // For the last words to be read by the other end.
@@ -38,7 +41,7 @@ PeerConnection::PeerConnection(Connection connection, std::string dialed, Node& 
 }
 
 void PeerConnection::read() {
-  has_unread_ = node_.is_busy();
+  has_unread_ = node_.is_busy() || !is_receptive();
   if (has_unread_) return;
   node_.read_clocks();
   if (link_ != nullptr) link_->hear();
@@ -46,6 +49,8 @@ void PeerConnection::read() {
   std::string_view input = inbox.bytes();
   try {
     while (!is_over()) {
+      has_unread_ = !is_receptive() || inbox.size() - input.size() >= kReadAtOnce;
+      if (has_unread_) break;
       const auto message =
           frames_.next(input, is_stranger() ? Challenge::kMaxMessage : replication::kMaxMessage);
       if (!message) break;
@@ -82,7 +87,7 @@ void PeerConnection::fail(std::string cause) {
 }
 
 void PeerConnection::resume() {
-  if (has_unread_ && !is_closed_) read();
+  if (has_unread_ && !is_closed_ && !node_.is_congested()) read();
   const Milliseconds now = node_.steady_time();
   if (is_stranger() && now - began_at_ > kTimeToAnswer)
     close("there was no answer within 5 seconds");
@@ -92,20 +97,29 @@ void PeerConnection::resume() {
   if (is_closed_ || !is_open_) return;
 
   flush();
-  if (!node_.is_congested()) {
+  if (!node_.is_congested() && !has_unread_) {
     connection_->receive();
   } else if (link_ != nullptr) {
     link_->hear();  // It is this node that is not listening.
   }
 }
 
+// A large message is framed as it leaves, and not all at once.
+void PeerConnection::fill_send_buffer() {
+  while (link_ != nullptr && leaving_.size() < kSendBuffer) {
+    if (unframed_.empty()) {
+      std::optional<std::string> message = link_->next_message();
+      if (!message) return;
+      unframed_ = message_ = std::move(*message);
+    }
+    append_frame(leaving_, unframed_);
+    if (unframed_.empty()) std::string().swap(message_);
+  }
+}
+
 void PeerConnection::flush() {
   if (connection_->unsent() > 0 || has_finished_) return;
-  while (link_ != nullptr && leaving_.size() < kSendBuffer) {
-    const std::optional<std::string> message = link_->next_message();
-    if (!message) break;
-    append_frames(leaving_, *message);
-  }
+  fill_send_buffer();
   if (!leaving_.empty()) {
     traffic_.sent += leaving_.size();
     connection_->send(leaving_);

@@ -34,6 +34,8 @@ class PeerConnection {
   void read();
   void take(std::string_view message);
   void flush();
+  void fill_send_buffer();
+  [[nodiscard]] bool is_receptive() const { return link_ == nullptr || link_->is_receptive(); }
   void fail(std::string cause);
   void close(const std::string& cause);
   [[nodiscard]] bool is_over() const {
@@ -49,6 +51,8 @@ class PeerConnection {
   Challenge challenge_;
   FrameReader frames_;
   replication::Link* link_ = nullptr;
+  std::string message_;        // The last that the link gave.
+  std::string_view unframed_;  // The part of it that is not yet in `leaving_`.
   std::string leaving_;
   std::string failure_;  // From before there was a link.
 
@@ -56,7 +60,7 @@ class PeerConnection {
   std::optional<Milliseconds> over_at_;
   bool is_standby_ = false;
   bool is_open_ = false;
-  bool has_unread_ = false;  // It came during a script.
+  bool has_unread_ = false;  // The inbox is to be read in a later turn, before more is received.
   bool has_finished_ = false;
   bool is_closed_ = false;
 };
