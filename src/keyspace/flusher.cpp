@@ -22,23 +22,26 @@ bool Flusher::prepare(Db db, Milliseconds now) {
          !batch_.deltas().begins_with_another_than(contents_.context.clock.replica());
 }
 
-bool Flusher::flush(Db db, std::size_t room) {
-  Database& database = *contents_.databases[db];
-  while (database.flushed) drain(db);
+std::size_t Flusher::bytes(Db db) {
+  while (contents_.databases[db]->flushed) drain(db);
   list(db, SIZE_MAX);
+  return doomed(db).keys.bytes();
+}
+
+void Flusher::flush(Db db) {
+  Database& database = *contents_.databases[db];
+  const std::size_t size = bytes(db);
   KeyList keys = std::move(std::exchange(database.doomed, nullptr)->keys);
-  if (keys.bytes() > room) return false;
-  if (keys.size() == 0) return true;
+  if (keys.size() == 0) return;
 
   database.flushed = std::make_unique<Flushed>(Flushed{.keys = database.keys.take_live(),
                                                        .stamp = contents_.context.clock.tick(),
                                                        .deletions = keys.take_blocks()});
   database.expiring = 0;
-  batch_.deltas().reserve(keys.bytes() + (keys.bytes() / 8) + kRoomForHead);
+  batch_.deltas().reserve(size + (size / 8) + kRoomForHead);
   for (const std::string& block : database.flushed->deletions)
     batch_.deltas().add_deletions(block, database.flushed->stamp);
   if (database.flushed->deletions.size() == 1) drain(db);
-  return true;
 }
 
 bool Flusher::is_draining() const {

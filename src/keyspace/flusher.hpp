@@ -17,9 +17,11 @@ class Flusher {
   /// Whether `flush` would be quick now. If not, step 1 has begun.
   bool prepare(Db db, Milliseconds now);
 
-  /// Does step 2, after what is left of step 1. Returns false, and does nothing, if that would add
-  /// more than `room` bytes to the batch.
-  bool flush(Db db, std::size_t room);
+  /// What `flush` would add to the batch. It does what is left of step 1.
+  std::size_t bytes(Db db);
+
+  /// Does step 2, after what is left of step 1.
+  void flush(Db db);
 
   /// Whether step 3 is under way.
   [[nodiscard]] bool is_draining() const;

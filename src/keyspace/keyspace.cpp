@@ -81,9 +81,9 @@ std::size_t Keyspace::size(Db db) {
   return contents_.databases[db]->keys.live().size();
 }
 
-bool Keyspace::flush(Db db, std::size_t room) {
+void Keyspace::flush(Db db) {
   while (merging_) go_on_merging();
-  return flusher_.flush(db, room);
+  flusher_.flush(db);
 }
 
 Statistics Keyspace::statistics(Db db) const {

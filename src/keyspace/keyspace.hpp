@@ -70,8 +70,9 @@ class Keyspace {
   /// How many keys exist.
   std::size_t size(Db db);
 
-  /// Erases every key that this node holds, unless that adds more than `room` bytes to the batch.
-  bool flush(Db db, std::size_t room = SIZE_MAX);
+  /// Erases every key that this node holds, and says beforehand what that adds to the batch.
+  void flush(Db db);
+  std::size_t flush_bytes(Db db) { return flusher_.bytes(db); }
 
   /// Whether `size`, or `flush`, would be quick now. If not, `work` gets it ready.
   bool prepare_size();

@@ -13,8 +13,9 @@ void OpenBatch::add(Db db, std::string_view key, Place place, const State& delta
   const auto& [cell, deadline] = delta.state();
   if (place.is_own() && deadline.stamp().time == 0 &&
       cell.base.value().value_or("").size() > kLongString) {
-    const std::size_t bytes = key.size() + cell.base.value()->size();
-    rewritten_bytes_ += bytes - std::exchange(rewritten_[{db, std::string(key)}], bytes);
+    std::size_t& counted = rewritten_[{db, std::string(key)}];
+    const std::size_t bytes = std::max(counted, key.size() + cell.base.value()->size());
+    rewritten_bytes_ += bytes - std::exchange(counted, bytes);
   } else {
     deltas_.add(db, key, place, delta);
   }

@@ -14,6 +14,8 @@ class OpenBatch {
   void add(Db db, std::string_view key, Place place, const State& delta);
 
   [[nodiscard]] bool empty() const { return deltas_.empty() && rewritten_.empty(); }
+
+  /// About what `take` would give. It only grows until then.
   [[nodiscard]] std::size_t size() const { return deltas_.size() + rewritten_bytes_; }
 
   /// The list itself, for deltas that need no look.
@@ -27,7 +29,8 @@ class OpenBatch {
   DeltaWriter deltas_;
   // Long strings that were edited in place. Only the last value of each is listed, or a transaction
   // of appends would grow with the square of its length.
-  std::map<std::pair<Db, std::string>, std::size_t> rewritten_;  // With the bytes that each takes.
+  std::map<std::pair<Db, std::string>, std::size_t>
+      rewritten_;  // With the most that each has taken.
   std::size_t rewritten_bytes_ = 0;
 };
 

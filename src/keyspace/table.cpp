@@ -177,7 +177,7 @@ void Table::remove(Hash hash, Record record, std::size_t size) {
   footprint_ -= capacity_for(size);
 
   --segment.count;
-  if (--size_ == 0 && depth_ > 0) {
+  if (--size_ == 0) {
     *this = Table(seed_);
   } else if (segment.homes > kMinHomes && segment.count * 4 < segment.homes) {
     resize(segment, segment.without_gaps());

@@ -119,9 +119,9 @@ TEST(Slices, AFlushTakesEffectAtOnceAndSparesNoKeyWrittenWhileItWasPrepared) {
     a.work();
     a.key(0, "new" + std::to_string(number)).set("v");
   }
-  EXPECT_FALSE(a.flush(0, 100));
+  EXPECT_GT(a.flush_bytes(0), 3000);
   EXPECT_TRUE(a.key(0, "7").exists());
-  EXPECT_TRUE(a.flush(0));
+  a.flush(0);
   EXPECT_TRUE(a.is_merging());
   EXPECT_EQ(a.size(0), 0);
   a.key(0, "7").add({}, {.whole = 1});
@@ -133,7 +133,7 @@ TEST(Slices, AFlushTakesEffectAtOnceAndSparesNoKeyWrittenWhileItWasPrepared) {
   }
 }
 
-TEST(OpenBatch, CountsTheLastValueOfEachRewrittenString) {
+TEST(OpenBatch, CountsEachRewrittenStringOnce) {
   Keyspace a("a");
   for (const char* name : {"k", "k", "j"}) a.key(0, name).put({}, std::string(1000, 'v'));
   EXPECT_EQ(a.batch().size(), 2002);

@@ -70,6 +70,7 @@ def test_whatever_does_not_end_is_stopped(servers):
     ("return unpack({}, -2^31, 2^31 - 1)", "too many results"),
     ("table.insert({}, -2^31, 1)", "out of bounds"),
     ("local s = ('x'):rep(2^24) while true do redis.call('set', 'k', s) end", "written 256 MiB"),
+    ("for i = 1, 20 do redis.call('setrange', i, 2^24, 'x') end", "written 256 MiB"),
     ("error({})", "unknown error"),
     (" " * (4 * 2**20 + 1), "at most 4 MiB"),
     ("return redis.call('lpush', 'k', 1)", "does not support lists"),

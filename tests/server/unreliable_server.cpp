@@ -1,7 +1,8 @@
-// Usage: unreliable_server serve --port N --dir DIR [--sync MODE]
+// Usage: unreliable_server serve --port N --dir DIR [--sync MODE] [--metrics-port N]
 //
 // The real server, on a file system that keeps what is not yet synced in this process. Killing it
 // is then a power cut. While a file DIR.fail-append or DIR.fail-sync exists, those calls fail.
+// While DIR.slow exists, reading a table is slow.
 
 #include "server/server.hpp"
 
@@ -67,6 +68,23 @@ class ForgetfulFile : public rocksdb::FSWritableFile {
   std::minstd_rand random_;
 };
 
+class SlowFile : public rocksdb::FSRandomAccessFileOwnerWrapper {
+ public:
+  SlowFile(std::unique_ptr<rocksdb::FSRandomAccessFile> real, std::string folder)
+      : FSRandomAccessFileOwnerWrapper(std::move(real)), folder_(std::move(folder)) {}
+
+  IOStatus Read(std::uint64_t offset, std::size_t size, const IOOptions& options,
+                rocksdb::Slice* result, char* scratch, IODebugContext* debug) const override {
+    // At 200 kB a second.
+    if (std::filesystem::exists(folder_ + ".slow"))
+      rocksdb::Env::Default()->SleepForMicroseconds(static_cast<int>(size * 5));
+    return target()->Read(offset, size, options, result, scratch, debug);
+  }
+
+ private:
+  std::string folder_;
+};
+
 class ForgetfulDisk : public rocksdb::FileSystemWrapper {
  public:
   explicit ForgetfulDisk(std::string folder)
@@ -82,6 +100,14 @@ class ForgetfulDisk : public rocksdb::FileSystemWrapper {
     return status;
   }
 
+  IOStatus NewRandomAccessFile(const std::string& path, const rocksdb::FileOptions& options,
+                               std::unique_ptr<rocksdb::FSRandomAccessFile>* file,
+                               IODebugContext* debug) override {
+    IOStatus status = target()->NewRandomAccessFile(path, options, file, debug);
+    if (status.ok()) *file = std::make_unique<SlowFile>(std::move(*file), folder_);
+    return status;
+  }
+
  private:
   std::string folder_;
 };
@@ -89,13 +115,15 @@ class ForgetfulDisk : public rocksdb::FileSystemWrapper {
 }  // namespace
 
 int main(int argc, char** argv) try {
-  std::map<std::string, std::string> flags{{"--sync", "always"}};
+  std::map<std::string, std::string> flags{{"--sync", "always"}, {"--metrics-port", "0"}};
   for (int at = 2; at + 1 < argc; at += 2) flags[argv[at]] = argv[at + 1];
   const auto env = rocksdb::NewCompositeEnv(std::make_shared<ForgetfulDisk>(flags.at("--dir")));
-  joinery::server::serve({.dir = flags.at("--dir"),
-                          .sync = flags.at("--sync"),
-                          .port = static_cast<std::uint16_t>(std::stoi(flags.at("--port")))},
-                         env.get());
+  joinery::server::serve(
+      {.dir = flags.at("--dir"),
+       .sync = flags.at("--sync"),
+       .port = static_cast<std::uint16_t>(std::stoi(flags.at("--port"))),
+       .metrics_port = static_cast<std::uint16_t>(std::stoi(flags.at("--metrics-port")))},
+      env.get());
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';
   return 2;

@@ -111,12 +111,14 @@ void Simulation::act() {
   }
 }
 
-// Where checkpoints fall due by themselves, only the disk's pace is chosen here.
+// With no slack, the engine takes each checkpoint along by itself, as fast as the disk lets it.
 void Simulation::advance_checkpoint(Machine& machine) {
   if (machine.engine_settings.checkpoint_slack.while_idle != 0) {
     if (machine.advance_checkpoint()) note(machine, "checkpoints");
+  } else if (one_in(20)) {
+    machine.engine().checkpoints().request();
   } else if (machine.engine().checkpoints().is_running()) {
-    note(machine, "steps of checkpoints that fell due");
+    note(machine, "steps of checkpoints in the background");
     machine.disk.allow_chunks(1 + below(20));
   }
 }

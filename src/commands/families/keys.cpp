@@ -2,6 +2,8 @@
 #include "commands/table.hpp"
 #include "commands/write_limit.hpp"
 
+#include <ranges>
+
 namespace joinery::commands {
 namespace {
 
@@ -40,13 +42,17 @@ void copy_over(const Call& call, const Key& source, Key& target) {
     return;
   }
   target.erase();
-  source.elements(kind).for_each([&](Element element) {
-    if (kind == Kind::zset) {
-      target.put({kind, element.name()}, keyspace::ScoreBytes(element.score()).view());
-    } else {
-      target.put({kind, element.name()}, element.text().view());
-    }
-  });
+  const Elements elements = source.elements(kind);
+  if (kind == Kind::zset) {
+    // In order of rank, each goes in beside the last, which is several times faster.
+    elements.visit_ranks(0, elements.size(), /*reversed=*/false,
+                         [&](std::string_view name, double score) {
+                           target.put({kind, name}, keyspace::ScoreBytes(score).view());
+                         });
+  } else {
+    elements.for_each(
+        [&](Element element) { target.put({kind, element.name()}, element.text().view()); });
+  }
   if (source.deadline()) target.set_deadline(source.deadline());
 }
 
@@ -134,13 +140,33 @@ void random_key(Call& call) {
 
 void count_keys(Call& call) { call.reply.integer(call.keyspace.size(call.session.db)); }
 
+bool prepare_count(keyspace::Keyspace& keyspace, keyspace::Db /*db*/) {
+  return keyspace.prepare_size();
+}
+
+template <bool All>
+auto flushed_databases(keyspace::Db selected) {
+  return All ? std::views::iota(keyspace::Db{0}, keyspace::kDatabases)
+             : std::views::iota(selected, static_cast<keyspace::Db>(selected + 1));
+}
+
+template <bool All>
+bool prepare_flush(keyspace::Keyspace& keyspace, keyspace::Db selected) {
+  bool is_prepared = true;
+  for (const keyspace::Db db : flushed_databases<All>(selected))
+    is_prepared &= keyspace.prepare_flush(db);
+  return is_prepared;
+}
+
 template <bool All>
 void flush(Call& call) {
   require(call.size() == 1 || (call.size() == 2 && (call.is(1, "sync") || call.is(1, "async"))),
           kSyntaxError);
-  for (keyspace::Db db = 0; db < keyspace::kDatabases; ++db) {
-    if (All || db == call.session.db) call.keyspace.flush(db);
-  }
+  const auto databases = flushed_databases<All>(call.session.db);
+  std::size_t bytes = 0;
+  for (const keyspace::Db db : databases) bytes += call.keyspace.flush_bytes(db);
+  require_writable(call, bytes);
+  for (const keyspace::Db db : databases) call.keyspace.flush(db);
   call.reply.ok();
 }
 
@@ -153,14 +179,19 @@ Family key_commands() {
                                .find_target_db = [](Words) { return std::size_t{2}; }};
   static constexpr auto kCommands = std::to_array<Command>({
       {"copy", -3, copy_key, kGrows, kCopied},
-      {"dbsize", 1, count_keys, kReads | kWholeDatabase | kFast},
+      {"dbsize", 1, count_keys, kReads | kWholeDatabase | kFast, {}, prepare_count},
       {"del", -2, delete_keys, kWrites, all_keys(kRM | kDelete)},
       {"exists", -2, count_existing, kReads | kFast, all_keys(kRO)},
-      {"flushall", -1, flush<true>, kWrites | kEveryDatabase | kDangerous},
-      {"flushdb", -1, flush<false>, kWrites | kWholeDatabase | kDangerous},
+      {"flushall", -1, flush<true>, kWrites | kEveryDatabase | kDangerous, {}, prepare_flush<true>},
+      {"flushdb",
+       -1,
+       flush<false>,
+       kWrites | kWholeDatabase | kDangerous,
+       {},
+       prepare_flush<false>},
       {"keys", 2, list_keys, kReads | kWholeDatabase | kDangerous},
       {"move", 3, move_key, kWrites | kFast, kMoved},
-      {"randomkey", 1, random_key, kReads | kWholeDatabase},
+      {"randomkey", 1, random_key, kReads | kWholeDatabase, {}, prepare_count},
       {"rename", 3, rename_key<true>, kWrites, two_keys(kRW | kAccess | kDelete, kOW | kUpdate)},
       {"renamenx", 3, rename_key<false>, kWrites | kFast,
        two_keys(kRW | kAccess | kDelete, kOW | kInsert)},

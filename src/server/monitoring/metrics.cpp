@@ -109,6 +109,11 @@ std::string metrics_text(Node& node, const Clients& clients, const Traffic& traf
   families.gauge("halted", replica.is_halted(),
                  "1 if it has stopped replicating, and has to rejoin.");
   families.gauge("clients", clients.size(), "Connected clients.");
+  families.gauge("clients_blocked", clients.blocked(), "Clients whose command waits.");
+  families.gauge("clients_memory_bytes", clients.buffered_bytes(),
+                 "Memory that clients' buffers take.");
+  families.counter("clients_evicted", clients.evicted(),
+                   "Clients closed for holding buffers that others needed.");
   families.gauge("future_writers", replica.clock_guard().waiting().size(),
                  "Members whose writes wait, being stamped too far ahead.");
   families.counter("future_arrivals", replica.clock_guard().waits_begun(),
