@@ -5,13 +5,24 @@ from dataclasses import dataclass
 
 @dataclass
 class Fault:
+    """`wrong` takes the place of `right`, which occurs once in the file at `path`.
+
+    In a .cpp file of src/replication, both are whole expressions, or whole statements that end in
+    a semicolon, so that switches.py can choose between them while the program runs.
+    """
+
     name: str
     path: str
     right: str
     wrong: str
-    test: str = ""
-    simulated: bool = True
-    test_path: str = "tests/replication/histories_test.cpp"
+    test: str = ""  # The scripted test in tests/replication that must fail.
+    simulated: bool = True  # The simulator must find it too.
+    quick: bool = False  # It does so within its first few dozen seeds.
+
+
+def scripted(name, file, right, wrong, test):
+    """One in src/replication that only its scripted test has to find."""
+    return Fault(name, f"src/replication/{file}", right, wrong, test, simulated=False)
 
 
 FAULTS = [
@@ -27,17 +38,20 @@ FAULTS = [
 
     # The protocol.
     Fault("sent before durable", "src/replication/sending/feed.cpp",
-          "goal = site_.ledger.durable().durable;", "goal = site_.ledger.applied();"),
+          "core_.ledger.durable().durable", "core_.ledger.applied()", quick=True),
     Fault("acknowledged before durable", "src/replication/ledger/ledger.cpp",
-          "  keyspace_.merge(batch.deltas.bytes);\n",
-          "  keyspace_.merge(batch.deltas.bytes);\n"
-          "  raise(durable_.durable, batch.writer, batch.head);\n"),
+          "return append(batch, std::string(entry));",
+          "const Position at = append(batch, std::string(entry));"
+          "raise(durable_.durable, batch.writer, batch.head); return at;", quick=True),
     Fault("a gap is passed over", "src/replication/ledger/history.cpp",
-          "return Fit::early;", "return Fit::fits;"),
-    Fault("nobody relays", "src/replication/replica.cpp",
-          "site_.now - last->second < kRelayAfter", "true"),
-    Fault("snapshot lacks the batches made meanwhile", "src/replication/sending/snapshot_stream.cpp",
-          "next(copied_, end_->history.applied)", "next({}, {})"),
+          "return Fit::early;", "return Fit::fits;", quick=True),
+    Fault("nobody relays", "src/replication/links/link_set.cpp",
+          "core_.env.listening_time() - *last_up < kRelayAfter", "true",
+          "ALivingMemberIsRelayedWithItsSkew"),
+    Fault("snapshot lacks the batches made meanwhile",
+          "src/replication/sending/snapshot_stream.cpp",
+          "ledger.index().next(pin_.copied(), end_.history.applied)", "std::nullopt",
+          "AreLoadedInSlicesFromASnapshotToo"),
     Fault("snapshot ends before it is durable", "src/replication/sending/snapshot_stream.cpp",
           "ledger.durable_extent() < extent_", "false"),
     Fault("clients read half a snapshot", "src/replication/replica.hpp",
@@ -45,43 +59,46 @@ FAULTS = [
     Fault("forgets on acknowledgements alone", "src/replication/forgetting.cpp",
           "!covers(ledger_.applied(), round.acknowledged->applied)", "false"),
     Fault("runs are not told apart", "src/replication/ledger/history.cpp",
-          "std::prev(after)->id != head.run", "false"),
+          "std::prev(after)->id != head.run", "false", "AHistoryKeepsOnlyAWritersLatestRuns"),
+    Fault("a batch that the disk has yet to give is skipped", "src/replication/sending/feed.cpp",
+          "if (entry == nullptr) return std::nullopt;",
+          "if (entry == nullptr) return held_[next->writer].number = next->number, std::nullopt;",
+          quick=True),
 
+    # The hub.
     Fault("published before durable", "src/replication/hub/publisher.cpp",
-          "number_in(ledger.durable().durable, ", "number_in(ledger.applied(), "),
-    Fault("nobody mends what the hub has lost", "src/replication/hub/repair_requester.cpp",
-          "  look();\n", ""),
+          "ledger.durable().durable", "ledger.applied()", quick=True),
+    Fault("nobody repairs what the hub has lost", "src/replication/hub/repair_requester.cpp",
+          "  look();", ";", "AreAppliedASliceAtATimeOnceTheGapIsRepaired", quick=True),
     Fault("a snapshot may lack a part", "src/replication/hub/receiver.cpp",
-          "part.index > staging_->next_index || is_first", "is_first"),
-    Fault("a piece may count twice", "src/replication/hub/pieces.cpp",
-          "found->second.bytes.size() != head.offset", "false",
-          "APieceThatComesTwiceDoesNotStandInForAnother", simulated=False,
-          test_path="tests/replication/pieces_test.cpp"),
+          "part.index > staging_->next_index", "false"),
+    scripted("a piece may count twice", "hub/pieces.cpp",
+             "found->second.bytes.size() != head.offset", "false",
+             "APieceThatComesTwiceDoesNotStandInForAnother"),
 
     # The guards against the histories that break simpler designs.
     Fault("forgets during a checkpoint", "src/replication/replica.cpp",
-          "is_copying = checkpoint_ || ", "is_copying = ",
+          "checkpoint_ || core_.retention.has_pins()", "core_.retention.has_pins()",
           "NothingIsForgottenDuringACheckpoint"),
     Fault("checkpoint closes before the journal is durable", "src/replication/replica.cpp",
           "ledger().durable_extent() < checkpoint_->closing.replay_to", "false",
           "ACheckpointHoldsNoWriteThatTheJournalLacks"),
-    Fault("acknowledgements ignore the member list", "src/replication/membership/reports.cpp",
-          "ack->roster == ledger_.roster_digest()", "true",
-          "AnAcknowledgementCountsOnlyUnderTheSameMemberList", simulated=False),
-    Fault("a newcomer does not wait", "src/replication/site.cpp",
-          "reports.agreeing_ack_of(peer.writer) != nullptr", "!peer.name.empty()",
-          "ANewcomerWaitsUntilEveryMemberKnowsOfIt", simulated=False),
-    Fault("forgets while a snapshot is in flight", "src/replication/replica.cpp",
-          "!is_copying && !is_taking_snapshot()", "!is_copying",
-          "ASnapshotInFlightDoesNotBringADeletedKeyBack", simulated=False),
-    Fault("keeps no vector of what is forgotten", "src/replication/forgetting.cpp",
-          "ledger_.forget(round.batches);", "",
-          "AMemberRestoredFromBeforeAForgottenDeletionIsStopped", simulated=False),
-    Fault("checkpoint lacks the clock", "src/replication/ledger/ledger.cpp",
-          "keyspace_.clock().observe({.time = restored.clock});", "",
-          "TheClockOutlivesTheTombstonesThatRaisedIt", simulated=False),
+    scripted("acknowledgements ignore the member list", "membership/reports.cpp",
+             "ack->roster == ledger_.roster_digest()", "true",
+             "AnAcknowledgementCountsOnlyUnderTheSameMemberList"),
+    scripted("a newcomer does not wait", "sending/feed.cpp",
+             "core_.reports.is_roster_agreed()", "true", "ANewcomerWaitsUntilEveryMemberKnowsOfIt"),
+    scripted("forgets while a snapshot is in flight", "replica.cpp",
+             "!is_copying && !ledger().is_taking_snapshot()", "!is_copying",
+             "ASnapshotInFlightDoesNotBringADeletedKeyBack"),
+    scripted("keeps no vector of what is forgotten", "forgetting.cpp",
+             "ledger_.forget(round.batches);", ";",
+             "AMemberRestoredFromBeforeAForgottenDeletionIsStopped"),
+    scripted("checkpoint lacks the clock", "ledger/ledger.cpp",
+             "keyspace_.clock().observe({.time = restored.clock});", ";",
+             "TheClockOutlivesTheTombstonesThatRaisedIt"),
     Fault("each member leaves expiry to another", "src/replication/replica.cpp",
-          "peers.front().name < site_.settings.name", "peers.front().name != site_.settings.name",
+          "peers.front().name < core_.env.name()", "true",
           "OneMemberWritesEachExpiryAndAnotherOnceThatIsRetired"),
     Fault("a write keeps a dead key's deadline", "src/keyspace/key.cpp",
           "} else if (own().deadline.value()) {", "} else if (false) {",
@@ -90,7 +107,71 @@ FAULTS = [
           "slot.total = slot.total + amount;",
           "slot.total.whole = std::int64_t((slot.total + amount).whole);",
           "ASlotDoesNotWrapHoweverFarItSwings", simulated=False),
-    Fault("follows any wall clock", "src/keyspace/wall_clock.hpp",
-          "std::min(wall, anchor_->time + elapsed + (elapsed / kSlew))", "wall",
+    Fault("follows any wall clock", "src/engine/wall_clock.hpp",
+          "std::min(wall, latest)", "wall",
           "AWallClockThatJumpsAYearHoldsNothingBack"),
+
+    # Large batches.
+    scripted("a large batch is merged at once", "receiving/arrival.cpp",
+             "deltas().size() > env.settings().slice_bytes", "false",
+             "AreNotAcknowledgedWhileTheyAreRead"),
+    scripted("a batch is taken during another's merge", "receiving/arrival.cpp",
+             "!keyspace_.is_merging()", "true", "AreNotHurriedByOtherBatchesForgettingOrABackup"),
+    scripted("a snapshot is read during a merge", "sending/snapshot_stream.cpp",
+             "core_.env.keyspace().is_merging()", "false",
+             "AreNotHurriedByOtherBatchesForgettingOrABackup"),
+    scripted("forgets during a merge", "replica.cpp",
+             "!is_ready() || core_.env.keyspace().is_merging()", "!is_ready()",
+             "AreNotHurriedByOtherBatchesForgettingOrABackup"),
+    scripted("a large chunk is loaded at once", "ledger/ledger.cpp",
+             "deltas.size() > slice_bytes", "false", "AreLoadedInSlicesFromASnapshotToo"),
+    scripted("the hub's queue outlives its sender", "hub/receiver.cpp",
+             "core_.self.is_halted() || !directory_.admits(sender)", "false",
+             "AreDroppedIfTheirSenderIsRetiredWhileTheyAreRead"),
+    scripted("the hub's queue is applied at once", "hub/receiver.cpp",
+             "bytes_this_turn_ >= core_.env.settings().slice_bytes", "false",
+             "AreAppliedASliceAtATimeOnceTheGapIsRepaired"),
+
+    # What the journal keeps.
+    scripted("nothing is kept after a snapshot", "sending/snapshot_stream.cpp",
+             "pin_.hand_over_to(peer);", ";", "OneSnapshotIsEnoughIfTheLinkIsFasterThanTheWrites"),
+    scripted("a snapshot earns no more journal", "sending/snapshot_stream.cpp",
+             "pin_.note_sent(deltas.size());", ";",
+             "OneSnapshotIsEnoughIfTheLinkIsFasterThanTheWrites"),
+    scripted("a present peer keeps no more journal", "sending/retention.cpp",
+             "claim.extra_bytes += data_bytes;", ";",
+             "APresentPeerMayFallBehindByTheSizeOfTheData"),
+    scripted("young batches are dropped", "ledger/batch_index.cpp",
+             "location.arrived > limits.claimed_since", "false",
+             "ABatchLargerThanTheJournalReachesAPresentPeerAsABatch"),
+    scripted("a claim has no limit", "ledger/batch_index.cpp",
+             "behind - limits.bytes <= claim.extra_bytes", "true",
+             "TheOperatorIsToldIfTheWritesAreFasterAndTheJournalStaysBounded"),
+    scripted("nothing is kept for the hub", "hub/hub.cpp",
+             "return publisher_.published();", "return std::nullopt;",
+             "ABatchLargerThanTheJournalReachesTheHubForAPeerThatIsAway"),
+    scripted("old batches keep abandoned chunks on disk", "ledger/ledger.cpp",
+             "index_.add_waste(staged_bytes_);", ";",
+             "AbandonedChunksLeaveTheDiskBeforeTheNextSnapshotBegins"),
+    scripted("the next snapshot leaves no time for a checkpoint", "receiving/intake.cpp",
+             "!wants_checkpoint()", "true",
+             "AbandonedChunksLeaveTheDiskBeforeTheNextSnapshotBegins"),
+    scripted("runs are kept without limit", "ledger/history.cpp",
+             "runs.size() > wire::kMaxElements", "false", "AHistoryKeepsOnlyAWritersLatestRuns"),
+
+    # What is said of peers.
+    scripted("a busy peer is dropped", "links/link.cpp",
+             "feed_ ? kDroppedAfter : kSilentAfter", "kSilentAfter", "ABusyPeerKeepsItsLink"),
+    Fault("a long turn counts as silence", "src/replication/environment.hpp",
+          "std::clamp<Milliseconds>(now - now_, 0, kLongestTurn)", "now - now_",
+          "AMembersOwnLongTurnIsNotItsPeersSilence", simulated=False),
+    scripted("any relayed report is a sign of life", "membership/reports.cpp",
+             "time_of(report) - heard->in_step_since >= kProofOfLife", "true",
+             "ADeadMemberIsNeverRelayedAndHasNoSkew"),
+    scripted("a report has the time of the last write", "ledger/ledger.cpp",
+             "if (is_all_durable()) durable_time_ = keyspace_.now();", ";",
+             "AWriteAfterAnIdleHourDoesNotLookLikeASkew"),
+    scripted("acknowledgements are recorded only at the end", "replica.cpp",
+             "now - shared_recorded_at_ >= kSharedInterval", "false",
+             "WhatTheyHoldIsOnDiskWithinASecondAndCostsNothingWhileIdle"),
 ]

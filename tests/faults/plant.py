@@ -32,7 +32,7 @@ def findings(fault, build):
         failure = re.match(r"seed \d+ fails: .{0,60}", run(build / "simulate", 1, SEEDS).stdout)
         found["simulator"] = failure and failure[0]
     if fault.test:
-        result = run(build / "tests/replication_tests", f"--gtest_filter=*.{fault.test}")
+        result = run(build / "tests/replication_tests", f"--gtest_filter=*.{fault.test}*")
         found[fault.test] = "fails" if result.returncode != 0 else None
     return found
 
