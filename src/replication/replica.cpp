@@ -104,7 +104,7 @@ void Replica::trim_journal() {
 void Replica::begin_checkpoint() {
   invariant(may_checkpoint(), "a checkpoint begins during no other, and during no snapshot");
   std::string header = ledger().begin_checkpoint();
-  checkpoint_.emplace(Closing{.replay_from = ledger().journal_end(), .note = std::move(header)},
+  checkpoint_.emplace(Closing{.replay_from = ledger().journal_end(), .header = std::move(header)},
                       keyspace::Snapshot(core_.env.keyspace(), core_.env.settings().chunk_bytes));
 }
 

@@ -93,7 +93,7 @@ class Replica {
   struct Closing {
     Position replay_from;
     Position replay_to;
-    std::string note;  ///< The bytes of a `CheckpointHeader`.
+    std::string header;  ///< The bytes of a `CheckpointHeader`.
   };
 
   [[nodiscard]] bool may_checkpoint() const {

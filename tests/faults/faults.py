@@ -15,9 +15,10 @@ class Fault:
     path: str
     right: str
     wrong: str
-    test: str = ""  # The scripted test in tests/replication that must fail.
+    test: str = ""  # The scripted test that must fail.
     simulated: bool = True  # The simulator must find it too.
     quick: bool = False  # It does so within its first few dozen seeds.
+    part: str = "replication"  # The folder of tests that has the scripted one.
 
 
 def scripted(name, file, right, wrong, test):
@@ -100,6 +101,9 @@ FAULTS = [
     Fault("each member leaves expiry to another", "src/replication/replica.cpp",
           "peers.front().name < core_.env.name()", "true",
           "OneMemberWritesEachExpiryAndAnotherOnceThatIsRetired"),
+    Fault("expiry does not wait for the members", "src/replication/replica.cpp",
+          "core_.env.keyspace().expire(horizon_)", "core_.env.keyspace().expire(INT64_MAX)",
+          quick=True),
     Fault("a write keeps a dead key's deadline", "src/keyspace/key.cpp",
           "} else if (own().deadline.value()) {", "} else if (false) {",
           "ADeadlineDoesNotReturnWithTheKeysNextLife", simulated=False),
@@ -110,19 +114,31 @@ FAULTS = [
     Fault("follows any wall clock", "src/engine/wall_clock.hpp",
           "std::min(wall, latest)", "wall",
           "AWallClockThatJumpsAYearHoldsNothingBack"),
+    Fault("time steps back", "src/engine/wall_clock.hpp",
+          "std::max(earliest, std::min(wall, latest))", "std::min(wall, latest)",
+          "AnExpiredKeyStaysAwayWhenTheClockStepsBack", simulated=False, part="engine"),
+
+    # Long jobs in the keyspace.
+    Fault("a collection being rebuilt misses a merge", "src/keyspace/stored_key.cpp",
+          "left->merge(place, cell, context);", "(void)left;",
+          "GiveWhatMergingAtOnceGives", simulated=False, part="keyspace"),
+    Fault("a flush spares keys that are new", "src/keyspace/stored_key.cpp",
+          "database_.doomed->keys.add(db_, name_, state_.number());", "(void)0;",
+          "AFlushTakesEffectAtOnceAndSparesNoKeyWrittenWhileItWasPrepared", simulated=False,
+          part="keyspace"),
 
     # Large batches.
     scripted("a large batch is merged at once", "receiving/arrival.cpp",
              "deltas().size() > env.settings().slice_bytes", "false",
              "AreNotAcknowledgedWhileTheyAreRead"),
     scripted("a batch is taken during another's merge", "receiving/arrival.cpp",
-             "!keyspace_.is_merging()", "true", "AreNotHurriedByOtherBatchesForgettingOrABackup"),
+             "!keyspace_.is_merging()", "true", "AreNotHurriedByOtherBatchesOrABackup"),
     scripted("a snapshot is read during a merge", "sending/snapshot_stream.cpp",
              "core_.env.keyspace().is_merging()", "false",
-             "AreNotHurriedByOtherBatchesForgettingOrABackup"),
+             "AreNotHurriedByOtherBatchesOrABackup"),
     scripted("forgets during a merge", "replica.cpp",
              "!is_ready() || core_.env.keyspace().is_merging()", "!is_ready()",
-             "AreNotHurriedByOtherBatchesForgettingOrABackup"),
+             "AreMergedBeforeATombstoneThatBeatsThemIsForgotten"),
     scripted("a large chunk is loaded at once", "ledger/ledger.cpp",
              "deltas.size() > slice_bytes", "false", "AreLoadedInSlicesFromASnapshotToo"),
     scripted("the hub's queue outlives its sender", "hub/receiver.cpp",
@@ -167,7 +183,7 @@ FAULTS = [
           "AMembersOwnLongTurnIsNotItsPeersSilence", simulated=False),
     scripted("any relayed report is a sign of life", "membership/reports.cpp",
              "time_of(report) - heard->in_step_since >= kProofOfLife", "true",
-             "ADeadMemberIsNeverRelayedAndHasNoSkew"),
+             "ADeadMembersLastReportsOnTwoLinksAreNoSignOfLife"),
     scripted("a report has the time of the last write", "ledger/ledger.cpp",
              "if (is_all_durable()) durable_time_ = keyspace_.now();", ";",
              "AWriteAfterAnIdleHourDoesNotLookLikeASkew"),

@@ -26,13 +26,13 @@ def run(*command, check=False):
 def findings(fault, build):
     """For each thing that should fail: what it said, or None if it passed."""
     found = {}
-    targets = ["simulate"] * fault.simulated + ["replication_tests"] * bool(fault.test)
+    targets = ["simulate"] * fault.simulated + [f"{fault.part}_tests"] * bool(fault.test)
     run("cmake", "--build", build, "--parallel", 2, "--target", *targets, check=True)
     if fault.simulated:
         failure = re.match(r"seed \d+ fails: .{0,60}", run(build / "simulate", 1, SEEDS).stdout)
         found["simulator"] = failure and failure[0]
     if fault.test:
-        result = run(build / "tests/replication_tests", f"--gtest_filter=*.{fault.test}*")
+        result = run(build / f"tests/{fault.part}_tests", f"--gtest_filter=*.{fault.test}*")
         found[fault.test] = "fails" if result.returncode != 0 else None
     return found
 

@@ -32,8 +32,8 @@ def run(*command, fault=""):
 @each(FAULTS)
 def test_a_fault_has_one_place_in_the_source_and_its_test_exists(fault):
     assert (ROOT / fault.path).read_text().count(fault.right) == 1
-    assert any(fault.test in path.read_text() for path in (ROOT / "tests/replication").iterdir()
-               if path.is_file())
+    sources = (ROOT / "tests" / fault.part).glob("*.cpp")
+    assert any(fault.test in path.read_text() for path in sources)
 
 
 def test_with_no_fault_switched_on_everything_passes(programs):

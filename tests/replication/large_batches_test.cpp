@@ -63,8 +63,8 @@ TEST_P(LargeBatches, HoldTheirKeysUntilAllAreMergedWhileOthersAreWritten) {
   EXPECT_EQ(get("a"), "at b");
 }
 
-// The keyspace would finish the merge at once for any of these.
-TEST_P(LargeBatches, AreNotHurriedByOtherBatchesForgettingOrABackup) {
+// The keyspace would finish the merge at once for either of these.
+TEST_P(LargeBatches, AreNotHurriedByOtherBatchesOrABackup) {
   write_large_batch("a");
   write_large_batch("c");
   turn_until([&] { return keys().is_merging(); });
@@ -76,13 +76,32 @@ TEST_P(LargeBatches, AreNotHurriedByOtherBatchesForgettingOrABackup) {
       world_["c"].keyspace().key(0, "k").set("at c");
     } else {
       b.end_backup();
-      keys().key(2, std::to_string(world_.now())).erase();
     }
     one_turn();
     ASSERT_LE(merged(), before + 4);
   }
   wait();
   EXPECT_EQ(get("b"), "at c");
+}
+
+TEST_P(LargeBatches, AreMergedBeforeATombstoneThatBeatsThemIsForgotten) {
+  world_.crash(world_["c"]);
+  world_["a"].replica().pause("b", true);
+  write_large_batch("a");
+  world_.advance(5);
+  keys().key(1, "a199").erase();
+  wait();
+  world_["a"].replica().pause("b", false);
+  turn_until([&] { return keys().is_merging(); });
+  world_["b"].replica().retire_member("c");  // Only c has held up the forgetting.
+  for (std::size_t before = merged(); keys().is_merging(); before = merged()) {
+    ASSERT_EQ(tombstones("b"), 1);
+    world_.run_smoothly(20, /*exchanges=*/1);
+    ASSERT_LE(merged(), before + 2);
+  }
+  wait();
+  EXPECT_EQ(tombstones("b"), 0);
+  EXPECT_EQ(merged(), kKeys - 1);
 }
 
 TEST_P(LargeBatches, AreWholeAfterACrashInTheMiddle) {

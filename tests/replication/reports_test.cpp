@@ -27,5 +27,22 @@ TEST(Reports, ANewcomerDoesNotSinceItGetsNoBatches) {
   EXPECT_EQ(run_after_rollback(/*is_joining=*/true), 2);
 }
 
+TEST(Reports, ADeadMembersLastReportsOnTwoLinksAreNoSignOfLife) {
+  simulator::World world;
+  simulator::Machine& machine = world.add({.name = "a", .peers = {"c"}});
+  world.start(machine);
+  Reports reports(machine.ledger());
+  const auto relay = [&](std::uint64_t serial, Milliseconds written, Milliseconds came) {
+    reports.take_relayed({"c", serial, written, Ack{.run = 1}}, came, came);
+    return reports.all().at("c").sign_of_life.has_value();
+  };
+  EXPECT_FALSE(relay(1, 1000, 60'000));
+  EXPECT_FALSE(relay(2, 1800, 60'000));
+  EXPECT_FALSE(relay(3, 30'000, 60'000));  // This link broke later.
+
+  EXPECT_FALSE(relay(4, 70'000, 70'000));
+  EXPECT_TRUE(relay(5, 72'000, 72'000));
+}
+
 }  // namespace
 }  // namespace joinery::replication
