@@ -72,3 +72,29 @@ def test_a_wait_in_the_middle_of_a_queue_times_out_or_is_killed(node):
     assert node.connect().pipeline([("WAIT", 1, 30), ("PING",)]) == [0, "PONG"]
     assert node("CLIENT", "KILL", "ID", number) == 1 and killed.is_closed()
     eventually(lambda: blocked(node) == len(patient))
+
+
+@pytest.mark.parametrize("commands, last_reply", [
+    (["SELECT 1", "SCARD big"], 30_000),
+    (["SELECT 0", "MULTI", "SELECT 1", "SCARD big", "EXEC"], ["OK", 30_000]),
+    (["SELECT 0", "COPY small big DB 1"], 0),
+], ids=["key", "transaction", "other database"])
+def test_a_command_waits_while_a_large_merge_holds_its_key(servers, commands, last_reply):
+    a, b = cluster = Cluster(servers, "ab", ["--sync", "background"]).start()
+    members = [f"{number:040}" for number in range(30_000)]
+    b.client.pipeline([("SET", "small", 1), ("SELECT", 1), ("SADD", "big", *members)])
+    assert a("CRDT.AWAIT", b("CRDT.TOKEN"), 0) == "OK"
+    client = a.connect()
+
+    def is_seen_waiting():
+        b("SADD", "big", *members)
+        token, has_waited = b("CRDT.TOKEN"), False
+        while a("CRDT.AWAIT", token, 1) != "OK":
+            client.send(b"".join(encode(*line.split()) for line in commands) + encode("PING"))
+            has_waited |= any(blocked(a) for _ in range(2))
+            assert [client.read() for _ in commands][-1] == last_reply
+            assert client.read() == "PONG"
+        return has_waited
+
+    eventually(is_seen_waiting)
+    cluster.converge()

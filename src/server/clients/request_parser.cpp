@@ -19,6 +19,12 @@ constexpr std::size_t kSmallestWord = 6;  // $0 and two line ends.
   refuse(fmt::format("{} length: a request may have at most {} bytes", what, limit));
 }
 
+void require_few_words(std::int64_t count, std::size_t limit, bool is_authenticated) {
+  if (!is_authenticated && count > RequestParser::kMaxWordsBeforeAuth && count <= INT32_MAX)
+    refuse("unauthenticated multibulk length");
+  if (std::cmp_greater(count, limit / kSmallestWord)) refuse_size("invalid multibulk", limit);
+}
+
 [[gnu::noinline]] std::optional<std::int64_t> read_any_length(std::string_view input,
                                                               std::size_t& at, const char* cause) {
   const std::string_view line = input.substr(at + 1, kMaxLengthLine);
@@ -113,9 +119,7 @@ bool RequestParser::read_array(std::string_view input, std::size_t limit, bool i
   if (progress_.bytes == 0) {
     const auto count = read_length(input, progress_.bytes, "invalid multibulk length");
     if (!count) return false;
-    if (!is_authenticated && *count > kMaxWordsBeforeAuth && *count <= INT32_MAX)
-      refuse("unauthenticated multibulk length");
-    if (std::cmp_greater(*count, limit / kSmallestWord)) refuse_size("invalid multibulk", limit);
+    require_few_words(*count, limit, is_authenticated);
     progress_.words_left = *count;
   }
   for (; progress_.words_left > 0; --progress_.words_left) {
