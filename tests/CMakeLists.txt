@@ -25,6 +25,8 @@ joinery_tests(check)
 joinery_tests(keyspace)
 target_link_libraries(keyspace_tests PRIVATE joinery::check)
 
+joinery_tests(storage)
+
 add_subdirectory(simulator)
 joinery_tests(replication)
 target_link_libraries(replication_tests PRIVATE joinery::simulator)

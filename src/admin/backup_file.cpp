@@ -83,10 +83,13 @@ void BackupWriter::add(std::string_view record) {
   file_.write(bytes_of(checksum_));
 }
 
-BackupSummary BackupWriter::commit() {
+BackupSummary BackupWriter::commit() try {
   BackupSummary summary = read_backup(file_.sync(), [](std::string_view) {});
   file_.commit();
   return summary;
+} catch (const storage::StorageError& error) {
+  throw storage::StorageError(
+      fmt::format("the new backup did not read back whole, and is dropped: {}", error.what()));
 }
 
 BackupSummary read_backup(const std::filesystem::path& path,

@@ -1,5 +1,6 @@
 #include "admin/redis_client.hpp"
 
+#include "admin/pinned_certificate.hpp"
 #include "commands/reply.hpp"
 
 #include <fmt/core.h>
@@ -21,6 +22,12 @@ Answer answer_of(const redisReply& reply) {
   for (const redisReply* element : std::span(reply.element, reply.elements))
     answer.elements.push_back(answer_of(*element));
   return answer;
+}
+
+server::Tls tls_of(const Target& target) {
+  if (!target.pinned_certificate.empty())
+    return tls_pinned_to(target.pinned_certificate, target.tls);
+  return target.uses_tls ? server::tls_for(target.address.host, target.tls) : nullptr;
 }
 
 }  // namespace
@@ -74,9 +81,7 @@ Answer::Page Answer::take_page() {
 
 RedisClient::RedisClient(const Target& target)
     : address_(target.address.text()),
-      connection_(loop_.dial(target.address, target.uses_tls
-                                                 ? server::tls_for(target.address.host, target.tls)
-                                                 : nullptr)),
+      connection_(loop_.dial(target.address, tls_of(target))),
       reader_(redisReaderCreate(), redisReaderFree) {
   loop_.every(std::chrono::seconds(1), [this] {
     if (++silent_seconds_ > kPatience) fail(fmt::format("no answer for {} seconds", kPatience));

@@ -18,6 +18,7 @@ struct Target {
   bool uses_tls = false;
   server::TlsFiles tls;
   bool has_lone_word = false;  ///< As in `redis://word@host`, which redis-cli takes for a password.
+  std::string pinned_certificate;  ///< If given, the server has to show just this one.
 
   /// Reads `redis[s]://[[user]:password@]host[:port]`, or the same with `valkey[s]://`. Throws
   /// `std::invalid_argument`.

@@ -1,5 +1,6 @@
 #include "admin/rejoin.hpp"
 
+#include "admin/client_writes.hpp"
 #include "admin/new_file.hpp"
 #include "admin/replay_script.hpp"
 #include "admin/stored_node.hpp"
@@ -33,17 +34,30 @@ Past past_of(const fs::path& folder) {
   return {ledger.member_state(), ledger.writer(), number_in(ledger.applied(), ledger.writer())};
 }
 
+void merge_one(keyspace::Keyspace& keys, const keyspace::Delta& delta) {
+  keyspace::DeltaWriter list;
+  list.add(delta.db, delta.key, delta.place, delta.state);
+  keys.merge(list.take());
+}
+
 void save_own_writes(StoredNode& node, const Past& past, Rejoined& result) {
   NewFile file(result.script);
   ReplayScript script;
+  ClientWrites clients(past.writer);
+  keyspace::Keyspace& keys = node.keyspace();
   result.trimmed_batches = past.batches - past.state.shared;
-  node.load([&](const replication::Batch& batch) {
+  node.load([&](const replication::Batch& batch, bool is_next) {
     if (batch.writer != past.writer) return;
     const bool is_shared = batch.head.number <= past.state.shared;
     if (!is_shared) --result.trimmed_batches;
     for (keyspace::DeltaReader deltas(batch.deltas.bytes); !deltas.done();) {
-      is_shared ? script.pass_over(deltas.next())
-                : file.write(script.commands_for(deltas.next(), node.keyspace()));
+      const keyspace::Delta delta = deltas.next();
+      if (clients.is_from_client(delta, is_next ? &keys : nullptr) && !is_shared) {
+        file.write(script.commands_for(delta, keys));
+      } else {
+        script.pass_over(delta);
+      }
+      if (is_next && !is_shared) merge_one(keys, delta);  // The next is judged by what this left.
     }
   });
   file.commit();

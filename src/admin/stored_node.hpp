@@ -12,9 +12,12 @@ class StoredNode final : private replication::Journal {
   /// used.
   explicit StoredNode(const std::filesystem::path& folder);
 
-  /// Reads all of it, and shows each batch in the journal just before it is merged. Throws
-  /// `StorageError` for any damage.
-  void load(const std::function<void(const replication::Batch&)>& see = {});
+  /// Is shown a batch just before it is merged. `is_next` says that the keyspace is as it was when
+  /// the batch was made, and has nothing later from the checkpoint.
+  using BatchVisitor = std::function<void(const replication::Batch&, bool is_next)>;
+
+  /// Reads all of it. Throws `StorageError` for any damage.
+  void load(const BatchVisitor& see = {});
 
   [[nodiscard]] const storage::Folder& folder() const { return storage_.folder(); }
   [[nodiscard]] const storage::Storage& storage() const { return storage_; }

@@ -2,6 +2,7 @@
 
 #include "cli/config.hpp"
 #include "cli/flags.hpp"
+#include "cli/node_config.hpp"
 #include "cli/operations.hpp"
 #include "server/options.hpp"
 
@@ -26,14 +27,22 @@ struct ServerFlags {
   }
 
   [[nodiscard]] admin::Target target(std::string_view flag) const {
-    admin::Target target;
     try {
-      target = admin::Target::from_url(url);
+      return applied_to(admin::Target::from_url(url));
+    } catch (const checker::InputError&) {
+      throw;
     } catch (const std::invalid_argument& error) {
       throw checker::InputError(std::string(flag) + ": " + error.what());
     }
+  }
+
+  [[nodiscard]] admin::Target applied_to(admin::Target target) const {
     if (!password_file.empty()) target.use_password(read_secret(password_file));
-    target.tls = tls;
+    if (!tls.certificate.empty()) target.tls = tls;
+    if (!tls.authority.empty()) {
+      target.tls.authority = tls.authority;
+      target.pinned_certificate.clear();
+    }
     target.uses_tls |= !tls.authority.empty() || !tls.certificate.empty();
     return target;
   }
@@ -41,6 +50,7 @@ struct ServerFlags {
 
 struct Arguments {
   ServerFlags member;
+  std::string config;
   std::uint16_t port = 0;
   std::string path;
   std::string dir;
@@ -52,10 +62,14 @@ struct Arguments {
   bool is_forced = false;
 
   [[nodiscard]] admin::Target target() const {
-    admin::Target target = member.target("--url");
+    const char* found = std::getenv("JOINERY_PASSWORD");
+    const std::string variable = found == nullptr ? "" : found;
+    admin::Target target = config.empty()
+                               ? member.target("--url")
+                               : member.applied_to(target_in_config(
+                                     config, variable.empty() && member.password_file.empty()));
     if (port != 0) target.address.port = port;
-    const char* variable = std::getenv("JOINERY_PASSWORD");
-    if (target.password.empty() && variable != nullptr) target.password = variable;
+    if (target.password.empty()) target.password = variable;
     return target;
   }
 
@@ -68,9 +82,12 @@ struct Arguments {
 };
 
 CLI::App* with_target(CLI::App* command, Arguments& arguments) {
-  add_text(*command, "--url", "URL", arguments.member.url,
-           "The member (redis://127.0.0.1:6379); rediss:// for TLS");
-  add_number(*command, "--port", arguments.port, "Its port, in place of the URL's");
+  CLI::Option* url = add_text(*command, "--url", "URL", arguments.member.url,
+                              "The member (redis://127.0.0.1:6379); rediss:// for TLS");
+  add_text(*command, "--config", "FILE", arguments.config,
+           "Or the file that it is served with, for its address, password and TLS")
+      ->excludes(url);
+  add_number(*command, "--port", arguments.port, "Its port, in place of the URL's or the file's");
   arguments.member.add_to(*command, "--");
   return command->footer("The password may also be in JOINERY_PASSWORD.");
 }
@@ -124,6 +141,12 @@ std::function<std::optional<Exit>()> add_operations(CLI::App& program) {
       program.add_subcommand("inspect", "Check a stopped node's data folder, or a backup");
   add_text(*inspecting, "PATH", "", given->path, "The folder or the file")->required();
 
+  CLI::App* salvaging =
+      program.add_subcommand("salvage", "Save what is whole in a damaged data folder, as a backup");
+  add_text(*salvaging, "DIR", "", given->dir, "The folder, which is not changed")->required();
+  add_text(*salvaging, "FILE", "", given->path, "The backup to write; it must not exist")
+      ->required();
+
   return [=]() -> std::optional<Exit> {
     if (status->parsed()) return show_status(given->target());
     if (importing->parsed()) return run_import(given->to_import());
@@ -134,6 +157,7 @@ std::function<std::optional<Exit>()> add_operations(CLI::App& program) {
                      given->name);
     if (rejoining->parsed()) return rejoin(given->dir, given->path);
     if (inspecting->parsed()) return inspect(given->path);
+    if (salvaging->parsed()) return salvage(given->dir, given->path);
     return std::nullopt;
   };
 }

@@ -17,6 +17,7 @@ Exit inspect(const std::string& path);
 
 Exit back_up(const admin::Target& target, const std::string& file, bool is_forced);
 Exit restore(const std::string& file, const std::string& folder, const std::string& name);
+Exit salvage(const std::string& folder, const std::string& file);
 Exit rejoin(const std::string& folder, const std::string& script);
 
 }  // namespace joinery::cli

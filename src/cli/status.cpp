@@ -26,6 +26,12 @@ std::optional<std::string> advice_on_self(Fields& self) {
         "{} has stopped replicating: {}. Stop it, and run `joinery rejoin` on its folder.", name,
         self["halted_by"]);
   }
+  if (self["data_damaged"] == "1") {
+    return name +
+           " has found a damaged file in its data folder, so it takes no writes and does not "
+           "replicate. Its log names the file. Run `joinery backup` before you stop it, since its "
+           "memory is whole.";
+  }
   if (self["aof_last_write_status"] != "ok") {
     return name +
            " cannot write to its disk, so it takes no writes and does not replicate. Its log has "
@@ -45,18 +51,25 @@ std::optional<std::string> advice_on_self(Fields& self) {
 std::optional<std::string> advice_on_link(Fields& peer, Fields& own) {
   const std::string& name = peer["name"];
   const std::string& self = own["name"];
+  const std::string held_up = peer["holds_up_forgetting"] == "1"
+                                  ? " It holds up " + own["tombstones"] + " tombstones."
+                                  : "";
   if (peer["trouble"].find("stopped replicating") != std::string::npos) {
     return peer["trouble"] + ". Stop it, and run `joinery rejoin` on its folder.";
   }
   if (peer["trouble"].starts_with("no link to NATS"))
     return fmt::format("{} has {}. Start NATS, or mend the way to it.", self, peer["trouble"]);
+  if (peer["never_heard"] == "1") {
+    return fmt::format(
+        "{0} has never been heard from{1}{2}. Start it or mend the link. If the name is a mistake, "
+        "take it out of every site's --peer or --members, and run `CRDT.RETIRE {0}`.{3}",
+        name, peer["trouble"].empty() ? "" : ": ", peer["trouble"], held_up);
+  }
   if (peer["link"] == "down") {
     return fmt::format(
         "{0} is not heard{1}{2}. Start it or mend the link; if it is gone for good, run "
         "`CRDT.RETIRE {0}`.{3}",
-        name, peer["trouble"].empty() ? "" : ": ", peer["trouble"],
-        peer["holds_up_forgetting"] == "1" ? " It holds up " + own["tombstones"] + " tombstones."
-                                           : "");
+        name, peer["trouble"].empty() ? "" : ": ", peer["trouble"], held_up);
   }
   if (!peer["trouble"].empty()) return fmt::format("{}: {}.", name, peer["trouble"]);
   if (peer["snapshot"] == "1")

@@ -52,6 +52,7 @@ void Engine::try_disk_again() {
   if (steady_time_ < next_retry_ || disk_.is_damaged()) return;
   next_retry_ = steady_time_ + kProbeInterval;
   if (disk_.reopen()) inform("the disk works again");
+  if (disk_.is_damaged()) note_disk_failure();
 }
 
 std::optional<std::string> Engine::disk_error() const {

@@ -39,7 +39,7 @@ class FolderDisk final : public engine::Disk {
   [[nodiscard]] const std::optional<std::string>& failure() const override {
     return storage_.failure();
   }
-  [[nodiscard]] bool is_damaged() const override { return false; }
+  [[nodiscard]] bool is_damaged() const override { return storage_.is_corrupt(); }
   void discard_unsynced() override { storage_.discard_unsynced(); }
   bool reopen() override;
 

@@ -162,7 +162,10 @@ std::optional<Obstacle> NodeCluster::lack_at(const replication::Peer& peer,
 }
 
 std::optional<std::string> NodeCluster::backup_part(std::uint64_t number) {
-  if (const auto error = node_.disk_error()) throw Error(*error);
+  // Where the folder is damaged, memory is the copy to save.
+  const storage::Storage& storage = node_.storage();
+  if (storage.failure() && !(storage.is_corrupt() && storage.durable() == storage.end()))
+    throw Error(node_.disk_error().value_or(""));
   replication::SnapshotStream* backup = node_.replica().backup(number);
   if (backup == nullptr)
     throw Error("ERR the backup has ended: another began, or it was idle for 30 seconds");

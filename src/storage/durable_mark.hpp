@@ -1,40 +1,30 @@
 #pragma once
 
 #include "keyspace/position.hpp"
+#include "storage/descriptor.hpp"
 
-#include <array>
 #include <filesystem>
-#include <fstream>
+#include <optional>
 
 namespace joinery::storage {
 
 /// How far the journal is known to have been durable, in a file of its own. RocksDB takes some
-/// damage to its log for the end that a crash left, and this tells the two apart.
+/// damage to its log for the end that a crash left, and the reverse, and this tells the two apart.
 ///
-/// It is written after each sync and never synced itself, so it may be behind but is never ahead.
+/// It is written after each sync of the journal, and synced itself only at a clean stop. So after a
+/// power cut it may be behind, but it is never ahead. For the same reason, a write of it may fail.
 class DurableMark {
  public:
-  explicit DurableMark(const std::filesystem::path& store) : path_(store / "durable") {}
+  /// Nothing if the file is missing or damaged.
+  static std::optional<keyspace::Position> read(const std::filesystem::path& store);
 
-  /// 0 if there is none.
-  [[nodiscard]] keyspace::Position read() const {
-    Words words{};
-    std::ifstream(path_, std::ios::binary)
-        .read(reinterpret_cast<char*>(words.data()), sizeof(words));
-    return words[0] == ~words[1] ? words[0] : 0;
-  }
+  explicit DurableMark(const std::filesystem::path& store);
 
-  void write(keyspace::Position extent) {
-    if (!file_.is_open() || !file_) file_ = std::ofstream(path_, std::ios::binary);
-    const Words words{extent, ~extent};
-    file_.seekp(0).write(reinterpret_cast<const char*>(words.data()), sizeof(words)).flush();
-  }
+  void write(keyspace::Position extent) const;
+  void sync() const;
 
  private:
-  using Words = std::array<keyspace::Position, 2>;
-
-  std::filesystem::path path_;
-  std::ofstream file_;
+  Descriptor file_;
 };
 
 }  // namespace joinery::storage

@@ -18,6 +18,9 @@ class Corruption : public StorageError {
   using StorageError::StorageError;
 };
 
+/// Ends the message of a folder that cannot be loaded.
+inline constexpr const char* kSalvageAdvice = "`joinery salvage` saves what is whole";
+
 inline Corruption lacking_entry(std::uint64_t position) {
   return Corruption("Corruption: the journal lacks entry " + std::to_string(position));
 }

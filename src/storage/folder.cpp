@@ -1,5 +1,6 @@
 #include "storage/folder.hpp"
 
+#include "storage/durable_mark.hpp"
 #include "storage/error.hpp"
 
 #include <fcntl.h>
@@ -36,28 +37,9 @@ int open_folder(const fs::path& path) {
   return number;
 }
 
-Identity read_identity(const fs::path& folder) {
-  std::ifstream file(folder / "identity");
-  const auto read = [&](std::string_view label, auto& value) {
-    std::string word;
-    if (!(file >> word >> value) || word != label) {
-      throw folder_error<Corruption>(folder, "its file \"identity\" is corrupt or cannot be read");
-    }
-  };
-  unsigned format = 0;
-  read("format", format);
-  if (format > kFormat) {
-    throw folder_error(folder, fmt::format("it has format {}, which is newer than this program's "
-                                           "{}; use a later Joinery",
-                                           format, kFormat));
-  }
-  Identity identity;
-  read("name", identity.name);
-  read("clock", identity.clock);
-  return identity;
-}
-
 void require_unused(const fs::path& folder) {
+  if (DurableMark::read(folder / "store").value_or(0) != 0)
+    throw folder_error<Corruption>(folder, "it has data, but no file \"identity\"");
   for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
     if (entry.path().extension() == ".rdb" || entry.path().filename() == "appendonlydir") {
       throw folder_error(folder,
@@ -69,13 +51,39 @@ void require_unused(const fs::path& folder) {
 
 }  // namespace
 
-Folder::Descriptor::~Descriptor() { ::close(number); }
+FolderLock::FolderLock(const fs::path& folder) : folder_(open_folder(folder)) {
+  if (::flock(folder_.number, LOCK_EX | LOCK_NB) == 0) return;
+  require_call(errno == EWOULDBLOCK, folder, "lock it");
+  throw folder_error(folder, "it is in use by another process");
+}
 
-Folder::Folder(fs::path path) : path_(std::move(path)), lock_{open_folder(path_)} {
-  if (::flock(lock_.number, LOCK_EX | LOCK_NB) != 0) {
-    require_call(errno == EWOULDBLOCK, path_, "lock it");
-    throw folder_error(path_, "it is in use by another process");
+Identity read_identity(const fs::path& folder) {
+  std::ifstream file(folder / "identity");
+  const auto require = [&](bool holds) {
+    if (!holds)
+      throw folder_error<Corruption>(folder, "its file \"identity\" is corrupt or cannot be read");
+  };
+  const auto read = [&](std::string_view label, auto& value) {
+    std::string word;
+    require(file >> word >> value && word == label);
+  };
+  unsigned format = 0;
+  read("format", format);
+  if (format > kFormat) {
+    throw folder_error(
+        folder,
+        fmt::format("its file \"identity\" gives format {}, which is newer than this program's "
+                    "{}; use a later Joinery",
+                    format, kFormat));
   }
+  Identity identity;
+  read("name", identity.name);
+  read("clock", identity.clock);
+  require(identity.clock == "hybrid" || identity.clock == "logical");
+  return identity;
+}
+
+Folder::Folder(fs::path path) : path_(std::move(path)), lock_(path_) {
   if (fs::exists(path_ / "identity")) {
     identity_ = read_identity(path_);
   } else {
@@ -85,10 +93,9 @@ Folder::Folder(fs::path path) : path_(std::move(path)), lock_{open_folder(path_)
 
 void Folder::require(const Identity& wanted) const {
   if (identity_ && identity_->name != wanted.name) {
-    throw folder_error(path_,
-                       fmt::format("it belongs to the name \"{}\", not \"{}\"; change --name "
-                                   "or --dir",
-                                   identity_->name, wanted.name));
+    throw folder_error(path_, fmt::format("by its file \"identity\" it belongs to the name \"{}\", "
+                                          "not \"{}\"; change --name or --dir",
+                                          identity_->name, wanted.name));
   }
   if (identity_ && identity_->clock != wanted.clock) {
     throw folder_error(path_, fmt::format("it was written with --clock {}, not {}",
@@ -105,7 +112,7 @@ void Folder::claim(const Identity& identity) {
   require_call(
       file.number >= 0 && ::write(file.number, text.data(), text.size()) == std::ssize(text) &&
           ::fsync(file.number) == 0 && ::rename(draft.c_str(), (path_ / "identity").c_str()) == 0 &&
-          ::fsync(lock_.number) == 0 && (parent.number < 0 || ::fsync(parent.number) == 0),
+          ::fsync(lock_.descriptor()) == 0 && (parent.number < 0 || ::fsync(parent.number) == 0),
       path_, "write its file \"identity\"");
   identity_ = identity;
 }

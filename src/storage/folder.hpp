@@ -1,5 +1,7 @@
 #pragma once
 
+#include "storage/descriptor.hpp"
+
 #include <filesystem>
 #include <optional>
 #include <string>
@@ -12,11 +14,26 @@ struct Identity {
   std::string clock;  ///< "hybrid" or "logical".
 };
 
+/// Keeps other processes out of a folder.
+class FolderLock {
+ public:
+  /// Makes the folder if there is none. Throws `StorageError` if it is in use.
+  explicit FolderLock(const std::filesystem::path& folder);
+
+  [[nodiscard]] int descriptor() const { return folder_.number; }
+
+ private:
+  Descriptor folder_;
+};
+
+/// Throws `Corruption` if the file is damaged, and `StorageError` if it is of a newer format.
+Identity read_identity(const std::filesystem::path& folder);
+
 /// A data folder, locked against other processes for as long as this object lives.
 class Folder {
  public:
   /// Makes the folder if there is none. Throws `StorageError` if it is in use, is of a newer
-  /// format, or holds something else.
+  /// format, or holds something else; and `Corruption` if its identity is damaged or lost.
   explicit Folder(std::filesystem::path path);
   Folder(const Folder&) = delete;
   Folder& operator=(const Folder&) = delete;
@@ -35,13 +52,8 @@ class Folder {
   void claim(const Identity& identity);
 
  private:
-  struct Descriptor {
-    ~Descriptor();
-    int number;
-  };
-
   std::filesystem::path path_;
-  Descriptor lock_;
+  FolderLock lock_;
   std::optional<Identity> identity_;
 };
 

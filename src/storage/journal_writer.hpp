@@ -24,8 +24,8 @@ class JournalWriter {
 
   void append(Bytes entry);
 
-  /// Waits until all that was appended is durable, or has failed. Nothing may be appended after it.
-  void finish() { worker_.finish(); }
+  /// Waits until all that was appended is durable, or has failed.
+  void drain() const { worker_.drain(); }
 
   [[nodiscard]] State state() const;
 

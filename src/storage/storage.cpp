@@ -1,5 +1,6 @@
 #include "storage/storage.hpp"
 
+#include "storage/damage/diagnosis.hpp"
 #include "storage/error.hpp"
 
 #include <joinery/codec.hpp>
@@ -15,20 +16,22 @@ constexpr std::size_t kRecentBytes = 262'144;
 // With about what RocksDB adds to it.
 std::size_t weight(std::string_view entry) { return entry.size() + 32; }
 
+std::string located(const Folder& folder, std::string_view cause) {
+  return fmt::format("data folder {}: {}", folder.path().string(), cause);
+}
+
 template <class Work>
-void in_folder(const Folder& folder, Work work) {
-  const auto located = [&](std::string_view cause) {
-    return fmt::format("data folder {}: {}", folder.path().string(), cause);
-  };
-  try {
-    work();
-  } catch (const Corruption& error) {
-    throw Corruption(located(error.what()));
-  } catch (const StorageError& error) {
-    throw StorageError(located(error.what()));
-  } catch (const DecodeError& error) {
-    throw Corruption(located(fmt::format("Corruption: {}", error.what())));
-  }
+auto in_folder(const Folder& folder, Work work) try {
+  return work();
+} catch (const Corruption& error) {
+  throw Corruption(located(folder, error.what()));
+} catch (const StorageError& error) {
+  throw StorageError(located(folder, error.what()));
+}
+
+// That is for the operator to mend, and will not pass as a full disk may.
+bool is_forbidden(const StorageError& error) {
+  return std::string_view(error.what()).ends_with(std::generic_category().message(EACCES));
 }
 
 }  // namespace
@@ -36,37 +39,57 @@ void in_folder(const Folder& folder, Work work) {
 Storage::Storage(Options options, std::function<void()> wake)
     : options_(std::move(options)), wake_(std::move(wake)), folder_(options_.folder) {
   folder_.require(options_.identity);
-  const bool is_new = !folder_.identity();
+  if (folder_.identity()) return;
   in_folder(folder_, [&] {
-    if (!is_new) open_to_read();  // Opening to write would delete a damaged log.
-    store_.reset();
-    store_ = std::make_unique<Store>(
-        folder_.store_path(), is_new ? Store::Access::create : Store::Access::write, options_.env);
-    if (is_new && store_->end() != 0) throw StorageError("it has data, but no file \"identity\"");
+    if (Store(folder_.store_path(), Store::Access::create, options_.env).end() != 0)
+      throw Corruption("it has data, but no file \"identity\"");
   });
-  if (is_new) folder_.claim(options_.identity);
+  folder_.claim(options_.identity);
 }
 
 void Storage::open_to_read() {
+  store_.reset();
   store_ = std::make_unique<Store>(folder_.store_path(), Store::Access::read, options_.env);
-  if (store_->end() >= mark_.read()) return;
-  throw Corruption(
-      fmt::format("Corruption: the journal had {} entries, and only {} can be read; "
-                  "store/*.log is damaged or missing",
-                  mark_.read(), store_->end()));
+  const Position known = std::max(durable(), DurableMark::read(folder_.store_path()).value_or(0));
+  if (store_->end() >= known) return;
+  throw Corruption(fmt::format("Corruption: the journal had {} entries, and only {} can be read",
+                               known, store_->end()));
+}
+
+void Storage::open_to_write() {
+  store_.reset();
+  store_ = std::make_unique<Store>(folder_.store_path(), Store::Access::write, options_.env);
+  has_been_writable_ = true;
 }
 
 bool Storage::load_next(const Loader& loader) {
   in_folder(folder_, [&] {
-    if (!loading_) {
-      begin_load(loader);
-    } else if (loading_->next_chunk < loaded_.chunks) {
-      loader.chunk(store_->chunk(loaded_, loading_->next_chunk++));
-    } else if (!replay_next(loader)) {
-      end_load();
+    try {
+      load_record(loader);
+    } catch (const Corruption& error) {
+      throw Corruption(fmt::format("Corruption: {}. {}",
+                                   diagnose(folder_.store_path(), error.what()), kSalvageAdvice));
+    } catch (const DecodeError& error) {
+      throw Corruption(
+          fmt::format("Corruption: a record in store has the right checksum, but {}. {}",
+                      error.what(), kSalvageAdvice));
     }
   });
   return loading_.has_value();
+}
+
+void Storage::load_record(const Loader& loader) {
+  if (!loading_) {
+    begin_load(loader);
+  } else if (!loading_->unverified.empty()) {
+    // A compaction reads even what has been dropped, and must find nothing that a load did not.
+    Store::verify_table(loading_->unverified.back(), options_.env);
+    loading_->unverified.pop_back();
+  } else if (loading_->next_chunk < loaded_.chunks) {
+    loader.chunk(store_->chunk(loaded_, loading_->next_chunk++));
+  } else if (!replay_next(loader)) {
+    end_load();
+  }
 }
 
 void Storage::load(const Loader& loader) {
@@ -74,10 +97,11 @@ void Storage::load(const Loader& loader) {
 }
 
 void Storage::begin_load(const Loader& loader) {
-  if (!store_) open_to_read();
+  stop_threads();
+  open_to_read();
   loaded_ = store_->last_checkpoint();
   appended_bytes_ = 0;
-  loading_.emplace(*store_, loaded_.replay_from);
+  loading_.emplace(*store_, loaded_);
   if (loaded_.number != 0) loader.header(loaded_.header);
 }
 
@@ -98,14 +122,25 @@ bool Storage::replay_next(const Loader& loader) {
 void Storage::end_load() {
   const Position end = loading_->next_entry;
   loading_.reset();
-  if (end < std::max({loaded_.replay_to, durable(), mark_.read()})) {
+  if (end < std::max({loaded_.replay_to, durable(),
+                      DurableMark::read(folder_.store_path()).value_or(0)})) {
     std::ignore = store_->entry(end);  // Its error may name the file.
     throw lacking_entry(end);
   }
   state_.durable = recent_from_ = end;
   recent_.clear();
   recent_bytes_ = 0;
-  if (wake_ && !failure()) start_threads();
+  if (wake_ && !failure()) start_writing();
+}
+
+void Storage::start_writing() try {
+  open_to_write();
+  start_threads();
+} catch (const Corruption&) {
+  throw;
+} catch (const StorageError& error) {
+  if (is_forbidden(error)) throw;
+  state_.failure = error.what();
 }
 
 void Storage::start_threads() {
@@ -118,16 +153,38 @@ void Storage::stop_threads() {
   journal_.reset();
   checkpoints_.reset();
   reader_.reset();
+  read_failure_ = read_damage_ = std::nullopt;
 }
 
 void Storage::poll() {
   if (!journal_) return;
-  const Position before = durable();
   reader_->poll();
-  if (read_failure_) journal_->finish();
+  if (is_corrupt()) return;
+  if (const auto damage = read_damage_ ? read_damage_ : store_->damage()) {
+    store_->stop_compactions();
+    journal_->drain();
+    take_progress();
+    if (!failure()) note_corruption(*damage);
+  } else if (read_failure_) {
+    journal_->drain();
+    take_progress();
+    state_.failure = read_failure_;
+  } else {
+    take_progress();
+  }
+  if (!failure() || is_corrupt()) return;
+  stop_threads();
+  store_.reset();
+}
+
+void Storage::note_corruption(std::string_view cause) {
+  state_.failure = corruption_ = located(folder_, cause);
+}
+
+void Storage::take_progress() {
+  const Position before = durable();
   state_ = journal_->state();
-  if (read_failure_) state_.failure = std::exchange(read_failure_, {});
-  if (durable() != before) mark_.write(durable());
+  if (is_corrupt()) state_.failure = corruption_;
   for (Position position = before; position < durable(); ++position) {
     unsynced_bytes_ -= weight(*recent_[position - recent_from_]);
   }
@@ -135,19 +192,17 @@ void Storage::poll() {
     recent_bytes_ -= weight(*recent_.front());
     recent_.pop_front();
   }
-  if (failure()) {
-    stop_threads();
-    store_.reset();
-  }
 }
 
 void Storage::close() {
-  if (loading_) return;
+  if (loading_ || !has_been_writable_) return;
   in_folder(folder_, [&] {
     if (failure() && durable() == end()) return;
     if (failure()) reopen();
+    journal_->drain();
+    take_progress();
     stop_threads();
-    if (durable() < end()) std::ignore = store_->entry(end() - 1);  // Throws if it was not written.
+    if (failure()) throw StorageError(*failure());
     store_->flush();
   });
 }
@@ -157,13 +212,18 @@ Position Storage::append(std::string entry) {
     *bytes += weight(entry);
   recent_.push_back(std::make_shared<const std::string>(std::move(entry)));
   if (journal_) journal_->append(recent_.back());
+  if (journal_ && is_corrupt()) {
+    journal_->drain();
+    take_progress();
+  }
   return end() - 1;
 }
 
 Bytes Storage::read(Position position) const {
   if (position >= recent_from_ && position < end()) return recent_[position - recent_from_];
   if (!store_) throw StorageError(failure().value_or(""));
-  return std::make_shared<const std::string>(store_->entry(position));
+  return std::make_shared<const std::string>(
+      in_folder(folder_, [&] { return store_->entry(position); }));
 }
 
 Bytes Storage::fetch(Position position) {
@@ -171,11 +231,13 @@ Bytes Storage::fetch(Position position) {
   if (!reader_ || read_failure_) return nullptr;
   try {
     return reader_->fetch(position, recent_from_);
+  } catch (const Corruption& error) {
+    read_damage_ = error.what();
   } catch (const StorageError& error) {
     read_failure_ = error.what();
-    wake_();
-    return nullptr;
   }
+  wake_();
+  return nullptr;
 }
 
 void Storage::discard_unsynced() {
@@ -185,10 +247,17 @@ void Storage::discard_unsynced() {
 
 void Storage::reopen() {
   if (loading_) throw StorageError("it is being loaded");
+  if (is_corrupt()) throw Corruption(*corruption_);
   Store::probe(folder_.store_path(), options_.env);
-  store_.reset();
-  store_ = std::make_unique<Store>(folder_.store_path(), Store::Access::write, options_.env);
-  store_->drop_entries_from(durable());
+  try {
+    open_to_read();
+    open_to_write();
+    store_->drop_entries_from(durable());
+  } catch (const Corruption& error) {
+    store_.reset();
+    note_corruption("Corruption: " + diagnose(folder_.store_path(), error.what()));
+    throw Corruption(*corruption_);
+  }
   state_.failure.reset();
   start_threads();
   for (Position position = durable(); position < end(); ++position)

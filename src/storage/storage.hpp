@@ -1,7 +1,6 @@
 #pragma once
 
 #include "storage/checkpoint_writer.hpp"
-#include "storage/durable_mark.hpp"
 #include "storage/folder.hpp"
 #include "storage/journal_reader.hpp"
 #include "storage/journal_writer.hpp"
@@ -39,7 +38,10 @@ class Storage {
 
   /// Shows the loader one more record of all that is durable, and returns whether any may be left.
   /// Once it has returned false, entries may be appended, and another call loads again from the
-  /// start. Throws `Corruption` for any damage, and `StorageError` if the disk fails.
+  /// start. Throws `Corruption`, which names the file, for any damage, and `StorageError` if the
+  /// disk cannot be read.
+  ///
+  /// Only the last call changes any file. If the disk takes no writes, it sets `failure` itself.
   bool load_next(const Loader& loader);
 
   /// All of that at once.
@@ -72,6 +74,11 @@ class Storage {
   /// Why the journal cannot be written. Until `reopen`, entries only wait in memory.
   [[nodiscard]] const std::optional<std::string>& failure() const { return state_.failure; }
 
+  /// The failure is a damaged file that a compaction, a `fetch` or a `reopen` has met, so memory
+  /// may hold the only whole copy: do not load again. It stays until the process ends. If the disk
+  /// works, all that was appended is durable, and `append` now waits until its entry is too.
+  [[nodiscard]] bool is_corrupt() const { return corruption_.has_value(); }
+
   /// After a failure: forgets the entries that wait.
   void discard_unsynced();
 
@@ -79,7 +86,7 @@ class Storage {
   void reopen();
 
   /// Null after a failure.
-  CheckpointWriter* checkpoints() { return checkpoints_.get(); }
+  CheckpointWriter* checkpoints() { return failure() ? nullptr : checkpoints_.get(); }
 
   /// The one that was last loaded.
   [[nodiscard]] const Checkpoint& loaded_checkpoint() const { return loaded_; }
@@ -87,15 +94,23 @@ class Storage {
  private:
   // How far a load has come.
   struct Loading {
-    explicit Loading(const Store& store, Position replay_from)
-        : entries(store, 0), next_entry(replay_from) {}
+    Loading(const Store& store, const Checkpoint& checkpoint)
+        : entries(store, 0),
+          unverified(store.tables_beside(checkpoint)),
+          next_entry(checkpoint.replay_from) {}
 
     Store::Entries entries;
+    std::vector<std::filesystem::path> unverified;
     Position next_entry;
     std::uint64_t next_chunk = 0;
   };
 
   void open_to_read();
+  void open_to_write();
+  void start_writing();
+  void take_progress();
+  void note_corruption(std::string_view cause);
+  void load_record(const Loader& loader);
   void start_threads();
   void stop_threads();
   void begin_load(const Loader& loader);
@@ -105,12 +120,14 @@ class Storage {
   Options options_;
   std::function<void()> wake_;
   Folder folder_;
-  DurableMark mark_{folder_.store_path()};
   std::unique_ptr<Store> store_;
   std::unique_ptr<JournalWriter> journal_;
   std::unique_ptr<CheckpointWriter> checkpoints_;
   std::unique_ptr<JournalReader> reader_;
   std::optional<std::string> read_failure_;
+  std::optional<std::string> read_damage_;
+  std::optional<std::string> corruption_;
+  bool has_been_writable_ = false;
   std::optional<Loading> loading_;
   JournalWriter::State state_;
   Checkpoint loaded_;

@@ -1,6 +1,6 @@
 #include "storage/store.hpp"
 
-#include "keyspace/bytes.hpp"
+#include "storage/damage/torn_tails.hpp"
 #include "storage/error.hpp"
 
 #include <fmt/core.h>
@@ -9,30 +9,26 @@
 #include <rocksdb/sst_file_writer.h>
 #include <rocksdb/table.h>
 
-#include <boost/endian/conversion.hpp>
+#include <mutex>
 
 namespace joinery::storage {
 namespace {
 
 constexpr std::size_t kMebibyte = std::size_t{1} << 20U;
-constexpr std::uint64_t kLast = UINT64_MAX;
+
+bool is_damage(const rocksdb::Status& status) {
+  return status.IsCorruption() || status.IsPathNotFound();
+}
 
 void check(const rocksdb::Status& status) {
-  if (status.IsCorruption()) throw Corruption(status.ToString());
+  if (is_damage(status)) throw Corruption(status.ToString());
   if (!status.ok()) throw StorageError(status.ToString());
 }
 
-// Keys are numbers, most significant byte first, so that they sort.
-std::string key_of(std::uint64_t number) {
-  std::string key(sizeof(number), '\0');
-  boost::endian::store_big_u64(reinterpret_cast<unsigned char*>(key.data()), number);
-  return key;
-}
-
-std::uint64_t number_in(const rocksdb::Slice& key) {
-  if (key.size() < sizeof(std::uint64_t))
-    throw Corruption("Corruption: a record's key is too short");
-  return boost::endian::load_big_u64(reinterpret_cast<const unsigned char*>(key.data()));
+// For files that this program wrote, "not supported" and "invalid argument" are damage too.
+void check_opened(const rocksdb::Status& status) {
+  if (!status.ok() && !status.IsIOError()) throw Corruption(status.ToString());
+  check(status);
 }
 
 rocksdb::WriteOptions synced() {
@@ -78,6 +74,10 @@ rocksdb::Options options_for(Store::Access access, rocksdb::Env* env) {
   options.level0_file_num_compaction_trigger = 1;
   options.compression = rocksdb::kNoCompression;
   rocksdb::BlockBasedTableOptions tables;
+  // `whole_writes_in_table` relies on these three, whatever a later RocksDB prefers.
+  tables.format_version = 5;
+  tables.checksum = rocksdb::kXXH3;
+  tables.block_restart_interval = 16;
   tables.block_size = 32'768;
   tables.block_cache = rocksdb::NewLRUCache(kMebibyte, /*num_shard_bits=*/0);
   options.table_factory.reset(rocksdb::NewBlockBasedTableFactory(tables));
@@ -86,21 +86,53 @@ rocksdb::Options options_for(Store::Access access, rocksdb::Env* env) {
 
 }  // namespace
 
+// RocksDB would refuse every write after such a compaction, just as it does when the disk fails.
+class Store::DamageListener : public rocksdb::EventListener {
+ public:
+  void OnBackgroundError(rocksdb::BackgroundErrorReason reason, rocksdb::Status* error) override {
+    if (reason != rocksdb::BackgroundErrorReason::kCompaction || !is_damage(*error)) return;
+    const std::lock_guard lock(mutex_);
+    if (!damage_) damage_ = error->ToString();
+    *error = rocksdb::Status::OK();
+  }
+
+  std::optional<std::string> damage() {
+    const std::lock_guard lock(mutex_);
+    return damage_;
+  }
+
+ private:
+  std::mutex mutex_;
+  std::optional<std::string> damage_;
+};
+
 Store::Store(std::filesystem::path path, Access access, rocksdb::Env* env)
-    : path_(std::move(path)) {
-  const rocksdb::Options options = options_for(access, env);
+    : path_(std::move(path)), listener_(std::make_shared<DamageListener>()) {
+  rocksdb::Options options = options_for(access, env);
+  options.listeners.push_back(listener_);
   const std::vector<rocksdb::ColumnFamilyDescriptor> families{
       {rocksdb::kDefaultColumnFamilyName, options}, {"checkpoints", options}};
   std::vector<rocksdb::ColumnFamilyHandle*> handles;
   rocksdb::DB* db = nullptr;
-  check(access == Access::read
-            ? rocksdb::DB::OpenForReadOnly(options, path_, families, &handles, &db)
-            : rocksdb::DB::Open(options, path_, families, &handles, &db));
+  const auto open = [&] {
+    return access == Access::read
+               ? rocksdb::DB::OpenForReadOnly(options, path_, families, &handles, &db)
+               : rocksdb::DB::Open(options, path_, families, &handles, &db);
+  };
+  rocksdb::Status status = open();
+  if (TornTails tails = status.IsCorruption() ? find_torn_tails(path_) : TornTails();
+      !tails.empty()) {
+    env_without_tails_ = without_torn_tails(*options.env, std::move(tails));
+    options.env = env_without_tails_.get();
+    status = open();
+  }
+  access == Access::read ? check_opened(status) : check(status);
   db_.reset(db);
   journal_.reset(handles[0]);
   checkpoints_.reset(handles[1]);
-  if (access != Access::read)
-    db_->GetEnv()->DeleteFile(new_checkpoint_path()).PermitUncheckedError();
+  if (access == Access::read) return;
+  mark_.emplace(path_);
+  db_->GetEnv()->DeleteFile(new_checkpoint_path()).PermitUncheckedError();
 }
 
 Store::~Store() = default;
@@ -109,13 +141,14 @@ void Store::append(Position first, std::span<const Bytes> entries) {
   rocksdb::WriteBatch batch;
   for (const Bytes& entry : entries) check(batch.Put(journal_.get(), key_of(first++), *entry));
   check(db_->Write(synced(), &batch));
+  mark_->write(first);
 }
 
 Position Store::end() const {
   const auto records = pass_over(*db_, journal_.get());
   records->SeekToLast();
   check(records->status());
-  return std::max(records->Valid() ? number_in(records->key()) + 1 : 0,
+  return std::max(records->Valid() ? number_in(records->key().ToStringView()) + 1 : 0,
                   last_checkpoint().replay_from);
 }
 
@@ -141,7 +174,7 @@ bool Store::Entries::next() {
     require_absent(expected_);
     return false;
   }
-  const Position found = number_in(records_->key());
+  const Position found = number_in(records_->key().ToStringView());
   if (found != expected_) {
     require_absent(expected_);
     require_absent(found - 1);
@@ -178,13 +211,8 @@ Checkpoint Store::last_checkpoint() const {
   records->SeekToLast();
   check(records->status());
   if (!records->Valid()) return {};
-  keyspace::ByteReader in(records->value().ToStringView());
-  return {.number = number_in(records->key()),
-          .replay_from = in.varint(),
-          .replay_to = in.varint(),
-          .chunks = in.varint(),
-          .bytes = in.varint(),
-          .header = std::string(in.rest())};
+  return read_closing_record(number_in(records->key().ToStringView()),
+                             records->value().ToStringView());
 }
 
 std::string Store::chunk(const Checkpoint& checkpoint, std::uint64_t index) const {
@@ -213,7 +241,35 @@ void Store::drop(rocksdb::ColumnFamilyHandle* family, const std::string& end) {
   check(db_->CompactRange(options, family, nullptr, &limit));
 }
 
-void Store::flush() { check(db_->Flush({}, {journal_.get(), checkpoints_.get()})); }
+void Store::flush() {
+  check(db_->Flush({}, {journal_.get(), checkpoints_.get()}));
+  mark_->sync();
+}
+
+std::vector<std::filesystem::path> Store::tables_beside(const Checkpoint& checkpoint) const {
+  std::vector<rocksdb::LiveFileMetaData> files;
+  db_->GetLiveFilesMetaData(&files);
+  std::vector<std::filesystem::path> tables;
+  for (const rocksdb::LiveFileMetaData& file : files) {
+    if (file.smallestkey != key_of(checkpoint.number) + key_of(0) ||
+        file.largestkey != key_of(checkpoint.number) + key_of(kClosingIndex)) {
+      tables.push_back(path_ / file.relative_filename);
+    }
+  }
+  return tables;
+}
+
+void Store::verify_table(const std::filesystem::path& table, rocksdb::Env* env) {
+  const rocksdb::Options options = options_for(Access::read, env);
+  check_opened(rocksdb::VerifySstFileChecksum(options, rocksdb::EnvOptions(options), table));
+}
+
+std::optional<std::string> Store::damage() const { return listener_->damage(); }
+
+void Store::stop_compactions() {
+  for (rocksdb::ColumnFamilyHandle* family : {journal_.get(), checkpoints_.get()})
+    db_->SetOptions(family, {{"disable_auto_compactions", "true"}}).PermitUncheckedError();
+}
 
 void Store::probe(const std::filesystem::path& path, rocksdb::Env* env) {
   if (env == nullptr) env = rocksdb::Env::Default();
@@ -246,19 +302,25 @@ Checkpoint Store::CheckpointFile::commit(Position replay_from, Position replay_t
   checkpoint_.replay_from = replay_from;
   checkpoint_.replay_to = replay_to;
   checkpoint_.header = std::move(header);
-  std::string closing;
-  for (const std::uint64_t number :
-       {replay_from, replay_to, checkpoint_.chunks, checkpoint_.bytes}) {
-    keyspace::append_varint(closing, number);
-  }
-  check(file_->Put(key_of(checkpoint_.number) + key_of(kLast), closing + checkpoint_.header));
+  check(
+      file_->Put(key_of(checkpoint_.number) + key_of(kClosingIndex), closing_record(checkpoint_)));
   check(file_->Finish());
 
   rocksdb::IngestExternalFileOptions options;
   options.move_files = true;
   options.write_global_seqno = false;
-  check(store_.db_->IngestExternalFile(store_.checkpoints_.get(), {store_.new_checkpoint_path()},
-                                       options));
+  const auto ingest = [&] {
+    return store_.db_->IngestExternalFile(store_.checkpoints_.get(), {store_.new_checkpoint_path()},
+                                          options);
+  };
+  rocksdb::Status status = ingest();
+  // It moves a file by linking it, and knows only some of the ways in which a file system says that
+  // it has no hard links.
+  if (status.IsIOError() && !status.IsNoSpace()) {
+    options.move_files = false;
+    status = ingest();
+  }
+  check(status);
   return checkpoint_;
 }
 

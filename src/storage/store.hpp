@@ -1,6 +1,7 @@
 #pragma once
 
-#include "keyspace/position.hpp"
+#include "storage/durable_mark.hpp"
+#include "storage/keys.hpp"
 
 #include <filesystem>
 #include <functional>
@@ -21,26 +22,17 @@ class SstFileWriter;
 
 namespace joinery::storage {
 
-using keyspace::Position;
 using Bytes = std::shared_ptr<const std::string>;
 
-/// What closes a checkpoint's chunks.
-struct Checkpoint {
-  std::uint64_t number = 0;  ///< 0 is the empty one with which every store begins.
-  Position replay_from = 0;
-  Position replay_to = 0;  ///< The chunks may hold a part of any entry before this.
-  std::uint64_t chunks = 0;
-  std::uint64_t bytes = 0;
-  std::string header;
-};
-
 /// The journal and the checkpoints, as opaque records in RocksDB. Each call blocks, and throws
-/// `StorageError` if it fails. Several threads may call at once.
+/// `Corruption` if a file is damaged or missing, or `StorageError` if the disk fails. Several
+/// threads may call at once.
 class Store {
  public:
   enum class Access : std::uint8_t { read, write, create };
 
-  /// `env` is the file system; null is the real one.
+  /// `env` is the file system; null is the real one. Opening to write deletes whatever RocksDB does
+  /// not know or takes for a crash's leavings, so first open it to read, and see that it is whole.
   Store(std::filesystem::path path, Access access, rocksdb::Env* env);
   Store(const Store&) = delete;
   Store& operator=(const Store&) = delete;
@@ -63,6 +55,20 @@ class Store {
   /// Moves the journal's newest entries from RocksDB's log to its tables. There, damage cannot be
   /// mistaken for a write that a crash cut short.
   void flush();
+
+  /// The tables' files, but for the one that holds this checkpoint.
+  [[nodiscard]] std::vector<std::filesystem::path> tables_beside(
+      const Checkpoint& checkpoint) const;
+
+  /// Checks every block, even those whose records have been dropped.
+  static void verify_table(const std::filesystem::path& table, rocksdb::Env* env);
+
+  /// The damage that a compaction has met, if any. Entries can still be appended. It does not
+  /// block.
+  [[nodiscard]] std::optional<std::string> damage() const;
+
+  /// Or they would meet the same damage each second.
+  void stop_compactions();
 
   /// Throws unless the disk takes a file of some size.
   static void probe(const std::filesystem::path& path, rocksdb::Env* env);
@@ -108,10 +114,15 @@ class Store {
   };
 
  private:
+  class DamageListener;
+
   void drop(rocksdb::ColumnFamilyHandle* family, const std::string& end);
   [[nodiscard]] std::string new_checkpoint_path() const { return path_ / "checkpoint.new"; }
 
   std::filesystem::path path_;
+  std::shared_ptr<DamageListener> listener_;
+  std::unique_ptr<rocksdb::Env> env_without_tails_;
+  std::optional<DurableMark> mark_;
   std::unique_ptr<rocksdb::DB> db_;
   std::unique_ptr<rocksdb::ColumnFamilyHandle> journal_;
   std::unique_ptr<rocksdb::ColumnFamilyHandle> checkpoints_;

@@ -12,15 +12,17 @@ Worker::Worker(const char* name, std::function<void()> wake)
   boost::asio::post(*thread_, [name] { pthread_setname_np(pthread_self(), name); });
 }
 
-Worker::~Worker() { finish(); }
+Worker::~Worker() { thread_->join(); }
 
-void Worker::finish() { thread_->join(); }
+void Worker::drain() const {
+  for (std::size_t left = load_; left != 0; left = load_) load_.wait(left);
+}
 
 void Worker::post(std::function<void()> task) {
   ++load_;
   boost::asio::post(*thread_, [this, task = std::move(task)] {
     task();
-    --load_;
+    if (--load_ == 0) load_.notify_all();
     wake_();
   });
 }

@@ -21,8 +21,8 @@ class Worker {
 
   void post(std::function<void()> task);
 
-  /// Waits for all its tasks, and ends the thread.
-  void finish();
+  /// Waits until all its tasks are finished.
+  void drain() const;
 
   /// Tasks not yet finished. Once this is 0, all that they wrote can be read.
   [[nodiscard]] std::size_t load() const { return load_; }

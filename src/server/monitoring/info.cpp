@@ -114,7 +114,8 @@ Fields Info::persistence() {
           field("rdb_saves", checkpoints.count()),
           flag("aof_enabled", true),
           flag("aof_rewrite_in_progress", checkpoints.is_running()),
-          field("aof_last_write_status", node_.storage().failure() ? "err" : "ok")};
+          field("aof_last_write_status", node_.storage().failure() ? "err" : "ok"),
+          flag("data_damaged", node_.storage().is_corrupt())};
 }
 
 Fields Info::databases() {
