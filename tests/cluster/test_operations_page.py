@@ -30,6 +30,7 @@ def test_every_procedure_works_as_it_stands(tmp_path):
             out.seek(0)
             print(output := out.read())
     assert status == 0 and "ERR" not in output
-    *_, verdict, restored_orders = output.splitlines()
+    verdict, restored_orders = output[output.rindex("Converged"):].splitlines()[:2]
     assert output.count("Converged") == 7 and verdict in CONVERGED
+    assert "store/CURRENT is missing" in output and "Saved 1 key " in output
     assert restored_orders == "1"
