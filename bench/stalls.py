@@ -38,7 +38,8 @@ def longest_waits(members: list[Server], job: Callable[[], object]) -> list[str]
     for words, its in controls.items():
         for member in members:
             ours, theirs = multiprocessing.Pipe()
-            multiprocessing.Process(target=probe, daemon=True, args=(member.port, words, theirs)).start()
+            multiprocessing.Process(target=probe, args=(member.port, words, theirs),
+                                    daemon=True).start()
             its.append(ours)
     began = time.monotonic()
     job()
