@@ -31,7 +31,8 @@ def test_a_peers_large_batch_is_never_seen_in_part(servers, transport):
         ("COPY", "first", "first", "DB", 1, "REPLACE"): (0, 1),
     }
     seen = watch(b, list(readers), [after for _, after in readers.values()])
-    ages = [states.index(reply) for replies in seen for reply, states in zip(replies, readers.values())]
+    ages = [states.index(reply)
+            for replies in seen for reply, states in zip(replies, readers.values())]
     assert ages == sorted(ages)
 
 

@@ -40,7 +40,8 @@ def test_both_ports_answer_during_the_first_load(loading):
     commands = [("PING",), ("GET", "k0"), ("SET", "k", "v"), ("CRDT.ADD", "b"), ("ECHO", "x")]
     assert loading.client.pipeline(commands) == [LOADING] * 4 + ["x"]
     assert loading.info()["loading"] == 1
-    assert [status_of(loading, path) for path in ("/health", "/ready", "/metrics")] == [200, 503, 200]
+    statuses = [status_of(loading, path) for path in ("/health", "/ready", "/metrics")]
+    assert statuses == [200, 503, 200]
 
     loading.folder.with_suffix(".slow").unlink()
     eventually(lambda: loading("PING") == "PONG")
