@@ -23,6 +23,7 @@ bool cuts_through(const Stamp& floor, const Collection& collections) {
 const Collection* StoredKey::collections_after_expiry(std::optional<Remnant>& spare) const {
   if (collections_ == nullptr) return nullptr;
   const Stamp expiry = own().expiry_stamp();
+  if (expiry == floor()) return collections_;  // As for a SET that was stamped past its deadline.
   if (!cuts_through(expiry, *collections_))
     return collections_->is_all_after(expiry) ? collections_ : nullptr;
   if (const Remnant* left = remnant();
@@ -66,7 +67,7 @@ void StoredKey::review_remnant() {
   const Remnant* left = remnant();
   if (left != nullptr && left->floor() == floor() && collections_ != nullptr) return;
   if (collections_ != nullptr && has_lapsed() && is_large(*collections_) &&
-      cuts_through(own().expiry_stamp(), *collections_)) {
+      own().expiry_stamp() != floor() && cuts_through(own().expiry_stamp(), *collections_)) {
     begin_remnant(own().expiry_stamp());
   } else if (left != nullptr) {
     drop_remnant();

@@ -63,6 +63,19 @@ TEST(Slices, ADeletionThatCutsThroughALargeSetHoldsOnlyThatKey) {
   EXPECT_EQ(set_size(b, "k"), 1000);
 }
 
+TEST(Slices, AValueThatIsStampedPastItsDeadlineLeavesAConcurrentSetAlone) {
+  Keyspace a("a");
+  Keyspace b("b");
+  for (Keyspace* keyspace : {&a, &b}) keyspace->clock().observe({.time = 5000 * kOneMillisecond});
+  a.key(0, "k").set("v", 100);
+  fill_set(b, "k", 0, 200);
+  b.merge(a.batch().take());
+  b.set_time(200 * kOneMillisecond);
+  for (int left = 100; left > 0; --left) b.work();
+  ASSERT_FALSE(b.has_held_keys());
+  EXPECT_EQ(set_size(b, "k"), 200);
+}
+
 TEST(Slices, ALargeBatchHoldsItsKeysUntilItIsWhole) {
   Keyspace a("a");
   Keyspace b("b");
