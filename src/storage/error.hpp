@@ -12,7 +12,7 @@ class StorageError : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-/// The disk works, but a file is damaged or missing. Trying again does not help.
+/// The disk works, but a file is damaged, unreadable or missing. Trying again does not help.
 class Corruption : public StorageError {
  public:
   using StorageError::StorageError;

@@ -16,8 +16,16 @@ namespace {
 
 constexpr std::size_t kMebibyte = std::size_t{1} << 20U;
 
+// RocksDB keeps neither the call nor its errno, except in the text.
+bool is_bad_sector(const rocksdb::Status& status) {
+  if (!status.IsIOError()) return false;
+  const std::string text = status.ToString();
+  return text.find("While pread") != std::string::npos &&
+         text.find(std::generic_category().message(EIO)) != std::string::npos;
+}
+
 bool is_damage(const rocksdb::Status& status) {
-  return status.IsCorruption() || status.IsPathNotFound();
+  return status.IsCorruption() || status.IsPathNotFound() || is_bad_sector(status);
 }
 
 void check(const rocksdb::Status& status) {

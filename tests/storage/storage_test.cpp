@@ -24,7 +24,7 @@ class FaultyDisk : public rocksdb::FileSystemWrapper {
   FaultyDisk() : FileSystemWrapper(FileSystem::Default()) {}
 
   std::atomic<bool> has_links = true;
-  std::atomic<bool> fails_reads = false;
+  std::atomic<int> read_error = 0;
   std::atomic<bool> stalls_reads = false;
 
   [[nodiscard]] const char* Name() const override { return "FaultyDisk"; }
@@ -51,7 +51,10 @@ class FaultyDisk : public rocksdb::FileSystemWrapper {
     IOStatus Read(std::uint64_t offset, std::size_t count, const IOOptions& options,
                   rocksdb::Slice* result, char* scratch, IODebugContext* debug) const override {
       while (disk.stalls_reads) std::this_thread::sleep_for(std::chrono::milliseconds(1));
-      if (disk.fails_reads) return IOStatus::IOError("Input/output error");
+      if (disk.read_error != 0) {
+        return IOStatus::IOError("While pread offset 0 len 1",
+                                 std::generic_category().message(disk.read_error));
+      }
       return target()->Read(offset, count, options, result, scratch, debug);
     }
 
@@ -158,13 +161,29 @@ TEST_F(StorageTest, FetchAndAppendGoOnWhileAReadIsStalled) {
 
 TEST_F(StorageTest, AFetchThatTheDiskFailsIsAFailureThatCanPass) {
   fill_tables(1);
-  disk->fails_reads = true;
+  disk->read_error = ENOMEM;
   poll_until([&] { return !storage->fetch(50) && storage->failure(); });
-  EXPECT_THAT(*storage->failure(), HasSubstr("Input/output error"));
+  EXPECT_THAT(*storage->failure(), HasSubstr("Cannot allocate memory"));
   EXPECT_FALSE(storage->is_corrupt());
-  disk->fails_reads = false;
+  disk->read_error = 0;
   storage->reopen();
   poll_until([&] { return storage->fetch(50) != nullptr; });
+}
+
+TEST_F(StorageTest, ABadSectorThatAFetchMeetsIsCorruption) {
+  fill_tables(1);
+  disk->read_error = EIO;
+  poll_until([&] { return !storage->fetch(50) && storage->failure(); });
+  EXPECT_TRUE(storage->is_corrupt());
+}
+
+TEST_F(StorageTest, ABadSectorThatACompactionMeetsIsCorruption) {
+  fill_tables(2);
+  commit_checkpoint(150);
+  disk->read_error = EIO;
+  storage->checkpoints()->drop_entries_before(150);
+  poll_until([&] { return storage->failure().has_value(); });
+  EXPECT_TRUE(storage->is_corrupt());
 }
 
 // 100 is in a table's first block, where an iterator of RocksDB 7.8 drops the error.
@@ -199,9 +218,9 @@ TEST_F(StorageTest, DamageThatACompactionMeetsIsCorruptionEvenInDroppedEntries) 
 
 TEST_F(StorageTest, DamageThatIsMetWhenTheDiskWorksAgainIsCorruption) {
   fill_tables(1);
-  disk->fails_reads = true;
+  disk->read_error = ENOMEM;
   poll_until([&] { return !storage->fetch(50) && storage->failure(); });
-  disk->fails_reads = false;
+  disk->read_error = 0;
   fs::remove(folder + "/store/CURRENT");
   EXPECT_THROW(storage->reopen(), Corruption);
   EXPECT_TRUE(storage->is_corrupt());
