@@ -31,13 +31,18 @@ void SplitTable::prefetch_record(Hash hash) const {
 Cursor SplitTable::scan_all(Cursor from, std::size_t count,
                             absl::FunctionRef<void(Record)> visit) const {
   if (!dormant_) return live_.scan(from, count, visit);
-  const auto skip = [](Record) {};
-  const Cursor until =
-      count == SIZE_MAX ? 0
-                        : nearer(live_.scan(from, count, skip), dormant_->scan(from, count, skip));
+  const Cursor until = count == SIZE_MAX ? 0 : end_of_step(from, count);
   live_.scan(from, SIZE_MAX, visit, until);
   dormant_->scan(from, SIZE_MAX, visit, until);
   return until;
+}
+
+// The smaller table may be nearly all empty segments, so it is searched only as far as need be.
+Cursor SplitTable::end_of_step(Cursor from, std::size_t count) const {
+  const auto skip = [](Record) {};
+  const bool is_live_larger = live_.size() > dormant_->size();
+  const Cursor until = (is_live_larger ? live_ : *dormant_).scan(from, count, skip);
+  return nearer(until, (is_live_larger ? *dormant_ : live_).scan(from, count, skip, until));
 }
 
 Table& SplitTable::side(bool is_live) {

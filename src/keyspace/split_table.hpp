@@ -53,6 +53,7 @@ class SplitTable {
   }
 
  private:
+  [[nodiscard]] Cursor end_of_step(Cursor from, std::size_t count) const;
   Table& side(bool is_live);
   void drop_empty_side();
 
