@@ -89,6 +89,7 @@ class Server final : public commands::Host {
     next_answer_ = now + kLoadSlice;
     node_.read_clocks();
     if (!answer_while_busy()) throw LoadAbandoned();
+    clients_.drop_closed();
   }
 
   std::unique_ptr<Transport> make_transport() {

@@ -1,6 +1,7 @@
 """What a node answers before it has its data, and the signals that it gets."""
 
 import signal
+import socket
 import urllib.error
 import urllib.request
 
@@ -46,6 +47,13 @@ def test_both_ports_answer_during_the_first_load(loading):
     loading.folder.with_suffix(".slow").unlink()
     eventually(lambda: loading("PING") == "PONG")
     assert (loading("DBSIZE"), status_of(loading, "/ready")) == (1200, 200)
+
+
+def test_clients_that_come_and_go_during_a_load_leave_nothing_behind(loading):
+    for _ in range(20):
+        socket.create_connection(("127.0.0.1", loading.port)).close()
+    eventually(lambda: loading.info()["connected_clients"] == 1)
+    assert loading("PING") == LOADING
 
 
 def test_a_node_that_is_stopped_while_it_loads_loses_nothing(loading):

@@ -80,10 +80,7 @@ void Clients::resume_listed() {
     client.resume();
     const commands::Session& session = client.session();
     if (client.is_closed()) {
-      waiters_.remove(session.id);
-      all_.erase(session.id);
-      --ending_;
-      resuming_.erase(connected);
+      drop(connected);
       continue;
     }
     if (session.wait && !std::exchange(connected->is_queued, true)) {
@@ -102,6 +99,20 @@ void Clients::resume_listed() {
       move_to(client.has_yielded() || client.holds_replies() ? syncing_ : idle_, connected);
     }
   }
+}
+
+void Clients::drop_closed() {
+  for (auto next = ready_.begin(); next != ready_.end();) {
+    if (const auto connected = next++; connected->client->is_closed()) drop(connected);
+  }
+}
+
+void Clients::drop(List::iterator connected) {
+  const std::uint64_t id = connected->client->session().id;
+  waiters_.remove(id);
+  all_.erase(id);
+  --ending_;
+  connected->list->erase(connected);
 }
 
 void Clients::serve_waiters() {

@@ -19,6 +19,9 @@ class Clients {
 
   void resume();
 
+  /// The one part of `resume` that is needed while the node loads, when no turn ends.
+  void drop_closed();
+
   /// Applies the limits on time. Call it every second or so.
   void review();
 
@@ -60,6 +63,7 @@ class Clients {
   void accept(Connection connection);
   void attend(List::iterator connected, bool is_urgent);
   void resume_listed();
+  void drop(List::iterator connected);
   void serve_waiters();
   void evict_hoarders();
   static void move_to(List& list, List::iterator connected);

@@ -119,7 +119,8 @@ Fields Info::persistence() {
 }
 
 Fields Info::databases() {
-  node_.keyspace().prepare_size();  // So that keys which have just expired do not count.
+  // So that keys which have just expired do not count.
+  if (!node_.is_loading()) node_.keyspace().prepare_size();
   Fields fields;
   for (keyspace::Db db = 0; db < keyspace::kDatabases; ++db) {
     const keyspace::Statistics of = node_.keyspace().statistics(db);
