@@ -21,6 +21,7 @@ bool Engine::poll_disk() {
 void Engine::recover() {
   note_disk_failure();
   checkpoints_->abandon();
+  replica_->end_backup();  // It may need entries that can no longer be read.
   sealed_extent_ = 0;
   if (disk_.is_damaged()) return;  // Memory is the one good copy.
   if (!syncs_always()) return;     // Those writes were acknowledged, so they wait for the disk.

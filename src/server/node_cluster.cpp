@@ -162,13 +162,14 @@ std::optional<Obstacle> NodeCluster::lack_at(const replication::Peer& peer,
 }
 
 std::optional<std::string> NodeCluster::backup_part(std::uint64_t number) {
-  // Where the folder is damaged, memory is the copy to save.
-  const storage::Storage& storage = node_.storage();
-  if (storage.failure() && !(storage.is_corrupt() && storage.durable() == storage.end()))
-    throw Error(node_.disk_error().value_or(""));
+  const bool is_damaged = node_.storage().is_corrupt();
+  if (node_.storage().failure() && !is_damaged) throw Error(node_.disk_error().value_or(""));
   replication::SnapshotStream* backup = node_.replica().backup(number);
-  if (backup == nullptr)
-    throw Error("ERR the backup has ended: another began, or it was idle for 30 seconds");
+  if (backup == nullptr) {
+    throw Error(
+        "ERR the backup has ended: another began, the disk failed, or it was idle for 30 seconds");
+  }
+  if (is_damaged) backup->include_unsynced();  // Memory is the one copy, and will never be synced.
   if (backup->is_done()) {
     node_.replica().end_backup();
     return "";

@@ -14,6 +14,7 @@ def test_a_member_that_meets_damage_while_a_peer_catches_up_can_still_be_backed_
     with table.open("r+b") as file:
         file.seek(table.read_bytes().index(b"<value>"))
         file.write(b"?")
+    backup = a("CRDT.BACKUP")
     b.start()
     count = 0
     while isinstance(reply := a("INCR", "n"), int):
@@ -23,6 +24,7 @@ def test_a_member_that_meets_damage_while_a_peer_catches_up_can_still_be_backed_
     assert a("MGET", "k", "n") == ["<value>", str(count) if count else None]
     eventually(lambda: table.name in a.log())
     assert "disk fails" not in a.log() and b("GET", "k") is None
+    assert "the disk failed" in a("CRDT.BACKUP", backup).text
 
     assert "damaged file" in joinery("status", "--port", a.port, status=1).stdout
     joinery("backup", "--port", a.port, tmp_path / "backup")

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from nodes import Node, eventually
-from program import JOINERY, refusal
+from program import JOINERY, joinery, refusal
 from resp import Error, encode
 
 UNRELIABLE = JOINERY.with_name("unreliable_server")
@@ -111,6 +111,22 @@ def test_in_the_background_what_was_acknowledged_waits_for_the_disk(servers):
     eventually(lambda: node("SAVE") == "OK")
     node.kill()
     assert node.start()("MGET", "k", "other") == ["v", None]
+
+
+def test_what_waits_for_a_disk_that_turns_out_to_be_damaged_can_be_backed_up(servers, tmp_path):
+    node = servers.node("--sync", "background", program=UNRELIABLE)
+    node("SAVE")
+    switch = Path(f"{node.folder}.fail-append")
+    switch.touch()
+    assert node("SET", "k", "v") == "OK"
+    assert node("SAVE").text.startswith("MISCONF")
+    (node.folder / "store/CURRENT").unlink()
+    switch.unlink()
+    eventually(lambda: node.info()["data_damaged"] == 1)
+    joinery("backup", "--port", node.port, tmp_path / "backup")
+    assert node("GET", "k") == "v"
+    assert node("CRDT.DIGEST") in joinery("inspect", tmp_path / "backup").stdout
+    node.kill()
 
 
 def test_a_real_limit_on_file_size_refuses_writes_and_loses_none(node):

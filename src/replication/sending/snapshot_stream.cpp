@@ -51,7 +51,7 @@ std::optional<std::string> SnapshotStream::replay() {
     return chunk_of(batch.deltas.bytes);
   }
   // The chunks may hold writes that a crash would take back.
-  if (ledger.durable_extent() < extent_) return std::nullopt;
+  if (ledger.durable_extent() < extent_ && !includes_unsynced_) return std::nullopt;
   state_ = State::done;
   return entry_bytes(end_);
 }

@@ -25,6 +25,9 @@ class SnapshotStream {
   /// Nothing while it waits for the disk or a merge, once it is done, or if it has failed.
   std::optional<std::string> next_entry();
 
+  /// It may then end with writes that are not durable. That is never right for a peer.
+  void include_unsynced() { includes_unsynced_ = true; }
+
   [[nodiscard]] State state() const { return state_; }
   [[nodiscard]] bool is_done() const { return state_ == State::done; }
   [[nodiscard]] bool has_failed() const { return state_ > State::done; }
@@ -44,6 +47,7 @@ class SnapshotStream {
   Retention::Pin pin_;
   std::uint64_t snapshots_taken_;
   bool has_given_chunk_ = false;
+  bool includes_unsynced_ = false;
 
   // As of the end of the scan.
   SnapshotEnd end_;
