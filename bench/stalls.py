@@ -124,7 +124,8 @@ def measure(is_one_away: bool) -> dict[str, list[str]]:
         members = [stack.enter_context(Server(JOINERY, "--name", name, "--peer-port", port, *peers))
                    for name, port in ports.items()]
         members[0].client("WAIT", 2, 0)
-        return Jobs(members, is_one_away).measure()
+        rows = Jobs(members, is_one_away).measure()
+    return rows
 
 
 if __name__ == "__main__":

@@ -7,7 +7,8 @@ namespace joinery::engine {
 using keyspace::Milliseconds;
 using keyspace::Position;
 
-/// What the engine needs of a data folder. Only `load` and `reopen` may wait for the disk.
+/// What the engine needs of a data folder. While the folder is sound, only `load`, `read` and
+/// `reopen` may wait for the disk.
 class Disk : public replication::Journal {
  public:
   struct Checkpoint {

@@ -14,7 +14,7 @@ class FolderDisk final : public engine::Disk {
  public:
   struct Callbacks {
     std::function<void()> wake;           ///< Called on any thread, when `poll` has news.
-    std::function<void()> while_loading;  ///< Called between slices. It must not use the keys.
+    std::function<void()> while_loading;  ///< Called between slices. It must change no key.
   };
 
   /// Locks the folder. Throws `StorageError`.
