@@ -36,6 +36,7 @@ void CheckpointWriter::attempt(std::function<void()> step) {
     try {
       step();
     } catch (const StorageError& error) {
+      if (dynamic_cast<const Corruption*>(&error) != nullptr) store_.note_damage(error.what());
       outcome_.failure = error.what();
       file_.reset();
     }

@@ -99,9 +99,13 @@ class Store::DamageListener : public rocksdb::EventListener {
  public:
   void OnBackgroundError(rocksdb::BackgroundErrorReason reason, rocksdb::Status* error) override {
     if (reason != rocksdb::BackgroundErrorReason::kCompaction || !is_damage(*error)) return;
-    const std::lock_guard lock(mutex_);
-    if (!damage_) damage_ = error->ToString();
+    note(error->ToString());
     *error = rocksdb::Status::OK();
+  }
+
+  void note(std::string cause) {
+    const std::lock_guard lock(mutex_);
+    if (!damage_) damage_ = std::move(cause);
   }
 
   std::optional<std::string> damage() {
@@ -273,6 +277,8 @@ void Store::verify_table(const std::filesystem::path& table, rocksdb::Env* env) 
 }
 
 std::optional<std::string> Store::damage() const { return listener_->damage(); }
+
+void Store::note_damage(std::string cause) { listener_->note(std::move(cause)); }
 
 void Store::stop_compactions() {
   for (rocksdb::ColumnFamilyHandle* family : {journal_.get(), checkpoints_.get()})

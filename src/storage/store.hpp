@@ -63,9 +63,10 @@ class Store {
   /// Checks every block, even those whose records have been dropped.
   static void verify_table(const std::filesystem::path& table, rocksdb::Env* env);
 
-  /// The damage that a compaction has met, if any. Entries can still be appended. It does not
-  /// block.
+  /// The first damage that a compaction has met, or that was noted. Entries can still be appended.
+  /// Neither call blocks.
   [[nodiscard]] std::optional<std::string> damage() const;
+  void note_damage(std::string cause);
 
   /// Or they would meet the same damage each second.
   void stop_compactions();
