@@ -38,6 +38,13 @@ struct Member {
   replication::Replica replica;
 };
 
+void publish(replication::hub::Hub& hub) {
+  hub.step();
+  while (const auto piece = hub.next_piece()) {
+    if (piece->lane != Lane::live) hub.confirm();
+  }
+}
+
 void take(std::string_view input, bool has_hub) {
   MemoryJournal journal;
   Member member(journal, has_hub);
@@ -64,11 +71,7 @@ void take(std::string_view input, bool has_hub) {
       member.replica.step();
     } while (!member.replica.is_ready() || member.replica.has_arrivals());
     while (link != nullptr && link->next_message()) continue;
-    if (!has_hub) continue;
-    hub->step();
-    while (const auto piece = hub->next_piece()) {
-      if (piece->lane != Lane::live) hub->confirm();
-    }
+    if (has_hub) publish(*hub);
   }
   std::ignore = member.replica.peer_statuses();
 

@@ -64,7 +64,7 @@ void NewFile::name_as_part() {
   if (::linkat(AT_FDCWD, unnamed.c_str(), AT_FDCWD, part_.c_str(), AT_SYMLINK_FOLLOW) == 0) return;
   copy_file(unnamed, part_);
   const storage::Descriptor copy(::open(part_.c_str(), O_RDONLY | O_CLOEXEC));
-  require(::fsync(copy.number) == 0);
+  require(copy.number >= 0 && ::fsync(copy.number) == 0);
 }
 
 void NewFile::write(std::string_view bytes) {

@@ -27,18 +27,18 @@ std::uint16_t port_in(const std::string& text) {
 admin::Target target_in_config(const std::string& path, bool needs_password) {
   admin::Target target;
   server::TlsFiles node;
+  const auto take = [&](std::string_view key, const std::string& value) {
+    if (key == "bind") target.address.host = host_for(value);
+    if (key == "port") target.address.port = port_in(value);
+    if (key == "password" && needs_password) target.password = value;
+    if (key == "password-file" && needs_password) target.password = read_secret(value);
+    if (key == "tls-cert") node.certificate = value;
+    if (key == "tls-key") node.key = value;
+    if (key == "tls-ca") node.authority = value;
+  };
   for (const Setting& setting : read_config(path)) {
     if (setting.values.empty()) continue;
-    const std::string& value = setting.values.front();
-    checker::at_place(setting.place, [&] {
-      if (setting.key == "bind") target.address.host = host_for(value);
-      if (setting.key == "port") target.address.port = port_in(value);
-      if (setting.key == "password" && needs_password) target.password = value;
-      if (setting.key == "password-file" && needs_password) target.password = read_secret(value);
-      if (setting.key == "tls-cert") node.certificate = value;
-      if (setting.key == "tls-key") node.key = value;
-      if (setting.key == "tls-ca") node.authority = value;
-    });
+    checker::at_place(setting.place, [&] { take(setting.key, setting.values.front()); });
   }
   target.uses_tls = !node.certificate.empty();
   target.pinned_certificate = node.certificate;

@@ -65,7 +65,7 @@ TEST_F(CatchingUp, TheOperatorIsToldIfTheWritesAreFasterAndTheJournalStaysBounde
   fill_while_b_is_away();
   for (int second = 0; second < 100; ++second) {
     slow_second(/*writes=*/20);
-    ASSERT_LT(world_["a"].ledger().index().bytes(), 4 * kKeys * kValue);
+    ASSERT_LT(world_["a"].ledger().index().bytes(), 4 * kValue * kKeys);
   }
   EXPECT_EQ(logged("a", "b cannot catch up"), 1);
   EXPECT_NE(status("a", "b").problem.find("cannot catch up"), std::string::npos);

@@ -25,7 +25,7 @@ class ExpiryAudit {
  private:
   struct Renewal {
     Write write;
-    Milliseconds made_by;  // The latest time that its member had ever shown.
+    Milliseconds made_by = 0;  // The latest time that its member had ever shown.
   };
 
   bool admit(Machine& machine, const Write& write);

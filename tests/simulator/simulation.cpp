@@ -130,7 +130,10 @@ void Simulation::write(Machine& machine) {
   if (!refusal && (!machine.is_ready() || machine.disk.failure()))
     throw Violation("{} takes a write that it cannot keep", machine.name());
   if (machine.engine_settings.max_memory != 0) world_.turn(machine);  // It may have made room.
-  if (refusal) return note(machine, "refusals with " + refusal->substr(0, refusal->find(' ')));
+  if (refusal) {
+    note(machine, "refusals with " + refusal->substr(0, refusal->find(' ')));
+    return;
+  }
   do {
     const std::string done = one_in(4) ? workload_.write_wildly(machine) : workload_.write(machine);
     note(machine, done.empty() ? "writes that had to wait" : "writes", done);

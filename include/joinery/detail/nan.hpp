@@ -41,8 +41,8 @@ struct NanLast {
     if (a_is_nan != b_is_nan) return b_is_nan;
     if constexpr (std::same_as<Key, double> || std::same_as<Key, float>) {
       // Different NaNs encode differently, so replicas agree only if each is a key of its own.
-      using Bits = std::conditional_t<std::same_as<Key, double>, std::uint64_t, std::uint32_t>;
-      if (a_is_nan) return std::bit_cast<Bits>(a) < std::bit_cast<Bits>(b);
+      using Unsigned = std::conditional_t<std::same_as<Key, double>, std::uint64_t, std::uint32_t>;
+      if (a_is_nan) return std::bit_cast<Unsigned>(a) < std::bit_cast<Unsigned>(b);
     }
     return std::less<Key>()(a, b);
   }

@@ -18,7 +18,7 @@ struct Admission {
     admitted,  ///< It is a member, and its roster has been merged.
   };
 
-  Verdict verdict;
+  Verdict verdict{};
   std::optional<Refusal> refusal;  ///< If it is foreign or refused.
 };
 

@@ -25,8 +25,8 @@ bool is_key_size(std::uint64_t size) {
   return size == kEntryKeySize + kKeySuffix || size == kChunkKeySize + kKeySuffix;
 }
 
-const unsigned char* raw(const char* bytes) {
-  return reinterpret_cast<const unsigned char*>(bytes);
+const unsigned char* raw(std::string_view bytes) {
+  return reinterpret_cast<const unsigned char*>(bytes.data());
 }
 
 // Adds the writes of the block that `bytes` begin with, and returns its size; or 0 if it is none.
@@ -36,8 +36,7 @@ std::size_t take_block(std::string_view bytes, std::vector<StoredWrite>& writes)
   std::string key;
   std::size_t count = 0;
   // The first offset is 0, and no write begins with two zeros.
-  for (; count == 0 ||
-         boost::endian::load_little_u32(raw(keyspace::ByteReader(in).take(4).data())) != 0;
+  for (; count == 0 || boost::endian::load_little_u32(raw(keyspace::ByteReader(in).take(4))) != 0;
        ++count) {
     const std::uint64_t shared = in.varint();
     const std::uint64_t own = in.varint();
@@ -47,15 +46,16 @@ std::size_t take_block(std::string_view bytes, std::vector<StoredWrite>& writes)
     key += in.take(own);
     const std::string_view value = in.take(value_size);
     const std::size_t size = key.size() - kKeySuffix;
-    const std::uint64_t suffix = boost::endian::load_little_u64(raw(&key[size]));
+    const std::uint64_t suffix =
+        boost::endian::load_little_u64(raw(std::string_view(key).substr(size)));
     const auto kind = static_cast<std::uint8_t>(suffix);
     if (kind == kDeletion || kind == kValue)
       found.push_back({key.substr(0, size), suffix >> 8U, kind == kDeletion, value});
   }
   in.take(4 * (((count + kRestartInterval - 1) / kRestartInterval) + 1));
-  const std::string_view covered(bytes.data(), in.position());
+  const std::string_view covered(bytes.begin(), in.position());
   const std::string_view trailer = in.take(5);
-  if (boost::endian::load_little_u32(raw(&trailer[1])) !=
+  if (boost::endian::load_little_u32(raw(trailer.substr(1))) !=
       static_cast<std::uint32_t>(keyspace::checksum(covered))) {
     return 0;
   }
