@@ -98,9 +98,12 @@ class Server final : public commands::Host {
     return std::make_unique<NatsTransport>(loop_, node_, [this] { request_turn(); });
   }
 
-  // From any thread.
+  // From any thread. A turn's work can bring more wakes than one, so if each had a turn of its own
+  // they would multiply, and the sockets would be looked at ever less often.
   void wake() {
-    loop_.post([this] { end_turn(); });
+    loop_.post([this] {
+      if (!is_turn_requested_) end_turn();
+    });
   }
 
   // What was posted before it, and one look at every socket, share a turn and so a batch.
