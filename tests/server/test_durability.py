@@ -232,6 +232,21 @@ def test_the_disk_stays_in_proportion_to_the_data(node):
     eventually(lambda: node.disk_bytes() < 1_500_000)
 
 
+def test_a_disk_that_is_far_behind_holds_up_only_writes(servers):
+    node = servers.node("--sync", "background", program=UNRELIABLE)
+    stuck = node.folder.with_suffix(".stuck")
+    stuck.touch()
+    try:
+        assert node("SET", "large", "x" * 40_000_000) == "OK"
+        writer = node.connect()
+        writer.send(encode("PING") + encode("SET", "k", "v"))
+        assert writer.read() == "PONG"
+        assert [node("STRLEN", "large"), node("GET", "k")] == [40_000_000, None]
+    finally:
+        stuck.unlink()
+    assert [writer.read(), node("GET", "k")] == ["OK", "v"]
+
+
 def test_an_epoch_and_the_clock_outlive_the_keys(servers):
     node = servers.node("--clock", "logical")
     node.client.pipeline([("CRDT.RESET", "n"), ("SET", "k", 1), ("DEL", "k")])

@@ -2,7 +2,7 @@
 //
 // The real server, on a file system that keeps what is not yet synced in this process. Killing it
 // is then a power cut. While a file DIR.fail-append or DIR.fail-sync exists, those calls fail.
-// While DIR.slow exists, reading a table is slow.
+// While DIR.slow exists, reading a table is slow, and while DIR.stuck does, no sync returns.
 
 #include "server/server.hpp"
 
@@ -38,7 +38,9 @@ class ForgetfulFile : public rocksdb::FSWritableFile {
 
   // A sync that fails may have written everything all the same.
   IOStatus Sync(const IOOptions& /*options*/, IODebugContext* /*debug*/) override {
-    rocksdb::Env::Default()->SleepForMicroseconds(200);
+    do {
+      rocksdb::Env::Default()->SleepForMicroseconds(200);
+    } while (std::filesystem::exists(folder_ + ".stuck"));
     const IOStatus written = write(unsynced_.size());
     return std::filesystem::exists(folder_ + ".fail-sync") ? IOStatus::IOError("Input/output error")
                                                            : written;

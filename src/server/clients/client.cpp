@@ -1,13 +1,13 @@
 #include "server/clients/client.hpp"
 
 #include "commands/dispatch.hpp"
+#include "commands/table.hpp"
 #include "server/log.hpp"
 
 namespace joinery::server {
 namespace {
 
 using commands::kReads;
-using commands::kRunsOthers;
 using commands::kSyncs;
 using commands::kWrites;
 
@@ -30,6 +30,10 @@ constexpr std::size_t kAllowance = BufferBudget::kAllowance;
 constexpr Milliseconds kShortLinger = 100;
 constexpr Milliseconds kLongLinger = 2000;
 constexpr std::size_t kMuchDiscarded = 4096;
+
+bool may_write(const commands::Command* command) {
+  return command != nullptr && (command->has(kWrites) || command->has(commands::kRunsOthers));
+}
 
 }  // namespace
 
@@ -88,12 +92,12 @@ void Client::on_sent() {
 
 void Client::resume() {
   if (is_closed_) return;
-  has_yielded_ && !node_.is_congested() ? work() : flush();
+  has_yielded_ && !waits_to_write() ? work() : flush();
 }
 
 void Client::work() {
   if (!is_open_ || is_closed_ || is_running_) return;
-  has_yielded_ = false;
+  has_yielded_ = has_met_congestion_ = false;
   if (input_.size() > 0) {
     node_.read_clocks();
     session_.last_active = node_.keyspace().now();
@@ -102,7 +106,6 @@ void Client::work() {
       node_.read_clocks();
       has_yielded_ |= node_.steady_time() - start >= kTimeSlice;
     }
-    has_yielded_ |= node_.is_congested();
   }
   flush();
   if (is_closed_) return;
@@ -115,7 +118,7 @@ void Client::work() {
 
 bool Client::may_run() const {
   return !has_yielded_ && !session_.is_ending && !session_.wait && !is_clogged() &&
-         !share_.is_waiting() && !node_.is_congested();
+         !share_.is_waiting();
 }
 
 bool Client::is_clogged() const {
@@ -196,6 +199,10 @@ bool Client::run(commands::Words words) {
     session_.is_ending = true;
     return true;
   }
+  if (node_.is_congested() && may_write(commands::find_command(words))) {
+    has_yielded_ = has_met_congestion_ = true;
+    return false;
+  }
   const std::size_t mark = reply_.mark();
   is_running_ = true;
   const commands::Command* command = commands::dispatch(call);
@@ -215,8 +222,7 @@ bool Client::run(commands::Words words) {
     return true;
   }
   has_yielded_ |= lap_ - began > std::chrono::milliseconds(kTimeSlice);
-  if ((traits & kWrites) != 0 || (traits & kRunsOthers) == kRunsOthers)
-    session_.last_batch = node_.last_batch();
+  if (may_write(command)) session_.last_batch = node_.last_batch();
   if (session_.wait) return true;
   const bool waits_for_disk =
       (traits & kSyncs) == kSyncs || ((traits & (kReads | kWrites)) != 0 && node_.syncs_always());

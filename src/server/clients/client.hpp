@@ -29,8 +29,10 @@ class Client {
   /// Tries the command that waits, and returns what still stops it. If nothing does, `resume` it.
   std::optional<commands::Obstacle> retry(bool is_last);
 
-  /// It has used up its share of time, or the disk is congested, and it has more to run.
+  /// It has used up its share of time, or its next write has met a congested disk, and it has more
+  /// to run.
   [[nodiscard]] bool has_yielded() const { return has_yielded_; }
+  [[nodiscard]] bool waits_to_write() const { return has_met_congestion_ && node_.is_congested(); }
   [[nodiscard]] bool holds_replies() const { return replies_.is_holding(); }
 
   /// The writes that it is waiting for will never be durable.
@@ -106,6 +108,7 @@ class Client {
   bool is_running_ = false;  // Its socket's events may come in the middle of its own script.
   bool has_authenticated_ = false;
   bool has_yielded_ = false;
+  bool has_met_congestion_ = false;
   bool is_receiving_ = false;
   bool has_input_ended_ = false;
   bool is_closed_ = false;

@@ -91,7 +91,7 @@ void Clients::resume_listed() {
     }
     if (client.closing_time()) {
       move_to(closing_, connected);
-    } else if (client.has_yielded() && !node_.is_congested()) {
+    } else if (client.has_yielded() && !client.waits_to_write()) {
       move_to(ready_, connected);
       request_turn_();
     } else {
