@@ -15,6 +15,16 @@ struct Assembler {
     return made;
   }
 
+  template <class T>
+  static Stamp& stamp(LwwRegister<T>& written) {
+    return written.stamp_;
+  }
+
+  template <class T>
+  static std::optional<T>& value(LwwRegister<T>& written) {
+    return written.value_;
+  }
+
   template <class State>
   static void renumber(Epoch<State>& epoch, std::uint64_t number) {
     epoch.number_ = number;

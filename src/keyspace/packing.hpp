@@ -91,10 +91,11 @@ State unpack(ByteReader& in, const Writers& writers, Times& times) {
   const auto has = [&](unsigned part) { return (parts & part) != 0; };
   const auto stamp = [&] { return Stamp{.time = times.take(in), .writer = writers[in.varint()]}; };
 
+  // It is filled in place: copying a register that was just made stalls the processor.
   State state;
   auto& [cell, deadline] = Assembler::inside(state);
-  const auto value = has(Has::kValue) ? std::optional(in.sized()) : std::nullopt;
-  cell.base = Assembler::lww(has(Has::kStamp) ? stamp() : Stamp(), value);
+  if (has(Has::kValue)) Assembler::value(cell.base).emplace(in.sized());
+  if (has(Has::kStamp)) Assembler::stamp(cell.base) = stamp();
   for (std::uint64_t left = has(Has::kSlots) ? in.varint() : 0; left > 0; --left) {
     Slot& slot = cell.slots.emplace_back();
     slot.born = stamp();
@@ -103,11 +104,9 @@ State unpack(ByteReader& in, const Writers& writers, Times& times) {
     slot.total.whole = unzigzag(in.varint<Uint128>());
     if (tagged % 2 == 1) slot.total.fraction = unzigzag(in.varint<Uint128>());
   }
-  Stamp set_at = has(Has::kDeadlineStamp) ? stamp() : Stamp();
-  if (has(Has::kSharedStamp)) set_at = cell.base.stamp();
-  std::optional<Milliseconds> when;
-  if (has(Has::kDeadline)) when = static_cast<Milliseconds>(in.varint());
-  deadline = Assembler::lww(std::move(set_at), when);
+  if (has(Has::kDeadlineStamp)) Assembler::stamp(deadline) = stamp();
+  if (has(Has::kSharedStamp)) Assembler::stamp(deadline) = cell.base.stamp();
+  if (has(Has::kDeadline)) Assembler::value(deadline) = static_cast<Milliseconds>(in.varint());
   if (has(Has::kEpoch)) Assembler::renumber(state, in.varint());
   return state;
 }

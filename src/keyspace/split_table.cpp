@@ -4,12 +4,14 @@ namespace joinery::keyspace {
 
 Record SplitTable::store(Hash hash, Found old, std::size_t old_size, const PackedRecord& packed,
                          bool is_live) {
-  Table& table = side(is_live);
-  if (old.record && old.is_live != is_live) {
-    side(old.is_live).move_to(table, hash, old.record, old_size);
-    drop_empty_side();
-  }
-  return table.store(hash, old.record, old_size, packed);
+  if (old.record && old.is_live != is_live) change_side(hash, old, old_size);
+  return side(is_live).store(hash, old.record, old_size, packed);
+}
+
+SplitTable::Found SplitTable::change_side(Hash hash, Found found, std::size_t size) {
+  side(found.is_live).move_to(side(!found.is_live), hash, found.record, size);
+  drop_empty_side();
+  return {found.record, !found.is_live};
 }
 
 void SplitTable::erase(Hash hash, Found found, std::size_t size) {

@@ -39,6 +39,9 @@ class SplitTable {
   void prefetch_place(Hash hash) const;
   void prefetch_record(Hash hash) const;
 
+  /// Makes a live record dormant, or a dormant one live. It stays where it is in memory.
+  Found change_side(Hash hash, Found found, std::size_t size);
+
   /// As `Table::scan`, of both tables, even while records move between them. It may visit a record
   /// twice.
   [[nodiscard]] Cursor scan_all(Cursor from, std::size_t count,

@@ -153,7 +153,11 @@ bool StoredKey::is_readable() const {
 void StoredKey::save(const Share& before, bool has_record_changed) {
   review_remnant();
   const bool is_live = is_readable();
-  if (has_record_changed || is_live != found_.is_live) write_record(is_live);
+  if (has_record_changed) {
+    write_record(is_live);
+  } else if (is_live != found_.is_live) {
+    found_ = database_.keys.change_side(hash_, found_, record_size_);
+  }
   recount(before);
 }
 
@@ -167,7 +171,7 @@ void StoredKey::write_record(bool is_live) {
   record_size_ = packed.size();
   // The value has moved, so borrow it again.
   if (auto& base = detail::Assembler::inside(state_).cell.base; base.value()) {
-    base = detail::Assembler::lww(base.stamp(), std::optional(found_.record.value()));
+    detail::Assembler::value(base) = found_.record.value();
   }
 }
 

@@ -39,6 +39,13 @@ Word word_of(Word tag, Record record) {
 std::size_t top(Hash hash, unsigned bits) { return bits == 0 ? 0 : hash >> (64 - bits); }
 void release(Record record) { ::operator delete(record.bytes()); }
 
+// Without the empty statement, GCC takes a function that only prefetches to have no effect, and
+// drops the calls to it.
+void prefetch(const void* address) {
+  __builtin_prefetch(address);
+  asm volatile("");
+}
+
 }  // namespace
 
 Cursor nearer(Cursor a, Cursor b) { return reversed(a) - 1 < reversed(b) - 1 ? a : b; }
@@ -218,7 +225,7 @@ void Table::split(Hash hash) {
   const std::vector<Word> words = low.without_gaps();
   std::array<std::vector<Word>, 2> halves;
   for (std::size_t at = 0; at < words.size(); ++at) {
-    __builtin_prefetch(record_in(words[(at + kPrefetchDistance) % words.size()]).bytes());
+    prefetch(record_in(words[(at + kPrefetchDistance) % words.size()]).bytes());
     const Record record = record_in(words[at]);
     const Hash its_hash = this->hash(record.name());
     std::vector<Word>& half = halves.at(top(its_hash, low.depth) % 2);
@@ -243,7 +250,7 @@ Cursor Table::scan(Cursor from, std::size_t count, absl::FunctionRef<void(Record
     Word last_tag = segment.tag(hash);
     for (std::size_t at = segment.seek(last_tag); at < words.size(); ++at) {
       if (at + kPrefetchDistance < words.size())
-        __builtin_prefetch(record_in(words[at + kPrefetchDistance]).bytes());
+        prefetch(record_in(words[at + kPrefetchDistance]).bytes());
       if (words[at] == 0) continue;
       const Word tag = tag_in(words[at]);
       const Hash place = start | ((tag << kAddressBits) >> segment.depth);
@@ -278,15 +285,15 @@ Record Table::any(Random& random, absl::FunctionRef<bool(Record)> is_wanted) con
 void Table::prefetch_place(Hash hash) const {
   const Segment& segment = segment_of(hash);
   const Word* home = &segment.words[segment.home(segment.tag(hash))];
-  __builtin_prefetch(home);
-  __builtin_prefetch(std::min(home + 6, &segment.words.back()));
+  prefetch(home);
+  prefetch(std::min(home + 6, &segment.words.back()));
 }
 
 void Table::prefetch_record(Hash hash) const {
   if (const Word* word = segment_of(hash).find(hash, [](Record) { return true; })) {
     const char* bytes = record_in(*word).bytes();
-    __builtin_prefetch(bytes);
-    __builtin_prefetch(bytes + 47);
+    prefetch(bytes);
+    prefetch(bytes + 47);
   }
 }
 
