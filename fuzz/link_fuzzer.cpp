@@ -15,8 +15,8 @@ using replication::Position;
 using replication::hub::Lane;
 
 struct MemoryJournal final : replication::Journal {
-  Position append(std::string entry) override {
-    entries.push_back(std::make_shared<const std::string>(std::move(entry)));
+  Position append(Bytes entry) override {
+    entries.push_back(std::move(entry));
     return entries.size() - 1;
   }
   [[nodiscard]] std::shared_ptr<const std::string> read(Position position) const override {

@@ -25,7 +25,7 @@ class StoredNode final : private replication::Journal {
   [[nodiscard]] const replication::Ledger& ledger() const { return ledger_; }
 
  private:
-  replication::Position append(std::string /*entry*/) override {
+  replication::Position append(Bytes /*entry*/) override {
     throw std::logic_error("the folder is only read");
   }
   [[nodiscard]] storage::Bytes read(replication::Position position) const override {

@@ -207,10 +207,10 @@ void Storage::close() {
   });
 }
 
-Position Storage::append(std::string entry) {
+Position Storage::append(Bytes entry) {
   for (std::size_t* bytes : {&recent_bytes_, &unsynced_bytes_, &appended_bytes_})
-    *bytes += weight(entry);
-  recent_.push_back(std::make_shared<const std::string>(std::move(entry)));
+    *bytes += weight(*entry);
+  recent_.push_back(std::move(entry));
   if (journal_) journal_->append(recent_.back());
   if (journal_ && is_corrupt()) {
     journal_->drain();

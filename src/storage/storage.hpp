@@ -53,7 +53,7 @@ class Storage {
   /// Makes all that was appended durable, and stops. Throws `StorageError` if it cannot.
   void close();
 
-  Position append(std::string entry);
+  Position append(Bytes entry);
 
   /// Waits for the disk if the entry is not in memory. Throws `StorageError`.
   [[nodiscard]] Bytes read(Position position) const;

@@ -41,8 +41,8 @@ FAULTS = [
     Fault("sent before durable", "src/replication/sending/feed.cpp",
           "core_.ledger.durable().durable", "core_.ledger.applied()", quick=True),
     Fault("acknowledged before durable", "src/replication/ledger/ledger.cpp",
-          "return append(batch, std::string(entry));",
-          "const Position at = append(batch, std::string(entry));"
+          "return append(batch, entry);",
+          "const Position at = append(batch, entry);"
           "raise(durable_.durable, batch.writer, batch.head); return at;", quick=True),
     Fault("a gap is passed over", "src/replication/ledger/history.cpp",
           "return Fit::early;", "return Fit::fits;", quick=True),

@@ -22,9 +22,9 @@ Disk::Checkpoint Disk::load(keyspace::Keyspace& keyspace, replication::Ledger& l
   return last_checkpoint();
 }
 
-Position Disk::append(std::string entry) {
-  appended_bytes_ += entry.size();
-  entries_[end_] = appended_.emplace_back(std::make_shared<const std::string>(std::move(entry)));
+Position Disk::append(Bytes entry) {
+  appended_bytes_ += entry->size();
+  entries_[end_] = appended_.emplace_back(std::move(entry));
   return end_++;
 }
 

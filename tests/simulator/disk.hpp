@@ -30,7 +30,7 @@ class Disk final : public engine::Disk {
 
   Checkpoint load(keyspace::Keyspace& keyspace, replication::Ledger& ledger) override;
 
-  Position append(std::string entry) override;
+  Position append(Bytes entry) override;
   [[nodiscard]] Bytes read(Position position) const override;
   Bytes try_read(Position position) override;
   [[nodiscard]] Position end() const override { return end_; }

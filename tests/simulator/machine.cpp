@@ -25,8 +25,8 @@ void Machine::crash() {
 
 void Machine::prepare_rejoin(std::uint64_t generation) {
   disk = {};
-  disk.append(replication::entry_bytes(
-      replication::MemberState{.is_joining = true, .replaces = generation}));
+  disk.append(std::make_shared<const std::string>(replication::entry_bytes(
+      replication::MemberState{.is_joining = true, .replaces = generation})));
   disk.sync(disk.end());
 }
 

@@ -62,6 +62,8 @@ class FaultyDisk : public rocksdb::FileSystemWrapper {
   };
 };
 
+Bytes shared(std::string entry) { return std::make_shared<const std::string>(std::move(entry)); }
+
 std::string entry_at(Position position) {
   return "<entry " + std::to_string(position) + ">" + std::string(5000, 'x');
 }
@@ -88,7 +90,7 @@ class StorageTest : public testing::Test {
   // Leaves 100 entries in each table, and none in memory.
   void fill_tables(int count) {
     for (open(); count > 0; --count) {
-      for (int left = 100; left > 0; --left) storage->append(entry_at(storage->end()));
+      for (int left = 100; left > 0; --left) storage->append(shared(entry_at(storage->end())));
       storage->close();
       open();
     }
@@ -133,7 +135,7 @@ class StorageTest : public testing::Test {
 
 TEST_F(StorageTest, ReadersAtManyPlacesEachFetchTheWholeJournal) {
   fill_tables(3);
-  storage->append(entry_at(300));
+  storage->append(shared(entry_at(300)));
   std::vector<Position> readers;
   for (Position position = 0; position < 300; position += 6) readers.push_back(position);
   poll_until([&] {
@@ -152,7 +154,7 @@ TEST_F(StorageTest, FetchAndAppendGoOnWhileAReadIsStalled) {
   fill_tables(1);
   disk->stalls_reads = true;
   EXPECT_EQ(storage->fetch(50), nullptr);
-  storage->append("later");
+  storage->append(shared("later"));
   poll_until([&] { return storage->fetch(50) || storage->durable() == 101; });
   EXPECT_EQ(storage->fetch(50), nullptr);
   disk->stalls_reads = false;
@@ -193,13 +195,13 @@ TEST_F(StorageTest, DamageThatAFetchMeetsIsCorruptionAndLosesNoAppend) {
   Position next = 0;
   poll_until([&] {
     if (storage->fetch(next)) ++next;
-    storage->append("meanwhile");
+    storage->append(shared("meanwhile"));
     return storage->failure().has_value();
   });
   EXPECT_EQ(next, 100);
   EXPECT_TRUE(storage->is_corrupt());
   EXPECT_THAT(*storage->failure(), HasSubstr(file));
-  storage->append("last");
+  storage->append(shared("last"));
   EXPECT_EQ(storage->durable(), storage->end());
   EXPECT_THROW(storage->reopen(), Corruption);
 }

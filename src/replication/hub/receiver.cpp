@@ -86,7 +86,7 @@ bool Receiver::apply_batch(const Sender& sender, Arrival& arrival) {
   if (batch == nullptr) keyspace::ByteReader::refuse("it is not a batch");
   const Intake::Result result = core_.intake.take_batch(sender.peer(), arrival);
   if (result.refusal) directory_.refuse(sender, *result.refusal);
-  if (result.must_wait) early_.add(sender, *batch, arrival.bytes());
+  if (result.must_wait) early_.add(sender, *batch, *arrival.bytes());
   return result.stored.has_value();
 }
 

@@ -16,7 +16,7 @@ class Journal {
 
   virtual ~Journal() = default;
 
-  virtual Position append(std::string entry) = 0;
+  virtual Position append(Bytes entry) = 0;
 
   /// It may wait for the disk, so a replica calls it only before it has started.
   [[nodiscard]] virtual Bytes read(Position position) const = 0;

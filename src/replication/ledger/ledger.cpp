@@ -7,6 +7,10 @@ std::string_view deltas_of_chunk(std::string_view entry) {
   return std::get<Chunk>(read_entry(entry)).deltas.bytes;
 }
 
+Journal::Bytes shared(std::string entry) {
+  return std::make_shared<const std::string>(std::move(entry));
+}
+
 }  // namespace
 
 Ledger::Ledger(keyspace::Keyspace& keyspace, Journal& journal, std::string name, RunId run)
@@ -58,7 +62,7 @@ void Ledger::amend(MemberState state) {
             "a member keeps its generation");
   invariant(state_.halted_by.empty() || !state.halted_by.empty(), "a halt is never undone");
   seal();
-  const Position position = journal_.append(entry_bytes(state));
+  const Position position = journal_.append(shared(entry_bytes(state)));
   adopt(std::move(state));
   acknowledge_when_durable(position);
 }
@@ -85,24 +89,24 @@ void Ledger::seal() {
 void Ledger::write_batch(std::optional<VersionVector> basis) {
   invariant(has_begun(), "nothing is written before the run's first batch");
   const Batch batch{writer(), {number_in(applied(), writer()) + 1, run()}, std::move(basis)};
-  append(batch, keyspace_.batch().take(entry_bytes(batch)));
+  append(batch, shared(keyspace_.batch().take(entry_bytes(batch))));
 }
 
 // Local writes that have not seen the batch are sealed first, so that whoever sees it acknowledged
 // also learns of them.
-Position Ledger::accept(const Batch& batch, std::string_view entry,
+Position Ledger::accept(const Batch& batch, const Journal::Bytes& entry,
                         std::optional<keyspace::Survey> survey) {
   invariant(!keyspace_.is_merging(), "one batch is merged at a time");
   invariant(batch.writer != writer(), "only this node writes its own batches");
   seal();
   survey ? keyspace_.begin_merge(std::move(*survey)) : keyspace_.merge(batch.deltas.bytes);
-  return append(batch, std::string(entry));
+  return append(batch, entry);
 }
 
-Position Ledger::append(const Batch& batch, std::string entry) {
+Position Ledger::append(const Batch& batch, Journal::Bytes entry) {
   invariant(batch.head.number == number_in(applied(), batch.writer) + 1,
             "a writer's batches are applied in order, and none is left out");
-  const std::size_t size = entry.size();
+  const std::size_t size = entry->size();
   const Position position = journal_.append(std::move(entry));
   history_.add(batch);
   index_.add(batch.writer, batch.head.number, position, size, keyspace_.now());
@@ -115,11 +119,11 @@ void Ledger::begin_staging() {
   snapshot_state_ = SnapshotState::staging;
 }
 
-void Ledger::stage(const Chunk& chunk, std::string_view entry) {
+void Ledger::stage(const Chunk& chunk, const Journal::Bytes& entry) {
   invariant(is_staging() && chunk.is_first == staged_.empty(),
             "a snapshot is staged from its first chunk");
   seal();  // A client that waits for the open batch expects it to be the next entry.
-  note_staged(chunk, journal_.append(std::string(entry)));
+  note_staged(chunk, journal_.append(entry));
 }
 
 void Ledger::note_staged(const Chunk& chunk, Position position) {
@@ -140,10 +144,10 @@ void Ledger::drop_staged() {
   abandoned_bytes_ += std::exchange(staged_bytes_, 0);
 }
 
-Position Ledger::commit(const SnapshotEnd& end, std::string_view entry) {
+Position Ledger::commit(const SnapshotEnd& end, const Journal::Bytes& entry) {
   invariant(is_staging() && !staged_.empty(), "a snapshot is committed after its chunks");
   seal();
-  const Position position = journal_.append(std::string(entry));
+  const Position position = journal_.append(entry);
   adopt(end);
   acknowledge_when_durable(position);
   return position;

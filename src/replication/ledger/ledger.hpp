@@ -51,15 +51,15 @@ class Ledger {
 
   /// Merges a peer's batch, which fits and has been read through, and returns its position. With a
   /// survey it only begins the merge; the keyspace holds the batch's keys until that is done.
-  Position accept(const Batch& batch, std::string_view entry,
+  Position accept(const Batch& batch, const Journal::Bytes& entry,
                   std::optional<keyspace::Survey> survey);
 
   // Taking a peer's snapshot: see `SnapshotState`.
 
   void begin_staging();
-  void stage(const Chunk& chunk, std::string_view entry);
+  void stage(const Chunk& chunk, const Journal::Bytes& entry);
   void abandon_staging();
-  Position commit(const SnapshotEnd& end, std::string_view entry);
+  Position commit(const SnapshotEnd& end, const Journal::Bytes& entry);
 
   /// Goes on with the next chunk, in slices if it is larger than `slice_bytes`. Returns false if it
   /// has to wait, for the disk or for another merge.
@@ -101,7 +101,7 @@ class Ledger {
     boost::container::small_vector<VersionVector::value_type, 1> heads;
   };
 
-  Position append(const Batch& batch, std::string entry);
+  Position append(const Batch& batch, Journal::Bytes entry);
   void write_batch(std::optional<VersionVector> basis);
   [[nodiscard]] bool is_all_durable() const;
   void acknowledge_now();

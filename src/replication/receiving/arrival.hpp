@@ -19,7 +19,7 @@ class Arrival {
   bool prepare();
 
   [[nodiscard]] const Entry& entry() const { return entry_; }
-  [[nodiscard]] std::string_view bytes() const { return *bytes_; }
+  [[nodiscard]] const Journal::Bytes& bytes() const { return bytes_; }
 
   // Once it is prepared.
 
