@@ -131,6 +131,16 @@ def test_what_cannot_be_read_ends_the_link(servers, frame, answer):
     eventually(lambda: "no link to a caller" in a.log())
 
 
+def test_a_caller_that_only_hangs_up_is_no_cause_for_a_warning(servers):
+    a = servers.add(Member, "a").start()
+    caller = Caller(a)
+    caller.authenticate(b"")
+    caller.socket.shutdown(socket.SHUT_WR)
+    caller.file.read()
+    a.stop()
+    assert "no link" not in a.log()
+
+
 def with_clock(member, path, offset):
     """Makes the member's wall clock read from a file how far off it is."""
     if re.search(b"lib[at]san", member.program.read_bytes()):

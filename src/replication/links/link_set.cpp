@@ -21,7 +21,8 @@ Link& LinkSet::open(std::string dialed) {
 }
 
 void LinkSet::close(Link& link, std::string cause) {
-  link.end(std::move(cause));
+  // A caller may just hang up, as a peer does with a spare connection once its link is heard again.
+  link.end(link.peer().name.empty() ? "" : std::move(cause));
   if (!link.problem().empty()) note_problem(link.peer().name, link.problem());
   links_.remove_if([&](const Link& other) { return &other == &link; });
 }
