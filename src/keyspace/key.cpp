@@ -87,6 +87,12 @@ void Key::set_deadline(std::optional<Milliseconds> deadline) {
   write_deadline(context_.clock.tick(), deadline);
 }
 
+void Key::prefetch(Place element) const {
+  const Collection* collection = of_kind(stored_.collections(), element.kind);
+  if (const SplitTable* table = collection == nullptr ? nullptr : collection->table())
+    table->prefetch_place(table->hash(element.element));
+}
+
 void Key::write_expiry() {
   if (expired_) write({}, overwrite(epoch(), stored_.own().expiry_stamp()));
 }

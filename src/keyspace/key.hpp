@@ -32,6 +32,9 @@ class Key {
   /// Blank if there is none. It may be a tombstone, or hidden.
   [[nodiscard]] Cell cell(Place place) const;
 
+  /// Starts to load the place of an element that is about to be written.
+  void prefetch(Place element) const;
+
   /// Replaces all that the key holds, and its deadline.
   void set(std::string_view value, std::optional<Milliseconds> deadline = {});
   void erase();

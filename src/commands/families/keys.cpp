@@ -33,6 +33,20 @@ void get_type(Call& call) {
   call.reply.status(kind ? name_of(*kind) : "none");
 }
 
+// In order of rank, each goes in beside the last, which is several times faster.
+void copy_by_rank(const Elements& elements, Key& target) {
+  constexpr std::size_t kGroup = 32;
+  for (std::size_t begin = 0; begin < elements.size(); begin += kGroup) {
+    const std::size_t end = std::min(begin + kGroup, elements.size());
+    elements.visit_ranks(begin, end, /*reversed=*/false, [&](std::string_view name, double) {
+      target.prefetch({Kind::zset, name});
+    });
+    elements.visit_ranks(begin, end, /*reversed=*/false, [&](std::string_view name, double score) {
+      target.put({Kind::zset, name}, keyspace::ScoreBytes(score).view());
+    });
+  }
+}
+
 // Writes what one key reads as over another.
 void copy_over(const Call& call, const Key& source, Key& target) {
   require_copy_writable(call, source);
@@ -44,11 +58,7 @@ void copy_over(const Call& call, const Key& source, Key& target) {
   target.erase();
   const Elements elements = source.elements(kind);
   if (kind == Kind::zset) {
-    // In order of rank, each goes in beside the last, which is several times faster.
-    elements.visit_ranks(0, elements.size(), /*reversed=*/false,
-                         [&](std::string_view name, double score) {
-                           target.put({kind, name}, keyspace::ScoreBytes(score).view());
-                         });
+    copy_by_rank(elements, target);
   } else {
     elements.for_each(
         [&](Element element) { target.put({kind, element.name()}, element.text().view()); });
