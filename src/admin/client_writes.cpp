@@ -3,9 +3,8 @@
 namespace joinery::admin {
 namespace {
 
+using keyspace::kTicksPerMillisecond;
 using keyspace::TimedCell;
-
-constexpr std::uint64_t kTicksInMillisecond = 1'000'000;
 
 bool is_removal(const TimedCell& written) {
   return written.cell.base.stamp().time != 0 && !written.cell.exists();
@@ -18,7 +17,7 @@ bool is_deadline_alone(const TimedCell& written) {
 bool is_overdue(const TimedCell& written) {
   const std::optional<keyspace::Milliseconds> deadline = written.deadline.value();
   return deadline &&
-         std::cmp_greater_equal(written.deadline.stamp().time / kTicksInMillisecond, *deadline);
+         std::cmp_greater_equal(written.deadline.stamp().time / kTicksPerMillisecond, *deadline);
 }
 
 bool is_upkeep_of(const keyspace::Key& key, const keyspace::Delta& delta) {
@@ -45,7 +44,7 @@ bool ClientWrites::is_from_client(const keyspace::Delta& delta, keyspace::Keyspa
       has_stamp_of_upkeep(delta) ||
       (before != nullptr ? is_upkeep_of(before->key(delta.db, delta.key), delta)
                          : delta.place.is_own() && is_removal(written) &&
-                               written.cell.base.stamp().time % kTicksInMillisecond == 0);
+                               written.cell.base.stamp().time % kTicksPerMillisecond == 0);
   if (is_overdue(written)) overdue_times_.insert(written.deadline.stamp().time);
   if (!is_upkeep)
     latest_time_ =

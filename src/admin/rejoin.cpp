@@ -7,6 +7,8 @@
 
 #include <fmt/core.h>
 
+#include <chrono>
+
 namespace joinery::admin {
 namespace {
 
@@ -42,7 +44,8 @@ void merge_one(keyspace::Keyspace& keys, const keyspace::Delta& delta) {
 
 void save_own_writes(StoredNode& node, const Past& past, Rejoined& result) {
   NewFile file(result.script);
-  ReplayScript script;
+  ReplayScript script(
+      file, std::chrono::system_clock::now().time_since_epoch() / std::chrono::milliseconds(1));
   ClientWrites clients(past.writer);
   keyspace::Keyspace& keys = node.keyspace();
   result.trimmed_batches = past.batches - past.state.shared;
@@ -53,13 +56,14 @@ void save_own_writes(StoredNode& node, const Past& past, Rejoined& result) {
     for (keyspace::DeltaReader deltas(batch.deltas.bytes); !deltas.done();) {
       const keyspace::Delta delta = deltas.next();
       if (clients.is_from_client(delta, is_next ? &keys : nullptr) && !is_shared) {
-        file.write(script.commands_for(delta, keys));
+        script.add(delta, keys.key(delta.db, delta.key));
       } else {
         script.pass_over(delta);
       }
       if (is_next && !is_shared) merge_one(keys, delta);  // The next is judged by what this left.
     }
   });
+  script.finish();
   file.commit();
   result.commands = script.commands();
   result.unknown_increments = script.unknown_increments();

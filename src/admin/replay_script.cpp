@@ -1,90 +1,97 @@
 #include "admin/replay_script.hpp"
 
-#include "commands/numbers.hpp"
-
 #include <fmt/core.h>
 
 namespace joinery::admin {
+namespace {
 
-using keyspace::Delta;
-using keyspace::Kind;
-using keyspace::Slot;
-
-ReplayScript::CellName ReplayScript::name_of(const Delta& delta) {
-  return {delta.db, delta.place.kind, std::string(delta.key), std::string(delta.place.element)};
+std::string resp_of(const ReplayCommands::Command& command) {
+  std::string text = fmt::format("*{}\r\n", command.size());
+  for (const std::string& word : command) text += fmt::format("${}\r\n{}\r\n", word.size(), word);
+  return text;
 }
 
-void ReplayScript::pass_over(const Delta& delta) {
-  for (const Slot& slot : delta.state.state().cell.slots) slots_[name_of(delta)] = slot;
+// The key's deadline when the delta was written. A checkpoint may show only the expiry that
+// followed, whose stamp is that deadline.
+std::optional<keyspace::Milliseconds> deadline_under(const keyspace::Delta& delta,
+                                                     const keyspace::TimedCell& stored) {
+  const std::uint64_t time = stored.cell.base.stamp().time;
+  if (time > delta.latest_time() && time % keyspace::kTicksPerMillisecond == 0)
+    return static_cast<keyspace::Milliseconds>(time / keyspace::kTicksPerMillisecond);
+  return stored.deadline.value();
 }
 
-std::string ReplayScript::commands_for(const Delta& delta, keyspace::Keyspace& earlier) {
-  if (std::exchange(db_, delta.db) != delta.db) add({"SELECT", std::to_string(delta.db)});
+}  // namespace
+
+void ReplayScript::add(const keyspace::Delta& delta, const keyspace::Key& earlier) {
+  const KeyName key(delta.db, delta.key);
   const auto& [cell, deadline] = delta.state.state();
-  if (delta.state.state().is_blank()) add({"CRDT.RESET", delta.key});
-  if (cell.base.stamp().time != 0) add_register(delta);
-  for (const Slot& slot : cell.slots) add_increment(delta, slot, earlier);
-  if (deadline.value()) {
-    add({"PEXPIREAT", delta.key, std::to_string(*deadline.value())});
-  } else if (deadline.stamp().time != 0 && cell.is_blank()) {
-    add({"PERSIST", delta.key});
-  }
-  pass_over(delta);
-  return std::exchange(text_, {});
-}
-
-void ReplayScript::add(const std::vector<std::string_view>& words) {
-  text_ += fmt::format("*{}\r\n", words.size());
-  for (const std::string_view word : words)
-    text_ += fmt::format("${}\r\n{}\r\n", word.size(), word);
-  if (words[0] != "SELECT") ++commands_;
-}
-
-void ReplayScript::add_register(const Delta& delta) {
-  const auto& [cell, deadline] = delta.state.state();
-  const auto [kind, element] = delta.place;
-  const std::optional<std::string_view> value = cell.base.value();
-  if (!value) {
-    kind == Kind::string
-        ? add({"DEL", delta.key})
-        : add({std::array{"", "HDEL", "SREM", "ZREM"}.at(std::size_t(kind)), delta.key, element});
-  } else if (kind == Kind::string) {
-    deadline.stamp().time == 0 ? add({"SET", delta.key, *value, "KEEPTTL"})
-                               : add({"SET", delta.key, *value});
-  } else if (kind == Kind::hash) {
-    add({"HSET", delta.key, element, *value});
-  } else if (kind == Kind::set) {
-    add({"SADD", delta.key, element});
-  } else {
-    add({"ZADD", delta.key, commands::score_text(cell.score()), element});
-  }
-}
-
-void ReplayScript::add_increment(const Delta& delta, const Slot& slot,
-                                 keyspace::Keyspace& earlier) {
-  const keyspace::Cell stored = earlier.key(delta.db, delta.key).cell(delta.place);
-  const auto seen = slots_.find(name_of(delta));
-  std::optional<keyspace::Amount> step;
-  if (slot.version == 1) step = slot.total;
-  for (const Slot* before : {stored.slot_of(slot.born.writer),
-                             seen == slots_.end() ? nullptr : &std::as_const(seen->second)}) {
-    if (before != nullptr && before->born == slot.born && before->version + 1 == slot.version)
-      step = slot.total - before->total;
-  }
-  if (!step) {
-    ++unknown_;
+  if (!cell.is_blank() && deadline.stamp().time == 0) {
+    add_to_living_key(key, delta, earlier);
     return;
   }
-
-  const keyspace::Text amount(*step);
-  const bool is_whole = commands::to_integer(amount.view()).has_value();
-  if (delta.place.kind == Kind::zset) {
-    add({"ZINCRBY", delta.key, commands::score_text(keyspace::to_score(*step)),
-         delta.place.element});
-  } else if (delta.place.kind == Kind::hash) {
-    add({is_whole ? "HINCRBY" : "HINCRBYFLOAT", delta.key, delta.place.element, amount.view()});
+  if (cell.is_blank() && deadline.stamp().time != 0) {
+    lift_deadline(key);
+    if (!deadline.value()) write(delta.db, {{"PERSIST", key.second}});
   } else {
-    add({is_whole ? "INCRBY" : "INCRBYFLOAT", delta.key, amount.view()});
+    deadlines_.erase(key);
+    write(delta.db, cells_.commands_for(delta, earlier));
+  }
+  if (deadline.value()) deadlines_[key] = {.time = *deadline.value(), .is_replayed = true};
+}
+
+void ReplayScript::add_to_living_key(const KeyName& key, const keyspace::Delta& delta,
+                                     const keyspace::Key& earlier) {
+  const std::vector<Command> commands = cells_.commands_for(delta, earlier);
+  const auto known = deadlines_.find(key);
+  if (known == deadlines_.end() || !known->second.is_replayed) {
+    const auto time = deadline_under(delta, earlier.own());
+    if (!earlier.exists() && !time) deadlines_.erase(key);  // A peer's deletion or expiry came.
+    if (time && *time < now_) {
+      Deadline& passed = deadlines_[key];
+      passed.time = *time;
+      passed.held.insert(passed.held.end(), commands.begin(), commands.end());
+      return;
+    }
+    lift_deadline(key);
+    if (time) deadlines_[key] = {.time = *time};
+  }
+  write(delta.db, commands);
+}
+
+void ReplayScript::pass_over(const keyspace::Delta& delta) {
+  cells_.pass_over(delta);
+  if (deadlines_.empty() || !delta.place.is_own()) return;
+  const KeyName key(delta.db, delta.key);
+  const auto& [cell, deadline] = delta.state.state();
+  if (!cell.is_blank()) {
+    if (const auto expired = deadlines_.extract(key)) write_deadline(key, expired.mapped());
+  } else if (!deadline.value()) {
+    lift_deadline(key);
+  }
+}
+
+void ReplayScript::finish() {
+  for (const auto& [key, deadline] : std::exchange(deadlines_, {})) write_deadline(key, deadline);
+}
+
+void ReplayScript::lift_deadline(const KeyName& key) {
+  if (const auto lifted = deadlines_.extract(key)) write(key.first, lifted.mapped().held);
+}
+
+// The cluster's own deadline may pass before the replay, and the writes would then make a new key.
+void ReplayScript::write_deadline(const KeyName& key, const Deadline& deadline) {
+  if (!deadline.held.empty()) return;
+  Command command{"PEXPIREAT", key.second, std::to_string(deadline.time)};
+  if (!deadline.is_replayed) command.emplace_back("NX");
+  write(key.first, {command});
+}
+
+void ReplayScript::write(keyspace::Db db, const std::vector<Command>& commands) {
+  for (const Command& command : commands) {
+    if (std::exchange(db_, db) != db) file_.write(resp_of({"SELECT", std::to_string(db)}));
+    file_.write(resp_of(command));
+    ++commands_;
   }
 }
 

@@ -1,39 +1,56 @@
 #pragma once
 
-#include "keyspace/keyspace.hpp"
-
-#include <map>
+#include "admin/new_file.hpp"
+#include "admin/replay_commands.hpp"
 
 namespace joinery::admin {
 
-/// Turns one writer's deltas back into Redis commands with the same effect.
+/// Writes one writer's deltas to a file as Redis commands, in RESP, to be replayed at any later
+/// time.
+///
+/// By then a deadline may have passed, and setting it deletes the key. After `SET k 1 EX 5` and
+/// `INCR k`, the increment would make a key that never expires. So a key's deadline is written
+/// last: where the key expired, or at the end of the file. One that was replaced is not written at
+/// all.
 class ReplayScript {
  public:
-  /// Takes a delta that is not to be replayed, for the sake of later increments.
+  ReplayScript(NewFile& file, keyspace::Milliseconds now) : file_(file), now_(now) {}
+
+  /// Takes a client's delta. `earlier` may hold what its key was before it.
+  void add(const keyspace::Delta& delta, const keyspace::Key& earlier);
+
+  /// Takes any other delta of the writer's.
   void pass_over(const keyspace::Delta& delta);
 
-  /// The commands for a delta, in RESP. `earlier` may hold what its key was before it.
-  std::string commands_for(const keyspace::Delta& delta, keyspace::Keyspace& earlier);
+  /// Writes the deadlines that are left.
+  void finish();
 
   [[nodiscard]] std::size_t commands() const { return commands_; }
-
-  /// Increments whose size cannot be told: a delta has the total, and the one before it is gone.
-  [[nodiscard]] std::size_t unknown_increments() const { return unknown_; }
+  [[nodiscard]] std::size_t unknown_increments() const { return cells_.unknown_increments(); }
 
  private:
-  using CellName = std::tuple<keyspace::Db, keyspace::Kind, std::string, std::string>;
+  using Command = ReplayCommands::Command;
+  using KeyName = std::pair<keyspace::Db, std::string>;
 
-  static CellName name_of(const keyspace::Delta& delta);
-  void add(const std::vector<std::string_view>& words);
-  void add_register(const keyspace::Delta& delta);
-  void add_increment(const keyspace::Delta& delta, const keyspace::Slot& slot,
-                     keyspace::Keyspace& earlier);
+  struct Deadline {
+    keyspace::Milliseconds time = 0;
+    bool is_replayed = false;  // The script sets it. Otherwise the cluster has it already.
+    // Writes to a key that the cluster has expired since. They count only if it was renewed.
+    std::vector<Command> held;
+  };
 
-  std::string text_;
+  void add_to_living_key(const KeyName& key, const keyspace::Delta& delta,
+                         const keyspace::Key& earlier);
+  void lift_deadline(const KeyName& key);
+  void write_deadline(const KeyName& key, const Deadline& deadline);
+  void write(keyspace::Db db, const std::vector<Command>& commands);
+
+  NewFile& file_;
+  keyspace::Milliseconds now_;
+  ReplayCommands cells_;
+  std::map<KeyName, Deadline> deadlines_;
   std::optional<keyspace::Db> db_;
-  std::map<CellName, keyspace::Slot> slots_;
   std::size_t commands_ = 0;
-  std::size_t unknown_ = 0;
 };
 
 }  // namespace joinery::admin

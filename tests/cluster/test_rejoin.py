@@ -8,7 +8,7 @@ import pytest
 
 from members import Cluster, Member
 from nodes import eventually
-from program import joinery
+from program import execute, joinery
 
 
 def saved_by_rejoin(member, tmp_path):
@@ -47,6 +47,42 @@ def test_a_clients_deletions_are_saved_and_the_members_own_are_not(
     saved = saved_by_rejoin(a, tmp_path)
     assert {"PERSIST k", "DEL k", "SREM s 1", "DEL s", "DEL l"} <= set(saved)
     assert saved[-3:] == ["SET n 5", f"PEXPIREAT n {deadline}", "INCRBY n 1"]
+
+
+@pytest.mark.parametrize("is_in_checkpoint", [False, True], ids=["journal", "checkpoint"])
+@pytest.mark.parametrize("has_expired_there", [False, True], ids=["stopped before", "after"])
+def test_a_late_replay_keeps_the_keys_that_live_and_no_others(
+        servers, tmp_path, is_in_checkpoint, has_expired_there):
+    cluster = Cluster(servers, "ab").start()
+    a, b = cluster
+    soon, late = int(time.time() * 1000) + 3000, 2**42
+    b.client.pipeline([("SET", key, 1, "PXAT", soon) for key in ("shared", "shared renewed")]
+                      + [("SET", "shared long", 1, "PXAT", late)])
+    cluster.converge()
+    cluster.cut()
+    a.client.pipeline([
+        ("SET", "renewed", 1, "PXAT", soon), ("PEXPIREAT", "renewed", late),
+        ("SET", "persisted", 1, "PXAT", soon), ("PERSIST", "persisted"),
+        ("HSET", "cart", "f", 1), ("PEXPIREAT", "cart", soon),
+        ("HSET", "cart", "g", 2), ("PEXPIREAT", "cart", late),
+        ("SET", "counted", 1, "PXAT", soon), ("INCR", "counted"),
+        ("SET", "kept", 1, "PXAT", soon), ("SET", "kept", 2, "KEEPTTL"),
+        ("HSET", "hash", "f", 1), ("PEXPIREAT", "hash", soon), ("HSET", "hash", "g", 2),
+        ("INCR", "shared"), ("INCR", "shared long"),
+        ("INCR", "shared renewed"), ("PEXPIREAT", "shared renewed", late)])
+    assert a("EXISTS", "shared") == 1, "the writes came after the deadline"
+    if has_expired_there:
+        eventually(lambda: a.info()["tombstones"] == 4)
+    if is_in_checkpoint:
+        a.checkpoint()
+    a.kill()
+    joinery("rejoin", a.folder, "--save", tmp_path / "own")
+
+    eventually(lambda: b("EXISTS", "shared") == 0)
+    execute("sh", "-c", f"redis-cli -p {b.port} --pipe < {tmp_path / 'own'}")
+    assert {key: b("PEXPIRETIME", key) for key in b("KEYS", "*")} == {
+        "renewed": late, "persisted": -1, "cart": late, "shared long": late, "shared renewed": late}
+    assert (b("HLEN", "cart"), b("GET", "shared long")) == (2, "2")
 
 
 def test_the_tidying_of_deadlines_and_hidden_elements_is_not_saved(servers, tmp_path):
