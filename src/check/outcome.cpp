@@ -190,7 +190,7 @@ std::string Outcome::json() const {
   return fmt::format(
       R"({{"ok": {}, "property": {}, "message": {}, "scenario": {}, "depth": {}, "states": {}, )"
       R"("exhaustive": {}, "runs": {}, "skipped": {}}})",
-      !counterexample, property.text(), Value::string(message()).text(),
+      !counterexample && shortfall(*this).empty(), property.text(), Value::string(message()).text(),
       counterexample ? scenario() : "null", depth(), total(&Coverage::states), exhaustive(),
       total(&Coverage::runs), total(&Coverage::skipped));
 }

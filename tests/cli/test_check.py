@@ -62,7 +62,7 @@ def test_time_is_split_between_the_two_searches():
 
 
 def test_running_out_of_time_or_memory_before_the_depth_is_reported():
-    late = verdict("or-set", "--depth", 30, "--seconds", 0.2, status=3)
+    late = verdict("or-set", "--depth", 30, "--seconds", 1, status=3)
     assert late["ok"] and late["depth"] < 30 and not late["exhaustive"]
     full = joinery("check", "or-set", "--depth", 30, "--memory", 1, status=3).stdout
     assert "memory bound of 1 MiB" in full

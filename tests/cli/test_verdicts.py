@@ -63,7 +63,7 @@ def test_a_constant_in_any_language_is_refused():
 def test_a_slow_adapter_is_not_waited_for_once_time_is_up(flags, tmp_path):
     held = verdict(*stalling(tmp_path, "events", 1.1), "--seconds", 1, "--timeout", 60, *flags,
                    status=3)
-    assert (held["ok"], held["depth"], held["states"], held["runs"]) == (True, 0, 0, 0)
+    assert (held["ok"], held["depth"], held["states"], held["runs"]) == (False, 0, 0, 0)
 
 
 def test_requests_that_one_search_left_queued_do_not_hold_up_the_next(tmp_path):
