@@ -142,7 +142,6 @@ Salvaged salvage(const std::filesystem::path& folder, const std::filesystem::pat
   keyspace::Keyspace& keys = salvage.keys;
 
   Salvaged& result = salvage.result;
-  result.is_end_known |= damage.empty();
   result.damage = std::move(damage);
   result.clock_mode = clock_mode_of(folder, keys.clock().time());
   BackupWriter writer(file, result.clock_mode);

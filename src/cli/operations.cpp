@@ -83,6 +83,8 @@ Exit inspect(const std::string& path) try {
   }
   table.flush();
   std::cout << "\nIt is whole: every checksum holds.\n";
+  if (const auto doubt = node ? node->storage().doubt() : std::nullopt)
+    std::cout << "But " << *doubt << ".\n";
   return Exit::holds;
 } catch (const storage::Corruption& damage) {
   return report_damage(damage);

@@ -1,5 +1,6 @@
 #include "server/folder_disk.hpp"
 
+#include "server/log.hpp"
 #include "storage/error.hpp"
 
 namespace joinery::server {
@@ -30,6 +31,7 @@ engine::Disk::Checkpoint FolderDisk::load(keyspace::Keyspace& keyspace,
   keyspace.between_slices(while_loading_);
   while (storage_.load_next(loader)) while_loading_();
   keyspace.between_slices({});
+  if (const auto doubt = storage_.doubt()) log::warn("{}", *doubt);
   return summary_of(storage_.loaded_checkpoint());
 }
 

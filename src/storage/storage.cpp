@@ -122,8 +122,9 @@ bool Storage::replay_next(const Loader& loader) {
 void Storage::end_load() {
   const Position end = loading_->next_entry;
   loading_.reset();
-  if (end < std::max({loaded_.replay_to, durable(),
-                      DurableMark::read(folder_.store_path()).value_or(0)})) {
+  const std::optional<Position> mark = DurableMark::read(folder_.store_path());
+  is_end_known_ = mark || end == 0;
+  if (end < std::max({loaded_.replay_to, durable(), mark.value_or(0)})) {
     std::ignore = store_->entry(end);  // Its error may name the file.
     throw lacking_entry(end);
   }
@@ -131,6 +132,12 @@ void Storage::end_load() {
   recent_.clear();
   recent_bytes_ = 0;
   if (wake_ && !failure()) start_writing();
+}
+
+std::optional<std::string_view> Storage::doubt() const {
+  if (is_end_known_) return std::nullopt;
+  return "store/durable is missing or damaged, so a loss of the journal's last entries would go "
+         "unnoticed. That is harmless in a folder from an older Joinery, which did not write it";
 }
 
 void Storage::start_writing() try {

@@ -91,6 +91,9 @@ class Storage {
   /// The one that was last loaded.
   [[nodiscard]] const Checkpoint& loaded_checkpoint() const { return loaded_; }
 
+  /// What the last load could not check, if anything, as a sentence.
+  [[nodiscard]] std::optional<std::string_view> doubt() const;
+
  private:
   // How far a load has come.
   struct Loading {
@@ -128,6 +131,7 @@ class Storage {
   std::optional<std::string> read_damage_;
   std::optional<std::string> corruption_;
   bool has_been_writable_ = false;
+  bool is_end_known_ = true;
   std::optional<Loading> loading_;
   JournalWriter::State state_;
   Checkpoint loaded_;

@@ -145,6 +145,19 @@ def test_damage_to_the_first_block_of_the_newest_table_does_not_end_the_journal(
     assert f"store/{table.name} is damaged" in refusal(*node.arguments())
 
 
+@pytest.mark.parametrize("harm", [lambda path: path.unlink(), lambda path: flip(path, 3)],
+                         ids=["removed", "flipped"])
+def test_without_the_mark_the_end_of_the_journal_is_in_doubt(servers, sample, tmp_path, harm):
+    node = sample.copy(servers)
+    assert "store/durable" not in joinery("inspect", node.folder).stdout
+    harm(node.folder / "store/durable")
+    assert "store/durable is missing or damaged" in joinery("inspect", node.folder).stdout
+    assert "store/durable" in salvaged(servers, node, tmp_path, status=1)[0]
+    assert node.start()("CRDT.DIGEST") == sample.digest
+    node.stop()
+    assert node.start().log().count("store/durable is missing or damaged") == 1
+
+
 def with_last_record_torn(node, tear, is_acknowledged=False):
     """Returns the log, whose last record is of 100 kB."""
     node("SET", "k", "acknowledged")
