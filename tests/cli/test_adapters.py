@@ -1,11 +1,11 @@
 import os
 import signal
 import subprocess
-import time
 from pathlib import Path
 
 import pytest
 
+from nodes import eventually
 from program import ENVIRONMENT, JOINERY, joinery, refusal, scenario, script, verdict
 
 # A correct counter; SPOIL stands for a statement that spoils it.
@@ -114,26 +114,20 @@ def test_run_reports_an_adapters_error(tmp_path):
 
 def is_running(process):
     try:
-        return Path(f"/proc/{process}/stat").read_text().rsplit(")", 1)[1].split()[0] != "Z"
+        state = Path(f"/proc/{process}/stat").read_text().rsplit(")", 1)[1].split()[0]
     except (FileNotFoundError, ProcessLookupError):
         return False
-
-
-def eventually(condition):
-    deadline = time.monotonic() + 60
-    while not condition() and time.monotonic() < deadline:
-        time.sleep(0.02)
-    return condition()
+    return state not in ("Z", "X")  # A zombie, or one that is being reaped.
 
 
 @pytest.mark.parametrize("ending", [None, signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
 def test_no_child_process_is_left_behind(ending, tmp_path):
     record = tmp_path / "pids"
-    command = f"trap '' TERM INT; sleep 600 & echo $$ $! > {record}; wait"
+    command = f"trap '' TERM INT; sleep 600 & echo $$ $! >> {record}; wait"
     timeout = "600" if ending else "1"
     with subprocess.Popen([JOINERY, "check", "--like", "g-set", "--exec", command, "--timeout",
                            timeout], env=ENVIRONMENT, stdout=subprocess.DEVNULL) as process:
-        assert eventually(lambda: record.exists() and record.read_text().endswith("\n"))
+        eventually(lambda: record.exists() and record.read_text().endswith("\n"))
         if ending:
             os.kill(process.pid, ending)
-    assert eventually(lambda: not any(map(is_running, record.read_text().split())))
+    eventually(lambda: not any(map(is_running, record.read_text().split())))

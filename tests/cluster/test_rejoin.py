@@ -72,7 +72,7 @@ def test_a_late_replay_keeps_the_keys_that_live_and_no_others(
         ("INCR", "shared renewed"), ("PEXPIREAT", "shared renewed", late)])
     assert a("EXISTS", "shared") == 1, "the writes came after the deadline"
     if has_expired_there:
-        eventually(lambda: a.info()["tombstones"] == 4)
+        eventually(lambda: a("DBSIZE") == 5)
     if is_in_checkpoint:
         a.checkpoint()
     a.kill()
