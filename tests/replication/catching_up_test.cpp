@@ -60,6 +60,26 @@ TEST_F(CatchingUp, OneSnapshotIsEnoughIfTheLinkIsFasterThanTheWrites) {
   EXPECT_EQ(world_["a"].ledger().index().bytes(), 0);
 }
 
+// As when two members dial each other at once, and both links are up for a moment.
+TEST_F(CatchingUp, WhatWasAcknowledgedOnAnotherLinkNeedsNoSnapshot) {
+  found_pair();
+  replication::Link& at_a = world_["a"].replica().open("b");
+  replication::Link& at_b = world_["b"].replica().open("");
+  at_b.receive(at_a.next_message().value_or(""));
+  std::vector<std::string> delayed;
+  while (auto message = at_b.next_message()) delayed.push_back(*message);
+  world_["b"].replica().close(at_b);
+
+  set("a");
+  wait(2);
+  ASSERT_EQ(world_["a"].ledger().index().bytes(), 0);
+
+  for (const std::string& message : delayed) at_a.receive(message);
+  ASSERT_TRUE(at_a.is_up());
+  while (const auto message = at_a.next_message())
+    EXPECT_FALSE(std::holds_alternative<replication::Offer>(replication::read_message(*message)));
+}
+
 TEST_F(CatchingUp, TheOperatorIsToldIfTheWritesAreFasterAndTheJournalStaysBounded) {
   found_pair();
   fill_while_b_is_away();

@@ -42,9 +42,8 @@ void RepairSender::review() {
     return has_stalled || core_.ledger.member_state().roster.has_dismissed(name, repair.generation);
   });
   for (auto& [name, repair] : repairs_) {
-    const Ack* ack = core_.reports.ack_of(writer_for(name, repair.generation));
-    // An earlier run's acknowledgement may be from before the folder was rolled back.
-    if (ack != nullptr && ack->run == repair.run) repair.feed.acknowledge(ack->durable);
+    if (const Ack* ack = core_.reports.ack_of(writer_for(name, repair.generation), repair.run))
+      repair.feed.acknowledge(ack->durable);
   }
 
   const bool is_due = core_.env.now() >= next_push_;

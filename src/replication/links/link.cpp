@@ -72,6 +72,9 @@ std::optional<std::string> Link::next_message() {
   if (!is_up() || core_.self.is_halted()) return std::nullopt;
   if (auto report = reporter_->next_message()) return report;
   if (auto acceptance = accept_offer()) return acceptance;
+  // The journal is also trimmed by what the peer acknowledges on other links.
+  if (const Ack* ack = core_.reports.ack_of(peer_.writer, peer_run_))
+    feed_->acknowledge(ack->durable);
   return feed_->next_message();
 }
 

@@ -67,6 +67,11 @@ const Ack* Reports::ack_of(const ReplicaId& writer) const {
   return ack.start >= ledger_.history().last_start(writer) ? &ack : nullptr;
 }
 
+const Ack* Reports::ack_of(const ReplicaId& writer, RunId run) const {
+  const Ack* ack = ack_of(writer);
+  return ack != nullptr && ack->run == run ? ack : nullptr;
+}
+
 const Ack* Reports::agreeing_ack_of(const ReplicaId& writer) const {
   const Ack* ack = ack_of(writer);
   const bool agrees = ack != nullptr && ack->roster == ledger_.roster_digest() &&

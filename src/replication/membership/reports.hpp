@@ -40,6 +40,9 @@ class Reports {
   /// Null if the member has not reported, or not in the latest of its runs that this node knows.
   [[nodiscard]] const Ack* ack_of(const ReplicaId& writer) const;
 
+  /// Also null if it is another run's, which may be from before the folder was rolled back.
+  [[nodiscard]] const Ack* ack_of(const ReplicaId& writer, RunId run) const;
+
   /// Also null unless the member has this node's roster, and no batch that contradicts its history.
   [[nodiscard]] const Ack* agreeing_ack_of(const ReplicaId& writer) const;
 
