@@ -37,8 +37,8 @@ def test_a_returning_member_catches_up_while_more_than_the_journal_is_written(se
     b.stop()
     fill(a, 200, 10_000)
     eventually(lambda: a.peers()["b"]["link"] == "down")
-    for proxy in cluster.between():
-        proxy.rate = 1_000_000
+    cluster.proxies["ab"].cut()  # If both dial at once, a snapshot may begin on the spare link.
+    cluster.proxies["ba"].rate = 1_000_000
     b.start()
 
     # Writes keep to a quarter of what the link has carried, however slow the machine is.
