@@ -64,6 +64,11 @@ class Sample:
                 or any(sum(key in table for table in tables) > 1
                        for key in (b"<checkpoint7>", b"<older2>")))
 
+    def checkpoint_order(self):
+        """The checkpoint's keys as they lie in its file, which differs from run to run."""
+        table = holder_of(self.folder, b"<checkpoint7>")[0].read_bytes()
+        return [key.decode() for key in re.findall(rb"<(checkpoint\d+)>", table)]
+
     def copy(self, servers):
         node = servers.add(Node)
         shutil.copytree(self.folder, node.folder)
@@ -238,13 +243,16 @@ def test_salvage_needs_only_the_records_to_be_whole(servers, sample, tmp_path):
 
 
 @pytest.mark.parametrize("key, most_lost, loss", [
-    ("checkpoint7", 14, r"- 1 of the checkpoint's 3 chunks"),
+    (0, 14, r"- 1 of the checkpoint's 3 chunks"),
+    (-1, 14, r"- the end of the checkpoint"),
     ("older2", 7, r"- \d journal entries from position \d+, after 20.*, before 20"),
     ("log3", 1, r"- 1 journal entry from position \d+, after 20.*, before 20"),
     ("log9", 1, r"- 1 journal entry from position \d+, after 20[^,]*\n"),
 ])
 def test_salvage_saves_both_sides_of_the_damage_and_says_what_is_lost(
         servers, sample, tmp_path, key, most_lost, loss):
+    if isinstance(key, int):
+        key = sample.checkpoint_order()[key]
     node = sample.copy(servers)
     path, at = holder_of(node.folder, f"<{key}>".encode())
     flip(path, at)
