@@ -47,8 +47,7 @@ std::optional<Forgetting::Acknowledged> Forgetting::acknowledgements() const {
 // have started from older data.
 bool Forgetting::still_counts(const Acknowledged& acknowledged) const {
   const auto is_still_in = [&](const Peer& peer, RunId run) {
-    const Ack* ack = reports_.ack_of(peer.writer);
-    return ack != nullptr && ack->run == run;
+    return reports_.ack_of(peer.writer, run) != nullptr;
   };
   return acknowledged.roster == ledger_.roster_digest() &&
          !ledger_.history().fork_in(acknowledged.applied) &&
