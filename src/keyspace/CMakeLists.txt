@@ -5,3 +5,9 @@ find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 joinery_part(keyspace USES crdt)
 target_include_directories(joinery_keyspace SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
 target_link_libraries(joinery_keyspace PUBLIC absl::btree absl::function_ref)
+
+# Every command runs through many small functions here. GCC's usual limits leave them as calls in a
+# large unit, which costs a write 7% more instructions.
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_BUILD_TYPE STREQUAL Release)
+  target_compile_options(joinery_keyspace PRIVATE -O3 --param=inline-unit-growth=200)
+endif()
