@@ -12,8 +12,11 @@
 namespace joinery::admin {
 namespace {
 
-constexpr std::string_view kFirstLine = "joinery backup 1\n";
 constexpr std::size_t kNumberSize = sizeof(std::uint64_t);
+
+std::string first_line(keyspace::Level level) {
+  return fmt::format("joinery backup {}\n", number_of(level));
+}
 
 std::uint64_t chained(std::uint64_t before, std::string_view record) {
   return keyspace::checksum(replication::wire::bytes_of(before, keyspace::checksum(record)));
@@ -28,8 +31,10 @@ class RecordReader {
  public:
   explicit RecordReader(const std::filesystem::path& path)
       : file_(path, std::ios::binary), left_(file_size(path)) {
-    const std::string first = take(std::min<std::uint64_t>(left_, kFirstLine.size()));
-    if (first == kFirstLine) return;
+    const std::string first = take(std::min<std::uint64_t>(left_, first_line(level_).size()));
+    for (; level_ <= keyspace::kTopLevel; level_ = keyspace::Level(number_of(level_) + 1)) {
+      if (first == first_line(level_)) return;
+    }
     if (first.ends_with('\r'))
       throw DecodeError("its line ends have been changed; copy it again, as a binary file");
     throw DecodeError(first.starts_with("joinery backup ")
@@ -44,6 +49,7 @@ class RecordReader {
     return record;
   }
 
+  [[nodiscard]] keyspace::Level level() const { return level_; }
   [[nodiscard]] bool done() const { return left_ == 0; }
   [[nodiscard]] std::uint64_t checksum() const { return checksum_; }
 
@@ -65,18 +71,24 @@ class RecordReader {
 
   std::ifstream file_;
   std::uint64_t left_;
+  keyspace::Level level_ = keyspace::Level::one;
   std::uint64_t checksum_ = 0;
 };
 
 }  // namespace
 
 BackupWriter::BackupWriter(const std::filesystem::path& path, std::string_view clock)
-    : file_(path) {
-  file_.write(kFirstLine);
-  add(clock);
+    : file_(path), clock_(clock) {}
+
+void BackupWriter::add(std::string_view entry) {
+  if (const auto clock = std::exchange(clock_, std::nullopt)) {
+    file_.write(first_line(replication::level_of(entry)));
+    add_record(*clock);
+  }
+  add_record(entry);
 }
 
-void BackupWriter::add(std::string_view record) {
+void BackupWriter::add_record(std::string_view record) {
   checksum_ = chained(checksum_, record);
   file_.write(bytes_of(record.size()));
   file_.write(record);
@@ -97,12 +109,14 @@ BackupSummary read_backup(const std::filesystem::path& path,
   if (!is_regular_file(path))
     throw std::invalid_argument(path.string() + ": there is no such file");
   RecordReader records(path);
-  BackupSummary summary{.clock_mode = records.next()};
+  BackupSummary summary{.clock_mode = records.next(), .level = records.level()};
   if (summary.clock_mode != "hybrid" && summary.clock_mode != "logical")
     throw DecodeError("its clock mode is unknown");
   for (;;) {
     const std::string record = records.next();
     const replication::Entry entry = replication::read_entry(record);
+    if (replication::level_of(record) != summary.level)
+      throw DecodeError("it is corrupt: its first line gives the wrong version");
     if (const auto* end = std::get_if<replication::SnapshotEnd>(&entry);
         end != nullptr && records.done()) {
       summary.clock = end->clock;

@@ -6,13 +6,16 @@
 #include "admin/new_file.hpp"
 
 #include <functional>
+#include <optional>
 #include <string>
+#include "keyspace/level.hpp"
 
 namespace joinery::admin {
 
 /// What a whole backup holds.
 struct BackupSummary {
   std::string clock_mode;
+  keyspace::Level level = keyspace::Level::one;
   std::uint64_t clock = 0;
   std::uint64_t checksum = 0;
 };
@@ -21,13 +24,17 @@ class BackupWriter {
  public:
   BackupWriter(const std::filesystem::path& path, std::string_view clock);
 
-  void add(std::string_view record);
+  /// All are of one level, which becomes the file's.
+  void add(std::string_view entry);
 
   /// Reads it back, and only then lets it replace any file of its name.
   BackupSummary commit();
 
  private:
+  void add_record(std::string_view record);
+
   NewFile file_;
+  std::optional<std::string> clock_;  // Until the first entry.
   std::uint64_t checksum_ = 0;
 };
 

@@ -46,11 +46,12 @@ BackupSummary restore(const std::filesystem::path& file, const std::filesystem::
     written += std::exchange(entries, {}).size();
     bytes = 0;
   };
-  add(entry_bytes(replication::MemberState{.generation = 1, .origin = summary.checksum}));
+  add(entry_bytes(summary.level,
+                  replication::MemberState{.generation = 1, .origin = summary.checksum}));
   read_backup(file, add);
-  add(entry_bytes(replication::SnapshotEnd{summary.clock}), true);
+  add(entry_bytes(summary.level, replication::SnapshotEnd{summary.clock}), true);
   store.flush();
-  locked.claim({name, summary.clock_mode});  // Only now does the folder open.
+  locked.claim({name, summary.clock_mode, summary.level});  // Only now does the folder open.
   return summary;
 }
 

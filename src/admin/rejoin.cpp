@@ -84,7 +84,8 @@ Rejoined rejoin(const fs::path& folder, fs::path script) {
   const fs::path fresh = folder / "store.new";
   remove_all(fresh);
   const storage::Bytes entry = std::make_shared<const std::string>(
-      entry_bytes(replication::MemberState{.is_joining = true, .replaces = past.state.generation}));
+      entry_bytes(keyspace::Level::one,
+                  replication::MemberState{.is_joining = true, .replaces = past.state.generation}));
   storage::Store(fresh, storage::Store::Access::create, nullptr).append(0, {&entry, 1});
   rename(node.folder().store_path(), result.old_store);
   rename(fresh, node.folder().store_path());

@@ -31,7 +31,10 @@ class Salvage {
   void merge_checkpoint(const storage::Remains& remains) {
     const auto& checkpoint = remains.checkpoint;
     if (checkpoint && checkpoint->number != 0)
-      attempt([&] { observe(replication::read_header(checkpoint->header).clock); });
+      attempt([&] {
+        observe(replication::read_header(checkpoint->header).clock);
+        observe_level(checkpoint->header);
+      });
     for (const auto& chunk : remains.chunks) {
       if (attempt([&] { merge(chunk.second); })) ++result.whole_chunks;
     }
@@ -51,6 +54,7 @@ class Salvage {
     for (auto entry = remains.entries.lower_bound(next); entry != remains.entries.end(); ++entry) {
       lose(next, entry->first);
       next = entry->first + 1;
+      attempt([&] { observe_level(entry->second); });
       if (attempt([&] { apply(replication::read_entry(entry->second)); })) {
         ++result.whole_entries;
       } else {
@@ -95,6 +99,10 @@ class Salvage {
 
   void observe(std::uint64_t time) { keys.clock().observe({.time = time}); }
 
+  void observe_level(std::string_view record) {
+    keys.set_level(std::max(keys.level(), replication::level_of(record)));
+  }
+
   static bool attempt(absl::FunctionRef<void()> step) try {
     step();
     return true;
@@ -113,18 +121,19 @@ std::string damage_of(const std::filesystem::path& folder) try {
   return text.substr(0, text.find(std::string(". ") + storage::kSalvageAdvice));
 }
 
-std::string clock_mode_of(const std::filesystem::path& folder, std::uint64_t time) try {
-  return storage::read_identity(folder).clock;
+storage::Identity identity_of(const std::filesystem::path& folder, std::uint64_t time) try {
+  return storage::read_identity(folder);
 } catch (const storage::Corruption&) {
-  return time == 0 || time >= kLeastHybridTime ? "hybrid" : "logical";
+  return {.clock = time == 0 || time >= kLeastHybridTime ? "hybrid" : "logical"};
 }
 
 void write_backup(keyspace::Keyspace& keys, BackupWriter& writer) {
   keyspace::Snapshot snapshot(keys, kSalvagedChunkBytes);
   bool is_first = true;
   while (const std::optional<std::string> deltas = snapshot.next_chunk())
-    writer.add(entry_bytes(replication::Chunk{std::exchange(is_first, false), {*deltas}}));
-  writer.add(entry_bytes(replication::SnapshotEnd{keys.clock().time()}));
+    writer.add(
+        entry_bytes(keys.level(), replication::Chunk{std::exchange(is_first, false), {*deltas}}));
+  writer.add(entry_bytes(keys.level(), replication::SnapshotEnd{keys.clock().time()}));
   writer.commit();
 }
 
@@ -143,7 +152,9 @@ Salvaged salvage(const std::filesystem::path& folder, const std::filesystem::pat
 
   Salvaged& result = salvage.result;
   result.damage = std::move(damage);
-  result.clock_mode = clock_mode_of(folder, keys.clock().time());
+  const storage::Identity identity = identity_of(folder, keys.clock().time());
+  result.clock_mode = identity.clock;
+  keys.set_level(std::max(keys.level(), identity.level));
   BackupWriter writer(file, result.clock_mode);
   write_backup(keys, writer);
 

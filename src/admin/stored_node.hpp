@@ -28,6 +28,7 @@ class StoredNode final : private replication::Journal {
   replication::Position append(Bytes /*entry*/) override {
     throw std::logic_error("the folder is only read");
   }
+  void raise_level(keyspace::Level /*level*/) override {}
   [[nodiscard]] storage::Bytes read(replication::Position position) const override {
     return storage_.read(position);
   }

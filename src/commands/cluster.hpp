@@ -50,6 +50,9 @@ class Cluster {
 
   virtual void add(const std::string& name, const std::string& address) = 0;
   virtual void retire(const std::string& name) = 0;
+
+  /// Raises the cluster to the top level. Throws `Error`, with the members that cannot follow.
+  virtual void upgrade() = 0;
 };
 
 }  // namespace joinery::commands

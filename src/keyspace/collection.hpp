@@ -5,6 +5,7 @@
 
 #include <memory>
 #include <vector>
+#include "keyspace/level.hpp"
 
 namespace joinery::keyspace {
 
@@ -13,6 +14,7 @@ struct Context {
   Writers writers;
   LamportClock clock;
   std::uint64_t hash_seed = 0;
+  Level level = Level::one;  ///< What local writes may use.
 };
 
 enum class Change : std::uint8_t {

@@ -46,6 +46,9 @@ class Keyspace {
 
   /// Later writes are stamped with this.
   void write_as(const ReplicaId& writer);
+  /// Later writes use only what this level has. Merges take any level.
+  void set_level(Level level) { contents_.context.level = level; }
+  [[nodiscard]] Level level() const { return contents_.context.level; }
 
   Random& random() { return random_; }
   Watches& watches() { return contents_.watches; }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "replication/membership/levels.hpp"
 #include "replication/receiving/intake.hpp"
 #include "replication/sending/pause_control.hpp"
 #include "replication/sending/retention.hpp"
@@ -18,6 +19,7 @@ struct Core {
   Ledger ledger;
   Reports reports{ledger};
   LocalMember self{env, ledger, reports};
+  Levels levels{env, ledger, reports};
   ClockGuard clock_guard{env};
   Intake intake{env, ledger, self, clock_guard};
   PauseControl pause_control{env, ledger, reports};

@@ -20,7 +20,7 @@ Replica::Replica(keyspace::Keyspace& keyspace, Journal& journal, Settings settin
 Replica::~Replica() = default;
 
 void Replica::start() {
-  ledger().finish_replay();
+  ledger().finish_replay(core_.env.settings().top_level);
   core_.self.start();
   links_.start();
   step();
@@ -81,6 +81,7 @@ void Replica::review() {
   reviewed_at_ = now;
   links_.review();
   horizon_ = core_.reports.horizon();
+  core_.levels.review();
   if (now - backup_used_at_ > kBackupPatience) backup_.reset();
   if (now - shared_recorded_at_ >= kSharedInterval) {
     shared_recorded_at_ = now;

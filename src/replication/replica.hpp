@@ -4,7 +4,7 @@
 //
 //   format/      the journal's entries and the links' messages, as bytes
 //   ledger/      which batches this node has, and where they are in its journal
-//   membership/  who the members are, what each has reported, and whom to admit
+//   membership/  who the members are, what each has reported, whom to admit, and at which level
 //   receiving/   checks a peer's batches and snapshots before the ledger takes them
 //   sending/     chooses what to send a peer, and what to keep for it
 //   core.hpp     the parts above that both ways of replicating use
@@ -33,6 +33,7 @@ class Replica {
   Ledger& ledger() { return core_.ledger; }
   [[nodiscard]] const Ledger& ledger() const { return core_.ledger; }
   [[nodiscard]] const Reports& reports() const { return core_.reports; }
+  Levels& levels() { return core_.levels; }
   [[nodiscard]] const ClockGuard& clock_guard() const { return core_.clock_guard; }
 
   /// Throws `std::invalid_argument` if the settings contradict what was loaded.

@@ -4,6 +4,7 @@
 
 #include <string>
 #include <vector>
+#include "keyspace/level.hpp"
 
 namespace joinery::replication {
 
@@ -15,6 +16,7 @@ struct Settings {
   std::vector<std::string> peers;  ///< Each becomes a member, unless it has been one before.
   bool joins = false;              ///< An empty node is a newcomer, and not a founder.
   bool is_paused = false;
+  keyspace::Level top_level = keyspace::kTopLevel;  ///< A lower one acts as an older program.
   bool has_hub = false;  ///< It replicates through a hub, and not over links.
   std::uint64_t max_journal = std::uint64_t{1} << 30U;  ///< Bytes kept for peers that are away.
   Milliseconds max_clock_skew = 60'000;

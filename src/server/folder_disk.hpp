@@ -28,6 +28,7 @@ class FolderDisk final : public engine::Disk {
   Checkpoint load(keyspace::Keyspace& keyspace, replication::Ledger& ledger) override;
 
   Position append(Bytes entry) override { return storage_.append(std::move(entry)); }
+  void raise_level(keyspace::Level level) override { storage_.raise_level(level); }
   [[nodiscard]] Bytes read(Position position) const override { return storage_.read(position); }
   Bytes try_read(Position position) override { return storage_.fetch(position); }
   [[nodiscard]] Position end() const override { return storage_.end(); }

@@ -27,9 +27,6 @@ std::uint64_t random_bits() {
   return (std::uint64_t{device()} << 32U) | device();
 }
 
-// A run's id is in every batch, and 48 bits are plenty to tell two apart.
-replication::RunId random_run() { return random_bits() >> 16U; }
-
 engine::Settings engine_settings(const Options& options) {
   engine::Settings settings{
       .replication = {.name = options.name,
@@ -52,7 +49,7 @@ engine::Settings engine_settings(const Options& options) {
 std::string run_text(replication::RunId run) { return fmt::format("{:040x}", run); }
 
 Node::Node(const Options& options, FolderDisk& disk)
-    : Engine(engine_settings(options), disk, random_bits(), random_run),
+    : Engine(engine_settings(options), disk, random_bits(), random_bits),
       options_(options),
       storage_(disk.storage()) {
   read_clocks();

@@ -178,8 +178,8 @@ std::optional<std::string> NodeCluster::backup_part(std::uint64_t number) {
   if (backup->has_failed()) {
     node_.replica().end_backup();
     throw Error(
-        "ERR writes were made faster than the backup was read, or a snapshot was loaded; try "
-        "again");
+        "ERR writes were made faster than the backup was read, a snapshot was loaded, or the level "
+        "rose; try again");
   }
   return entry;
 }
@@ -206,6 +206,12 @@ void NodeCluster::add(const std::string& name, const std::string& address) {
       throw Error("ERR " + *problem);
   }
   node_.replica().add_member(name, address);
+}
+
+void NodeCluster::upgrade() {
+  require_replicating();
+  if (const auto objections = node_.replica().levels().upgrade())
+    throw Error("ERR the level cannot rise yet: " + *objections);
 }
 
 void NodeCluster::retire(const std::string& name) {

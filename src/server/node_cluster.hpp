@@ -22,6 +22,7 @@ class NodeCluster final : public commands::Cluster {
   std::optional<std::string> backup_part(std::uint64_t number) override;
   void add(const std::string& name, const std::string& address) override;
   void retire(const std::string& name) override;
+  void upgrade() override;
 
  private:
   replication::Ledger& ledger() { return node_.replica().ledger(); }

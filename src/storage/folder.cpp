@@ -15,7 +15,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr unsigned kFormat = 1;
+constexpr unsigned kFormat = number_of(keyspace::kTopLevel);
 
 template <class Error = StorageError>
 Error folder_error(const fs::path& folder, std::string_view cause) {
@@ -76,7 +76,8 @@ Identity read_identity(const fs::path& folder) {
                     "{}; use a later Joinery",
                     format, kFormat));
   }
-  Identity identity;
+  require(format > 0);
+  Identity identity{.level = static_cast<keyspace::Level>(format)};
   read("name", identity.name);
   read("clock", identity.clock);
   require(identity.clock == "hybrid" || identity.clock == "logical");
@@ -104,8 +105,8 @@ void Folder::require(const Identity& wanted) const {
 }
 
 void Folder::claim(const Identity& identity) {
-  const std::string text =
-      fmt::format("format {}\nname {}\nclock {}\n", kFormat, identity.name, identity.clock);
+  const std::string text = fmt::format("format {}\nname {}\nclock {}\n", number_of(identity.level),
+                                       identity.name, identity.clock);
   const fs::path draft = path_ / "identity.new";
   const Descriptor file{::open(draft.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0644)};
   const Descriptor parent{::open((path_ / "..").c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC)};

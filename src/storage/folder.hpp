@@ -5,13 +5,15 @@
 #include <filesystem>
 #include <optional>
 #include <string>
+#include "keyspace/level.hpp"
 
 namespace joinery::storage {
 
 /// Whose data a folder holds.
 struct Identity {
   std::string name;
-  std::string clock;  ///< "hybrid" or "logical".
+  std::string clock;                             ///< "hybrid" or "logical".
+  keyspace::Level level = keyspace::Level::one;  ///< No record in it is of a higher one.
 };
 
 /// Keeps other processes out of a folder.
@@ -48,7 +50,7 @@ class Folder {
   /// Throws `StorageError` if the folder has another identity.
   void require(const Identity& wanted) const;
 
-  /// Durably gives a new folder its identity.
+  /// Durably gives the folder this identity. Throws `StorageError`.
   void claim(const Identity& identity);
 
  private:

@@ -160,7 +160,7 @@ void Storage::stop_threads() {
   journal_.reset();
   checkpoints_.reset();
   reader_.reset();
-  read_failure_ = read_damage_ = std::nullopt;
+  own_failure_ = read_damage_ = std::nullopt;
 }
 
 void Storage::poll() {
@@ -172,10 +172,10 @@ void Storage::poll() {
     journal_->drain();
     take_progress();
     if (!failure()) note_corruption(*damage);
-  } else if (read_failure_) {
+  } else if (own_failure_) {
     journal_->drain();
     take_progress();
-    state_.failure = read_failure_;
+    state_.failure = own_failure_;
   } else {
     take_progress();
   }
@@ -203,6 +203,7 @@ void Storage::take_progress() {
 
 void Storage::close() {
   if (loading_ || !has_been_writable_) return;
+  if (own_failure_) poll();
   in_folder(folder_, [&] {
     if (failure() && durable() == end()) return;
     if (failure()) reopen();
@@ -214,11 +215,24 @@ void Storage::close() {
   });
 }
 
+void Storage::raise_level(keyspace::Level level) try {
+  level_ = level;
+  if (journal_) mark_level();
+} catch (const StorageError& error) {
+  own_failure_ = error.what();
+  wake_();
+}
+
+void Storage::mark_level() {
+  Identity identity = folder_.identity().value();
+  if (std::exchange(identity.level, level_) < level_) folder_.claim(identity);
+}
+
 Position Storage::append(Bytes entry) {
   for (std::size_t* bytes : {&recent_bytes_, &unsynced_bytes_, &appended_bytes_})
     *bytes += weight(*entry);
   recent_.push_back(std::move(entry));
-  if (journal_) journal_->append(recent_.back());
+  if (journal_ && folder_.identity()->level >= level_) journal_->append(recent_.back());
   if (journal_ && is_corrupt()) {
     journal_->drain();
     take_progress();
@@ -235,13 +249,13 @@ Bytes Storage::read(Position position) const {
 
 Bytes Storage::fetch(Position position) {
   if (position >= recent_from_ && position < end()) return recent_[position - recent_from_];
-  if (!reader_ || read_failure_) return nullptr;
+  if (!reader_ || own_failure_) return nullptr;
   try {
     return reader_->fetch(position, recent_from_);
   } catch (const Corruption& error) {
     read_damage_ = error.what();
   } catch (const StorageError& error) {
-    read_failure_ = error.what();
+    own_failure_ = error.what();
   }
   wake_();
   return nullptr;
@@ -256,6 +270,7 @@ void Storage::reopen() {
   if (loading_) throw StorageError("it is being loaded");
   if (is_corrupt()) throw Corruption(*corruption_);
   Store::probe(folder_.store_path(), options_.env);
+  mark_level();
   try {
     open_to_read();
     open_to_write();

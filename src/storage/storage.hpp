@@ -55,6 +55,10 @@ class Storage {
 
   Position append(Bytes entry);
 
+  /// Marks the folder as of this level, and waits for the disk. If that fails, so does the journal,
+  /// and no later entry is stored until a `reopen` has marked it.
+  void raise_level(keyspace::Level level);
+
   /// Waits for the disk if the entry is not in memory. Throws `StorageError`.
   [[nodiscard]] Bytes read(Position position) const;
 
@@ -108,6 +112,7 @@ class Storage {
     std::uint64_t next_chunk = 0;
   };
 
+  void mark_level();
   void open_to_read();
   void open_to_write();
   void start_writing();
@@ -127,7 +132,8 @@ class Storage {
   std::unique_ptr<JournalWriter> journal_;
   std::unique_ptr<CheckpointWriter> checkpoints_;
   std::unique_ptr<JournalReader> reader_;
-  std::optional<std::string> read_failure_;
+  keyspace::Level level_ = keyspace::Level::one;  // That the folder has to be marked with.
+  std::optional<std::string> own_failure_;        // One that the journal's thread has not met.
   std::optional<std::string> read_damage_;
   std::optional<std::string> corruption_;
   bool has_been_writable_ = false;

@@ -27,7 +27,9 @@ std::vector<std::string> messages_of_b() {
 
   const Roster roster{{{"a", {}}, {"b", {}}, {"c", {2, true, "host:7379"}}}};
   const History history{.applied = {{"b", {2, 77}}}, .runs = {{"b", {{77, 1, {}}}}}};
-  const auto data = [](const Entry& entry) { return message_bytes(Data{{entry_bytes(entry)}}); };
+  const auto data = [](const Entry& entry) {
+    return message_bytes(Data{{entry_bytes(Level::one, entry)}});
+  };
   return {message_bytes(Hello{.cluster = "joinery",
                               .name = "b",
                               .run = 77,
@@ -61,7 +63,7 @@ std::vector<std::string> pieces_of_b() {
            hub::RepairPart{1, 1, 0, true, {messages[9]}},
            hub::RepairPart{1, 1, 1, false, {messages[10]}}, hub::RepairReceipt{1, 0},
            hub::RefusalPost{1, {"that is all"}}}) {
-    const std::string post = hub::post_bytes({{"b", 1, 77}, body});
+    const std::string post = hub::post_bytes({{Level::one, "b", 1, 77}, body});
     pieces.push_back(wire::bytes_of(hub::PieceHead{77, pieces.size(), 0, post.size()}) + post);
   }
   return pieces;
@@ -83,7 +85,7 @@ TEST(Formats, Version1IsWrittenAsItAlwaysWas) {
 }
 
 TEST(Formats, PostsOfVersion1AreReadWhole) {
-  simulator::Machine a({.name = "a", .peers = {"b"}, .has_hub = true});
+  simulator::Machine a({.name = "a", .peers = {"b"}, .top_level = Level::one, .has_hub = true});
   a.start([] { return 1; }, 0);
   hub::Hub& hub = *a.replica().hub();
   hub.connect(SIZE_MAX);

@@ -13,7 +13,7 @@ TEST(ListLimits, AHistoryKeepsOnlyAWritersLatestRuns) {
   History history;
   for (std::uint64_t run = 1; run <= kMaxElements + 2; ++run)
     history.add(Batch{"a", {run, run}, VersionVector()});
-  const History read = read_header(header_bytes({.history = history})).history;
+  const History read = read_header(header_bytes(Level::one, {.history = history})).history;
   EXPECT_EQ(read.runs.at("a").size(), kMaxElements);
   EXPECT_EQ(read.last_start("a"), kMaxElements + 2);
   EXPECT_EQ(read.fork_in({{"a", {3, 4}}}), ReplicaId("a"));

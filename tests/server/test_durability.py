@@ -195,8 +195,8 @@ def test_a_folder_that_is_not_this_nodes_to_use_is_refused(node):
     assert "--clock hybrid, not logical" in refusal(*node.arguments(), "--clock", "logical")
     identity = node.folder / "identity"
     text = identity.read_text()
-    identity.write_text(text.replace("format 1", "format 2"))
-    assert "format 2, which is newer" in refusal(*node.arguments())
+    identity.write_text(text.replace("format 2", "format 3"))
+    assert "format 3, which is newer" in refusal(*node.arguments())
     identity.write_text(text)
     assert node.start()("GET", "k") == "v"
 

@@ -23,6 +23,8 @@ Disk::Checkpoint Disk::load(keyspace::Keyspace& keyspace, replication::Ledger& l
 }
 
 Position Disk::append(Bytes entry) {
+  if (replication::level_of(*entry) > level_)
+    throw std::logic_error("an entry is appended above the folder's level");
   appended_bytes_ += entry->size();
   entries_[end_] = appended_.emplace_back(std::move(entry));
   return end_++;

@@ -31,6 +31,8 @@ class Disk final : public engine::Disk {
   Checkpoint load(keyspace::Keyspace& keyspace, replication::Ledger& ledger) override;
 
   Position append(Bytes entry) override;
+  void raise_level(keyspace::Level level) override { level_ = level; }
+  [[nodiscard]] keyspace::Level level() const { return level_; }
   [[nodiscard]] Bytes read(Position position) const override;
   Bytes try_read(Position position) override;
   [[nodiscard]] Position end() const override { return end_; }
@@ -58,6 +60,7 @@ class Disk final : public engine::Disk {
   std::vector<Bytes> appended_;
   std::set<Position> late_;
   std::uint64_t reads_ = 0;
+  keyspace::Level level_ = keyspace::Level::one;
   Position end_ = 0;
   Position durable_ = 0;
   std::uint64_t appended_bytes_ = 0;

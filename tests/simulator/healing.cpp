@@ -84,7 +84,8 @@ void Simulation::repair() {
 // All such do so at once, or they would get that history back from each other.
 void Simulation::rejoin_those_misled() {
   const auto is_misled = [&](Machine* member) {
-    return head_in(member->ledger().applied(), rolled_back_->first).run > rolled_back_->second;
+    return replication::random_part(head_in(member->ledger().applied(), rolled_back_->first).run) >
+           replication::random_part(rolled_back_->second);
   };
   const auto is_told = [&](Machine* member) {
     return is_misled(member) &&

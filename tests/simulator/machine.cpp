@@ -26,7 +26,7 @@ void Machine::crash() {
 void Machine::prepare_rejoin(std::uint64_t generation) {
   disk = {};
   disk.append(std::make_shared<const std::string>(replication::entry_bytes(
-      replication::MemberState{.is_joining = true, .replaces = generation})));
+      keyspace::Level::one, replication::MemberState{.is_joining = true, .replaces = generation})));
   disk.sync(disk.end());
 }
 

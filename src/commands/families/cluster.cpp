@@ -101,6 +101,11 @@ void add_member(Call& call) {
   call.reply.ok();
 }
 
+void upgrade_cluster(Call& call) {
+  call.host.cluster().upgrade();
+  call.reply.integer(number_of(call.keyspace.level()));
+}
+
 void retire_member(Call& call) {
   call.host.cluster().retire(std::string(call[1]));
   call.reply.ok();
@@ -132,6 +137,7 @@ Family cluster_commands() {
        .run = [](Call& call) { call.reply.bulk(call.host.cluster().token()); },
        .traits = kReads | kFast,
        .category = Category::connection},
+      {"crdt.upgrade", 1, upgrade_cluster, kSyncs | kNoTransaction | kAdmin},
       {.name = "wait",
        .arity = 3,
        .run = wait_for_members,

@@ -3,25 +3,28 @@
 namespace joinery::replication {
 namespace {
 
-constexpr std::uint64_t kVersion = 1;
-
 template <class T>
-T read_versioned(std::string_view bytes) {
+T read_after_level(std::string_view bytes) {
   keyspace::ByteReader in(bytes);
-  if (in.varint() != kVersion) keyspace::ByteReader::refuse("a record has an unknown version");
+  wire::take_level(in);
   return wire::take_whole<T>(in);
 }
 
 }  // namespace
 
-std::string entry_bytes(const Entry& entry) { return wire::bytes_of(kVersion, entry); }
-Entry read_entry(std::string_view bytes) { return read_versioned<Entry>(bytes); }
+Level level_of(std::string_view record) {
+  keyspace::ByteReader in(record);
+  return wire::take_level(in);
+}
 
-std::string header_bytes(const CheckpointHeader& header) {
-  return wire::bytes_of(kVersion, header);
+std::string entry_bytes(Level level, const Entry& entry) { return wire::bytes_of(level, entry); }
+Entry read_entry(std::string_view bytes) { return read_after_level<Entry>(bytes); }
+
+std::string header_bytes(Level level, const CheckpointHeader& header) {
+  return wire::bytes_of(level, header);
 }
 CheckpointHeader read_header(std::string_view bytes) {
-  return read_versioned<CheckpointHeader>(bytes);
+  return read_after_level<CheckpointHeader>(bytes);
 }
 
 }  // namespace joinery::replication

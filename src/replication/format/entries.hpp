@@ -41,12 +41,15 @@ struct CheckpointHeader {
   MemberState state;
 };
 
-// Each of these begins with the version of the format. Reading throws `DecodeError`.
+// Each of these records begins with the level of the node that made it. Reading throws
+// `DecodeError`.
 
-std::string entry_bytes(const Entry& entry);
+Level level_of(std::string_view record);
+
+std::string entry_bytes(Level level, const Entry& entry);
 Entry read_entry(std::string_view bytes);
 
-std::string header_bytes(const CheckpointHeader& header);
+std::string header_bytes(Level level, const CheckpointHeader& header);
 CheckpointHeader read_header(std::string_view bytes);
 
 }  // namespace joinery::replication

@@ -29,8 +29,8 @@ std::string message_bytes(const Message& message) { return wire::bytes_of(messag
 
 Message read_message(std::string_view bytes) {
   if (keyspace::ByteReader start(bytes); start.varint() == Message(Hello()).index()) {
-    if (const std::uint64_t protocol = start.varint(); protocol != kProtocol)
-      return Hello{protocol};
+    if (const std::uint64_t level = start.varint(); level > number_of(keyspace::kTopLevel))
+      return Hello{static_cast<Level>(std::min<std::uint64_t>(level, UINT8_MAX))};
   }
   keyspace::ByteReader in(bytes);
   auto message = wire::take_whole<Message>(in);

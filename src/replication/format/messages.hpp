@@ -8,8 +8,6 @@
 
 namespace joinery::replication {
 
-inline constexpr std::uint64_t kProtocol = 1;
-
 /// The most names in a roster, and writers in a history. A peer that would add more is refused, so
 /// that every list of them can be written.
 inline constexpr std::size_t kMaxWriters = wire::kMaxElements / 4;
@@ -18,9 +16,9 @@ inline constexpr std::size_t kMaxWriters = wire::kMaxElements / 4;
 inline constexpr std::size_t kMaxBatch = std::size_t{1} << 30U;
 inline constexpr std::size_t kMaxMessage = kMaxBatch + (kMaxBatch / 16);
 
-/// The first message each way. It and `Refusal` begin the same in every version.
+/// The first message each way. It and `Refusal` begin the same at every level.
 struct Hello {
-  std::uint64_t protocol = kProtocol;
+  Level level = Level::one;
   std::string cluster;
   std::string name;
   bool has_logical_clock = false;
@@ -99,7 +97,7 @@ void validate(const Roster& roster);
 
 std::string message_bytes(const Message& message);
 
-/// Throws `DecodeError`. Of a `Hello` in another version, it reads only `protocol`.
+/// Throws `DecodeError`. Of a `Hello` above the top level, it reads only `level`.
 Message read_message(std::string_view bytes);
 
 }  // namespace joinery::replication

@@ -6,11 +6,9 @@
 
 #include <algorithm>
 #include <cstdint>
+#include "replication/format/run_id.hpp"
 
 namespace joinery::replication {
-
-/// Drawn at random each time that a node starts.
-using RunId = std::uint64_t;
 
 /// The last of one writer's batches that somebody holds, with all before it.
 struct Head {
@@ -29,6 +27,12 @@ inline Head head_in(const VersionVector& vector, const ReplicaId& writer) {
 
 inline std::uint64_t number_in(const VersionVector& vector, const ReplicaId& writer) {
   return head_in(vector, writer).number;
+}
+
+/// Whether every writer's last run was in a new cluster.
+inline bool is_of_new_cluster(const VersionVector& vector) {
+  return std::ranges::all_of(
+      vector, [](const auto& entry) { return traits_of(entry.second.run).is_in_new_cluster; });
 }
 
 /// Looks up writers that come in order, in one pass over a vector.

@@ -1,7 +1,8 @@
 #pragma once
 
 // Entries and messages as bytes. A struct is its members in order, so their declarations are the
-// format: docs/formats.md has the rules, and golden files hold them to it.
+// format: docs/formats.md has the rules, and golden files hold them to it. A struct that has been
+// released never changes. What a later level adds to it is a tagged field: see `take_level`.
 
 #include "keyspace/bytes.hpp"
 #include "keyspace/invariant.hpp"
@@ -13,6 +14,7 @@
 
 #include <optional>
 #include <variant>
+#include "keyspace/level.hpp"
 
 namespace joinery::replication {
 
@@ -39,10 +41,15 @@ inline constexpr std::uint64_t kMaxElements = 65'536;
 template <class Element>
 inline constexpr std::uint64_t kMaxElementsRead = kMaxElements;
 
+inline constexpr std::uint64_t kEndOfFields = 0;
+
 template <class T>
 void put(std::string& out, const T& value) {
   if constexpr (std::same_as<T, Rest>) {
     out += value.bytes;
+  } else if constexpr (std::same_as<T, keyspace::Level>) {
+    put(out, number_of(value));
+    if (value != keyspace::Level::one) put(out, kEndOfFields);
   } else if constexpr (std::integral<T>) {
     keyspace::append_varint(out, static_cast<std::uint64_t>(value));
   } else if constexpr (Text<T>) {
@@ -70,6 +77,16 @@ void put(std::string& out, const T& value) {
 template <class T>
 T take(keyspace::ByteReader& in);
 
+/// A record begins with its level. Above level 1, fields follow that: each is a tag and a string,
+/// and a reader skips those that it does not know. No tag has a meaning yet.
+inline keyspace::Level take_level(keyspace::ByteReader& in) {
+  const std::uint64_t number = in.varint();
+  if (number == 0 || number > number_of(keyspace::kTopLevel))
+    keyspace::ByteReader::refuse("it is of another version; upgrade the older member");
+  while (number > 1 && in.varint() != kEndOfFields) in.sized();
+  return static_cast<keyspace::Level>(number);
+}
+
 template <class Variant>
 Variant take_variant(keyspace::ByteReader& in) {
   const std::uint64_t index = in.varint();
@@ -96,6 +113,8 @@ template <class T>
 T take(keyspace::ByteReader& in) {
   if constexpr (std::same_as<T, Rest>) {
     return {in.rest()};
+  } else if constexpr (std::same_as<T, keyspace::Level>) {
+    return take_level(in);
   } else if constexpr (std::integral<T>) {
     return static_cast<T>(in.varint());
   } else if constexpr (Text<T> || std::same_as<T, ReplicaId>) {

@@ -10,7 +10,8 @@ namespace joinery::replication::hub {
 namespace {
 
 Hello hello_of(const Core& core, const Sender& sender, const Status& status) {
-  return {.cluster = core.env.settings().cluster,
+  return {.level = sender.level,
+          .cluster = core.env.settings().cluster,
           .name = sender.name,
           .has_logical_clock = sender.has_logical_clock,
           .run = sender.run,

@@ -21,8 +21,8 @@ void Outbox::restart(std::size_t max_payload) {
 
 void Outbox::post(Lane lane, std::string to, Body body, std::function<void()> when_stored) {
   const MemberState& state = core_.ledger.member_state();
-  Sender sender{core_.env.name(), state.generation, core_.ledger.run(), state.origin,
-                core_.env.has_logical_clock()};
+  Sender sender{core_.ledger.level(), core_.env.name(), state.generation,
+                core_.ledger.run(),   state.origin,     core_.env.has_logical_clock()};
   (lane == Lane::live ? live_ : stored_)
       .push_back({lane, std::move(to), post_bytes({std::move(sender), std::move(body)}),
                   std::move(when_stored), ++posts_});

@@ -10,8 +10,6 @@ namespace joinery::replication::hub {
 
 using keyspace::Milliseconds;
 
-inline constexpr std::uint64_t kPostVersion = 1;
-
 /// The channels through the hub. It stores the posts of the first three, in one sequence.
 enum class Lane : std::uint8_t {
   status,   ///< To all. A new reader gets only each member's last.
@@ -22,6 +20,7 @@ enum class Lane : std::uint8_t {
 inline constexpr std::array kStoredLanes{Lane::status, Lane::batches, Lane::mail};
 
 struct Sender {
+  Level level = Level::one;
   std::string name;
   std::uint64_t generation = 0;
   RunId run = 0;

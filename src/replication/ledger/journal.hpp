@@ -4,6 +4,7 @@
 
 #include <memory>
 #include <string>
+#include "keyspace/level.hpp"
 
 namespace joinery::replication {
 
@@ -17,6 +18,10 @@ class Journal {
   virtual ~Journal() = default;
 
   virtual Position append(Bytes entry) = 0;
+
+  /// Entries of this level are about to be appended. Before any is stored, the journal is marked so
+  /// that a program which cannot read them refuses it.
+  virtual void raise_level(keyspace::Level level) = 0;
 
   /// It may wait for the disk, so a replica calls it only before it has started.
   [[nodiscard]] virtual Bytes read(Position position) const = 0;

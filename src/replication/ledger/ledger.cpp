@@ -14,10 +14,13 @@ Journal::Bytes shared(std::string entry) {
 }  // namespace
 
 Ledger::Ledger(keyspace::Keyspace& keyspace, Journal& journal, std::string name, RunId run)
-    : keyspace_(keyspace), journal_(journal), name_(std::move(name)), durable_{.run = run} {}
+    : keyspace_(keyspace), journal_(journal), name_(std::move(name)), durable_{.run = run} {
+  keyspace_.set_level(Level::one);
+}
 
 void Ledger::restore(std::string_view header) {
   CheckpointHeader restored = read_header(header);
+  observe_level(header);
   keyspace_.clock().observe({.time = restored.clock});
   history_ = std::move(restored.history);
   history_.drop_excess_runs();
@@ -27,6 +30,7 @@ void Ledger::restore(std::string_view header) {
 
 void Ledger::replay(Position position, std::string_view entry, bool is_in_checkpoint) {
   const Entry read = read_entry(entry);
+  observe_level(entry);
   const auto* batch = std::get_if<Batch>(&read);
   if (batch != nullptr)
     index_.add(batch->writer, batch->head.number, position, entry.size(), keyspace_.now());
@@ -46,7 +50,9 @@ void Ledger::replay(Position position, std::string_view entry, bool is_in_checkp
   acknowledge_now();
 }
 
-void Ledger::finish_replay() {
+void Ledger::finish_replay(Level top_level) {
+  const bool is_new = top_level > Level::one && state_.origin == 0 && is_of_new_cluster(applied());
+  durable_.run = with_traits(run(), {top_level, is_new});
   drop_staged();  // The last run stopped in the middle of a snapshot.
   set_durable(journal_.end());
 }
@@ -54,7 +60,7 @@ void Ledger::finish_replay() {
 std::string Ledger::begin_checkpoint() {
   seal();
   abandoned_bytes_ = 0;
-  return header_bytes({keyspace_.clock().time(), history_, state_});
+  return header_bytes(level(), {keyspace_.clock().time(), history_, state_});
 }
 
 void Ledger::amend(MemberState state) {
@@ -62,7 +68,7 @@ void Ledger::amend(MemberState state) {
             "a member keeps its generation");
   invariant(state_.halted_by.empty() || !state.halted_by.empty(), "a halt is never undone");
   seal();
-  const Position position = journal_.append(shared(entry_bytes(state)));
+  const Position position = store(shared(entry_bytes(level(), state)));
   adopt(std::move(state));
   acknowledge_when_durable(position);
 }
@@ -74,6 +80,23 @@ void Ledger::adopt(MemberState state) {
   }
   state_ = std::move(state);
   keyspace_.write_as(writer_for(name_, state_.generation));
+}
+
+void Ledger::raise_level(Level level) {
+  seal();
+  store(shared(entry_bytes(level, state_)));
+}
+
+void Ledger::observe_level(std::string_view record) {
+  keyspace_.set_level(std::max(level(), level_of(record)));
+}
+
+Position Ledger::store(Journal::Bytes entry) {
+  if (const Level its_level = level_of(*entry); its_level > level()) {
+    journal_.raise_level(its_level);
+    keyspace_.set_level(its_level);
+  }
+  return journal_.append(std::move(entry));
 }
 
 void Ledger::begin_run() {
@@ -89,7 +112,7 @@ void Ledger::seal() {
 void Ledger::write_batch(std::optional<VersionVector> basis) {
   invariant(has_begun(), "nothing is written before the run's first batch");
   const Batch batch{writer(), {number_in(applied(), writer()) + 1, run()}, std::move(basis)};
-  append(batch, shared(keyspace_.batch().take(entry_bytes(batch))));
+  append(batch, shared(keyspace_.batch().take(entry_bytes(level(), batch))));
 }
 
 // Local writes that have not seen the batch are sealed first, so that whoever sees it acknowledged
@@ -107,7 +130,7 @@ Position Ledger::append(const Batch& batch, Journal::Bytes entry) {
   invariant(batch.head.number == number_in(applied(), batch.writer) + 1,
             "a writer's batches are applied in order, and none is left out");
   const std::size_t size = entry->size();
-  const Position position = journal_.append(std::move(entry));
+  const Position position = store(std::move(entry));
   history_.add(batch);
   index_.add(batch.writer, batch.head.number, position, size, keyspace_.now());
   pending_.push_back({position, keyspace_.now(), roster_digest_, {{batch.writer, batch.head}}});
@@ -123,7 +146,7 @@ void Ledger::stage(const Chunk& chunk, const Journal::Bytes& entry) {
   invariant(is_staging() && chunk.is_first == staged_.empty(),
             "a snapshot is staged from its first chunk");
   seal();  // A client that waits for the open batch expects it to be the next entry.
-  note_staged(chunk, journal_.append(entry));
+  note_staged(chunk, store(entry));
 }
 
 void Ledger::note_staged(const Chunk& chunk, Position position) {
@@ -147,7 +170,7 @@ void Ledger::drop_staged() {
 Position Ledger::commit(const SnapshotEnd& end, const Journal::Bytes& entry) {
   invariant(is_staging() && !staged_.empty(), "a snapshot is committed after its chunks");
   seal();
-  const Position position = journal_.append(entry);
+  const Position position = store(entry);
   adopt(end);
   acknowledge_when_durable(position);
   return position;

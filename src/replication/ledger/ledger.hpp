@@ -18,7 +18,8 @@ class Ledger {
 
   void restore(std::string_view header);
   void replay(Position position, std::string_view entry, bool is_in_checkpoint);
-  void finish_replay();
+  /// The run's id gets its traits here.
+  void finish_replay(Level top_level);
 
   /// Returns the header for a checkpoint that begins now.
   std::string begin_checkpoint();
@@ -40,6 +41,13 @@ class Ledger {
 
   /// Replaces the member state.
   void amend(MemberState state);
+
+  /// The highest of any entry in the journal. This node's own entries are of that level.
+  [[nodiscard]] Level level() const { return keyspace_.level(); }
+  /// Raises it at once. The peers follow when they get this node's next batch.
+  void raise_level(Level level);
+  /// Makes a batch even if nothing has been written.
+  void seal_always() { write_batch(std::nullopt); }
 
   /// Writes the first batch of this node's run. Clients may write from then on.
   void begin_run();
@@ -101,6 +109,8 @@ class Ledger {
     boost::container::small_vector<VersionVector::value_type, 1> heads;
   };
 
+  Position store(Journal::Bytes entry);
+  void observe_level(std::string_view record);
   Position append(const Batch& batch, Journal::Bytes entry);
   void write_batch(std::optional<VersionVector> basis);
   [[nodiscard]] bool is_all_durable() const;

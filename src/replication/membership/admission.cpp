@@ -45,7 +45,8 @@ void record_shared_before_halting(Core& core, const Hello& peer) {
 }  // namespace
 
 Hello hello_from(const Core& core) {
-  return {.cluster = core.env.settings().cluster,
+  return {.level = core.ledger.level(),
+          .cluster = core.env.settings().cluster,
           .name = core.env.name(),
           .has_logical_clock = core.env.has_logical_clock(),
           .run = core.ledger.run(),
@@ -56,6 +57,10 @@ Hello hello_from(const Core& core) {
 Admission admit(Core& core, const Hello& peer, const std::string& dialed) {
   if (auto refusal = refusals::mismatch(hello_from(core), peer, dialed))
     return {Verdict::foreign, std::move(refusal)};
+  if (const Level level = core.levels.announced();
+      peer.state.is_joining && traits_of(peer.run).top_level < level)
+    return {Verdict::foreign,
+            refusals::old_program(peer.name, traits_of(peer.run).top_level, level)};
   if (!core.self.has_generation()) return {Verdict::undecided};
   record_shared_before_halting(core, peer);
   if (core.self.is_halted())

@@ -7,16 +7,30 @@ namespace {
 
 const char* clock_name(bool is_logical) { return is_logical ? "logical" : "hybrid"; }
 
+bool is_new(const Hello& hello) {
+  return traits_of(hello.run).is_in_new_cluster && is_of_new_cluster(hello.applied);
+}
+
+// Only an operator raises a cluster that has run at a lower level. A stranger's entries must not.
+bool began_above(const Hello& high, const Hello& low) {
+  return high.level > low.level && is_new(high) && !is_new(low) && !low.state.is_joining &&
+         !high.applied.contains(writer_for(low.name, low.state.generation));
+}
+
+Refusal separate_levels(const Hello& high, const Hello& low) {
+  return {fmt::format(
+      "{0} began alone, at level {1}, and {2}'s cluster is at level {3}; stop {0}, and run "
+      "`joinery rejoin` on it",
+      high.name, number_of(high.level), low.name, number_of(low.level))};
+}
+
 }  // namespace
 
 std::optional<Refusal> mismatch(const Hello& own, const Hello& peer, const std::string& dialed) {
   std::string reason;
-  if (peer.protocol != own.protocol) {
-    reason = fmt::format(
-        "{} speaks protocol version {}, and does not know version {}; upgrade the older "
-        "member",
-        own.name, own.protocol, peer.protocol);
-  } else if (peer.cluster != own.cluster) {
+  if (const Level known = traits_of(own.run).top_level; peer.level > known)
+    return old_program(own.name, known, peer.level);
+  if (peer.cluster != own.cluster) {
     reason = fmt::format("{} is in the cluster {:?}, and {} in {:?}; check --cluster", own.name,
                          own.cluster, peer.name, peer.cluster);
   } else if (peer.name == own.name) {
@@ -29,6 +43,12 @@ std::optional<Refusal> mismatch(const Hello& own, const Hello& peer, const std::
     reason = fmt::format("{} has --clock {}, and {} has --clock {}", own.name,
                          clock_name(own.has_logical_clock), peer.name,
                          clock_name(peer.has_logical_clock));
+  } else if (const Level known = traits_of(peer.run).top_level; own.level > known) {
+    return old_program(peer.name, known, own.level);
+  } else if (began_above(own, peer)) {
+    return separate_levels(own, peer);
+  } else if (began_above(peer, own)) {
+    return separate_levels(peer, own);
   } else if (!peer.state.halted_by.empty()) {
     return halted(peer.name, peer.state);
   } else if (peer.state.generation == 0 && own.state.generation == 0) {
@@ -43,6 +63,13 @@ std::optional<Refusal> mismatch(const Hello& own, const Hello& peer, const std::
     return std::nullopt;
   }
   return Refusal{reason};
+}
+
+Refusal old_program(std::string_view name, Level known, Level needed) {
+  return {
+      fmt::format("the cluster is at level {}, and {}'s program knows only level {}; install a "
+                  "later Joinery there",
+                  number_of(needed), name, number_of(known))};
 }
 
 Refusal unlisted(std::string_view name, std::string_view refuser) {

@@ -9,6 +9,9 @@ namespace joinery::replication::refusals {
 /// The two nodes are not of one cluster. `dialed` is the name that this node called, if it did.
 std::optional<Refusal> mismatch(const Hello& own, const Hello& peer, const std::string& dialed);
 
+/// The node's program knows only the levels up to `known`.
+Refusal old_program(std::string_view name, Level known, Level needed);
+
 /// The name is not in the roster of the node called `refuser`.
 Refusal unlisted(std::string_view name, std::string_view refuser);
 

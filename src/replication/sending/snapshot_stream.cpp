@@ -14,10 +14,12 @@ SnapshotStream::SnapshotStream(Core& core)
     : core_(core),
       cells_(core.env.keyspace(), core.env.settings().chunk_bytes),
       pin_(core.retention, seal_and_list(core.ledger)),
-      snapshots_taken_(core.ledger.snapshots()) {}
+      snapshots_taken_(core.ledger.snapshots()),
+      level_(core.ledger.level()) {}
 
 std::optional<std::string> SnapshotStream::next_entry() {
-  if (core_.ledger.snapshots() != snapshots_taken_) state_ = State::superseded;
+  if (core_.ledger.snapshots() != snapshots_taken_ || core_.ledger.level() != level_)
+    state_ = State::superseded;
   if (state_ == State::scanning) {
     if (auto chunk = scan()) return chunk;
   }
@@ -53,12 +55,12 @@ std::optional<std::string> SnapshotStream::replay() {
   // The chunks may hold writes that a crash would take back.
   if (ledger.durable_extent() < extent_ && !includes_unsynced_) return std::nullopt;
   state_ = State::done;
-  return entry_bytes(end_);
+  return entry_bytes(level_, end_);
 }
 
 std::string SnapshotStream::chunk_of(std::string_view deltas) {
   pin_.note_sent(deltas.size());
-  return entry_bytes(Chunk{!std::exchange(has_given_chunk_, true), {deltas}});
+  return entry_bytes(level_, Chunk{!std::exchange(has_given_chunk_, true), {deltas}});
 }
 
 VersionVector SnapshotStream::hand_over_to(const std::string& peer) {

@@ -17,7 +17,7 @@ class SnapshotStream {
     replaying,   ///< To `done`, once all that it has given is durable; or to `overrun`.
     done,        ///< It has given the `SnapshotEnd`.
     overrun,     ///< The journal has dropped a batch that it needs.
-    superseded,  ///< This node has itself taken a snapshot, which may happen in any state.
+    superseded,  ///< In any state: this node has itself taken a snapshot, or its level has risen.
   };
 
   explicit SnapshotStream(Core& core);
@@ -46,6 +46,7 @@ class SnapshotStream {
   keyspace::Snapshot cells_;
   Retention::Pin pin_;
   std::uint64_t snapshots_taken_;
+  Level level_;
   bool has_given_chunk_ = false;
   bool includes_unsynced_ = false;
 

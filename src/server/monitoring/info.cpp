@@ -142,6 +142,8 @@ Fields Info::crdt() {
           field("state", state),
           field("halted_by", own.halted_by),
           field("members", ledger.peers().size() + 1),
+          field("level", number_of(node_.replica().levels().announced())),
+          field("top_level", number_of(keyspace::kTopLevel)),
           field("clock_mode", node_.options().clock),
           field("clock", node_.keyspace().clock().time()),
           field("batches", node_.last_batch()),

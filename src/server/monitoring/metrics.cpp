@@ -108,6 +108,7 @@ std::string metrics_text(Node& node, const Clients& clients, const Traffic& traf
   families.gauge("ready", !unreadiness(node), "1 if /ready says so.");
   families.gauge("halted", replica.is_halted(),
                  "1 if it has stopped replicating, and has to rejoin.");
+  families.gauge("level", number_of(node.replica().levels().announced()), "The cluster's level.");
   families.gauge("clients", clients.size(), "Connected clients.");
   families.gauge("clients_blocked", clients.blocked(), "Clients whose command waits.");
   families.gauge("clients_memory_bytes", clients.buffered_bytes(),
