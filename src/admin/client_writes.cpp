@@ -27,7 +27,7 @@ bool is_upkeep_of(const keyspace::Key& key, const keyspace::Delta& delta) {
   if (!delta.place.is_own())
     return is_removal(written) && key.exists() && key.kind() != delta.place.kind;
   if (is_removal(written))
-    return stored.deadline.value() && written.cell.base.stamp() == stored.expiry_stamp();
+    return stored.deadline.value() && written.cell.base.stamp() == stored.deadline.expiry_stamp();
   if (!is_deadline_alone(written)) return false;
   // A deadline is cleared before an emptied key's next life, and stamped again after a late write.
   return written.deadline.value()
@@ -55,6 +55,7 @@ bool ClientWrites::is_from_client(const keyspace::Delta& delta, keyspace::Keyspa
 // A client's write gets a new stamp of this writer's. Upkeep reuses the deadline's.
 bool ClientWrites::has_stamp_of_upkeep(const keyspace::Delta& delta) const {
   const TimedCell& written = delta.state.state();
+  if (written.cell.is_blank() && written.deadline.carried.stamp.time != 0) return true;
   if (is_deadline_alone(written)) {
     const Stamp& stamp = written.deadline.stamp();
     return stamp.writer != writer_ || stamp.time <= latest_time_;

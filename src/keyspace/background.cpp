@@ -37,7 +37,8 @@ bool Keyspace::lapse() {
       if (count == contents_.slice) return true;
       if (count % kPrefetched == 0) prefetch_due(database, next);
       const std::string name(database.find(*next, contents_.context.writers).name());
-      StoredKey(contents_, db, name).lapse();
+      const Due due = *next;  // Looking the key up can change the index.
+      StoredKey(contents_, db, name).lapse(due);
     }
     // So a key that comes with a deadline in the past is dormant from the start.
     database.lapsed_through =

@@ -50,10 +50,10 @@ std::uint64_t Cell::earliest_time() const {
   return earliest;
 }
 
-std::uint64_t Cell::latest_time() const {
-  std::uint64_t latest = base.stamp().time;
-  for (const Slot& slot : slots) latest = std::max(latest, slot.born.time);
-  return latest;
+const Stamp& Cell::latest_stamp() const {
+  const Stamp* latest = &base.stamp();
+  for (const Slot& slot : slots) latest = &std::max(*latest, slot.born);
+  return *latest;
 }
 
 const Slot* Cell::slot_of(const ReplicaId& writer) const {

@@ -3,12 +3,12 @@
 #include "keyspace/amount.hpp"
 
 #include <joinery/epoch.hpp>
-#include <joinery/lww_register.hpp>
 
 #include <boost/container/small_vector.hpp>
 
 #include <bit>
 #include <cmath>
+#include "keyspace/deadline.hpp"
 
 namespace joinery::keyspace {
 
@@ -19,12 +19,6 @@ enum class Kind : std::uint8_t { string, hash, set, zset };
 inline std::string_view name_of(Kind kind) {
   return std::array{"string", "hash", "set", "zset"}.at(static_cast<std::size_t>(kind));
 }
-
-/// Since 1970.
-using Milliseconds = std::int64_t;
-
-/// Of a stamp's time.
-inline constexpr std::uint64_t kTicksPerMillisecond = 1'000'000;
 
 /// All that one writer has added to a cell since the last overwrite that it had seen.
 struct Slot {
@@ -51,7 +45,8 @@ struct Cell {
   [[nodiscard]] bool exists() const { return base.value() || !slots.empty(); }
   [[nodiscard]] bool is_blank() const { return base.stamp().time == 0 && slots.empty(); }
   [[nodiscard]] std::uint64_t earliest_time() const;
-  [[nodiscard]] std::uint64_t latest_time() const;
+  [[nodiscard]] const Stamp& latest_stamp() const;
+  [[nodiscard]] std::uint64_t latest_time() const { return latest_stamp().time; }
   [[nodiscard]] const Slot* slot_of(const ReplicaId& writer) const;
 
   /// The register plus the slots. Nothing if the register holds something that is not a number.
@@ -69,21 +64,14 @@ struct Cell {
 /// A key's own cell, with its deadline.
 struct TimedCell {
   Cell cell;
-  LwwRegister<Milliseconds> deadline;
+  Deadline deadline;
 
   bool merge(const TimedCell& other, LamportClock& clock) {
     const bool changed = cell.merge(other.cell, clock);
     return deadline.merge(other.deadline, clock) || changed;
   }
 
-  /// Expiry is a deletion with this stamp, which is the same whichever member writes it.
-  [[nodiscard]] Stamp expiry_stamp() const {
-    const auto time =
-        static_cast<std::uint64_t>(deadline.value().value_or(0)) * kTicksPerMillisecond;
-    return {.time = std::max(time, deadline.stamp().time), .writer = deadline.stamp().writer};
-  }
-
-  [[nodiscard]] bool is_blank() const { return cell.is_blank() && deadline.stamp().time == 0; }
+  [[nodiscard]] bool is_blank() const { return cell.is_blank() && deadline.is_blank(); }
 
   friend bool operator==(const TimedCell&, const TimedCell&) = default;
 };

@@ -12,7 +12,8 @@ Database::~Database() {
 
 Record Database::find(const Due& due, const Writers& writers) const {
   const auto has_it = [&](Record candidate) {
-    return candidate.state(writers).state().deadline.value() == due.deadline;
+    const Deadline deadline = candidate.state(writers).state().deadline;
+    return deadline.written.value() == due.deadline || deadline.carried.value == due.deadline;
   };
   Record record = keys.find(due.hash, has_it).record;
   if (!record && flushed) record = flushed->keys.find(due.hash, has_it);

@@ -34,6 +34,7 @@ struct Doomed {
 struct Flushed {
   Table keys;
   Stamp stamp;
+  Level level;
   std::deque<std::string> deletions;
 };
 
@@ -47,6 +48,7 @@ struct Database {
   [[nodiscard]] Record find(const Due& due, const Writers& writers) const;
 
   SplitTable keys;
+  /// Of the keys that have content. One is there twice if its expiry would leave it a deadline.
   absl::btree_multiset<Due> deadlines;
 
   /// The keys up to here in that index have *lapsed*: they are dormant unless a write outlives the
@@ -60,6 +62,7 @@ struct Database {
   std::unique_ptr<Flushed> flushed;
 
   std::size_t expiring = 0;  ///< Live keys with a deadline that has not lapsed.
+  std::size_t lapsed = 0;    ///< Keys with content whose deadline has lapsed.
   std::size_t collection_bytes = 0;
   std::size_t tombstones = 0;
   std::size_t conflicts = 0;  ///< Keys with content of several kinds.

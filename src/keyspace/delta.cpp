@@ -24,9 +24,14 @@ void validate(const LwwRegister<T>& written) {
 void validate(const Delta& delta) {
   const auto& [cell, deadline] = delta.state.state();
   validate(cell.base);
-  validate(deadline);
-  require(deadline.value().value_or(0) >= 0, "a deadline is before 1970");
-  require(delta.place.is_own() || deadline.stamp().time == 0, "a member has a deadline");
+  validate(deadline.written);
+  require(deadline.written.value().value_or(0) >= 0 && deadline.carried.value.value_or(0) >= 0,
+          "a deadline is before 1970");
+  require(deadline.carried.stamp.time != 0 || deadline.carried == Deadline::Carried(),
+          "a write has time 0");
+  require(!deadline.is_deleted || (deadline.written.stamp().time != 0 && !deadline.written.value()),
+          "a deletion has a deadline");
+  require(delta.place.is_own() || deadline.written.stamp().time == 0, "a member has a deadline");
   require(delta.place.kind != Kind::set || cell.slots.empty(), "a set's member has slots");
   for (const Slot& slot : cell.slots) require(slot.born.time != 0, "a slot has time 0");
   if (const auto& value = cell.base.value(); value && delta.place.kind == Kind::zset) {
@@ -52,10 +57,10 @@ void DeltaWriter::add(Db db, std::string_view key, Place place, const State& sta
 }
 
 // After the first, each of them says "the same time as before, and writer 0".
-void DeltaWriter::add_deletions(std::string_view deletions, const Stamp& stamp) {
+void DeltaWriter::add_deletions(std::string_view deletions, const Stamp& stamp, Level level) {
   for (DeltaReader reader(deletions); !reader.done();) {
-    const Delta deletion = reader.next();
-    add(deletion.db, deletion.key, {}, overwrite(deletion.state.number(), stamp));
+    const Delta listed = reader.next();
+    add(listed.db, listed.key, {}, deletion(listed.state.number(), stamp, level));
     if (!begins_with_another_than(stamp.writer)) body_ += reader.rest();
   }
   key_size_ = SIZE_MAX;

@@ -4,6 +4,7 @@
 #include "keyspace/writers.hpp"
 
 #include <string>
+#include "keyspace/level.hpp"
 
 namespace joinery::keyspace {
 
@@ -18,7 +19,8 @@ struct Place {
   [[nodiscard]] bool is_own() const { return kind == Kind::string; }
 };
 
-/// A state to merge at one place. Only a key's own has a deadline. It borrows all its bytes.
+/// A state to merge at one place. Only a key's own writes the deadline, though any may carry it. It
+/// borrows all its bytes.
 struct Delta {
   Db db = 0;
   std::string_view key;
@@ -26,7 +28,7 @@ struct Delta {
   State state;
 
   [[nodiscard]] std::uint64_t latest_time() const {
-    return std::max(state.state().cell.latest_time(), state.state().deadline.stamp().time);
+    return std::max(state.state().cell.latest_time(), state.state().deadline.latest_time());
   }
 };
 
@@ -48,9 +50,10 @@ class DeltaWriter {
  public:
   void add(Db db, std::string_view key, Place place, const State& state);
 
-  /// Adds a list of deletions of whole keys that share a stamp, and gives them this one instead.
-  /// It only copies the bytes, unless the list so far began with another writer's stamp.
-  void add_deletions(std::string_view deletions, const Stamp& stamp);
+  /// Adds a list of deletions of whole keys that share a stamp and are of this level, and gives
+  /// them this stamp instead. It only copies the bytes, unless the list so far began with another
+  /// writer's stamp.
+  void add_deletions(std::string_view deletions, const Stamp& stamp, Level level);
   [[nodiscard]] bool begins_with_another_than(const ReplicaId& writer) const {
     return !writers_.names().empty() && writers_[0] != writer;
   }

@@ -36,11 +36,12 @@ void Flusher::flush(Db db) {
 
   database.flushed = std::make_unique<Flushed>(Flushed{.keys = database.keys.take_live(),
                                                        .stamp = contents_.context.clock.tick(),
+                                                       .level = keys.level(),
                                                        .deletions = keys.take_blocks()});
   database.expiring = 0;
   batch_.deltas().reserve(size + (size / 8) + kRoomForHead);
   for (const std::string& block : database.flushed->deletions)
-    batch_.deltas().add_deletions(block, database.flushed->stamp);
+    batch_.deltas().add_deletions(block, database.flushed->stamp, keys.level());
   if (database.flushed->deletions.size() == 1) drain(db);
 }
 
@@ -76,7 +77,9 @@ bool Flusher::work(Milliseconds now) {
 
 Doomed& Flusher::doomed(Db db) {
   std::unique_ptr<Doomed>& doomed = contents_.databases[db]->doomed;
-  if (!doomed) doomed = std::make_unique<Doomed>(Doomed{.keys = KeyList(contents_.slice)});
+  if (!doomed)
+    doomed =
+        std::make_unique<Doomed>(Doomed{.keys = KeyList(contents_.slice, contents_.context.level)});
   return *doomed;
 }
 
@@ -94,9 +97,9 @@ void Flusher::list(Db db, std::size_t count) {
 void Flusher::drain(Db db) {
   std::unique_ptr<Flushed>& flushed = contents_.databases[db]->flushed;
   DeltaReader block(flushed->deletions.front());
-  for_each_prefetched(contents_, block, SIZE_MAX, [&](const Delta& deletion) {
-    StoredKey(contents_, db, deletion.key)
-        .merge({}, overwrite(deletion.state.number(), flushed->stamp));
+  for_each_prefetched(contents_, block, SIZE_MAX, [&](const Delta& listed) {
+    StoredKey(contents_, db, listed.key)
+        .merge({}, deletion(listed.state.number(), flushed->stamp, flushed->level));
   });
   flushed->deletions.pop_front();
   if (!flushed->deletions.empty()) return;

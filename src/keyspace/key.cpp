@@ -5,17 +5,22 @@ namespace joinery::keyspace {
 using detail::Assembler;
 
 Key::Key(Contents& contents, OpenBatch& batch, Milliseconds now, Db db, std::string_view name)
-    : context_(contents.context), batch_(batch), stored_(contents, db, name) {
-  const auto& deadline = stored_.own().deadline;
-  if (deadline.value().value_or(now) >= now) return;
+    : context_(contents.context), batch_(batch), now_(now), stored_(contents, db, name) {
+  apply_expiry();
+}
 
-  expired_ = std::make_unique<Expired>(Expired{.own = stored_.own()});
-  LamportClock unused("");
-  expired_->own.merge(overwrite(epoch(), stored_.own().expiry_stamp()).state(), unused);
+void Key::apply_expiry() {
+  while (own().deadline.has_passed(now_)) {
+    if (!expired_) expired_ = std::make_unique<Expired>(Expired{.own = stored_.own()});
+    expired_->stamp = own().deadline.expiry_stamp();
+    LamportClock unused("");
+    expired_->own.merge(deletion(epoch(), expired_->stamp, kTopLevel).state(), unused);
+  }
 }
 
 const Collection* Key::collections() const {
-  return expired_ ? stored_.collections_after_expiry(expired_->remnant) : stored_.collections();
+  return expired_ ? stored_.collections_after_expiry(expired_->stamp, expired_->remnant)
+                  : stored_.collections();
 }
 
 std::optional<Kind> Key::kind() const {
@@ -35,7 +40,7 @@ void Key::set(std::string_view value, std::optional<Milliseconds> deadline) {
   write({}, overwrite(epoch(), context_.clock.tick(), value, deadline));
 }
 
-void Key::erase() { write({}, overwrite(epoch(), context_.clock.tick())); }
+void Key::erase() { write({}, deletion_at(context_.clock.tick())); }
 
 std::uint64_t Key::reset() {
   write({}, state_of(epoch()).reset());
@@ -44,13 +49,14 @@ std::uint64_t Key::reset() {
 
 void Key::put(Place place, std::string_view value) {
   before_write();
-  write_register(place, value);
-  after_write();
+  State delta = state_of(epoch());
+  Assembler::inside(delta).cell.base = Assembler::lww(context_.clock.tick(), std::optional(value));
+  write_under_deadline(place, delta);
 }
 
 void Key::remove(Place place) {
   before_write();
-  write_register(place, std::nullopt);
+  write_removal(place);
 }
 
 void Key::add(Place place, const Amount& amount) {
@@ -68,8 +74,7 @@ void Key::add(Place place, const Amount& amount) {
   }
   ++slot.version;
   slot.total = slot.total + amount;
-  write(place, delta);
-  after_write();
+  write_under_deadline(place, delta);
 }
 
 void Key::count_to(Place place, std::string_view value) {
@@ -84,7 +89,7 @@ void Key::count_to(Place place, std::string_view value) {
 
 void Key::set_deadline(std::optional<Milliseconds> deadline) {
   before_write();
-  write_deadline(context_.clock.tick(), deadline);
+  write_deadline({Assembler::lww(context_.clock.tick(), deadline)});
 }
 
 void Key::prefetch(Place element) const {
@@ -94,7 +99,9 @@ void Key::prefetch(Place element) const {
 }
 
 void Key::write_expiry() {
-  if (expired_) write({}, overwrite(epoch(), stored_.own().expiry_stamp()));
+  if (!expired_) return;
+  write({}, deletion_at(stored_.own().deadline.expiry_stamp()));
+  apply_expiry();
 }
 
 void Key::forget(Place place, const State& tombstone) {
@@ -102,9 +109,9 @@ void Key::forget(Place place, const State& tombstone) {
   if (!deadline.value()) {
     stored_.forget(place, tombstone);
   } else if (stored_.still_has(place, tombstone)) {
-    // Whoever still held the deadline would apply it to the key's next life. Absence wins on equal
-    // stamps, so this clears that one deadline and no later one, and buries the key again.
-    write_deadline(deadline.stamp(), std::nullopt);
+    // Whoever still held the deadline would apply it to the key's next life. Clearing it
+    // buries the key again.
+    write_deadline(deadline.clearing());
   }
 }
 
@@ -114,27 +121,22 @@ void Key::write(Place place, const State& delta) {
   expired_.reset();
 }
 
-void Key::write_register(Place place, std::optional<std::string_view> value) {
+void Key::write_removal(Place place) {
   State delta = state_of(epoch());
-  Assembler::inside(delta).cell.base = Assembler::lww(context_.clock.tick(), value);
+  Assembler::inside(delta).cell.base = Assembler::lww<std::string_view>(context_.clock.tick(), {});
   write(place, delta);
 }
 
-void Key::write_deadline(const Stamp& stamp, std::optional<Milliseconds> deadline) {
-  State delta = state_of(epoch());
-  Assembler::inside(delta).deadline = Assembler::lww(stamp, deadline);
-  write({}, delta);
-}
-
 void Key::before_write() {
-  if (expired_) {
+  while (expired_) {
     write_expiry();
     stored_.extend_remnant(SIZE_MAX);
   }
   if (stored_.has_content()) {
     remove_hidden();
   } else if (own().deadline.value()) {
-    write_deadline(context_.clock.tick(), std::nullopt);  // It was for the key's last life.
+    write_deadline(
+        deletion_at(context_.clock.tick()).state().deadline);  // It was for the key's last life.
   }
 }
 
@@ -145,17 +147,21 @@ void Key::remove_hidden() {
   for (; hidden != nullptr; hidden = first_with_elements(hidden->next.get())) {
     std::vector<std::string> names;
     elements(hidden->kind()).for_each([&](Element element) { names.emplace_back(element.name()); });
-    for (const std::string& name : names) write_register({hidden->kind(), name}, std::nullopt);
+    for (const std::string& name : names) write_removal({hidden->kind(), name});
   }
 }
 
-// A clock that is ahead stamps writes past the deadline, and they would outlive the expiry.
-void Key::after_write() {
+void Key::write_under_deadline(Place place, State& delta) {
   const std::optional<Milliseconds> deadline = own().deadline.value();
-  if (deadline &&
-      context_.clock.time() / kTicksPerMillisecond >= static_cast<std::uint64_t>(*deadline)) {
-    write_deadline(context_.clock.tick(), deadline);
+  if (deadline && context_.level > Level::one) {
+    const Stamp& stamp = delta.state().cell.latest_stamp();
+    if (stamp > own().deadline.stamp())
+      Assembler::inside(delta).deadline.carried = {stamp, deadline};
   }
+  write(place, delta);
+  // A clock that is ahead stamps writes past the deadline, and they would outlive the expiry.
+  if (deadline && std::cmp_greater_equal(context_.clock.time() / kTicksPerMillisecond, *deadline))
+    write_deadline({Assembler::lww(context_.clock.tick(), deadline)});
 }
 
 }  // namespace joinery::keyspace

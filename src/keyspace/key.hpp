@@ -66,19 +66,27 @@ class Key {
   // What an expiry that is not written yet leaves: only writes that were stamped after it.
   struct Expired {
     TimedCell own;
+    Stamp stamp;
     std::optional<Remnant> remnant;
   };
 
+  void apply_expiry();
   [[nodiscard]] const Collection* collections() const;
   void write(Place place, const State& delta);
-  void write_register(Place place, std::optional<std::string_view> value);
-  void write_deadline(const Stamp& stamp, std::optional<Milliseconds> deadline);
+  void write_removal(Place place);
+  void write_under_deadline(Place place, State& delta);
+  void write_deadline(Deadline deadline) {
+    write({}, deadline_delta(epoch(), std::move(deadline)));
+  }
+  [[nodiscard]] State deletion_at(const Stamp& stamp) const {
+    return deletion(epoch(), stamp, context_.level);
+  }
   void before_write();
   void remove_hidden();
-  void after_write();
 
   Context& context_;
   OpenBatch& batch_;
+  Milliseconds now_;
   StoredKey stored_;
   std::unique_ptr<Expired> expired_;
 };

@@ -11,13 +11,14 @@ namespace joinery::keyspace {
 class KeyList {
  public:
   /// Each block holds this many.
-  explicit KeyList(std::size_t block_size) : block_size_(block_size) {}
+  KeyList(std::size_t block_size, Level level) : block_size_(block_size), level_(level) {}
 
   void add(Db db, std::string_view key, std::uint64_t epoch) {
-    open_.add(db, key, {}, overwrite(epoch, {.time = 1}));
+    open_.add(db, key, {}, deletion(epoch, {.time = 1}, level_));
     if (++size_ % block_size_ == 0) close_block();
   }
 
+  [[nodiscard]] Level level() const { return level_; }
   [[nodiscard]] std::size_t size() const { return size_; }
   [[nodiscard]] std::size_t bytes() const { return closed_bytes_ + open_.size(); }
 
@@ -31,6 +32,7 @@ class KeyList {
   void close_block() { closed_bytes_ += blocks_.emplace_back(open_.take()).size(); }
 
   std::size_t block_size_;
+  Level level_;
   DeltaWriter open_;
   std::deque<std::string> blocks_;
   std::size_t closed_bytes_ = 0;

@@ -90,7 +90,7 @@ Statistics Keyspace::statistics(Db db) const {
   const Database& database = *contents_.databases[db];
   return {.keys = database.keys.live().size(),
           .expiring = database.expiring,
-          .lapsed = database.deadlines.size() - database.expiring,
+          .lapsed = database.lapsed,
           .tombstones = database.tombstones,
           .conflicts = database.conflicts,
           .bytes = database.keys.footprint() + database.collection_bytes +

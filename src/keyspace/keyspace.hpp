@@ -16,7 +16,7 @@ enum class ClockMode : std::uint8_t { hybrid, logical };
 struct Statistics {
   std::size_t keys = 0;      ///< One that has just expired counts until it lapses.
   std::size_t expiring = 0;  ///< Those of them that have a deadline.
-  std::size_t lapsed = 0;    ///< Keys that read as missing and still have a deadline.
+  std::size_t lapsed = 0;  ///< Keys whose deadline has passed, and whose expiry is not written yet.
   std::size_t tombstones = 0;
   std::size_t conflicts = 0;
   std::size_t bytes = 0;

@@ -11,7 +11,7 @@ constexpr std::size_t kLongString = 256;
 
 void OpenBatch::add(Db db, std::string_view key, Place place, const State& delta) {
   const auto& [cell, deadline] = delta.state();
-  if (place.is_own() && deadline.stamp().time == 0 &&
+  if (place.is_own() && deadline.written.stamp().time == 0 &&
       cell.base.value().value_or("").size() > kLongString) {
     std::size_t& counted = rewritten_[{db, std::string(key)}];
     const std::size_t bytes = std::max(counted, key.size() + cell.base.value()->size());
@@ -27,7 +27,10 @@ std::string OpenBatch::take(std::string head) {
     const auto& [db, name] = rewritten.first;
     const StoredKey key(contents_, db, name);
     const auto& base = key.own().cell.base;
-    if (base.value()) deltas_.add(db, name, {}, state_of(key.state().number(), {.base = base}));
+    if (!base.value()) continue;
+    State delta = deadline_delta(key.state().number(), {.carried = key.own().deadline.carried});
+    detail::Assembler::inside(delta).cell.base = base;
+    deltas_.add(db, name, {}, delta);
   }
   return deltas_.take(std::move(head));
 }

@@ -5,6 +5,7 @@
 
 #include "keyspace/assembler.hpp"
 #include "keyspace/cell.hpp"
+#include "keyspace/level.hpp"
 #include "keyspace/writers.hpp"
 
 namespace joinery::keyspace {
@@ -18,7 +19,14 @@ struct Has {
   static constexpr unsigned kDeadline = 16;
   static constexpr unsigned kEpoch = 32;
   static constexpr unsigned kSharedStamp = 64;  ///< The deadline has the register's.
-  static constexpr unsigned kAll = 127;
+  static constexpr unsigned kMore = 128;        ///< From level 2: a `HasMore` follows the rest.
+};
+
+struct HasMore {
+  static constexpr unsigned kDeleted = 1;
+  static constexpr unsigned kCarriedStamp = 2;
+  static constexpr unsigned kCarried = 4;
+  static constexpr unsigned kAll = 7;
 };
 
 /// A state in three runs of bytes. The value, which may be large, is not copied.
@@ -36,15 +44,16 @@ class Packed {
   std::array<char, 1 + kMaxVarint> head_{};
   std::size_t head_size_ = 1;
   std::string_view value_ = "";  // NOLINT(*-redundant-string-init): memmove takes no null
-  boost::container::small_vector<char, 16 * kMaxVarint> tail_;
+  boost::container::small_vector<char, 20 * kMaxVarint> tail_;
   std::size_t tail_size_ = 0;
 };
 
 template <class Times>
 Packed::Packed(const State& state, Writers& writers, Times& times)
-    : tail_((7 + 5 * state.state().cell.slots.size()) * kMaxVarint,
+    : tail_((10 + 5 * state.state().cell.slots.size()) * kMaxVarint,
             boost::container::default_init) {
-  const auto& [cell, deadline] = state.state();
+  const Cell& cell = state.state().cell;
+  const auto& [deadline, is_deleted, carried] = state.state().deadline;
   unsigned parts = 0;
   char* out = tail_.data();
   const auto has = [&](unsigned part, bool is_there) {
@@ -78,6 +87,13 @@ Packed::Packed(const State& state, Writers& writers, Times& times)
     out = put_varint(out, static_cast<std::uint64_t>(*when));
   }
   if (has(Has::kEpoch, state.number() != 0)) out = put_varint(out, state.number());
+  if (has(Has::kMore, is_deleted || carried.stamp.time != 0)) {
+    *out++ = static_cast<char>((is_deleted ? HasMore::kDeleted : 0) |
+                               (carried.stamp.time != 0 ? HasMore::kCarriedStamp : 0) |
+                               (carried.value ? HasMore::kCarried : 0));
+    if (carried.stamp.time != 0) put_stamp(carried.stamp);
+    if (carried.value) out = put_varint(out, static_cast<std::uint64_t>(*carried.value));
+  }
   head_[0] = static_cast<char>(parts);
   tail_size_ = static_cast<std::size_t>(out - tail_.data());
 }
@@ -87,13 +103,13 @@ template <class Times>
 State unpack(ByteReader& in, const Writers& writers, Times& times) {
   using detail::Assembler;
   const unsigned parts = in.byte();
-  if (parts > Has::kAll) ByteReader::refuse("a cell has unknown parts");
   const auto has = [&](unsigned part) { return (parts & part) != 0; };
   const auto stamp = [&] { return Stamp{.time = times.take(in), .writer = writers[in.varint()]}; };
 
   // It is filled in place: copying a register that was just made stalls the processor.
   State state;
-  auto& [cell, deadline] = Assembler::inside(state);
+  Cell& cell = Assembler::inside(state).cell;
+  auto& [deadline, is_deleted, carried] = Assembler::inside(state).deadline;
   if (has(Has::kValue)) Assembler::value(cell.base).emplace(in.sized());
   if (has(Has::kStamp)) Assembler::stamp(cell.base) = stamp();
   for (std::uint64_t left = has(Has::kSlots) ? in.varint() : 0; left > 0; --left) {
@@ -108,6 +124,13 @@ State unpack(ByteReader& in, const Writers& writers, Times& times) {
   if (has(Has::kSharedStamp)) Assembler::stamp(deadline) = cell.base.stamp();
   if (has(Has::kDeadline)) Assembler::value(deadline) = static_cast<Milliseconds>(in.varint());
   if (has(Has::kEpoch)) Assembler::renumber(state, in.varint());
+  if (has(Has::kMore)) {
+    const std::uint64_t more = in.varint();
+    if (more > HasMore::kAll) ByteReader::refuse("a cell has unknown parts");
+    is_deleted = (more & HasMore::kDeleted) != 0;
+    if ((more & HasMore::kCarriedStamp) != 0) carried.stamp = stamp();
+    if ((more & HasMore::kCarried) != 0) carried.value = static_cast<Milliseconds>(in.varint());
+  }
   return state;
 }
 
@@ -119,14 +142,28 @@ inline State state_of(std::uint64_t epoch, Cell cell = {}) {
   return state;
 }
 
-/// A state of this epoch that replaces all that a key holds. With no value, it deletes the key.
+/// A state of this epoch that replaces all that a key holds.
 inline State overwrite(std::uint64_t epoch, const Stamp& stamp,
-                       std::optional<std::string_view> value = {},
+                       std::optional<std::string_view> value,
                        std::optional<Milliseconds> deadline = {}) {
   State state = state_of(epoch);
   TimedCell& own = detail::Assembler::inside(state);
   own.cell.base = detail::Assembler::lww(stamp, value);
-  own.deadline = detail::Assembler::lww(stamp, deadline);
+  own.deadline.written = detail::Assembler::lww(stamp, deadline);
+  return state;
+}
+
+/// A state of this epoch that deletes a key, as a cluster at this level writes it.
+inline State deletion(std::uint64_t epoch, const Stamp& stamp, Level level) {
+  State state = overwrite(epoch, stamp, std::nullopt);
+  detail::Assembler::inside(state).deadline.is_deleted = level > Level::one;
+  return state;
+}
+
+/// A state of this epoch that holds just this deadline.
+inline State deadline_delta(std::uint64_t epoch, Deadline deadline) {
+  State state = state_of(epoch);
+  detail::Assembler::inside(state).deadline = std::move(deadline);
   return state;
 }
 

@@ -28,7 +28,7 @@ void StoredKey::take_from_flushed() {
   collections_ = record.collections();
   state_ = record.state(contents_.context.writers, &record_size_);
   database_.keys.take_back(flushed.keys, hash_, record, record_size_);
-  merge({}, overwrite(state_.number(), flushed.stamp));
+  merge({}, deletion(state_.number(), flushed.stamp, flushed.level));
   invariant(!has_content(), "a flush is stamped after all that it deletes");
 }
 
@@ -41,7 +41,9 @@ bool StoredKey::merge(Place place, const State& delta) {
   if (place.is_own()) {
     own_changed = merge_own(delta);
   } else {
-    own_changed = delta.number() > old_epoch && merge_own(state_of(delta.number()));
+    const Deadline& carried = delta.state().deadline;
+    own_changed = (delta.number() > old_epoch || !carried.is_blank()) &&
+                  merge_own(deadline_delta(delta.number(), carried));
     change = merge_element(place, delta);
   }
   if (!own_changed && change == Change::none) return false;
@@ -51,7 +53,8 @@ bool StoredKey::merge(Place place, const State& delta) {
     bury_if_last();
     return true;
   }
-  if (own_changed || change == Change::seen) contents_.watches.touch(db_, name_);
+  if (place.is_own() ? own_changed : change == Change::seen || state_.number() != old_epoch)
+    contents_.watches.touch(db_, name_);
   if (database_.doomed && (before.kinds == 0 || state_.number() != old_epoch))
     database_.doomed->keys.add(db_, name_, state_.number());
   return true;
@@ -122,32 +125,41 @@ void StoredKey::forget(Place place, const State& tombstone) {
   save(before, bool{found_.record});
 }
 
-void StoredKey::lapse() {
+void StoredKey::lapse(const Due& due) {
   const Share before = share();
   if (!before.due) return;  // A flush has just taken it.
-  database_.lapsed_through = *before.due;
+  database_.lapsed_through = due;
   save(before, false);
 }
 
-std::optional<Due> StoredKey::due() const {
-  const auto& deadline = own().deadline;
+std::optional<Due> StoredKey::due(const Deadline& deadline) const {
   if (!deadline.value()) return std::nullopt;
   return Due{*deadline.value(), deadline.stamp().time, hash_};
 }
 
-bool StoredKey::has_lapsed() const {
-  return own().deadline.value() && *due() <= database_.lapsed_through;
+bool StoredKey::has_lapsed(const Deadline& deadline) const {
+  return deadline.value() && *due(deadline) <= database_.lapsed_through;
+}
+
+// The stamp of the last expiry that has lapsed.
+std::optional<Stamp> StoredKey::lapsed_expiry() const {
+  const Deadline& first = own().deadline;
+  if (!has_lapsed(first) || !has_content()) return std::nullopt;
+  if (!first.carried.value) return first.expiry_stamp();
+  const Deadline later = first.after_expiry();
+  return (has_lapsed(later) ? later : first).expiry_stamp();
 }
 
 // One that is rebuilding counts as readable until that is known.
 bool StoredKey::is_readable() const {
-  if (!has_lapsed()) return has_content();
+  const std::optional<Stamp> expiry = lapsed_expiry();
+  if (!expiry) return has_content();
   Cell cell = own().cell;
-  cell.drop_through(own().expiry_stamp());
+  cell.drop_through(*expiry);
   const Remnant* left = remnant();
-  if (cell.exists() || (left != nullptr && !left->is_complete())) return has_content();
+  if (cell.exists() || (left != nullptr && !left->is_complete())) return true;
   std::optional<Remnant> spare;
-  return first_with_elements(collections_after_expiry(spare)) != nullptr;
+  return first_with_elements(collections_after_expiry(*expiry, spare)) != nullptr;
 }
 
 void StoredKey::save(const Share& before, bool has_record_changed) {
@@ -176,8 +188,7 @@ void StoredKey::write_record(bool is_live) {
 }
 
 StoredKey::Share StoredKey::share() const {
-  Share share{.kinds = own().cell.exists() ? 1U : 0U, .due = due()};
-  share.is_expiring = share.due && found_.is_live && *share.due > database_.lapsed_through;
+  Share share{.kinds = own().cell.exists() ? 1U : 0U};
   for (const Collection* elements = collections_; elements != nullptr;
        elements = elements->next.get()) {
     share.collection_bytes += elements->footprint();
@@ -185,6 +196,14 @@ StoredKey::Share StoredKey::share() const {
     if (elements->size() > 0) ++share.kinds;
   }
   if (share.kinds == 0 && !own().is_blank()) ++share.tombstones;
+  const Deadline& deadline = own().deadline;
+  if (share.kinds == 0 || !deadline.value()) return share;
+  share.due = due(deadline);
+  if (deadline.carried.value && deadline.carried.stamp > deadline.expiry_stamp())
+    share.later_due = due(deadline.after_expiry());
+  share.has_lapsed = share.due <= database_.lapsed_through;
+  share.is_expiring =
+      found_.is_live && std::max(share.due, share.later_due) > database_.lapsed_through;
   return share;
 }
 
@@ -194,14 +213,19 @@ void StoredKey::recount(const Share& before) {
   database_.conflicts += std::size_t{after.kinds > 1} - std::size_t{before.kinds > 1};
   database_.collection_bytes += after.collection_bytes - before.collection_bytes;
   database_.tombstones += after.tombstones - before.tombstones;
-  if (before.due == after.due) return;
+  database_.lapsed += std::size_t{after.has_lapsed} - std::size_t{before.has_lapsed};
+  if (before.due != after.due) reindex(before.due, after.due);
+  if (before.later_due != after.later_due) reindex(before.later_due, after.later_due);
+}
+
+void StoredKey::reindex(const std::optional<Due>& before, const std::optional<Due>& after) {
   auto& deadlines = database_.deadlines;
-  if (before.due) {
-    const auto indexed = deadlines.find(*before.due);
+  if (before) {
+    const auto indexed = deadlines.find(*before);
     invariant(indexed != deadlines.end(), "each key's deadline is in the index");
     deadlines.erase(indexed);
   }
-  if (after.due) deadlines.insert(*after.due);
+  if (after) deadlines.insert(*after);
 }
 
 }  // namespace joinery::keyspace

@@ -23,14 +23,16 @@ class StoredKey {
     return own().cell.exists() || first_with_elements(collections_) != nullptr;
   }
 
-  /// What the key's expiry would leave. If that has to be worked out, it is kept in `spare`.
-  [[nodiscard]] const Collection* collections_after_expiry(std::optional<Remnant>& spare) const;
+  /// What an expiry with this stamp would leave. If that has to be worked out, it is kept in
+  /// `spare`.
+  [[nodiscard]] const Collection* collections_after_expiry(const Stamp& expiry,
+                                                           std::optional<Remnant>& spare) const;
 
   /// Returns whether it changed anything.
   bool merge(Place place, const State& delta);
 
-  /// Its deadline has passed, and is the next in the index to lapse.
-  void lapse();
+  /// This deadline of its has passed, and is the next in the index to lapse.
+  void lapse(const Due& due);
 
   /// Goes on with the rebuilding, if there is any, for about this many records.
   void extend_remnant(std::size_t count);
@@ -48,7 +50,9 @@ class StoredKey {
     std::size_t collection_bytes = 0;
     std::size_t tombstones = 0;
     std::optional<Due> due;
+    std::optional<Due> later_due;  // Of what the first one's expiry leaves.
     bool is_expiring = false;
+    bool has_lapsed = false;
   };
 
   void take_from_flushed();
@@ -66,13 +70,15 @@ class StoredKey {
   Remnant& begin_remnant(const Stamp& floor);
   void drop_remnant();
 
-  [[nodiscard]] std::optional<Due> due() const;
-  [[nodiscard]] bool has_lapsed() const;
+  [[nodiscard]] std::optional<Due> due(const Deadline& deadline) const;
+  [[nodiscard]] bool has_lapsed(const Deadline& deadline) const;
+  [[nodiscard]] std::optional<Stamp> lapsed_expiry() const;
   [[nodiscard]] bool is_readable() const;
   void save(const Share& before, bool has_record_changed);
   void write_record(bool is_live);
   [[nodiscard]] Share share() const;
   void recount(const Share& before);
+  void reindex(const std::optional<Due>& before, const std::optional<Due>& after);
 
   Contents& contents_;
   Database& database_;

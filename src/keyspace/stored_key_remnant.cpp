@@ -20,9 +20,9 @@ bool cuts_through(const Stamp& floor, const Collection& collections) {
 
 }  // namespace
 
-const Collection* StoredKey::collections_after_expiry(std::optional<Remnant>& spare) const {
-  if (collections_ == nullptr) return nullptr;
-  const Stamp expiry = own().expiry_stamp();
+const Collection* StoredKey::collections_after_expiry(const Stamp& expiry,
+                                                      std::optional<Remnant>& spare) const {
+  if (collections_ == nullptr || !has_content()) return collections_;
   if (expiry == floor()) return collections_;  // As for a SET that was stamped past its deadline.
   if (!cuts_through(expiry, *collections_))
     return collections_->is_all_after(expiry) ? collections_ : nullptr;
@@ -66,9 +66,10 @@ void StoredKey::apply_floor() {
 void StoredKey::review_remnant() {
   const Remnant* left = remnant();
   if (left != nullptr && left->floor() == floor() && collections_ != nullptr) return;
-  if (collections_ != nullptr && has_lapsed() && is_large(*collections_) &&
-      own().expiry_stamp() != floor() && cuts_through(own().expiry_stamp(), *collections_)) {
-    begin_remnant(own().expiry_stamp());
+  const std::optional<Stamp> expiry =
+      collections_ != nullptr && is_large(*collections_) ? lapsed_expiry() : std::nullopt;
+  if (expiry && *expiry != floor() && cuts_through(*expiry, *collections_)) {
+    begin_remnant(*expiry);
   } else if (left != nullptr) {
     drop_remnant();
   }

@@ -14,14 +14,16 @@ std::size_t ExpiryAudit::observe(Machine& machine) {
     for (keyspace::DeltaReader reader(batch->deltas.bytes); !reader.done();) {
       const keyspace::Delta delta = reader.next();
       const auto& [cell, deadline] = delta.state.state();
-      if (delta.db >= keys_ || cell.exists() || deadline.value() || deadline.stamp().time == 0)
-        continue;
-      const Write write{.verb = cell.is_blank() ? Write::Verb::expire : Write::Verb::erase,
+      if (delta.db >= keys_ || cell.exists() || deadline.value() || deadline.is_blank()) continue;
+      const bool is_carried = deadline.stamp().time == 0;
+      const Write::Verb clearing = is_carried ? Write::Verb::carry : Write::Verb::expire;
+      const Write write{.verb = cell.is_blank() ? clearing : Write::Verb::erase,
                         .key = delta.db,
                         .author = batch->writer,
                         .batch = batch->head,
-                        .stamp = deadline.stamp(),
-                        .epoch = delta.state.number()};
+                        .stamp = is_carried ? deadline.carried.stamp : deadline.stamp(),
+                        .epoch = delta.state.number(),
+                        .yields = deadline.is_deleted};
       if (admit(machine, write)) ++count;
     }
   }
@@ -39,7 +41,7 @@ bool ExpiryAudit::admit(Machine& machine, const Write& write) {
 
   const auto cause = std::ranges::find_if(writes, [&](const Write& other) {
     if (!other.deadline || other.epoch != write.epoch) return false;
-    if (write.verb == Write::Verb::expire) return other.stamp == write.stamp;
+    if (write.verb != Write::Verb::erase) return other.stamp == write.stamp;
     return other.expiry().stamp == write.stamp && other.deadline < machine.keyspace().now();
   });
   if (cause == writes.end())

@@ -14,13 +14,23 @@ constexpr std::uint64_t kNanosecondsPerMillisecond = 1'000'000;
 // Of two with one stamp, the one that takes away comes later.
 void sort_by_stamp(std::vector<Write>& writes) {
   std::ranges::stable_sort(writes, {}, [](const Write& write) {
-    return std::tuple(write.stamp, write.verb == erase, !write.deadline);
+    return std::tuple(write.stamp, write.verb == erase, !write.deadline, write.deadline,
+                      write.yields);
   });
 }
 
 const Write* winning_deadline(const std::vector<Write>& writes) {
+  const Write* carried = nullptr;
   for (const Write& write : writes | std::views::reverse) {
-    if (write.sets_deadline()) return write.deadline ? &write : nullptr;
+    if (write.verb == carry && carried == nullptr) carried = &write;
+    if (!write.sets_deadline()) continue;
+    const auto yields = [&](const Write& other) {
+      return other.yields && other.stamp == write.stamp;
+    };
+    const bool is_carried =
+        carried != nullptr && carried->stamp > write.stamp && std::ranges::any_of(writes, yields);
+    const Write& winner = is_carried ? *carried : write;
+    return winner.deadline ? &winner : nullptr;
   }
   return nullptr;
 }
@@ -32,7 +42,8 @@ Write Write::expiry() const {
   return {.verb = erase,
           .key = key,
           .stamp = {std::max(time, stamp.time), stamp.writer},
-          .epoch = epoch};
+          .epoch = epoch,
+          .yields = true};
 }
 
 void Write::apply_to(Reading& reading) const {
@@ -58,8 +69,8 @@ std::vector<Write> Model::current(std::size_t key, const View& view) const {
   }
   std::erase_if(writes, [&](const Write& write) { return write.epoch != epoch; });
   sort_by_stamp(writes);
-  if (const Write* timed = winning_deadline(writes);
-      timed != nullptr && timed->deadline < view.now) {
+  for (const Write* timed = winning_deadline(writes);
+       timed != nullptr && timed->deadline < view.now; timed = winning_deadline(writes)) {
     writes.push_back(timed->expiry());
     sort_by_stamp(writes);
   }
@@ -67,6 +78,7 @@ std::vector<Write> Model::current(std::size_t key, const View& view) const {
 }
 
 void Model::record(Write write, const View& view) {
+  write.yields = write.verb == erase && view.level > keyspace::Level::one;
   if (!write.replaces_key()) record_side_effects(write, view);
   const std::vector<Write> earlier = current(write.key, view);
   write.epoch = (earlier.empty() ? 0 : earlier[0].epoch) + (write.verb == reset ? 1 : 0);
@@ -74,13 +86,28 @@ void Model::record(Write write, const View& view) {
 
   std::optional<Stamp> first_increment;
   for (const Write& other : earlier) {
-    if (other.verb == expire || (other.verb != erase && other.element != write.element)) continue;
+    if (other.verb == expire || other.verb == carry ||
+        (other.verb != erase && other.element != write.element))
+      continue;
     if (other.verb != add) first_increment.reset();
     if (other.verb == add && other.stamp.writer == write.stamp.writer)
       first_increment = other.stamp;
   }
   if (write.verb == add && first_increment) write.stamp = *first_increment;
+  if (!write.replaces_key()) record_carried(write, view);
   append(std::move(write));
+}
+
+void Model::record_carried(const Write& write, const View& view) {
+  const std::vector<Write> earlier = current(write.key, view);
+  const Write* timed = winning_deadline(earlier);
+  if (view.level == keyspace::Level::one || (write.verb != put && write.verb != add) ||
+      timed == nullptr || write.stamp <= timed->stamp)
+    return;
+  Write carried = write;
+  carried.verb = carry;
+  carried.deadline = timed->deadline;
+  append(std::move(carried));
 }
 
 // A write to part of a key has three rules about the key's deadline. Each tick of a clock within
@@ -90,9 +117,12 @@ void Model::record_side_effects(Write& write, const View& view) {
   const Write* timed = winning_deadline(stored);
   if (timed == nullptr) return;
   Write effect{.verb = expire, .key = write.key, .stamp = write.stamp, .epoch = timed->epoch};
-  if (timed->deadline < view.now) {
+  const bool has_passed = timed->deadline < view.now;
+  if (has_passed) {
     effect = timed->expiry();  // The expiry is written, so no renewal undoes it now.
+    effect.yields = view.level > keyspace::Level::one;
   } else if (read(write.key, view).empty()) {
+    effect.yields = view.level > keyspace::Level::one;
     --effect.stamp.time;  // The deadline was for the key's last life.
   } else if ((write.verb == put || write.verb == add) &&
              std::cmp_greater_equal(write.stamp.time / kNanosecondsPerMillisecond,
@@ -105,6 +135,7 @@ void Model::record_side_effects(Write& write, const View& view) {
   effect.author = write.author;
   effect.batch = write.batch;
   append(std::move(effect));
+  if (has_passed) record_side_effects(write, view);  // That may have left a carried deadline.
 }
 
 Reading Model::read(std::size_t key, const View& view) const {

@@ -17,18 +17,21 @@ using replication::VersionVector;
 using Reading = std::map<std::string, std::int64_t>;
 
 struct Write {
-  enum class Verb : std::uint8_t { put, remove, add, erase, reset, expire };
+  enum class Verb : std::uint8_t { put, remove, add, erase, reset, expire, carry };
 
   Verb verb;
   std::size_t key;
   std::string element;
   std::int64_t number = 0;
-  std::optional<Milliseconds> deadline;  ///< What it makes the key's, if it `sets_deadline`.
+  std::optional<Milliseconds>
+      deadline;  ///< What it makes the key's, if it `sets_deadline`; or carries.
 
   ReplicaId author;
   Head batch;
   Stamp stamp;
   std::uint64_t epoch = 0;
+  bool yields =
+      false;  ///< It deletes at level 2, and so yields to a deadline that a later write carries.
 
   [[nodiscard]] bool replaces_key() const {
     return verb == Verb::erase || verb == Verb::reset || (verb == Verb::put && element.empty());
@@ -46,11 +49,13 @@ struct Write {
 struct View {
   VersionVector seen;
   Milliseconds now;
+  keyspace::Level level = keyspace::Level::one;
 };
 
 /// The users' rule, written down plainly: a key reads as one Redis would after the writes of its
 /// latest epoch, in stamp order, and a site's increments all take the stamp of its first one since
-/// the last overwrite that it had seen. Expiry is a deletion stamped at the deadline. The model
+/// the last overwrite that it had seen. Expiry is a deletion stamped at the deadline. Where a
+/// deletion leaves no deadline, the last write after it that saw one brings that back. The model
 /// merges nothing, and shares no code with the keyspace.
 class Model {
  public:
@@ -80,6 +85,7 @@ class Model {
   [[nodiscard]] std::vector<Write> current(std::size_t key, const View& view) const;
 
   void record_side_effects(Write& write, const View& view);
+  void record_carried(const Write& write, const View& view);
 
   std::map<replication::RunId, Head> parents_;
   std::map<std::size_t, std::vector<Write>> writes_;

@@ -71,7 +71,7 @@ std::string describe(const Write& write, Kind kind) {
 View view_of(Machine& machine) {
   VersionVector seen = machine.ledger().applied();
   ++seen.at(machine.ledger().writer()).number;
-  return {seen, machine.keyspace().now()};
+  return {seen, machine.keyspace().now(), machine.ledger().level()};
 }
 
 }  // namespace
