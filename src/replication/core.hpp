@@ -21,9 +21,9 @@ struct Core {
   LocalMember self{env, ledger, reports};
   Levels levels{env, ledger, reports};
   ClockGuard clock_guard{env};
-  Intake intake{env, ledger, self, clock_guard};
-  PauseControl pause_control{env, ledger, reports};
   Retention retention{env, ledger, reports};
+  Intake intake{env, ledger, self, clock_guard, retention};
+  PauseControl pause_control{env, ledger, reports};
 };
 
 }  // namespace joinery::replication

@@ -91,6 +91,15 @@ void Replica::review() {
   core_.clock_guard.review();
   core_.pause_control.review();
   warnings_.review();
+  if (!has_caught_up()) review_catch_up();
+}
+
+void Replica::review_catch_up() {
+  std::vector<const Peer*> heard;
+  for (const Peer& peer : ledger().peers()) {
+    if (connection_to(peer).is_heard()) heard.push_back(&peer);
+  }
+  catch_up_.review(heard, hub_ ? hub_->backlog_place() : std::nullopt);
 }
 
 void Replica::trim_journal() {

@@ -10,9 +10,11 @@
 //   core.hpp     the parts above that both ways of replicating use
 //   links/       one way: a conversation with each peer
 //   hub/         the other way: posts through a carrier that stores them
+//   catch_up     when a node that has started is no longer behind
 //   forgetting   when tombstones may go
 //   warnings     what an operator has to attend to
 
+#include "replication/catch_up.hpp"
 #include "replication/links/link_set.hpp"
 #include "replication/warnings.hpp"
 
@@ -47,6 +49,9 @@ class Replica {
 
   /// Whether clients may use the keyspace: not while this node joins, or loads a snapshot.
   [[nodiscard]] bool is_ready() const { return ledger().has_begun() && !ledger().is_loading(); }
+
+  /// Whether it has had, since it started, all that the peers which it can reach held.
+  [[nodiscard]] bool has_caught_up() const { return catch_up_.is_done(); }
 
   /// It has stopped replicating, until an operator rejoins it.
   [[nodiscard]] bool is_halted() const { return core_.self.is_halted(); }
@@ -158,11 +163,13 @@ class Replica {
   bool expire();
   void review();
   void trim_journal();
+  void review_catch_up();
   [[nodiscard]] PeerStatus connection_to(const Peer& peer) const;
   [[nodiscard]] PeerStatus status_of(const Peer& peer) const;
 
   Core core_;
   Forgetting forgetting_;
+  CatchUp catch_up_{core_};
   Warnings warnings_{core_, forgetting_};
   LinkSet links_{core_};
   std::unique_ptr<hub::Hub> hub_;

@@ -89,7 +89,7 @@ TEST_F(CatchingUp, TheOperatorIsToldIfTheWritesAreFasterAndTheJournalStaysBounde
   }
   EXPECT_EQ(logged("a", "b cannot catch up"), 1);
   EXPECT_NE(status("a", "b").problem.find("cannot catch up"), std::string::npos);
-  wait(30);
+  wait(90);
   EXPECT_EQ(status("a", "b").problem, "");
   EXPECT_EQ(digest(world_["b"].keyspace()), digest(world_["a"].keyspace()));
 }

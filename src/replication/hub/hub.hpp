@@ -44,6 +44,13 @@ class Hub {
   void work();
   [[nodiscard]] bool has_arrivals() const { return !receiver_.is_idle(); }
 
+  /// Until this node has once applied all the batches that the hub stores: how far it has read.
+  [[nodiscard]] std::optional<std::uint64_t> backlog_place() const {
+    const Reading& batches = reading(Lane::batches);
+    const bool is_through = batches.has_been_drained && receiver_.is_idle();
+    return is_speaking() && !is_through ? std::optional(batches.place) : std::nullopt;
+  }
+
   /// Whether the hub had no more on this lane, when it last said.
   void set_drained(Lane lane, bool is_drained);
 

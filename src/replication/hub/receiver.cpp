@@ -1,5 +1,7 @@
 #include "replication/hub/receiver.hpp"
 
+#include <absl/cleanup/cleanup.h>
+
 namespace joinery::replication::hub {
 namespace {
 
@@ -27,6 +29,7 @@ void Receiver::take(const Sender& sender, const RepairPart& part) {
 
 void Receiver::work() {
   bytes_this_turn_ = 0;
+  finish_snapshot();
   drain();
 }
 
@@ -97,7 +100,8 @@ void Receiver::apply_part(const Sender& sender, const RepairPart& part, Arrival&
     ++staging_->next_index;
     ++progress_;
   } else if (std::holds_alternative<SnapshotEnd>(arrival.entry())) {
-    if (follows(sender, part, false)) finish_snapshot(sender, arrival);
+    if (follows(sender, part, false)) staging_->snapshot.complete(std::move(arrival));
+    finish_snapshot();
   } else if (apply_batch(sender, arrival)) {
     ++progress_;
   }
@@ -107,6 +111,7 @@ void Receiver::apply_part(const Sender& sender, const RepairPart& part, Arrival&
 
 // Whether the part begins a snapshot, or is the next of the one that is being staged.
 bool Receiver::follows(const Sender& sender, const RepairPart& part, bool is_first) {
+  if (staging_ && staging_->snapshot.end() != nullptr) return false;
   const bool is_same =
       staging_ && staging_->sender.run == sender.run && staging_->repair == part.repair;
   const bool may_begin = !staging_ || staging_->sender.name == sender.name ||
@@ -122,18 +127,19 @@ bool Receiver::follows(const Sender& sender, const RepairPart& part, bool is_fir
   return staging_.has_value();
 }
 
-void Receiver::finish_snapshot(const Sender& sender, const Arrival& arrival) {
-  const History& history = std::get<SnapshotEnd>(arrival.entry()).history;
+void Receiver::finish_snapshot() {
+  if (!staging_ || !staging_->snapshot.may_finish()) return;
+  const absl::Cleanup drop = [this] { staging_.reset(); };
   const bool is_needless =
-      !core_.ledger.member_state().is_joining && covers(core_.ledger.applied(), history.applied);
-  const std::optional<Refusal> refusal =
-      is_needless ? std::nullopt : staging_->snapshot.finish(arrival).refusal;
-  staging_.reset();
-  if (refusal) directory_.refuse(sender, *refusal);
+      !core_.ledger.member_state().is_joining &&
+      covers(core_.ledger.applied(), staging_->snapshot.end()->history.applied);
+  if (is_needless || core_.self.is_halted() || !directory_.admits(staging_->sender)) return;
+  if (const auto refusal = staging_->snapshot.finish().refusal)
+    directory_.refuse(staging_->sender, *refusal);
 }
 
 void Receiver::review(bool has_read_all_mail) {
-  if (!staging_) return;
+  if (!staging_ || staging_->snapshot.end() != nullptr) return;
   Milliseconds patience =
       directory_.is_present(staging_->sender.name) ? kChunkPatience : kChunkPatienceIfAway;
   if (!has_read_all_mail || !is_idle()) patience = kChunkPatienceIfBehind;

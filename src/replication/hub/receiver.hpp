@@ -70,7 +70,7 @@ class Receiver {
   bool apply_batch(const Sender& sender, Arrival& arrival);
   void apply_part(const Sender& sender, const RepairPart& part, Arrival& arrival);
   bool follows(const Sender& sender, const RepairPart& part, bool is_first);
-  void finish_snapshot(const Sender& sender, const Arrival& arrival);
+  void finish_snapshot();
 
   Core& core_;
   Outbox& outbox_;

@@ -53,11 +53,12 @@ void Link::receive(std::string_view message) {
 }
 
 void Link::work() {
-  if (is_receptive()) return;
-  hear();  // It is this node that is not listening.
+  if (is_receptive() && !(incoming_ && incoming_->may_finish())) return;
+  if (!is_receptive()) hear();  // It is this node that is not listening.
   review();
   try {
-    if (!is_over()) take_arrival();
+    if (arrival_) take_arrival();
+    finish_snapshot();
   } catch (const DecodeError& error) {
     refuse(error);
   }
@@ -181,8 +182,9 @@ void Link::take_arrival() {
   } else if (std::holds_alternative<Chunk>(arrival.entry())) {
     take_chunk(arrival);
   } else {
-    expect(std::holds_alternative<SnapshotEnd>(arrival.entry()));
-    take_snapshot_end(arrival);
+    expect(std::holds_alternative<SnapshotEnd>(arrival.entry()) && incoming_);
+    incoming_->complete(std::move(arrival));
+    finish_snapshot();
   }
 }
 
@@ -196,7 +198,9 @@ void Link::take_batch(Arrival& arrival) {
 }
 
 std::optional<std::string> Link::accept_offer() {
-  if (!offer_ || !core_.intake.may_ask_for_snapshot()) return std::nullopt;
+  if (!offer_ || !core_.intake.may_ask_for_snapshot() ||
+      !reporter_->has_reported(core_.intake.last_snapshot()))
+    return std::nullopt;
   if (core_.clock_guard.must_wait(peer_.writer, offer_->clock)) {
     reporter_->note_dropped(peer_.writer);
     return std::nullopt;
@@ -221,14 +225,14 @@ void Link::take_chunk(const Arrival& arrival) {
   offer_.reset();
 }
 
-void Link::take_snapshot_end(const Arrival& arrival) {
-  expect(incoming_.has_value());
-  const Intake::Result result = incoming_->finish(arrival);
+void Link::finish_snapshot() {
+  if (!incoming_ || !incoming_->may_finish()) return;
+  const Intake::Result result = incoming_->finish();
   incoming_.reset();
   if (result.refusal) refuse(*result.refusal);
   if (result.must_wait) end("its snapshot is from too far in the future");
   if (!result.stored) return;
-  feed_->acknowledge(std::get<SnapshotEnd>(arrival.entry()).history.applied);
+  feed_->acknowledge(core_.intake.last_snapshot());
   reporter_->owe(*result.stored);
 }
 

@@ -30,7 +30,7 @@ class Link {
   /// which makes the peer stop sending.
   [[nodiscard]] bool is_receptive() const { return !arrival_; }
 
-  /// Goes on with that entry.
+  /// Goes on with that entry, or with a snapshot that waits for its turn.
   void work();
 
   /// Bytes have come, if not yet a whole message; or the carrier is not reading for now.
@@ -80,7 +80,7 @@ class Link {
   void take_arrival();
   void take_batch(Arrival& arrival);
   void take_chunk(const Arrival& arrival);
-  void take_snapshot_end(const Arrival& arrival);
+  void finish_snapshot();
 
   std::optional<std::string> accept_offer();
 

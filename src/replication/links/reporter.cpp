@@ -30,6 +30,11 @@ std::optional<std::string> Reporter::next_message() {
   return message;
 }
 
+bool Reporter::has_reported(const VersionVector& batches) const {
+  const auto last = sent_.find(core_.ledger.writer());
+  return last != sent_.end() && covers(last->second.ack->durable, batches);
+}
+
 void Reporter::queue_roster() {
   if (roster_ == core_.ledger.roster_digest()) return;
   roster_ = core_.ledger.roster_digest();

@@ -22,6 +22,9 @@ class Reporter {
 
   std::optional<std::string> next_message();
 
+  /// Whether the peer has been told that this node holds these.
+  [[nodiscard]] bool has_reported(const VersionVector& batches) const;
+
  private:
   void queue_roster();
   void queue_unwanted();

@@ -10,6 +10,8 @@ namespace {
 // No checkpoint can begin during a snapshot, so the next snapshot gives it this long to do so.
 constexpr Milliseconds kTimeToBeginCheckpoint = 2000;
 constexpr std::size_t kChunksWorthDropping = 16;
+// In case the peer has dropped the snapshot that it is taken to be loading.
+constexpr Milliseconds kLongestWaitToLoad = 600'000;
 
 void require_room_for(const VersionVector& applied, const VersionVector& more) {
   const auto added = std::ranges::count_if(
@@ -45,6 +47,14 @@ bool Intake::may_ask_for_snapshot() const {
          (!wants_checkpoint() || env_.now() - abandoned_at_ > kTimeToBeginCheckpoint);
 }
 
+// A node serves no client while it loads. When a long cut heals, each side has a snapshot of the
+// other's to load, so the member whose name sorts first goes first.
+bool Intake::is_another_loading() const {
+  return std::ranges::any_of(ledger_.peers(), [&](const Peer& peer) {
+    return peer.name < env_.name() && retention_.is_loading_snapshot(peer);
+  });
+}
+
 std::optional<Refusal> Intake::check_snapshot(const Peer& sender, const History& history) {
   if (auto refusal = self_.check_for_fork(sender, history.applied)) return refusal;
   if (const auto misfit = ledger_.history().misfit_of(history))
@@ -77,7 +87,7 @@ IncomingSnapshot::~IncomingSnapshot() {
 
 void IncomingSnapshot::add(const Arrival& arrival) {
   const auto& chunk = std::get<Chunk>(arrival.entry());
-  if (chunk.is_first == has_chunks_) keyspace::ByteReader::refuse("it came out of turn");
+  if (chunk.is_first == has_chunks_ || end_) keyspace::ByteReader::refuse("it came out of turn");
   std::ignore = arrival.latest_time();  // Proves that it can be merged.
   if (chunk.is_first)
     intake_.env_.inform(fmt::format("receiving a snapshot from {}", sender_.name));
@@ -85,16 +95,29 @@ void IncomingSnapshot::add(const Arrival& arrival) {
   has_chunks_ = true;
 }
 
-Intake::Result IncomingSnapshot::finish(const Arrival& arrival) {
-  const auto& end = std::get<SnapshotEnd>(arrival.entry());
-  if (!has_chunks_) keyspace::ByteReader::refuse("it came out of turn");
-  if (!covers(end.history.applied, end.history.forgotten))
+void IncomingSnapshot::complete(Arrival arrival) {
+  const History& history = std::get<SnapshotEnd>(arrival.entry()).history;
+  if (!has_chunks_ || end_) keyspace::ByteReader::refuse("it came out of turn");
+  if (!covers(history.applied, history.forgotten))
     keyspace::ByteReader::refuse("a history is invalid");
+  end_.emplace(std::move(arrival));
+  completed_at_ = intake_.env_.now();
+}
+
+bool IncomingSnapshot::may_finish() const {
+  return end_ &&
+         (!intake_.is_another_loading() || intake_.env_.now() - completed_at_ > kLongestWaitToLoad);
+}
+
+Intake::Result IncomingSnapshot::finish() {
+  invariant(end_.has_value(), "only a whole snapshot is finished");
+  const auto& end = std::get<SnapshotEnd>(end_->entry());
   require_room_for(intake_.ledger_.applied(), end.history.applied);
   if (auto refusal = intake_.check_snapshot(sender_, end.history)) return {.refusal = refusal};
   if (intake_.self_.is_halted()) return {};
   if (intake_.clock_guard_.must_wait(sender_.writer, end.clock)) return {.must_wait = true};
-  return {.stored = intake_.ledger_.commit(end, arrival.bytes())};
+  intake_.last_snapshot_ = end.history.applied;
+  return {.stored = intake_.ledger_.commit(end, end_->bytes())};
 }
 
 }  // namespace joinery::replication

@@ -3,6 +3,7 @@
 #include "replication/membership/local_member.hpp"
 #include "replication/receiving/arrival.hpp"
 #include "replication/receiving/clock_guard.hpp"
+#include "replication/sending/retention.hpp"
 
 namespace joinery::replication {
 
@@ -17,8 +18,9 @@ class Intake {
     std::optional<Refusal> refusal;
   };
 
-  Intake(Environment& env, Ledger& ledger, LocalMember& self, ClockGuard& clock_guard)
-      : env_(env), ledger_(ledger), self_(self), clock_guard_(clock_guard) {}
+  Intake(Environment& env, Ledger& ledger, LocalMember& self, ClockGuard& clock_guard,
+         const Retention& retention)
+      : env_(env), ledger_(ledger), self_(self), clock_guard_(clock_guard), retention_(retention) {}
 
   /// The arrival is a `Batch`, and is prepared.
   Result take_batch(const Peer& sender, Arrival& arrival);
@@ -26,18 +28,25 @@ class Intake {
   /// Whether this is a good time to ask a peer for a snapshot.
   [[nodiscard]] bool may_ask_for_snapshot() const;
 
+  /// The batches in the last snapshot of this run. A peer must hear of them before it is asked for
+  /// another, since it may then have no need to send one.
+  [[nodiscard]] const VersionVector& last_snapshot() const { return last_snapshot_; }
+
   /// Whether abandoned snapshots take so much of the journal that a checkpoint should drop them.
   [[nodiscard]] bool wants_checkpoint() const;
 
  private:
   friend class IncomingSnapshot;
 
+  [[nodiscard]] bool is_another_loading() const;
   std::optional<Refusal> check_snapshot(const Peer& sender, const History& history);
 
   Environment& env_;
   Ledger& ledger_;
   LocalMember& self_;
   ClockGuard& clock_guard_;
+  const Retention& retention_;
+  VersionVector last_snapshot_;
   Milliseconds abandoned_at_ = 0;
 };
 
@@ -54,13 +63,24 @@ class IncomingSnapshot {
   /// The arrival is a `Chunk`, and is prepared.
   void add(const Arrival& arrival);
 
-  /// The arrival is a `SnapshotEnd`. If the snapshot fits, the ledger goes on to load it.
-  Intake::Result finish(const Arrival& arrival);
+  /// The arrival is a `SnapshotEnd`.
+  void complete(Arrival arrival);
+  /// Null until it is complete.
+  [[nodiscard]] const SnapshotEnd* end() const {
+    return end_ ? &std::get<SnapshotEnd>(end_->entry()) : nullptr;
+  }
+
+  /// Whether it is complete, and it is this node's turn to load.
+  [[nodiscard]] bool may_finish() const;
+  /// If the snapshot fits, the ledger goes on to load it.
+  Intake::Result finish();
 
  private:
   Intake& intake_;
   Peer sender_;
   bool has_chunks_ = false;
+  std::optional<Arrival> end_;
+  Milliseconds completed_at_ = 0;
 };
 
 }  // namespace joinery::replication

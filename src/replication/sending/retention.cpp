@@ -29,16 +29,23 @@ void Retention::trim(const std::vector<const Peer*>& served,
 
   limits.claimed_since = env_.wall_time() - kAlwaysKept;
   std::vector<const Peer*> claimants;
+  std::vector<BatchIndex::Claim> for_after_snapshots;
+  const std::size_t data_bytes = env_.keyspace().statistics().bytes;
   for (const Peer* peer : served) {
     BatchIndex::Claim claim = claim_of(*peer);
-    if (!index.backlog_of(claim.held, ledger_.applied())) continue;  // It needs a snapshot anyway.
-    limits.claims.push_back(std::move(claim));
-    claimants.push_back(peer);
+    if (index.backlog_of(claim.held, ledger_.applied())) {
+      limits.claims.push_back(std::move(claim));
+      claimants.push_back(peer);
+    } else {
+      claim.extra_bytes = std::max(claim.extra_bytes, 2 * data_bytes);
+      catching_up_[peer->name].extra_bytes = claim.extra_bytes;
+      for_after_snapshots.push_back(std::move(claim));
+    }
   }
+  std::ranges::move(for_after_snapshots, std::back_inserter(limits.claims));
   limits.claims.insert(limits.claims.end(), pins_.begin(), pins_.end());
   if (published)
     limits.claims.emplace_back(ledger_.applied()).held[ledger_.writer()] = {*published};
-  const std::size_t data_bytes = env_.keyspace().statistics().bytes;
   for (BatchIndex::Claim& claim : limits.claims) claim.extra_bytes += data_bytes;
 
   index.trim(limits);
@@ -56,6 +63,13 @@ BatchIndex::Claim Retention::claim_of(const Peer& peer) const {
   BatchIndex::Claim claim = snapshot == catching_up_.end() ? BatchIndex::Claim() : snapshot->second;
   if (const Ack* ack = reports_.ack_of(peer.writer)) join(claim.held, ack->durable);
   return claim;
+}
+
+bool Retention::is_loading_snapshot(const Peer& peer) const {
+  const auto snapshot = catching_up_.find(peer.name);
+  if (snapshot == catching_up_.end()) return false;
+  const Ack* ack = reports_.ack_of(peer.writer);
+  return !covers(ack == nullptr ? VersionVector() : ack->durable, snapshot->second.held);
 }
 
 bool Retention::has_caught_up(const Peer& peer) const {

@@ -13,6 +13,8 @@ namespace joinery::replication {
 /// - For a peer that is being served, it keeps the data's size more, since up to there batches cost
 ///   less than a snapshot. It also keeps the last ten seconds, whatever their size.
 /// - From the start of a snapshot until its peer has caught up, it adds twice the snapshot's size.
+/// - It does the same for a peer that needs a snapshot and may be taking another member's, so that
+///   one snapshot is enough.
 ///
 /// So a peer catches up if its link and its merging are each faster than the writes: less than the
 /// snapshot's size is written while the snapshot travels, and less again while it is loaded.
@@ -48,6 +50,9 @@ class Retention {
   /// `published` is the last of its own batches that this node has given the hub, if it is doing
   /// so.
   void trim(const std::vector<const Peer*>& served, std::optional<std::uint64_t> published);
+
+  /// Whether the peer has been sent a whole snapshot, is present, and has yet to load it.
+  [[nodiscard]] bool is_loading_snapshot(const Peer& peer) const;
 
   /// The peer was being served, and yet the journal has dropped a batch that it needs.
   void note_overrun(const std::string& peer);

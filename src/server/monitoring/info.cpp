@@ -141,6 +141,7 @@ Fields Info::crdt() {
           field("writer", ledger.writer().name()),
           field("state", state),
           field("halted_by", own.halted_by),
+          flag("caught_up", node_.replica().has_caught_up()),
           field("members", ledger.peers().size() + 1),
           field("level", number_of(node_.replica().levels().announced())),
           field("top_level", number_of(keyspace::kTopLevel)),

@@ -133,7 +133,9 @@ std::optional<std::string> unreadiness(Node& node) {
   if (!node.replica().is_ready()) return "it is joining, or loading a snapshot";
   if (node.replica().is_halted())
     return "it has stopped replicating: " + node.replica().ledger().member_state().halted_by;
-  return node.disk_error();
+  if (auto error = node.disk_error()) return error;
+  if (!node.replica().has_caught_up()) return "it is catching up with its peers";
+  return std::nullopt;
 }
 
 }  // namespace joinery::server
