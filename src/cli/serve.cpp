@@ -8,6 +8,7 @@
 #include "server/server.hpp"
 
 #include <fmt/core.h>
+#include "keyspace/eviction/policy.hpp"
 
 namespace joinery::cli {
 namespace {
@@ -74,7 +75,15 @@ void ServeCommand::add_node_flags() {
            "hybrid (the default), or logical, which ignores wall time")
       ->check(one_of("clock", {"hybrid", "logical"}));
   add_size(app_, "--max-memory", options_.max_memory,
-           "Past this much data, refuse writes that add more");
+           "Past this much data, evict keys, or refuse writes that add more");
+  std::vector<std::string> policies;
+  for (const keyspace::EvictionPolicy& policy : keyspace::kEvictionPolicies)
+    policies.emplace_back(policy.name);
+  add_text(app_, "--eviction", "POLICY", options_.eviction,
+           "Which keys go at --max-memory, as Redis's maxmemory-policy (noeviction)")
+      ->check(one_of("policy", policies));
+  add_size(app_, "--max-dormant", options_.max_dormant,
+           "Expired keys kept on disk for a member that is away (1gb)");
   add_number(app_, "--metrics-port", options_.metrics_port,
              "For /metrics, /health and /ready (none)")
       ->check(from_to(1, UINT16_MAX));

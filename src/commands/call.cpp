@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include "commands/command.hpp"
 
 namespace joinery::commands {
 namespace {
@@ -47,6 +48,13 @@ keyspace::Db Call::db(std::size_t at) const {
           "ERR value is out of range, value must between -2147483648 and 2147483647");
   require(number >= 0 && number < keyspace::kDatabases, "ERR DB index is out of range");
   return static_cast<keyspace::Db>(number);
+}
+
+Key Call::key(std::size_t at) const {
+  Key found = keyspace.key(session.db, words[at]);
+  if ((traits & (kReads | kWrites)) == kReads)
+    keyspace.note_read(session.db, found, (traits & kPeeks) != kPeeks);
+  return found;
 }
 
 void Call::require_pairs(std::size_t from) const {

@@ -31,6 +31,8 @@ struct Call {
   std::size_t max_write =
       SIZE_MAX;  ///< In bytes. A script has a limit, since no command is cut short.
 
+  unsigned traits = 0;  ///< Of the command, while it runs.
+
   [[nodiscard]] std::size_t size() const { return words.size(); }
   std::string_view operator[](std::size_t at) const { return words[at]; }
 
@@ -48,7 +50,8 @@ struct Call {
   [[nodiscard]] double score(std::size_t at, const char* otherwise = kNotAFloat) const;
   [[nodiscard]] keyspace::Db db(std::size_t at) const;
 
-  [[nodiscard]] Key key(std::size_t at) const { return keyspace.key(session.db, words[at]); }
+  /// For a command that only reads, this counts as a hit or a miss.
+  [[nodiscard]] Key key(std::size_t at) const;
 
   /// The key must be of this kind, or missing.
   [[nodiscard]] Key key(std::size_t at, Kind kind) const {

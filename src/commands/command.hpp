@@ -22,6 +22,9 @@ inline constexpr unsigned kEveryDatabase = 4096 | kWholeDatabase;
 inline constexpr unsigned kAfterLoading = 1U << 13U;  ///< Touches no key, yet gets `LOADING`.
 inline constexpr unsigned kProbes = (1U << 14U) | kAfterLoading;  ///< Refused whenever writes are.
 
+inline constexpr unsigned kPeeks =
+    (1U << 20U) | kReads;  ///< For eviction, it is no use of its keys.
+inline constexpr unsigned kShowsDormant = (1U << 21U) | kPeeks;
 // These only describe it, to clients.
 inline constexpr unsigned kFast = 1U << 15U;
 inline constexpr unsigned kDangerous = 1U << 16U;

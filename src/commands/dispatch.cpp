@@ -30,7 +30,7 @@ const Command& command_of(const Call& call) {
 void admit(const Command& command, const Call& call) {
   require(call.session.is_authenticated || (command.traits & kBeforeAuth) != 0,
           "NOAUTH Authentication required.");
-  unsigned traits = command.has(kProbes) ? kWrites : command.traits;
+  unsigned traits = command.traits;
   if (command.has(kRunsQueue)) {
     const std::optional<Transaction>& transaction = call.session.transaction;
     traits = transaction ? transaction->traits & ~kAnsweredWhileBusy : 0;
@@ -41,7 +41,8 @@ void admit(const Command& command, const Call& call) {
 
 // Returns whether the command has to wait.
 bool hold_back(const Command& command, const Call& call) {
-  if (command.is_prepared == nullptr && !command.has(kRunsQueue) && !call.host.has_held_keys())
+  if (command.is_prepared == nullptr && !command.has(kRunsQueue) && !call.host.has_held_keys() &&
+      !call.keyspace.pager().is_in_use())
     return false;
   std::optional<Obstacle> obstacle = find_obstacle(command, call);
   if (obstacle) call.session.wait = Wait{std::move(*obstacle)};
@@ -65,6 +66,7 @@ void refuse(const Call& call, const Error& error) {
 
 void run(const Command& command, Call& call) {
   const std::size_t mark = call.reply.mark();
+  call.traits = command.traits;
   try {
     command.run(call);
   } catch (const Error& error) {

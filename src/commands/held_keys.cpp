@@ -18,13 +18,15 @@ class HeldKeySearch {
   explicit HeldKeySearch(const Call& call) : host_(call.host), keyspace_(call.keyspace) {}
 
   void ask_for_command(const Command& command, Words words, Db db) {
-    if (has_held_keys_) ask_for_keys(command, words, db);
+    needs_pages_ = is_paging_ &&
+                   (command.has(kWrites) || command.has(kRunsOthers) || command.has(kShowsDormant));
+    if (has_held_keys_ || needs_pages_) ask_for_keys(command, words, db);
     if (!found && command.is_prepared != nullptr && !command.is_prepared(keyspace_, db))
       found = Obstacle{{QueueName::Cause::unprepared, db, std::string(command.name)}};
   }
 
   void ask_for_transaction(const Session& session, const Transaction& transaction) {
-    if (!has_held_keys_ && !transaction.needs_preparing) return;
+    if (!has_held_keys_ && !is_paging_ && !transaction.needs_preparing) return;
     for (const auto& [key, watch] : session.watches) ask_for_key(key.first, key.second);
     if (transaction.is_spoiled) return;
     Db db = session.db;
@@ -58,6 +60,9 @@ class HeldKeySearch {
   void ask_for_key(Db db, std::string_view key) {
     if (!found && has_held_keys_ && host_.must_wait(db, key))
       found = Obstacle{{QueueName::Cause::held_key, db, std::string(key)}};
+    // Every key is sent for, so that all are read together.
+    if (needs_pages_ && !keyspace_.pager().prepare(db, key) && !found)
+      found = Obstacle{{QueueName::Cause::paged_key, db, std::string(key)}};
   }
 
   void ask_for_database(Db db) {
@@ -68,6 +73,8 @@ class HeldKeySearch {
   Host& host_;
   keyspace::Keyspace& keyspace_;
   bool has_held_keys_ = host_.has_held_keys();
+  bool is_paging_ = keyspace_.pager().is_in_use();
+  bool needs_pages_ = false;  // The command that is being looked at does.
 };
 
 }  // namespace

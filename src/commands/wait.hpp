@@ -14,6 +14,7 @@ struct QueueName {
   enum class Cause : std::uint8_t {
     // These end with a release by the host.
     held_key,       ///< The key `name`, in the database `number`.
+    paged_key,      ///< The same, and it has to be read from disk.
     held_database,  ///< Any key in the database `number`.
     unprepared,     ///< The command `name` is getting ready, for the database `number`.
 

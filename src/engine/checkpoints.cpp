@@ -34,7 +34,8 @@ bool Checkpoints::is_due(Milliseconds now) {
   const std::uint64_t slack =
       now - written_at_ >= kIdleAfter ? slack_.while_idle : slack_.while_busy;
   return replica_.wants_checkpoint() ||
-         last_.bytes + replay_bytes() > (2 * (keyspace_.statistics().bytes + last_excess_)) + slack;
+         last_.bytes + replay_bytes() >
+             (2 * (keyspace_.statistics().stored_bytes() + last_excess_)) + slack;
 }
 
 void Checkpoints::begin() {
@@ -43,7 +44,7 @@ void Checkpoints::begin() {
   phase_ = Phase::scanning;
   is_requested_ = false;
   begun_offset_ = disk_.appended_bytes();
-  begun_memory_ = keyspace_.statistics().bytes;
+  begun_data_ = keyspace_.statistics().stored_bytes();
 }
 
 bool Checkpoints::scan() {
@@ -72,7 +73,8 @@ void Checkpoints::conclude(Disk::Outcome outcome, Milliseconds now) {
   last_ = *outcome.committed;
   last_offset_ = begun_offset_;
   last_excess_ =
-      last_.bytes - std::min(last_.bytes, std::max(begun_memory_, keyspace_.statistics().bytes));
+      last_.bytes -
+      std::min(last_.bytes, std::max(begun_data_, keyspace_.statistics().stored_bytes()));
   last_time_ = keyspace_.now();
   ++count_;
 }

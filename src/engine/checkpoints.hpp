@@ -61,11 +61,11 @@ class Checkpoints {
   Phase phase_ = Phase::idle;
   bool is_requested_ = false;
   std::uint64_t begun_offset_ = 0;
-  std::uint64_t begun_memory_ = 0;
+  std::uint64_t begun_data_ = 0;
 
   Disk::Checkpoint last_;
   std::uint64_t last_offset_ = 0;
-  std::uint64_t last_excess_ = 0;  // How much larger it was than the data in memory.
+  std::uint64_t last_excess_ = 0;  // How much larger it was than the data.
   Milliseconds last_time_ = 0;
   std::uint64_t count_ = 0;
   bool has_last_failed_ = false;

@@ -23,7 +23,12 @@ class Disk : public replication::Journal {
   };
 
   /// Merges the last checkpoint, replays the journal, and returns which checkpoint that was.
-  virtual Checkpoint load(keyspace::Keyspace& keyspace, replication::Ledger& ledger) = 0;
+  /// It calls `make_room` after each slice of cells.
+  virtual Checkpoint load(keyspace::Keyspace& keyspace, replication::Ledger& ledger,
+                          const std::function<void()>& make_room) = 0;
+
+  /// They are empty at first.
+  virtual keyspace::PageStores page_stores() = 0;
 
   // The journal. What these say changes only in `poll`, or by the engine's own calls.
 

@@ -1,4 +1,5 @@
-// Loading, background work, and what to refuse. timekeeping.cpp and disk_failure.cpp have the rest.
+// Loading, background work, and what to refuse. timekeeping.cpp, memory.cpp and disk_failure.cpp
+// have the rest.
 
 #include "engine/engine.hpp"
 
@@ -19,6 +20,10 @@ Engine::Engine(Settings settings, Disk& disk, std::uint64_t seed,
       disk_(disk),
       new_run_(std::move(new_run)),
       keyspace_(settings_.replication.name, settings_.clock_mode, seed, settings_.slice) {
+  keyspace_.set_eviction(settings_.max_memory == 0 ? keyspace::EvictionPolicy()
+                                                   : settings_.eviction);
+  keyspace_.pager().use(disk.page_stores());
+  keyspace_.sweeper().set_limit(settings_.max_dormant);
   begin_afresh();
 }
 
@@ -35,7 +40,8 @@ void Engine::read_disk() {
   invariant(is_loading_ && keyspace_.statistics().keys == 0,
             "a disk is loaded into an empty keyspace");
   keyspace_.work();  // So keys that have expired are dormant as they come.
-  checkpoints_->start(disk_.load(keyspace_, replica_->ledger()));
+  checkpoints_->start(
+      disk_.load(keyspace_, replica_->ledger(), [this] { make_room_while_loading(); }));
   replica_->start();
   is_loading_ = false;
 }
@@ -67,13 +73,21 @@ bool Engine::work() {
     try_disk_again();
     return keyspace_.work();
   }
-  bool has_more = replica_->is_ready() && is_short_of_memory() && keyspace_.expire(keyspace_.now());
   seal_large_batch();
-  has_more |= replica_->work();
+  bool has_more = replica_->work(/*may_load=*/!memory_.is_behind() &&
+                                 memory_.room() != MemoryLimit::Room::coming);
   has_more |= checkpoints_->step(steady_time_);
   if (const auto failure = checkpoints_->take_failure())
     warn("cannot checkpoint or trim the journal, and will try again: " + *failure);
-  return keyspace_.work() || has_more;
+  review_memory();
+  return work_on_keys() || has_more;
+}
+
+bool Engine::work_on_keys() {
+  const bool was_waiting = memory_.is_behind() || memory_.room() == MemoryLimit::Room::coming;
+  const bool has_more = make_room();
+  return keyspace_.work() || has_more ||
+         (was_waiting && !memory_.waits_for_disk() && !disk_.failure());
 }
 
 std::optional<std::string> Engine::refusal(Access access) {
@@ -83,20 +97,11 @@ std::optional<std::string> Engine::refusal(Access access) {
                ? "LOADING Joinery is loading a snapshot from a peer"
                : "LOADING Joinery is waiting to join its cluster; its log says for what";
   }
-  if (access != Access::read && disk_.failure()) return disk_error();
-  if (access == Access::grow && is_short_of_memory() && !make_room())
-    return "OOM command not allowed when used memory > 'maxmemory'.";
-  return std::nullopt;
-}
-
-bool Engine::is_short_of_memory() const {
-  return settings_.max_memory != 0 && keyspace_.statistics().bytes > settings_.max_memory;
-}
-
-// Each write pays for one slice of expiry, and goes ahead if more memory is about to be freed.
-bool Engine::make_room() {
-  if (keyspace_.is_merging()) return keyspace_.is_flushing() || keyspace_.statistics().lapsed > 0;
-  return keyspace_.expire(keyspace_.now()) || !is_short_of_memory();
+  if (access == Access::read) return std::nullopt;
+  std::optional<std::string> error = disk_error();
+  if (!error && access == Access::grow) error = memory_error();
+  if (error && access != Access::probe) ++refused_writes_;
+  return error;
 }
 
 std::uint64_t Engine::last_batch() {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/checkpoints.hpp"
+#include "engine/memory_limit.hpp"
 #include "engine/wall_clock.hpp"
 
 namespace joinery::engine {
@@ -10,12 +11,19 @@ struct Settings {
   keyspace::ClockMode clock_mode = keyspace::ClockMode::hybrid;
   bool syncs_always = true;      ///< No reply leaves before what it tells of is durable.
   std::uint64_t max_memory = 0;  ///< 0 for no limit.
+  keyspace::EvictionPolicy eviction;
+  std::uint64_t max_dormant = std::uint64_t{1} << 30U;  ///< Bytes of expired keys on disk.
   std::size_t slice = keyspace::Keyspace::kSlice;
   CheckpointSlack checkpoint_slack;
 };
 
 /// What a command does to the data.
-enum class Access : std::uint8_t { read, write, grow };
+enum class Access : std::uint8_t {
+  read,
+  probe,  ///< Nothing, but it is refused whenever writes are.
+  write,
+  grow,
+};
 
 /// One member's data, and all that it decides about them: what to refuse, when to expire and to
 /// checkpoint, what time it is, and what to do when the disk fails. It does no I/O and reads no
@@ -61,6 +69,8 @@ class Engine {
 
   /// Does a slice of each background job. Returns whether there is more to do at once.
   bool work();
+  /// The same, of only the jobs that clients may be waiting for.
+  bool work_on_keys();
 
   // Commands.
 
@@ -70,9 +80,22 @@ class Engine {
   /// The error for a write while the disk fails.
   [[nodiscard]] std::optional<std::string> disk_error() const;
 
-  /// The disk is so far behind that nothing more should be written for the moment.
+  /// How many writes have been refused, for memory or for the disk.
+  [[nodiscard]] std::uint64_t refused_writes() const { return refused_writes_; }
+
+  /// The disk is so far behind, or memory so short, that nothing more should be written for the
+  /// moment.
   [[nodiscard]] bool is_congested() const {
-    return disk_.unsynced_bytes() > kMaxUnsynced && !disk_.failure();
+    return (disk_.unsynced_bytes() > kMaxUnsynced || memory_.room() == MemoryLimit::Room::coming) &&
+           !disk_.failure();
+  }
+
+  /// Call it after each command that may have written, and not inside a transaction or a script. It
+  /// may evict.
+  void after_write() {
+    if (memory_.is_near() || (memory_.is_behind() && ++writes_ % kWritesPerSlice == 0) ||
+        memory_.room() != MemoryLimit::Room::enough)
+      make_room();
   }
 
   // Batches.
@@ -102,6 +125,7 @@ class Engine {
 
  private:
   static constexpr std::size_t kMaxUnsynced = std::size_t{32} << 20U;
+  static constexpr std::size_t kWritesPerSlice = 128;
 
   void begin_afresh();
   void read_disk();
@@ -109,8 +133,11 @@ class Engine {
   [[nodiscard]] bool do_peers_confirm(Milliseconds step) const;
   void note_disk_failure();
   void try_disk_again();
-  [[nodiscard]] bool is_short_of_memory() const;
+  [[nodiscard]] MemoryLimit::Outlook outlook() const;
   bool make_room();
+  void make_room_while_loading();
+  std::optional<std::string> memory_error();
+  void review_memory();
   void inform(std::string text) { notices_.push_back({false, std::move(text)}); }
   void warn(std::string text) { notices_.push_back({true, std::move(text)}); }
 
@@ -118,11 +145,20 @@ class Engine {
   Disk& disk_;
   std::function<replication::RunId()> new_run_;
   keyspace::Keyspace keyspace_;
+  MemoryLimit memory_{keyspace_, settings_.max_memory};
   std::unique_ptr<replication::Replica> replica_;
   std::unique_ptr<Checkpoints> checkpoints_;
   std::vector<replication::Notice> notices_;
   bool is_loading_ = true;
   Position sealed_extent_ = 0;
+
+  std::uint64_t writes_ = 0;
+  std::uint64_t refused_writes_ = 0;
+  std::uint64_t logged_drops_ = 0;
+  // When each of these may next be logged.
+  Milliseconds next_refusal_warning_ = 0;
+  Milliseconds next_paging_warning_ = 0;
+  Milliseconds next_drop_warning_ = 0;
 
   WallClock wall_clock_;
   Milliseconds steady_time_ = 0;

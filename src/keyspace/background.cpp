@@ -11,14 +11,19 @@ constexpr std::size_t kUntidyAt = 4096;
 }  // namespace
 
 bool Keyspace::work() {
-  if (merging_) go_on_merging();
+  bool has_more = pager_.work(now());
+  const bool waits_for_pages =
+      merging_ && !merging_->next_slice.is_over(pager_, merging_->reader, contents_.slice);
+  if (merging_ && !waits_for_pages) go_on_merging();
   // The rest of a merge may well start a key's rebuilding again.
   if (!merging_ && !contents_.rebuilding.empty()) go_on_rebuilding(contents_.slice);
-  bool has_more = flusher_.work(now());
+  has_more |= flusher_.work(now());
   has_more |= contents_.trash.shed();
+  if (const EvictionPolicy& policy = eviction(); policy.tracks_use())
+    contents_.usage.review(now(), evictor_.candidates());
   if (lapse()) return true;
   if (std::exchange(is_size_awaited_, false)) ++contents_.releases;
-  return has_more || has_held_keys();
+  return has_more || (has_held_keys() && !waits_for_pages);
 }
 
 void Keyspace::go_on_rebuilding(std::size_t count) {
@@ -26,7 +31,6 @@ void Keyspace::go_on_rebuilding(std::size_t count) {
   StoredKey(contents_, db, name).extend_remnant(count);
 }
 
-// Takes keys whose deadlines have passed out of the live table. Returns whether more are left.
 bool Keyspace::lapse() {
   std::size_t count = 0;
   for (Db db = 0; db < kDatabases; ++db) {
@@ -38,7 +42,10 @@ bool Keyspace::lapse() {
       if (count % kPrefetched == 0) prefetch_due(database, next);
       const std::string name(database.find(*next, contents_.context.writers).name());
       const Due due = *next;  // Looking the key up can change the index.
-      StoredKey(contents_, db, name).lapse(due);
+      StoredKey key(contents_, db, name);
+      const bool was_live = key.is_live();
+      key.lapse(due);
+      if (was_live && !key.is_live()) ++counts_.expired;
     }
     // So a key that comes with a deadline in the past is dormant from the start.
     database.lapsed_through =
@@ -53,28 +60,44 @@ bool Keyspace::expire(Milliseconds horizon) {
   for (Db db = 0; db < kDatabases; ++db) {
     const Database& database = *contents_.databases[db];
     while (!database.deadlines.empty() && database.deadlines.begin()->deadline < horizon) {
-      if (count == 0 && is_merging()) return false;
+      if (count == 0 && (is_merging() || pager_.has_partial_keys())) return false;
       if (count == 2 * contents_.slice) return true;
       const auto soonest = database.deadlines.begin();
       if (count++ % kPrefetched == 0) prefetch_due(database, soonest);
       const std::string name(database.find(*soonest, contents_.context.writers).name());
-      Key(contents_, batch_, now(), db, name).write_expiry();
+      Key key(contents_, batch_, pager_, now(), db, name);
+      if (key.live_record() && !key.exists()) ++counts_.expired;
+      key.write_expiry();
     }
   }
   return false;
 }
 
+bool Keyspace::evict(std::size_t live_bytes) {
+  const auto is_spared = [this](Db db, std::string_view name) { return is_held(db, name); };
+  std::size_t count = 0;
+  for (; count < contents_.slice && footprint().live > live_bytes; ++count) {
+    const std::optional<Evictor::Victim> victim = evictor_.choose(is_spared);
+    if (!victim) break;
+    key(victim->db, victim->key).evict();
+  }
+  counts_.evicted += count;
+  return count > 0;
+}
+
 std::optional<std::uint64_t> Keyspace::mark_tombstones() {
-  return contents_.graveyard.size() == 0 ? std::nullopt : std::optional(contents_.graveyard.mark());
+  if (contents_.graveyard.size() == 0 && !sweeper_.has_later_tombstones()) return std::nullopt;
+  return contents_.graveyard.mark();
 }
 
 bool Keyspace::tidy_tombstones() {
   Graveyard& graveyard = contents_.graveyard;
-  if (graveyard.size() <= kUntidyAt || graveyard.size() <= 2 * statistics().tombstones)
+  if (graveyard.size() <= kUntidyAt) return false;
+  if (const Statistics all = statistics();
+      graveyard.size() <= 2 * (all.tombstones - all.paged_tombstones.pages))
     return false;
-  const std::optional<std::string> oldest = graveyard.take_before(UINT64_MAX);
-  if (!oldest) return false;
-  DeltaReader reader(*oldest);
+  const std::string oldest = graveyard.take_oldest();
+  DeltaReader reader(oldest);
   for_each_prefetched(contents_, reader, SIZE_MAX, [&](const Delta& tombstone) {
     const auto& [db, name, place, state] = tombstone;
     if (StoredKey(contents_, db, name).still_has(place, state))
@@ -85,11 +108,12 @@ bool Keyspace::tidy_tombstones() {
 
 bool Keyspace::forget(std::uint64_t mark) {
   finish_merging();
-  const std::optional<std::string> tombstones = contents_.graveyard.take_before(mark);
-  if (!tombstones) return false;
-  DeltaReader reader(*tombstones);
+  sweeper_.allow_forgetting(mark);
+  if (contents_.graveyard.oldest() >= mark) return false;
+  const std::string tombstones = contents_.graveyard.take_oldest();
+  DeltaReader reader(tombstones);
   for_each_prefetched(contents_, reader, SIZE_MAX, [&](const Delta& tombstone) {
-    Key(contents_, batch_, now(), tombstone.db, tombstone.key)
+    Key(contents_, batch_, pager_, now(), tombstone.db, tombstone.key)
         .forget(tombstone.place, tombstone.state);
   });
   return true;

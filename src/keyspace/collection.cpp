@@ -25,9 +25,25 @@ Record first_small(const std::vector<char>& small, auto is_wanted) {
 
 std::size_t Collection::footprint() const {
   if (!large_) return sizeof(Collection) + small_.capacity();
-  const std::size_t ranked = large_->ranking ? size_ : 0;
-  return sizeof(Collection) + sizeof(Large) + large_->table.footprint() +
-         (ranked * Ranking::kBytesPerElement);
+  const std::size_t ranking =
+      large_->ranking ? Ranking::kBytes + (size_ * Ranking::kBytesPerElement) : 0;
+  return sizeof(Collection) + capacity_for(sizeof(Large)) + large_->table.footprint() + ranking;
+}
+
+std::size_t Collection::dormant_footprint() const {
+  if (size_ == records()) return 0;
+  return large_ ? large_->table.dormant_footprint()
+                : small_.size() * (records() - size_) / records();
+}
+
+Stamp Collection::latest_stamp(const Writers& writers) const {
+  if (large_) return large_->latest;
+  Stamp latest;
+  first_small(small_, [&](Record record) {
+    latest = std::max(latest, record.state(writers).state().cell.latest_stamp());
+    return false;
+  });
+  return latest;
 }
 
 Record Collection::find(std::string_view name) const {
@@ -82,6 +98,7 @@ Change Collection::merge(std::string_view name, const Cell& cell, Context& conte
 
   if (is_ranked && existed && !keeps_rank) large_->ranking->erase(old_score, old);
   const Record record = store(name, old, old_size, packed, exists, context);
+  if (large_ && ours.latest_stamp() > large_->latest) large_->latest = ours.latest_stamp();
   if (is_ranked && exists && !keeps_rank) large_->ranking->insert(score, record);
   return is_alike && (kind_ != Kind::hash || !exists) ? Change::unseen : Change::seen;
 }
@@ -128,7 +145,8 @@ char* Collection::splice(Record old, std::size_t size) {
 
 // Returns the block that the records were in.
 std::vector<char> Collection::enlarge(Context& context) {
-  large_ = std::make_unique<Large>(Large{.table = SplitTable(context.hash_seed)});
+  large_ = std::make_unique<Large>(
+      Large{.table = SplitTable(context.hash_seed), .latest = latest_stamp(context.writers)});
   if (kind_ == Kind::zset) large_->ranking = std::make_unique<Ranking>();
   first_small(small_, [&](Record record) {
     const PackedRecord copy(record.name(), nullptr, record.state(context.writers), context.writers);

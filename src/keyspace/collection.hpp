@@ -39,6 +39,10 @@ class Collection {
     return large_ ? large_->table.size() : small_records_;
   }
   [[nodiscard]] std::size_t footprint() const;
+  /// About how much of that is tombstones.
+  [[nodiscard]] std::size_t dormant_footprint() const;
+  /// No stamp here is later.
+  [[nodiscard]] Stamp latest_stamp(const Writers& writers) const;
 
   [[nodiscard]] Record find(std::string_view name) const;
 
@@ -68,7 +72,8 @@ class Collection {
 
   /// Whether a deletion of the key with this stamp is sure to leave nothing, or everything.
   [[nodiscard]] bool is_all_before(const Stamp& floor) const {
-    return latest_time_ < floor.time && (!next || next->is_all_before(floor));
+    return (large_ ? large_->latest <= floor : latest_time_ < floor.time) &&
+           (!next || next->is_all_before(floor));
   }
   [[nodiscard]] bool is_all_after(const Stamp& floor) const {
     return earliest_time_ > floor.time && (!next || next->is_all_after(floor));
@@ -87,6 +92,7 @@ class Collection {
   struct Large {
     SplitTable table;
     std::unique_ptr<Ranking> ranking;
+    Stamp latest;
   };
 
   Record store(std::string_view name, Record old, std::size_t old_size, const PackedRecord& packed,

@@ -9,6 +9,7 @@
 #include <absl/container/btree_set.h>
 
 #include <set>
+#include "keyspace/eviction/usage.hpp"
 
 namespace joinery::keyspace {
 
@@ -38,6 +39,9 @@ struct Flushed {
   std::deque<std::string> deletions;
 };
 
+/// What a key takes for each place that it has in the index of deadlines.
+inline constexpr std::size_t kBytesPerDue = 32;
+
 struct Database {
   explicit Database(std::uint64_t hash_seed) : keys(hash_seed) {}
   Database(const Database&) = delete;
@@ -64,6 +68,7 @@ struct Database {
   std::size_t expiring = 0;  ///< Live keys with a deadline that has not lapsed.
   std::size_t lapsed = 0;    ///< Keys with content whose deadline has lapsed.
   std::size_t collection_bytes = 0;
+  std::size_t live_extra_bytes = 0;  ///< Of live keys: their live elements, and their deadlines.
   std::size_t tombstones = 0;
   std::size_t conflicts = 0;  ///< Keys with content of several kinds.
 };
@@ -76,6 +81,7 @@ struct Contents {
   Graveyard graveyard;
   Trash trash;
   Watches watches;
+  Usage usage;
 
   std::set<std::pair<Db, std::string>> rebuilding;  ///< Keys whose remnant is not complete.
   std::uint64_t releases = 0;  ///< Goes up when something ends that a command may be waiting for.

@@ -16,7 +16,8 @@ constexpr std::size_t kRoomForHead = 4096;
 
 bool Flusher::prepare(Db db, Milliseconds now) {
   const Database& database = *contents_.databases[db];
-  if (database.keys.size() <= contents_.slice && !database.flushed) return true;
+  if (database.keys.size() <= contents_.slice && !database.flushed && pager_.expired_in(db) == 0)
+    return true;
   doomed(db).wanted_at = now;
   return doomed(db).is_complete && !database.flushed &&
          !batch_.deltas().begins_with_another_than(contents_.context.clock.replica());
@@ -38,7 +39,7 @@ void Flusher::flush(Db db) {
                                                        .stamp = contents_.context.clock.tick(),
                                                        .level = keys.level(),
                                                        .deletions = keys.take_blocks()});
-  database.expiring = 0;
+  database.expiring = database.live_extra_bytes = 0;
   batch_.deltas().reserve(size + (size / 8) + kRoomForHead);
   for (const std::string& block : database.flushed->deletions)
     batch_.deltas().add_deletions(block, database.flushed->stamp, keys.level());
@@ -64,6 +65,7 @@ bool Flusher::work(Milliseconds now) {
       return true;
     }
     if (!database.doomed) continue;
+    if (pager_.expired_in(db) > 0) continue;
     if (!database.doomed->is_complete) {
       list(db, 4 * contents_.slice);
       database.doomed->wanted_at = now;
@@ -98,6 +100,7 @@ void Flusher::drain(Db db) {
   std::unique_ptr<Flushed>& flushed = contents_.databases[db]->flushed;
   DeltaReader block(flushed->deletions.front());
   for_each_prefetched(contents_, block, SIZE_MAX, [&](const Delta& listed) {
+    if (pager_.is_in_use()) pager_.page_in(db, listed.key);
     StoredKey(contents_, db, listed.key)
         .merge({}, deletion(listed.state.number(), flushed->stamp, flushed->level));
   });

@@ -27,9 +27,12 @@ class Graveyard {
     return taken_ + closed_.size();
   }
 
-  /// The oldest list, if it is from before the mark.
-  std::optional<std::string> take_before(std::uint64_t mark) {
-    if (taken_ >= mark || closed_.empty()) return std::nullopt;
+  /// The number of the oldest list. It is from before any higher mark.
+  [[nodiscard]] std::uint64_t oldest() const { return taken_; }
+
+  /// There must be a tombstone.
+  std::string take_oldest() {
+    if (closed_.empty()) close_list();
     List oldest = std::move(closed_.front());
     closed_.pop_front();
     ++taken_;

@@ -4,8 +4,13 @@ namespace joinery::keyspace {
 
 using detail::Assembler;
 
-Key::Key(Contents& contents, OpenBatch& batch, Milliseconds now, Db db, std::string_view name)
-    : context_(contents.context), batch_(batch), now_(now), stored_(contents, db, name) {
+Key::Key(Contents& contents, OpenBatch& batch, Pager& pager, Milliseconds now, Db db,
+         std::string_view name)
+    : context_(contents.context),
+      batch_(batch),
+      pager_(pager),
+      now_(now),
+      stored_(contents, db, name) {
   apply_expiry();
 }
 
@@ -16,6 +21,19 @@ void Key::apply_expiry() {
     LamportClock unused("");
     expired_->own.merge(deletion(epoch(), expired_->stamp, kTopLevel).state(), unused);
   }
+}
+
+void Key::page_in(Place place) {
+  page_in();
+  if (!pager_.is_in_use() || place.is_own()) return;
+  pager_.page_in(stored_.db(), stored_.name(), place);
+  reload();
+}
+
+void Key::reload() {
+  stored_.reload();
+  expired_.reset();
+  apply_expiry();
 }
 
 const Collection* Key::collections() const {
@@ -37,12 +55,23 @@ Cell Key::cell(Place place) const {
 }
 
 void Key::set(std::string_view value, std::optional<Milliseconds> deadline) {
+  page_in();
   write({}, overwrite(epoch(), context_.clock.tick(), value, deadline));
 }
 
-void Key::erase() { write({}, deletion_at(context_.clock.tick())); }
+void Key::erase() {
+  page_in();
+  write({}, deletion_at(context_.clock.tick()));
+}
+
+void Key::evict() {
+  page_in();
+  write({},
+        state_of(epoch(), {.base = Assembler::lww<std::string_view>(stored_.latest_stamp(), {})}));
+}
 
 std::uint64_t Key::reset() {
+  page_in();
   write({}, state_of(epoch()).reset());
   return epoch();
 }
@@ -99,12 +128,14 @@ void Key::prefetch(Place element) const {
 }
 
 void Key::write_expiry() {
+  page_in();
   if (!expired_) return;
   write({}, deletion_at(stored_.own().deadline.expiry_stamp()));
   apply_expiry();
 }
 
 void Key::forget(Place place, const State& tombstone) {
+  if (place.is_own() && pager_.finish_return(stored_.db(), stored_.name())) reload();
   const auto& deadline = tombstone.state().deadline;
   if (!deadline.value()) {
     stored_.forget(place, tombstone);
@@ -128,6 +159,7 @@ void Key::write_removal(Place place) {
 }
 
 void Key::before_write() {
+  page_in();
   while (expired_) {
     write_expiry();
     stored_.extend_remnant(SIZE_MAX);

@@ -2,7 +2,7 @@
 
 #include "keyspace/elements.hpp"
 #include "keyspace/open_batch.hpp"
-#include "keyspace/stored_key.hpp"
+#include "keyspace/paging/pager.hpp"
 
 namespace joinery::keyspace {
 
@@ -12,7 +12,10 @@ namespace joinery::keyspace {
 /// what earlier reads returned, so none of that may be an argument to one.
 class Key {
  public:
-  Key(Contents& contents, OpenBatch& batch, Milliseconds now, Db db, std::string_view name);
+  Key(Contents& contents, OpenBatch& batch, Pager& pager, Milliseconds now, Db db,
+      std::string_view name);
+
+  [[nodiscard]] std::string_view name() const { return stored_.name(); }
 
   /// Nothing if the key reads as missing.
   [[nodiscard]] std::optional<Kind> kind() const;
@@ -31,6 +34,15 @@ class Key {
 
   /// Blank if there is none. It may be a tombstone, or hidden.
   [[nodiscard]] Cell cell(Place place) const;
+
+  /// Brings the key's dormant state back from disk, and this place's, for `cell` and `epoch` to
+  /// show.
+  void page_in(Place place);
+
+  /// Null unless it is in the table of live keys.
+  [[nodiscard]] Record live_record() const {
+    return stored_.is_live() ? stored_.record() : Record();
+  }
 
   /// Starts to load the place of an element that is about to be written.
   void prefetch(Place element) const;
@@ -56,6 +68,14 @@ class Key {
 
   void set_deadline(std::optional<Milliseconds> deadline);
 
+  /// Deletes what this node has seen of it, and no later write. The deadline stays, for any such.
+  void evict();
+
+  /// A deadline that has passed, and whose expiry is not written yet.
+  [[nodiscard]] std::optional<Milliseconds> unwritten_expiry() const {
+    return expired_ ? stored_.own().deadline.value() : std::nullopt;
+  }
+
   /// Writes for real the expiry that reads have been applying, if the deadline has passed.
   void write_expiry();
 
@@ -71,6 +91,10 @@ class Key {
   };
 
   void apply_expiry();
+  void page_in() {
+    if (pager_.is_in_use() && pager_.page_in(stored_.db(), stored_.name())) reload();
+  }
+  void reload();
   [[nodiscard]] const Collection* collections() const;
   void write(Place place, const State& delta);
   void write_removal(Place place);
@@ -86,6 +110,7 @@ class Key {
 
   Context& context_;
   OpenBatch& batch_;
+  Pager& pager_;
   Milliseconds now_;
   StoredKey stored_;
   std::unique_ptr<Expired> expired_;

@@ -8,10 +8,14 @@
 namespace joinery::keyspace {
 namespace {
 
-constexpr std::size_t kBytesPerDeadline = 32;
-
 // So many keys may have expired since the last turn that a client can still count them at once.
 constexpr int kSlicesToCount = 8;
+
+std::size_t bytes_of(const Database& database) {
+  return database.keys.footprint() + database.collection_bytes +
+         (database.flushed ? database.flushed->keys.footprint() : 0) +
+         (database.deadlines.size() * kBytesPerDue);
+}
 
 LamportClock::TimeSource source_for(ClockMode mode, const Nanoseconds& now) {
   if (mode == ClockMode::logical) return {};
@@ -38,6 +42,9 @@ void Keyspace::write_as(const ReplicaId& writer) {
 void Keyspace::clear() {
   batch_.take();
   merging_.reset();
+  sweeper_.clear();
+  page_out_.clear();
+  pager_.clear();
   for (auto& database : contents_.databases) {
     database = std::make_unique<Database>(contents_.context.hash_seed);
   }
@@ -81,8 +88,15 @@ std::size_t Keyspace::size(Db db) {
   return contents_.databases[db]->keys.live().size();
 }
 
+std::size_t Keyspace::flush_bytes(Db db) {
+  flusher_.begin(db);
+  sweeper_.finish_flushing(db, now());
+  return flusher_.bytes(db);
+}
+
 void Keyspace::flush(Db db) {
   while (merging_) go_on_merging();
+  flush_bytes(db);
   flusher_.flush(db);
 }
 
@@ -93,9 +107,7 @@ Statistics Keyspace::statistics(Db db) const {
           .lapsed = database.lapsed,
           .tombstones = database.tombstones,
           .conflicts = database.conflicts,
-          .bytes = database.keys.footprint() + database.collection_bytes +
-                   (database.flushed ? database.flushed->keys.footprint() : 0) +
-                   (database.deadlines.size() * kBytesPerDeadline)};
+          .bytes = bytes_of(database)};
 }
 
 Statistics Keyspace::statistics() const {
@@ -106,7 +118,37 @@ Statistics Keyspace::statistics() const {
            all.lapsed + one.lapsed,       all.tombstones + one.tombstones,
            all.conflicts + one.conflicts, all.bytes + one.bytes};
   }
+  all.paged_expired = pager_.expired().size();
+  all.paged_tombstones = pager_.tombstones().size();
+  all.lapsed += all.paged_expired.pages;
+  all.tombstones += all.paged_tombstones.pages;
   return all;
+}
+
+Footprint Keyspace::footprint() const {
+  Footprint total{.all = contents_.graveyard.bytes()};
+  for (const auto& database : contents_.databases) {
+    total.all += bytes_of(*database);
+    total.live += database->keys.live().footprint() + database->live_extra_bytes;
+  }
+  return total;
+}
+
+void Keyspace::note_read(Db db, const Key& key, bool is_use) {
+  if (!key.exists()) {
+    ++counts_.misses;
+    return;
+  }
+  ++counts_.hits;
+  const Record record = is_use && eviction().tracks_use() ? key.live_record() : Record();
+  if (record && contents_.usage.note_use(record)) reads_.add(db, key.name());
+}
+
+void Keyspace::merge_reads(std::string_view reads) {
+  ReadList::for_each(reads, [&](Db db, std::string_view name) {
+    const Table& live = contents_.databases[db]->keys.live();
+    if (const Record record = live.find(live.hash(name), name)) contents_.usage.raise(record);
+  });
 }
 
 void Keyspace::merge(std::string_view deltas) {
@@ -133,12 +175,14 @@ void Keyspace::finish_merging() {
 
 void Keyspace::merge_slice(DeltaReader& reader) {
   for_each_prefetched(contents_, reader, contents_.slice, [&](const Delta& delta) {
+    if (pager_.is_in_use()) pager_.page_in(delta);
     StoredKey(contents_, delta.db, delta.key).merge(delta.place, delta.state);
   });
 }
 
 void Keyspace::go_on_merging() {
   merge_slice(merging_->reader);
+  merging_->next_slice.reset();
   if (!merging_->reader.done()) return;
   merging_.reset();
   ++contents_.releases;

@@ -1,10 +1,14 @@
 #pragma once
 
+#include "keyspace/eviction/evictor.hpp"
+#include "keyspace/eviction/read_list.hpp"
 #include "keyspace/flusher.hpp"
-#include "keyspace/key.hpp"
+#include "keyspace/paging/page_out.hpp"
+#include "keyspace/paging/sweeper.hpp"
 #include "keyspace/survey.hpp"
 
 #include <span>
+#include "keyspace/paging/page_wait.hpp"
 
 namespace joinery::keyspace {
 
@@ -19,7 +23,30 @@ struct Statistics {
   std::size_t lapsed = 0;  ///< Keys whose deadline has passed, and whose expiry is not written yet.
   std::size_t tombstones = 0;
   std::size_t conflicts = 0;
-  std::size_t bytes = 0;
+  std::size_t bytes = 0;  ///< In memory.
+
+  // Only for all the databases together. `lapsed` and `tombstones` then include these.
+  PageStore::Size paged_expired;
+  PageStore::Size paged_tombstones;
+
+  /// About what a copy of all the cells takes.
+  [[nodiscard]] std::uint64_t stored_bytes() const {
+    return bytes + paged_expired.bytes + paged_tombstones.bytes;
+  }
+};
+
+/// The memory that the data takes.
+struct Footprint {
+  std::size_t all = 0;
+  std::size_t live = 0;  ///< The rest is dormant.
+};
+
+/// What has happened since the start.
+struct Counts {
+  std::uint64_t hits = 0;
+  std::uint64_t misses = 0;
+  std::uint64_t expired = 0;
+  std::uint64_t evicted = 0;
 };
 
 /// One node's keys. It does no I/O and reads no clock: it is told the time, and what is written to
@@ -57,8 +84,11 @@ class Keyspace {
 
   Key key(Db db, std::string_view name) {
     if (has_held_keys()) release(db, name);
-    return {contents_, batch_, now(), db, name};
+    return {contents_, batch_, pager_, now(), db, name};
   }
+
+  /// A command has looked the key up to read it. One that only asks about it is no `use`.
+  void note_read(Db db, const Key& key, bool is_use);
 
   /// Starts loading these keys into the processor's cache, and any of these elements, which are
   /// one for each key.
@@ -75,7 +105,7 @@ class Keyspace {
 
   /// Erases every key that this node holds, and says beforehand what that adds to the batch.
   void flush(Db db);
-  std::size_t flush_bytes(Db db) { return flusher_.bytes(db); }
+  std::size_t flush_bytes(Db db);
 
   /// Whether `size`, or `flush`, would be quick now. If not, `work` gets it ready.
   bool prepare_size();
@@ -83,6 +113,8 @@ class Keyspace {
 
   [[nodiscard]] Statistics statistics(Db db) const;
   [[nodiscard]] Statistics statistics() const;
+  [[nodiscard]] Footprint footprint() const;
+  [[nodiscard]] const Counts& counts() const { return counts_; }
 
   /// What has been written here and not yet taken.
   OpenBatch& batch() { return batch_; }
@@ -92,7 +124,7 @@ class Keyspace {
   /// Merges a list of deltas. Throws `DecodeError`, by when some may have been merged.
   void merge(std::string_view deltas);
 
-  /// While this is set, `merge` calls it between slices. It must not use the keys.
+  /// While this is set, `merge` calls it between slices. It may page out, and change no key.
   void between_slices(std::function<void()> task) { between_slices_ = std::move(task); }
 
   /// For a list that is too long to merge at once: finish a survey of it, and begin with that.
@@ -108,10 +140,31 @@ class Keyspace {
   [[nodiscard]] bool is_flushing() const { return flusher_.is_draining(); }
   void finish_merging();
 
+  // Paging and eviction.
+
+  Pager& pager() { return pager_; }
+  PageOut& page_out() { return page_out_; }
+  Sweeper& sweeper() { return sweeper_; }
+
+  void set_eviction(EvictionPolicy policy) { contents_.usage.set_policy(policy); }
+  [[nodiscard]] const EvictionPolicy& eviction() const { return contents_.usage.policy(); }
+  [[nodiscard]] std::size_t evictable_keys() const { return evictor_.candidates(); }
+  /// Evicts a slice of keys, or until the live ones take no more than this. Returns whether any.
+  bool evict(std::size_t live_bytes);
+
+  /// The reads that other members should hear of, since the last call; and theirs. Throws
+  /// `DecodeError`.
+  std::string take_reads() { return reads_.take(); }
+  void merge_reads(std::string_view reads);
+
   // Background work.
 
   /// Does a slice of each long job, and returns whether there is more to do at once.
   bool work();
+
+  /// Takes a slice of the keys whose deadlines have passed out of the live table. Returns whether
+  /// more are left.
+  bool lapse();
 
   [[nodiscard]] bool has_held_keys() const { return merging_ || !contents_.rebuilding.empty(); }
   [[nodiscard]] bool is_held(Db db, std::string_view name) const;
@@ -119,15 +172,15 @@ class Keyspace {
   /// It changes when a command that has had to wait may be able to run.
   [[nodiscard]] std::uint64_t release_count() const { return contents_.releases; }
 
-  /// Writes the expiry of some keys whose deadlines are before `horizon`, and have passed. Returns
-  /// whether more are left. It does nothing while it is merging.
+  /// Writes the expiry of some keys in memory whose deadlines are before `horizon`, and have
+  /// passed. Returns whether more are left. It does nothing while it is merging.
   bool expire(Milliseconds horizon);
 
   /// Stands for the tombstones that there are now. Nothing if there are none.
   std::optional<std::uint64_t> mark_tombstones();
 
-  /// Drops some of those tombstones, and returns false if none was left. No write that is older
-  /// than they are may be merged afterwards.
+  /// Drops some of those tombstones, and returns false if none was left in memory; the sweeper
+  /// takes the rest. No write that is older than they are may be merged afterwards.
   bool forget(std::uint64_t mark);
 
   /// While tombstones wait, drops some notes of those that have been written over. Returns whether
@@ -143,12 +196,12 @@ class Keyspace {
   struct Merging {
     Survey survey;
     DeltaReader reader;
+    PageWait next_slice;
   };
 
   void merge_slice(DeltaReader& reader);
   void go_on_merging();
   void go_on_rebuilding(std::size_t count);
-  bool lapse();
   void release(Db db, std::string_view name);
   void release_all();
 
@@ -157,7 +210,13 @@ class Keyspace {
   Random random_;
   Contents contents_;
   OpenBatch batch_{contents_};
-  Flusher flusher_{contents_, batch_};
+  Pager pager_{contents_};
+  PageOut page_out_{contents_, pager_, batch_};
+  Sweeper sweeper_{contents_, pager_, batch_};
+  Flusher flusher_{contents_, batch_, pager_};
+  Evictor evictor_{contents_, random_};
+  ReadList reads_;
+  Counts counts_;
   std::optional<Merging> merging_;
   std::function<void()> between_slices_;
   bool is_size_awaited_ = false;

@@ -18,6 +18,11 @@ class OpenBatch {
   /// About what `take` would give. It only grows until then.
   [[nodiscard]] std::size_t size() const { return deltas_.size() + rewritten_bytes_; }
 
+  /// Whether `take` will read this key's value, which must then stay in memory.
+  [[nodiscard]] bool is_rewriting(Db db, std::string_view key) const {
+    return !rewritten_.empty() && rewritten_.contains({db, std::string(key)});
+  }
+
   /// The list itself, for deltas that need no look.
   DeltaWriter& deltas() { return deltas_; }
 

@@ -14,6 +14,7 @@ class Ranking {
   using Test = absl::FunctionRef<bool(std::string_view name, double score)>;
   using Visitor = absl::FunctionRef<void(std::string_view name, double score)>;
 
+  static constexpr std::size_t kBytes = 88;  ///< With no element.
   static constexpr std::size_t kBytesPerElement = 48;
 
   Ranking();

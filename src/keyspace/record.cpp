@@ -31,12 +31,14 @@ State Record::state(const Writers& writers, std::size_t* size) const {
 }
 
 PackedRecord::PackedRecord(std::string_view name, Collection* collections, const State& state,
-                           Writers& writers)
+                           Writers& writers, std::optional<Rating> rating)
     : name_(name),
       collections_(collections),
+      rating_(rating),
       packed_(state, writers, kWholeTimes),
-      size_(varint_size(name.size() * 2) + name.size() +
-            (collections == nullptr ? 0 : sizeof(void*)) + packed_.size()) {}
+      size_(varint_size(name.size() * Record::kNameUnit) + name.size() +
+            (rating ? sizeof(Rating) : 0) + (collections == nullptr ? 0 : sizeof(void*)) +
+            packed_.size()) {}
 
 void PackedRecord::write(char* place) const {
   // The value goes first, since the rest may cover where it was.
@@ -46,13 +48,17 @@ void PackedRecord::write(char* place) const {
     std::memmove(tail - value.size(), value.begin(), value.size());
   std::ranges::copy(packed_.tail(), tail);
 
-  char* out = put_varint(place, (name_.size() * 2) + (collections_ == nullptr ? 0 : 1));
+  char* out = put_varint(place, (name_.size() * Record::kNameUnit) +
+                                    (collections_ == nullptr ? 0 : Record::kHasCollections) +
+                                    (rating_ ? Record::kHasRating : 0));
   if (out != name_.data()) std::ranges::copy(name_, out);
   out += name_.size();
   if (collections_ != nullptr) {
     std::memcpy(out, static_cast<const void*>(&collections_), sizeof(void*));
     out += sizeof(void*);
   }
+  if (rating_)
+    out = std::ranges::copy(std::bit_cast<std::array<char, sizeof(Rating)>>(*rating_), out).out;
   std::ranges::copy(packed_.head(), out);
 }
 

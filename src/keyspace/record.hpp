@@ -9,8 +9,11 @@ namespace joinery::keyspace {
 
 class Collection;
 
-/// Points at a key or an element in memory: its name, a key's collections if it has any, and its
-/// packed state, all in one run of bytes. A 16-byte key with a 16-byte value takes 44.
+/// How much a key is used. See `Usage`.
+using Rating = std::uint32_t;
+
+/// Points at a key or an element in memory: its name, a key's collections and rating if it has any,
+/// and its packed state, all in one run of bytes. A 16-byte key with a 16-byte value takes 44.
 class Record {
  public:
   Record() = default;
@@ -21,13 +24,24 @@ class Record {
 
   [[nodiscard]] std::string_view name() const {
     ByteReader in = ByteReader::trusting(bytes_);
-    return in.take(in.varint() / 2);
+    return in.take(in.varint() / kNameUnit);
   }
 
   [[nodiscard]] Collection* collections() const {
     Collection* first = nullptr;
     if (has_collections()) std::memcpy(static_cast<void*>(&first), name().end(), sizeof(void*));
     return first;
+  }
+
+  [[nodiscard]] std::optional<Rating> rating() const {
+    if (!has_rating()) return std::nullopt;
+    Rating rating = 0;
+    std::memcpy(&rating, packed() - sizeof(rating), sizeof(rating));
+    return rating;
+  }
+  /// It must have one.
+  void set_rating(Rating rating) const {
+    std::memcpy(bytes_ + (packed() - bytes_) - sizeof(rating), &rating, sizeof(rating));
   }
 
   /// Whether its own cell does.
@@ -46,10 +60,21 @@ class Record {
   friend bool operator==(Record, Record) = default;
 
  private:
-  // The name's length is doubled, and one is added for this.
-  [[nodiscard]] bool has_collections() const { return (*bytes_ & 1) != 0; }
+  friend class PackedRecord;
+
+  // These share a number with the name's length.
+  static constexpr unsigned kHasCollections = 1;
+  static constexpr unsigned kHasRating = 2;
+  static constexpr unsigned kNameUnit = 4;
+
+  [[nodiscard]] bool has(unsigned part) const {
+    return (static_cast<std::uint8_t>(*bytes_) & part) != 0;
+  }
+  [[nodiscard]] bool has_collections() const { return has(kHasCollections); }
+  [[nodiscard]] bool has_rating() const { return has(kHasRating); }
   [[nodiscard]] const char* packed() const {
-    return name().end() + (has_collections() ? sizeof(void*) : 0);
+    return name().end() + (has_collections() ? sizeof(void*) : 0) +
+           (has_rating() ? sizeof(Rating) : 0);
   }
 
   char* bytes_ = nullptr;
@@ -58,8 +83,8 @@ class Record {
 /// What a record is to hold.
 class PackedRecord {
  public:
-  PackedRecord(std::string_view name, Collection* collections, const State& state,
-               Writers& writers);
+  PackedRecord(std::string_view name, Collection* collections, const State& state, Writers& writers,
+               std::optional<Rating> rating = std::nullopt);
 
   [[nodiscard]] std::size_t size() const { return size_; }
 
@@ -69,6 +94,7 @@ class PackedRecord {
  private:
   std::string_view name_;
   Collection* collections_;
+  std::optional<Rating> rating_;
   Packed packed_;
   std::size_t size_;
 };

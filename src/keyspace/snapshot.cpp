@@ -7,22 +7,66 @@ constexpr std::size_t kStep = 32;
 
 }  // namespace
 
+Snapshot::Snapshot(Keyspace& keyspace, std::size_t chunk_bytes)
+    : keyspace_(keyspace),
+      contents_(keyspace.contents_),
+      chunk_bytes_(chunk_bytes),
+      returned_(std::make_shared<std::deque<Pager::SharedPage>>()) {
+  keyspace.pager().copy_returns_to(returned_);
+}
+
+bool Snapshot::has_cells_left() const { return returned_ || !pages_.empty() || !scans_.empty(); }
+
 std::optional<std::string> Snapshot::next_chunk() {
   keyspace_.finish_merging();
-  while (full_.empty() && (db_ < kDatabases || !unfinished_.empty())) {
-    if (!unfinished_.empty()) {
-      go_on_with(unfinished_.back());
-      if (unfinished_.back().cursor == 0) unfinished_.pop_back();
-    } else {
-      cursor_ = contents_.databases[db_]->keys.scan_all(cursor_, kStep,
-                                                        [this](Record record) { add_key(record); });
-      if (cursor_ == 0) ++db_;
-    }
+  while (full_.empty() && has_cells_left()) {
+    if (!step()) return std::nullopt;
   }
   if (full_.empty()) return chunk_.empty() ? std::nullopt : std::optional(chunk_.take());
   std::string chunk = std::move(full_.front());
   full_.pop_front();
   return chunk;
+}
+
+// Returns false if it has to wait for the disk.
+bool Snapshot::step() {
+  if (!pages_.empty()) {
+    add_from_page();
+  } else if (returned_) {
+    returned_->empty() ? scan_memory() : pages_.swap(*returned_);
+  } else {
+    std::optional<std::vector<Page>> read = scans_.back()->next();
+    if (!read) return false;
+    if (read->empty()) scans_.pop_back();
+    const auto shared = std::make_shared<const std::vector<Page>>(std::move(*read));
+    for (const Page& page : *shared) pages_.emplace_back(shared, &page);
+  }
+  return true;
+}
+
+void Snapshot::scan_memory() {
+  if (!unfinished_.empty()) {
+    go_on_with(unfinished_.back());
+    if (unfinished_.back().cursor == 0) unfinished_.pop_back();
+  } else if (db_ < kDatabases) {
+    cursor_ = contents_.databases[db_]->keys.scan_all(cursor_, kStep,
+                                                      [this](Record record) { add_key(record); });
+    if (cursor_ == 0) ++db_;
+  } else {
+    for (const Shelf* shelf : {&keyspace_.pager().tombstones(), &keyspace_.pager().expired()}) {
+      if (shelf->is_in_use) scans_.push_back(shelf->store->scan());
+    }
+    returned_.reset();
+  }
+}
+
+void Snapshot::add_from_page() {
+  if (!reader_) reader_.emplace(*pages_.front(), contents_.context.writers);
+  const auto [db, key, place, state] = reader_->next();
+  add(db, key, place, state);
+  if (!reader_->done()) return;
+  reader_.reset();
+  pages_.pop_front();
 }
 
 void Snapshot::add(Db db, std::string_view key, Place place, const State& state) {

@@ -10,15 +10,21 @@ namespace joinery::keyspace {
 /// Lists a keyspace's cells a chunk at a time, while writes go on.
 ///
 /// It is of no one instant. Merged with every batch made since it began, it gives the keyspace.
+///
+/// It reads memory, and then the pages that are on disk when it has finished that. A page that
+/// comes back in between might be in neither, so it is added as it comes.
 class Snapshot {
  public:
   /// A chunk passes this size by at most one cell, and twice its key.
-  Snapshot(Keyspace& keyspace, std::size_t chunk_bytes)
-      : keyspace_(keyspace), contents_(keyspace.contents_), chunk_bytes_(chunk_bytes) {}
+  Snapshot(Keyspace& keyspace, std::size_t chunk_bytes);
 
-  /// A list of deltas, or nothing after the last. Wait while the keyspace `is_merging`, or this
-  /// finishes that at once.
+  /// A list of deltas. Nothing after the last, or while it waits for the disk. Wait while the
+  /// keyspace `is_merging`, or this finishes that at once.
   std::optional<std::string> next_chunk();
+
+  [[nodiscard]] bool is_done() const {
+    return !has_cells_left() && full_.empty() && chunk_.empty();
+  }
 
  private:
   // A collection too large for one step.
@@ -29,6 +35,10 @@ class Snapshot {
     Cursor cursor;
   };
 
+  [[nodiscard]] bool has_cells_left() const;
+  bool step();
+  void scan_memory();
+  void add_from_page();
   void add(Db db, std::string_view key, Place place, const State& state);
   void add_key(Record record);
   Cursor add_elements(Db db, std::string_view key, std::uint64_t epoch,
@@ -43,6 +53,11 @@ class Snapshot {
   Db db_ = 0;
   Cursor cursor_ = 0;
   std::vector<Unfinished> unfinished_;
+
+  std::shared_ptr<std::deque<Pager::SharedPage>> returned_;  // Null once memory has been read.
+  std::vector<std::unique_ptr<PageStore::Scan>> scans_;
+  std::deque<Pager::SharedPage> pages_;
+  std::optional<PageReader> reader_;  // Of the first of them.
 };
 
 }  // namespace joinery::keyspace

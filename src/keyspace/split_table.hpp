@@ -20,8 +20,9 @@ class SplitTable {
   [[nodiscard]] std::size_t size() const {
     return live_.size() + (dormant_ ? dormant_->size() : 0);
   }
-  [[nodiscard]] std::size_t footprint() const {
-    return live_.footprint() + (dormant_ ? dormant_->footprint() : 0);
+  [[nodiscard]] std::size_t footprint() const { return live_.footprint() + dormant_footprint(); }
+  [[nodiscard]] std::size_t dormant_footprint() const {
+    return dormant_ ? sizeof(Table) + dormant_->footprint() : 0;
   }
 
   /// By name, or by a test.

@@ -19,6 +19,20 @@ StoredKey::StoredKey(Contents& contents, Db db, std::string_view name)
   if (database_.flushed && !found_.record) take_from_flushed();
 }
 
+void StoredKey::reload() {
+  found_ = database_.keys.find(hash_, name_);
+  collections_ = found_.record ? found_.record.collections() : nullptr;
+  state_ = found_.record ? found_.record.state(contents_.context.writers, &record_size_) : State();
+}
+
+Stamp StoredKey::latest_stamp() const {
+  Stamp latest = own().cell.latest_stamp();
+  for (const Collection* elements = collections_; elements != nullptr;
+       elements = elements->next.get())
+    latest = std::max(latest, elements->latest_stamp(contents_.context.writers));
+  return latest;
+}
+
 // The flush has not come to this key yet, so its deletion is merged now.
 void StoredKey::take_from_flushed() {
   Flushed& flushed = *database_.flushed;
@@ -48,11 +62,14 @@ bool StoredKey::merge(Place place, const State& delta) {
   }
   if (!own_changed && change == Change::none) return false;
 
-  save(before, own_changed || collections_ != old_collections);
+  const bool lacks_rating = before.kinds == 0 && contents_.usage.policy().tracks_use();
+  save(before, own_changed || collections_ != old_collections || lacks_rating);
   if (!has_content()) {
     bury_if_last();
     return true;
   }
+  if (contents_.usage.policy().tracks_use() && before.kinds != 0)
+    contents_.usage.note_use(found_.record);
   if (place.is_own() ? own_changed : change == Change::seen || state_.number() != old_epoch)
     contents_.watches.touch(db_, name_);
   if (database_.doomed && (before.kinds == 0 || state_.number() != old_epoch))
@@ -125,6 +142,14 @@ void StoredKey::forget(Place place, const State& tombstone) {
   save(before, bool{found_.record});
 }
 
+void StoredKey::drop() {
+  invariant(!is_live(), "only a dormant key leaves memory");
+  const Share before = share();
+  replace_collections(nullptr);
+  state_ = State();
+  save(before, /*has_record_changed=*/true);
+}
+
 void StoredKey::lapse(const Due& due) {
   const Share before = share();
   if (!before.due) return;  // A flush has just taken it.
@@ -178,7 +203,12 @@ void StoredKey::write_record(bool is_live) {
     database_.keys.erase(hash_, std::exchange(found_, {}), record_size_);
     return;
   }
-  const PackedRecord packed(name_, collections_, state_, contents_.context.writers);
+  std::optional<Rating> rating;
+  if (contents_.usage.policy().tracks_use() && has_content()) {
+    rating = found_.record ? found_.record.rating() : std::nullopt;
+    if (!rating) rating = contents_.usage.first_rating();
+  }
+  const PackedRecord packed(name_, collections_, state_, contents_.context.writers, rating);
   found_ = {database_.keys.store(hash_, found_, record_size_, packed, is_live), is_live};
   record_size_ = packed.size();
   // The value has moved, so borrow it again.
@@ -191,7 +221,9 @@ StoredKey::Share StoredKey::share() const {
   Share share{.kinds = own().cell.exists() ? 1U : 0U};
   for (const Collection* elements = collections_; elements != nullptr;
        elements = elements->next.get()) {
-    share.collection_bytes += elements->footprint();
+    const std::size_t bytes = elements->footprint();
+    share.collection_bytes += bytes;
+    if (found_.is_live) share.live_extra_bytes += bytes - elements->dormant_footprint();
     share.tombstones += elements->records() - elements->size();
     if (elements->size() > 0) ++share.kinds;
   }
@@ -201,6 +233,7 @@ StoredKey::Share StoredKey::share() const {
   share.due = due(deadline);
   if (deadline.carried.value && deadline.carried.stamp > deadline.expiry_stamp())
     share.later_due = due(deadline.after_expiry());
+  if (found_.is_live) share.live_extra_bytes += kBytesPerDue;
   share.has_lapsed = share.due <= database_.lapsed_through;
   share.is_expiring =
       found_.is_live && std::max(share.due, share.later_due) > database_.lapsed_through;
@@ -212,6 +245,7 @@ void StoredKey::recount(const Share& before) {
   database_.expiring += std::size_t{after.is_expiring} - std::size_t{before.is_expiring};
   database_.conflicts += std::size_t{after.kinds > 1} - std::size_t{before.kinds > 1};
   database_.collection_bytes += after.collection_bytes - before.collection_bytes;
+  database_.live_extra_bytes += after.live_extra_bytes - before.live_extra_bytes;
   database_.tombstones += after.tombstones - before.tombstones;
   database_.lapsed += std::size_t{after.has_lapsed} - std::size_t{before.has_lapsed};
   if (before.due != after.due) reindex(before.due, after.due);

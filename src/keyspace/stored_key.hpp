@@ -23,6 +23,16 @@ class StoredKey {
     return own().cell.exists() || first_with_elements(collections_) != nullptr;
   }
 
+  /// Whether it was readable when deadlines last lapsed.
+  [[nodiscard]] bool is_live() const { return found_.is_live; }
+  /// Null if it is not in memory.
+  [[nodiscard]] Record record() const { return found_.record; }
+  /// Of its content. A deletion with this stamp leaves none.
+  [[nodiscard]] Stamp latest_stamp() const;
+
+  /// Looks it up again, after a change through another.
+  void reload();
+
   /// What an expiry with this stamp would leave. If that has to be worked out, it is kept in
   /// `spare`.
   [[nodiscard]] const Collection* collections_after_expiry(const Stamp& expiry,
@@ -43,11 +53,15 @@ class StoredKey {
   /// Drops the tombstone, if it still has it. A key's epoch stays.
   void forget(Place place, const State& tombstone);
 
+  /// Takes all of a dormant key out of memory.
+  void drop();
+
  private:
   // What the key adds to its database's counts and index.
   struct Share {
     std::size_t kinds = 0;
     std::size_t collection_bytes = 0;
+    std::size_t live_extra_bytes = 0;
     std::size_t tombstones = 0;
     std::optional<Due> due;
     std::optional<Due> later_due;  // Of what the first one's expiry leaves.

@@ -14,6 +14,7 @@ using Word = std::uint64_t;  // A tag over an address; 0 is a gap.
 constexpr unsigned kAddressBits = 48;
 constexpr Word kAddressMask = (Word{1} << kAddressBits) - 1;
 constexpr std::size_t kMaxSegment = 2048;
+constexpr std::size_t kBytesPerSegment = 64;  // Without its words, and with the pointers to it.
 constexpr std::size_t kMinHomes = 8;
 constexpr std::size_t kPrefetchDistance = 12;
 constexpr std::size_t kLongRun = 16;
@@ -95,7 +96,7 @@ struct Table::Segment {
   unsigned depth;  // How many top bits its hashes share.
 };
 
-Table::Table(std::uint64_t seed) : seed_(seed) {
+Table::Table(std::uint64_t seed) : seed_(seed), footprint_(kBytesPerSegment) {
   directory_.push_back(segments_.emplace_back(std::make_unique<Segment>(0)).get());
   resize(*directory_[0], {});
 }
@@ -205,7 +206,8 @@ void Table::resize(Segment& segment, const std::vector<Word>& words) {
     end = std::max(end, segment.home(tag_in(word)));
     laid[end++] = word;
   }
-  footprint_ += (laid.size() - segment.words.size()) * sizeof(Word);
+  footprint_ +=
+      capacity_for(laid.size() * sizeof(Word)) - capacity_for(segment.words.size() * sizeof(Word));
   segment.words = std::move(laid);
 }
 
@@ -218,6 +220,7 @@ void Table::split(Hash hash) {
     ++depth_;
   }
   Segment& high = *segments_.emplace_back(std::make_unique<Segment>(++low.depth));
+  footprint_ += kBytesPerSegment;
   const std::size_t span = std::size_t{1} << (depth_ - high.depth);
   std::fill_n(&directory_[(top(hash, high.depth) | 1U) * span], span, &high);
 

@@ -4,6 +4,7 @@
 #include "replication/receiving/intake.hpp"
 #include "replication/sending/pause_control.hpp"
 #include "replication/sending/retention.hpp"
+#include "replication/shared_reads.hpp"
 
 namespace joinery::replication {
 
@@ -24,6 +25,7 @@ struct Core {
   Retention retention{env, ledger, reports};
   Intake intake{env, ledger, self, clock_guard, retention};
   PauseControl pause_control{env, ledger, reports};
+  SharedReads reads{env, ledger};
 };
 
 }  // namespace joinery::replication

@@ -31,6 +31,11 @@ class Environment {
     return keyspace_.clock_mode() == keyspace::ClockMode::logical;
   }
 
+  /// A peer's batch or chunk that is larger is merged in slices. Pages make each delta cost more.
+  [[nodiscard]] std::size_t slice_bytes() const {
+    return settings_.slice_bytes / (keyspace_.pager().is_in_use() ? 6 : 1);
+  }
+
   void set_time(Milliseconds now) {
     listening_time_ += std::clamp<Milliseconds>(now - now_, 0, kLongestTurn);
     now_ = now;

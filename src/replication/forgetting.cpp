@@ -6,7 +6,7 @@ void Forgetting::begin_round() {
   const std::optional<std::uint64_t> mark = round_ ? std::nullopt : keyspace_.mark_tombstones();
   if (!mark) return;
   ledger_.seal();
-  round_ = {*mark, ledger_.applied()};
+  round_ = {*mark, ledger_.applied(), keyspace_.now()};
 }
 
 bool Forgetting::step(bool may_survey) {

@@ -21,6 +21,11 @@ class Forgetting {
   /// acknowledgements only if it `may_survey`.
   bool step(bool may_survey);
 
+  /// When the round began, by the wall clock, if it is waiting for the members.
+  [[nodiscard]] std::optional<Milliseconds> waiting_since() const {
+    return round_ && !round_->is_safe ? std::optional(round_->began_at) : std::nullopt;
+  }
+
   /// Whether the round waits for this member's acknowledgement.
   [[nodiscard]] bool waits_for(const Peer& peer) const;
 
@@ -35,6 +40,7 @@ class Forgetting {
   struct Round {
     std::uint64_t mark;
     VersionVector batches;
+    Milliseconds began_at;
     std::optional<Acknowledged> acknowledged;
     bool is_safe = false;
   };

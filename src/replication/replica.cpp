@@ -8,6 +8,7 @@ namespace {
 constexpr Milliseconds kReviewInterval = 10;
 constexpr Milliseconds kSharedInterval = 500;  // Each record of it is an entry in the journal.
 constexpr Milliseconds kBackupPatience = 30'000;
+constexpr Milliseconds kLongWait = 10'000;
 
 }  // namespace
 
@@ -31,8 +32,8 @@ void Replica::stop() {
   core_.self.record_acknowledged();
 }
 
-bool Replica::work() {
-  bool has_more = load_snapshot();
+bool Replica::work(bool may_load) {
+  bool has_more = may_load && load_snapshot();
   has_more |= take_arrivals();
   if (!ledger().has_begun() && !ledger().member_state().is_joining && !ledger().is_loading()) {
     forgetting_.begin_round();  // First, so that the round does not wait for this run's batch.
@@ -45,9 +46,9 @@ bool Replica::work() {
 
   has_more |= expire();
   // A copy of the cells may yet be merged with a write that only a tombstone keeps down.
-  const bool is_copying = checkpoint_ || core_.retention.has_pins();
-  if (!is_copying && !ledger().is_taking_snapshot())
-    has_more |= forgetting_.step(survey_interval == 0 || reviewed_at_ == core_.env.now());
+  if (is_copying() || ledger().is_taking_snapshot()) return has_more;
+  has_more |= forgetting_.step(survey_interval == 0 || reviewed_at_ == core_.env.now());
+  has_more |= core_.env.keyspace().sweeper().forget(core_.env.wall_time());
   return has_more;
 }
 
@@ -56,12 +57,12 @@ bool Replica::has_arrivals() const { return hub_ ? hub_->has_arrivals() : links_
 // This and the next return whether there is more to do at once.
 bool Replica::take_arrivals() {
   hub_ ? hub_->work() : links_.work();
-  return has_arrivals() || core_.env.keyspace().is_merging();
+  keyspace::Keyspace& keys = core_.env.keyspace();
+  return (has_arrivals() || keys.is_merging()) && !keys.pager().is_reading();
 }
 
 bool Replica::load_snapshot() {
-  if (!ledger().is_loading() || !ledger().load_chunk(core_.env.settings().slice_bytes))
-    return false;
+  if (!ledger().is_loading() || !ledger().load_chunk(core_.env.slice_bytes())) return false;
   if (!ledger().is_loading()) core_.env.inform("the snapshot is loaded");
   return true;
 }
@@ -70,8 +71,12 @@ bool Replica::load_snapshot() {
 // while that one is away, since the horizon waits for it.
 bool Replica::expire() {
   const std::vector<Peer>& peers = ledger().peers();
-  if (!peers.empty() && peers.front().name < core_.env.name()) return false;
-  const bool has_more = core_.env.keyspace().expire(horizon_);
+  const bool is_first = peers.empty() || core_.env.name() < peers.front().name;
+  keyspace::Keyspace& keys = core_.env.keyspace();
+  bool has_more = is_first && keys.expire(horizon_);
+  // The keys on disk may be very many, and a peer that is catching up has enough to fetch.
+  const bool may_sweep = is_first && !core_.retention.is_any_catching_up();
+  has_more |= keys.sweeper().expire(may_sweep ? horizon_ : 0, keys.now());
   if (has_more) ledger().seal();  // Small batches are quick for a peer to merge.
   return has_more;
 }
@@ -91,15 +96,23 @@ void Replica::review() {
   core_.clock_guard.review();
   core_.pause_control.review();
   warnings_.review();
-  if (!has_caught_up()) review_catch_up();
+  core_.reads.collect();
+  review_peers();
 }
 
-void Replica::review_catch_up() {
+void Replica::review_peers() {
   std::vector<const Peer*> heard;
   for (const Peer& peer : ledger().peers()) {
     if (connection_to(peer).is_heard()) heard.push_back(&peer);
   }
-  catch_up_.review(heard, hub_ ? hub_->backlog_place() : std::nullopt);
+  if (!has_caught_up()) catch_up_.review(heard, hub_ ? hub_->backlog_place() : std::nullopt);
+  const Milliseconds waiting_since =
+      std::min(horizon_, forgetting_.waiting_since().value_or(horizon_));
+  is_held_up_ =
+      heard.size() < ledger().peers().size() ||
+      std::ranges::any_of(
+          heard, [&](const Peer* peer) { return core_.pause_control.is_paused(peer->name); }) ||
+      waiting_since < core_.env.wall_time() - kLongWait;
 }
 
 void Replica::trim_journal() {
@@ -121,6 +134,7 @@ void Replica::begin_checkpoint() {
 std::optional<std::string> Replica::next_chunk() {
   if (!checkpoint_ || !checkpoint_->cells) return std::nullopt;
   if (auto chunk = checkpoint_->cells->next_chunk()) return chunk;
+  if (!checkpoint_->cells->is_done()) return std::nullopt;
   checkpoint_->cells.reset();
   ledger().seal();
   checkpoint_->closing.replay_to = ledger().journal_end();

@@ -7,6 +7,7 @@
 //   membership/  who the members are, what each has reported, whom to admit, and at which level
 //   receiving/   checks a peer's batches and snapshots before the ledger takes them
 //   sending/     chooses what to send a peer, and what to keep for it
+//   shared_reads what members tell each other, so that they evict the same keys
 //   core.hpp     the parts above that both ways of replicating use
 //   links/       one way: a conversation with each peer
 //   hub/         the other way: posts through a carrier that stores them
@@ -57,8 +58,16 @@ class Replica {
   [[nodiscard]] bool is_halted() const { return core_.self.is_halted(); }
 
   /// Call it at the end of each turn, and at least every few dozen milliseconds. It does a little
-  /// of the background work, and returns whether there is more to do at once.
-  bool work();
+  /// of the background work, and returns whether there is more to do at once. A snapshot waits
+  /// unless it `may_load`.
+  bool work(bool may_load = true);
+
+  /// Whether dormant cells are likely to wait long, for a member that is away or behind.
+  [[nodiscard]] bool is_held_up() const { return is_held_up_ || ledger().is_taking_snapshot(); }
+  /// Whether they wait only for the next few turns.
+  [[nodiscard]] bool forgets_at_once() const {
+    return ledger().peers().empty() && is_ready() && !is_copying();
+  }
 
   /// Whether some of what peers have sent waits for later turns.
   [[nodiscard]] bool has_arrivals() const;
@@ -110,6 +119,7 @@ class Replica {
   [[nodiscard]] bool wants_checkpoint() const { return core_.intake.wants_checkpoint(); }
 
   void begin_checkpoint();
+  /// Nothing after the last, or while it waits for the disk.
   std::optional<std::string> next_chunk();
 
   /// Nothing until all that the chunks may hold is durable in the journal.
@@ -160,10 +170,11 @@ class Replica {
 
   bool take_arrivals();
   bool load_snapshot();
+  [[nodiscard]] bool is_copying() const { return checkpoint_ || core_.retention.has_pins(); }
   bool expire();
   void review();
   void trim_journal();
-  void review_catch_up();
+  void review_peers();
   [[nodiscard]] PeerStatus connection_to(const Peer& peer) const;
   [[nodiscard]] PeerStatus status_of(const Peer& peer) const;
 
@@ -181,6 +192,7 @@ class Replica {
   std::optional<Milliseconds> reviewed_at_;
   Milliseconds shared_recorded_at_ = 0;
   Milliseconds horizon_ = 0;
+  bool is_held_up_ = false;
 };
 
 }  // namespace joinery::replication

@@ -25,7 +25,9 @@ class FolderDisk final : public engine::Disk {
   /// Makes every entry durable. Throws `StorageError` if it cannot.
   void close() { storage_.close(); }
 
-  Checkpoint load(keyspace::Keyspace& keyspace, replication::Ledger& ledger) override;
+  Checkpoint load(keyspace::Keyspace& keyspace, replication::Ledger& ledger,
+                  const std::function<void()>& make_room) override;
+  keyspace::PageStores page_stores() override { return {tombstones_.get(), expired_.get()}; }
 
   Position append(Bytes entry) override { return storage_.append(std::move(entry)); }
   void raise_level(keyspace::Level level) override { storage_.raise_level(level); }
@@ -56,6 +58,8 @@ class FolderDisk final : public engine::Disk {
 
   storage::Storage storage_;
   std::function<void()> while_loading_;
+  std::unique_ptr<keyspace::PageStore> tombstones_;
+  std::unique_ptr<keyspace::PageStore> expired_;
 };
 
 }  // namespace joinery::server

@@ -39,7 +39,10 @@ engine::Settings engine_settings(const Options& options) {
       .clock_mode =
           options.clock == "logical" ? keyspace::ClockMode::logical : keyspace::ClockMode::hybrid,
       .syncs_always = options.sync == "always",
-      .max_memory = options.max_memory};
+      .max_memory = options.max_memory,
+      .eviction = *std::ranges::find(keyspace::kEvictionPolicies, options.eviction,
+                                     &keyspace::EvictionPolicy::name),
+      .max_dormant = options.max_dormant};
   for (const auto& peer : options.peers) settings.replication.peers.push_back(peer.first);
   return settings;
 }
@@ -68,7 +71,7 @@ bool Node::step() {
   const bool has_more = work();
   if (has_more) {
     const Nanoseconds end = steady_reading() + kTimeForLongJobs;
-    while (keyspace().release_count() == releases && keyspace().work() && steady_reading() < end)
+    while (keyspace().release_count() == releases && work_on_keys() && steady_reading() < end)
       continue;
   }
   write_notices();
@@ -85,6 +88,8 @@ std::optional<std::string> Node::refusal_of(unsigned traits) {
     return "BUSY Redis is busy running a script. You can only call SCRIPT KILL or SHUTDOWN NOSAVE.";
   }
   if ((traits & (commands::kReads | commands::kWrites)) == 0) return std::nullopt;
+  if ((traits & commands::kProbes) == commands::kProbes && (traits & commands::kWrites) == 0)
+    return refusal(engine::Access::probe);
   if ((traits & commands::kGrows) == commands::kGrows) return refusal(engine::Access::grow);
   return refusal((traits & commands::kWrites) != 0 ? engine::Access::write : engine::Access::read);
 }

@@ -34,6 +34,8 @@ struct Options {  // NOLINT(*.Padding): there is one, and it is ordered for read
   std::string sync = "always";
   std::string clock = "hybrid";
   std::uint64_t max_memory = 0;
+  std::string eviction = "noeviction";
+  std::uint64_t max_dormant = std::uint64_t{1} << 30U;
 
   std::vector<std::string> bind{"127.0.0.1"};
   std::uint16_t port = 6379;

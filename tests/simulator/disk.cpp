@@ -6,11 +6,15 @@ namespace joinery::simulator {
 
 void Disk::lose_unsynced() {
   discard_unsynced();
+  tombstones.clear();
+  expired.clear();
   is_about_to_fail_ = false;
   failure_.reset();
 }
 
-Disk::Checkpoint Disk::load(keyspace::Keyspace& keyspace, replication::Ledger& ledger) {
+Disk::Checkpoint Disk::load(keyspace::Keyspace& keyspace, replication::Ledger& ledger,
+                            const std::function<void()>& make_room) {
+  keyspace.between_slices(make_room);
   const auto& [replay_from, replay_to, header] = closing_;
   if (!header.empty()) ledger.restore(header);
   for (const std::string& chunk : chunks_) keyspace.merge(chunk);
@@ -19,6 +23,7 @@ Disk::Checkpoint Disk::load(keyspace::Keyspace& keyspace, replication::Ledger& l
     ledger.replay(position, *entry, position < replay_from);
     if (position >= replay_from) appended_bytes_ += entry->size();
   }
+  keyspace.between_slices({});
   return last_checkpoint();
 }
 

@@ -4,6 +4,7 @@
 
 #include <map>
 #include <set>
+#include "simulator/pages.hpp"
 
 namespace joinery::simulator {
 
@@ -28,7 +29,9 @@ class Disk final : public engine::Disk {
   /// As a crash leaves it.
   void lose_unsynced();
 
-  Checkpoint load(keyspace::Keyspace& keyspace, replication::Ledger& ledger) override;
+  Checkpoint load(keyspace::Keyspace& keyspace, replication::Ledger& ledger,
+                  const std::function<void()>& make_room) override;
+  keyspace::PageStores page_stores() override { return {&tombstones, &expired}; }
 
   Position append(Bytes entry) override;
   void raise_level(keyspace::Level level) override { level_ = level; }
@@ -52,6 +55,9 @@ class Disk final : public engine::Disk {
   void commit_checkpoint(replication::Replica::Closing closing) override;
   void drop_entries_before(Position position) override;
   std::optional<Outcome> take_outcome() override { return std::exchange(outcome_, {}); }
+
+  Pages tombstones;
+  Pages expired;
 
  private:
   [[nodiscard]] Checkpoint last_checkpoint() const;

@@ -14,7 +14,11 @@ std::size_t ExpiryAudit::observe(Machine& machine) {
     for (keyspace::DeltaReader reader(batch->deltas.bytes); !reader.done();) {
       const keyspace::Delta delta = reader.next();
       const auto& [cell, deadline] = delta.state.state();
-      if (delta.db >= keys_ || cell.exists() || deadline.value() || deadline.is_blank()) continue;
+      if (delta.db >= keys_ || !delta.place.is_own() || cell.exists() || deadline.value()) continue;
+      if (deadline.is_blank()) {
+        if (!cell.is_blank()) admit_eviction(machine, *batch, delta);
+        continue;
+      }
       const bool is_carried = deadline.stamp().time == 0;
       const Write::Verb clearing = is_carried ? Write::Verb::carry : Write::Verb::expire;
       const Write write{.verb = cell.is_blank() ? clearing : Write::Verb::erase,
@@ -28,6 +32,25 @@ std::size_t ExpiryAudit::observe(Machine& machine) {
     }
   }
   return count;
+}
+
+void ExpiryAudit::admit_eviction(Machine& machine, const replication::Batch& batch,
+                                 const keyspace::Delta& delta) {
+  const Write eviction{.verb = Write::Verb::evict,
+                       .key = delta.db,
+                       .author = batch.writer,
+                       .batch = batch.head,
+                       .stamp = delta.state.state().cell.base.stamp(),
+                       .epoch = delta.state.number()};
+  const auto is_victim = [&](const Write& other) {
+    return other.stamp == eviction.stamp && other.epoch == eviction.epoch;
+  };
+  if (!machine.keyspace().eviction().evicts() ||
+      std::ranges::none_of(model_.writes(eviction.key), is_victim))
+    throw Violation("{} evicts key {} with no policy, or at a stamp that is no write's",
+                    machine.name(), eviction.key);
+  model_.append(eviction);
+  ++evictions_;
 }
 
 // It is a deletion, or it clears the deadline of a key that has gone. Returns false for a client's.

@@ -30,8 +30,11 @@ void Simulation::heal() {
   note(world_.machines.front(), "heals", "for good");
   world_.blocked = unwired_;
   for (Machine& machine : world_.machines) {
+    if (std::exchange(machine.settings.top_level, keyspace::kTopLevel) != keyspace::kTopLevel)
+      world_.crash(machine);
     if (!machine.is_up()) start(machine);
     machine.replica().pause(std::nullopt, false);
+    machine.disk.tombstones.is_full = machine.disk.expired.is_full = false;
   }
   const Milliseconds began = world_.now();
   for (;;) {
@@ -52,10 +55,15 @@ void Simulation::heal() {
     throw Violation("the cluster does not settle: {}", *problem);
   }
   for (Machine* member : members()) check(*member);
-  // Short of memory, a member does not wait to hear of renewals. Nor does it wait for one that has
-  // left.
+  tally_["evictions"] += workload_.audit().evictions();
+  for (const Machine& machine : world_.machines) {
+    tally_["tombstones paged out"] += machine.disk.tombstones.puts;
+    tally_["expired keys paged out"] += machine.disk.expired.puts;
+  }
+  // Past its limit on expired keys, a member does not wait to hear of renewals. Nor does it wait
+  // for one that has left.
   Machine& first = world_.machines.front();
-  if (!has_operator_ && first.engine_settings.max_memory == 0)
+  if (!has_operator_ && first.engine_settings.max_dormant == UINT64_MAX)
     workload_.audit().check_renewals(first.ledger().applied());
 }
 
@@ -118,6 +126,7 @@ std::optional<std::string> Simulation::disagreement() {
     if (member->ledger().applied() != first.ledger().applied())
       return name + " holds other batches than a";
     if (member->keyspace().statistics().tombstones > 0) return name + " still has tombstones";
+    if (member->keyspace().pager().is_in_use()) return name + " still has a page store";
     if (holds_expired_keys(member->keyspace())) return name + " still holds expired keys";
     if (member->ledger().index().bytes() > 0) return name + " still keeps its journal";
     if (digest(member->keyspace()) != digest(first.keyspace()))

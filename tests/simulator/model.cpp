@@ -14,8 +14,8 @@ constexpr std::uint64_t kNanosecondsPerMillisecond = 1'000'000;
 // Of two with one stamp, the one that takes away comes later.
 void sort_by_stamp(std::vector<Write>& writes) {
   std::ranges::stable_sort(writes, {}, [](const Write& write) {
-    return std::tuple(write.stamp, write.verb == erase, !write.deadline, write.deadline,
-                      write.yields);
+    return std::tuple(write.stamp, write.verb == erase || write.verb == evict, !write.deadline,
+                      write.deadline, write.yields);
   });
 }
 
@@ -50,7 +50,7 @@ void Write::apply_to(Reading& reading) const {
   if (verb == put) reading[element] = number;
   if (verb == add) reading[element] += number;
   if (verb == Verb::remove) reading.erase(element);
-  if (verb == erase || verb == reset) reading.clear();
+  if (verb == erase || verb == evict || verb == reset) reading.clear();
 }
 
 bool Model::includes(Head last, Head batch) const {
@@ -87,7 +87,7 @@ void Model::record(Write write, const View& view) {
   std::optional<Stamp> first_increment;
   for (const Write& other : earlier) {
     if (other.verb == expire || other.verb == carry ||
-        (other.verb != erase && other.element != write.element))
+        (other.verb != erase && other.verb != evict && other.element != write.element))
       continue;
     if (other.verb != add) first_increment.reset();
     if (other.verb == add && other.stamp.writer == write.stamp.writer)

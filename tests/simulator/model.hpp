@@ -17,7 +17,7 @@ using replication::VersionVector;
 using Reading = std::map<std::string, std::int64_t>;
 
 struct Write {
-  enum class Verb : std::uint8_t { put, remove, add, erase, reset, expire, carry };
+  enum class Verb : std::uint8_t { put, remove, add, erase, reset, expire, carry, evict };
 
   Verb verb;
   std::size_t key;

@@ -57,15 +57,22 @@ void Simulation::found_cluster() {
   const engine::Settings engine_settings{
       .clock_mode = one_in(5) ? keyspace::ClockMode::logical : keyspace::ClockMode::hybrid,
       .syncs_always = !one_in(4),
-      .max_memory = one_in(6) ? 2000 + below(3000) : 0,
+      .max_memory = one_in(3) ? keyspace::Keyspace("").footprint().all + 200 + below(2500) : 0,
+      .eviction =
+          keyspace::kEvictionPolicies.at(one_in(3) ? 0 : below(keyspace::kEvictionPolicies.size())),
+      .max_dormant = one_in(6) ? below(100) : UINT64_MAX,
       .slice = one_in(4) ? keyspace::Keyspace::kSlice : 1 + below(2),
       .checkpoint_slack = one_in(2) ? engine::CheckpointSlack{} : engine::CheckpointSlack{0, 0}};
   has_operator_ = one_in(2);
+  has_old_programs_ = one_in(3);
+  is_paged_at_random_ = !one_in(3);
   const std::uint64_t shape =
       has_operator_ || world_.broker ? 0 : below(3);  // A mesh, a chain or a star.
 
   for (std::size_t index = 0; index < count; ++index) {
     settings.name = name_at(index);
+    settings.top_level =
+        has_old_programs_ && (index == 0 || one_in(3)) ? keyspace::Level::one : keyspace::kTopLevel;
     Machine& machine = world_.add(settings);
     machine.engine_settings = engine_settings;
     start(machine);
@@ -80,7 +87,7 @@ void Simulation::found_cluster() {
 
 void Simulation::act() {
   Machine& machine = any_machine();
-  const std::uint64_t choice = below(200);
+  const std::uint64_t choice = below(220);
   if (!machine.is_up()) {
     if (choice < 20) start(machine);
   } else if (choice < 25) {
@@ -106,8 +113,38 @@ void Simulation::act() {
     disturb_network();
   } else if (choice < 198) {
     disturb(machine);
-  } else if (has_operator_) {
-    operate(machine);
+  } else if (choice < 200) {
+    if (has_operator_) operate(machine);
+  } else if (choice < 215) {
+    if (is_paged_at_random_) page_out(machine);
+  } else if (has_old_programs_) {
+    change_program(machine);
+  }
+}
+
+void Simulation::page_out(Machine& machine) {
+  keyspace::Keyspace& keys = machine.keyspace();
+  for (std::uint64_t left = 1 + below(4); left > 0; --left)
+    keys.page_out().step(keyspace::PageOut::Which::all, keys.now());
+  if (one_in(20)) machine.disk.tombstones.is_full = machine.disk.expired.is_full = one_in(3);
+}
+
+// An operator installs the new program, goes back to the old one, or tries to raise the level.
+void Simulation::change_program(Machine& machine) {
+  const bool is_old = machine.settings.top_level == keyspace::Level::one;
+  const bool has_risen = std::ranges::any_of(world_.machines, [](const Machine& each) {
+    return each.disk.level() > keyspace::Level::one;
+  });
+  if (is_old || (!has_risen && one_in(20))) {
+    note(machine, is_old ? "programs upgraded" : "programs taken back");
+    world_.crash(machine);
+    machine.settings.top_level = is_old ? keyspace::kTopLevel : keyspace::Level::one;
+    start(machine);
+  } else if (machine.ledger().level() < keyspace::kTopLevel &&
+             !machine.engine().refusal(engine::Access::write) && !machine.is_halted() &&
+             !machine.replica().levels().upgrade()) {
+    note(machine, "levels raised");
+    observe(machine);
   }
 }
 
@@ -138,7 +175,8 @@ void Simulation::write(Machine& machine) {
     const std::string done = one_in(4) ? workload_.write_wildly(machine) : workload_.write(machine);
     note(machine, done.empty() ? "writes that had to wait" : "writes", done);
   } while (one_in(4));
-  if (!one_in(4)) world_.turn(machine);
+  machine.engine().after_write();
+  if (machine.engine_settings.max_memory != 0 || !one_in(4)) world_.turn(machine);
 }
 
 void Simulation::sync(Machine& machine) {
@@ -301,6 +339,8 @@ void Simulation::start(Machine& machine) {
 void Simulation::check(Machine& machine) {
   if (!machine.is_ready()) return;
   workload_.check(machine);
+  if (machine.ledger().level() > machine.settings.top_level)
+    throw Violation("{} holds an entry that its program cannot read", machine.name());
   ++tally_["checks against the model"];
   if (!machine.ledger().history().forgotten.empty()) ++tally_["checks after forgetting"];
 }

@@ -28,12 +28,14 @@ class Simulation {
   void act();
   void observe(Machine& machine);
   void advance_checkpoint(Machine& machine);
+  void page_out(Machine& machine);
   void write(Machine& machine);
   void sync(Machine& machine);
   void deliver();
   void disturb_network();
   void disturb_broker(Broker& broker);
   void disturb(Machine& machine);
+  void change_program(Machine& machine);
   void operate(Machine& machine);
   void start(Machine& machine);
   void check(Machine& machine);
@@ -58,6 +60,8 @@ class Simulation {
   std::map<std::string, Record> records_;
   decltype(World::blocked) unwired_;  // Pairs that never have a link.
   bool has_operator_ = false;
+  bool has_old_programs_ = false;
+  bool is_paged_at_random_ = false;
   std::optional<std::pair<ReplicaId, replication::RunId>>
       rolled_back_;  // Who, and its last run before.
 };

@@ -71,7 +71,11 @@ class Inspection {
 
 void inspect(Call& call) {
   if (call.size() > 3) throw wrong_arity("crdt.inspect");
-  const Key key = call.key(1);
+  Key key = call.key(1);
+  key.page_in({});
+  for (const Kind kind : {Kind::hash, Kind::set, Kind::zset}) {
+    if (call.size() == 3) key.page_in({kind, call[2]});
+  }
   const Place place = call.size() == 3 ? Place{kind_of_element(key, call[2]), call[2]} : Place();
   Inspection(call.reply, place.kind).write(key, key.cell(place));
 }
@@ -83,7 +87,7 @@ void get_digest(Call& call) { call.reply.bulk(fmt::format("{:032x}", digest(call
 Family crdt_commands() {
   static constexpr auto kCommands = std::to_array<Command>({
       {"crdt.digest", 1, get_digest, kReads | kEveryDatabase | kDangerous},
-      {"crdt.inspect", -2, inspect, kReads, one_key(kRO | kAccess)},
+      {"crdt.inspect", -2, inspect, kShowsDormant, one_key(kRO | kAccess)},
       {"crdt.reset", 2, [](Call& call) { call.reply.integer(call.key(1).reset()); }, kGrows,
        one_key(kRW | kDelete)},
   });

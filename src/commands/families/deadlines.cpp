@@ -67,13 +67,13 @@ Family deadline_commands() {
   static constexpr auto kCommands = std::to_array<Command>({
       {"expire", -3, expire<kInSeconds>, kWrites | kFast, one_key(kRW | kUpdate)},
       {"expireat", -3, expire<kAtSecond>, kWrites | kFast, one_key(kRW | kUpdate)},
-      {"expiretime", 2, get_deadline<kAtSecond>, kReads | kFast, one_key(kRO | kAccess)},
+      {"expiretime", 2, get_deadline<kAtSecond>, kPeeks | kFast, one_key(kRO | kAccess)},
       {"persist", 2, persist, kWrites | kFast, one_key(kRW | kUpdate)},
       {"pexpire", -3, expire<kInMilliseconds>, kWrites | kFast, one_key(kRW | kUpdate)},
       {"pexpireat", -3, expire<kAtMillisecond>, kWrites | kFast, one_key(kRW | kUpdate)},
-      {"pexpiretime", 2, get_deadline<kAtMillisecond>, kReads | kFast, one_key(kRO | kAccess)},
-      {"pttl", 2, get_deadline<kInMilliseconds>, kReads | kFast, one_key(kRO | kAccess)},
-      {"ttl", 2, get_deadline<kInSeconds>, kReads | kFast, one_key(kRO | kAccess)},
+      {"pexpiretime", 2, get_deadline<kAtMillisecond>, kPeeks | kFast, one_key(kRO | kAccess)},
+      {"pttl", 2, get_deadline<kInMilliseconds>, kPeeks | kFast, one_key(kRO | kAccess)},
+      {"ttl", 2, get_deadline<kInSeconds>, kPeeks | kFast, one_key(kRO | kAccess)},
   });
   return {kCommands, Category::keyspace};
 }

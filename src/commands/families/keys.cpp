@@ -191,7 +191,7 @@ Family key_commands() {
       {"copy", -3, copy_key, kGrows, kCopied},
       {"dbsize", 1, count_keys, kReads | kWholeDatabase | kFast, {}, prepare_count},
       {"del", -2, delete_keys, kWrites, all_keys(kRM | kDelete)},
-      {"exists", -2, count_existing, kReads | kFast, all_keys(kRO)},
+      {"exists", -2, count_existing, kPeeks | kFast, all_keys(kRO)},
       {"flushall", -1, flush<true>, kWrites | kEveryDatabase | kDangerous, {}, prepare_flush<true>},
       {"flushdb",
        -1,
@@ -207,7 +207,7 @@ Family key_commands() {
        two_keys(kRW | kAccess | kDelete, kOW | kInsert)},
       {"scan", -2, scan_keys, kReads | kWholeDatabase},
       {"touch", -2, count_existing, kReads | kFast, all_keys(kRO)},
-      {"type", 2, get_type, kReads | kFast, one_key(kRO)},
+      {"type", 2, get_type, kPeeks | kFast, one_key(kRO)},
       {"unlink", -2, delete_keys, kWrites | kFast, all_keys(kRM | kDelete)},
   });
   return {kCommands, Category::keyspace};

@@ -89,8 +89,17 @@ struct Data {
   Rest entry;
 };
 
+/// Keys that a member's clients have read, so that all agree on what to evict. It may be relayed,
+/// or lost. It is sent only to a program that knows level 2.
+struct Reads {
+  ReplicaId writer;
+  RunId run = 0;
+  std::uint64_t serial = 0;
+  Rest keys;  ///< A `keyspace::ReadList`.
+};
+
 using Message = std::variant<Hello, Refusal, Welcome, Roster, Report, Unwanted, Offer, Acceptance,
-                             Withdrawal, Data>;
+                             Withdrawal, Data, Reads>;
 
 /// Throws `DecodeError`.
 void validate(const Roster& roster);

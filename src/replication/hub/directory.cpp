@@ -165,8 +165,8 @@ bool Directory::admits(const Sender& sender) const {
   const MemberState& state = core_.ledger.member_state();
   const Membership* member = state.roster.find(sender.name);
   const Contact& contact = contact_of(sender.name);
-  // A stranger's batches could raise this node, so its status has to be judged first.
-  if (sender.level > core_.ledger.level() && contact.run != sender.run &&
+  // Whichever run a stranger's batches are from, its level has to be judged first.
+  if (sender.level != core_.ledger.level() && (contact.status == 0 || !contact.problem.empty()) &&
       !core_.ledger.applied().contains(sender.peer().writer))
     return false;
   return member != nullptr && member->generation == sender.generation && !member->is_retired &&

@@ -102,6 +102,7 @@ void Hub::take(Lane lane, const Post& post) {
                    [&](const RepairPart& part) { receiver_.take(sender, part); },
                    [&](const RepairRequest& request) { repairs_.take(sender, request); },
                    [&](const RepairReceipt& receipt) { repairs_.take(sender, receipt); },
+                   [&](const Reads& reads) { core_.reads.take(reads); },
                    [&](const RefusalPost& refused) { directory_.take(sender, refused); }),
                post.body);
   }
@@ -136,6 +137,7 @@ void Hub::review() {
   if (!is_speaking() || core_.self.is_halted()) return;
   directory_.review();
   repairs_.review();
+  post_reads();
 
   // A newcomer's snapshot will hold what is on the hub now.
   const bool is_joining = core_.ledger.member_state().is_joining;
@@ -144,6 +146,19 @@ void Hub::review() {
   if (receiver_.is_idle() && reading(Lane::mail).was_drained &&
       (is_joining || reading(Lane::batches).was_drained) && repair_requester_.review()) {
     for (Reading& each : readings_) each.was_drained = each.is_drained;
+  }
+}
+
+// Every member gets each post, so a large fleet shares only a sample.
+void Hub::post_reads() {
+  const bool can_all_read = std::ranges::all_of(core_.reports.all(), [](const auto& heard) {
+    return traits_of(heard.second.report.ack->run).top_level > Level::one;
+  });
+  const bool is_time = core_.env.now() >= next_reads_ && can_all_read && outbox_.has_room();
+  while (const std::optional<Reads> reads = core_.reads.next(reads_place_)) {
+    if (!is_time) continue;
+    outbox_.post(Lane::live, "", *reads);
+    next_reads_ = core_.env.now() + core_.reports.survey_interval();
   }
 }
 

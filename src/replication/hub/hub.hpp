@@ -100,6 +100,7 @@ class Hub {
   void take_own(const Sender& sender, const Status& status);
   void note_unreadable(const DecodeError& error);
   void review();
+  void post_reads();
   Bookmark bookmark();
 
   Core& core_;
@@ -122,6 +123,8 @@ class Hub {
   Position unsafe_until_ = 0;
 
   Milliseconds next_review_ = 0;
+  std::uint64_t reads_place_ = 0;
+  Milliseconds next_reads_ = 0;
   std::uint64_t asked_about_ = 0;
   Milliseconds asked_at_ = 0;
   bool is_leaving_ = false;

@@ -97,7 +97,7 @@ struct RefusalPost {
 };
 
 using Body = std::variant<Status, Heartbeat, StatusRequest, Batches, RepairRequest, RepairPart,
-                          RepairReceipt, RefusalPost>;
+                          RepairReceipt, RefusalPost, Reads>;
 
 struct Post {
   Sender sender;

@@ -192,13 +192,14 @@ bool Ledger::load_chunk(std::size_t slice_bytes) {
     if (survey_->step()) return true;
     keyspace_.begin_merge(*std::exchange(survey_, std::nullopt));
   } else {
-    const Journal::Bytes entry = journal_.try_read(staged_.front());
-    if (entry == nullptr) return false;
-    const std::string_view deltas = deltas_of_chunk(*entry);
+    if (chunk_ == nullptr) chunk_ = journal_.try_read(staged_.front());
+    if (chunk_ == nullptr) return false;
+    const std::string_view deltas = deltas_of_chunk(*chunk_);
     if (deltas.size() > slice_bytes) {
-      survey_ = keyspace_.survey(entry, deltas);
+      survey_ = keyspace_.survey(chunk_, deltas);
       return true;
     }
+    if (!pages_.is_over(keyspace_.pager(), deltas)) return false;
     keyspace_.merge(deltas);
   }
   note_loaded();
@@ -207,6 +208,8 @@ bool Ledger::load_chunk(std::size_t slice_bytes) {
 
 void Ledger::note_loaded() {
   staged_.pop_front();
+  chunk_ = nullptr;
+  pages_.reset();
   if (staged_.empty()) snapshot_state_ = SnapshotState::none;
 }
 

@@ -135,7 +135,11 @@ class Ledger {
 
   SnapshotState snapshot_state_ = SnapshotState::none;
   std::deque<Position> staged_;
-  std::optional<keyspace::Survey> survey_;  // Of the first of them, if it is large.
+  // Of the first of them, while it is loaded.
+  Journal::Bytes chunk_;
+  std::optional<keyspace::Survey> survey_;  // If it is large.
+  keyspace::PageWait pages_;
+
   std::uint64_t staged_bytes_ = 0;
   std::uint64_t abandoned_bytes_ = 0;
   std::uint64_t snapshots_ = 0;

@@ -76,7 +76,16 @@ std::optional<std::string> Link::next_message() {
   // The journal is also trimmed by what the peer acknowledges on other links.
   if (const Ack* ack = core_.reports.ack_of(peer_.writer, peer_run_))
     feed_->acknowledge(ack->durable);
-  return feed_->next_message();
+  if (auto data = feed_->next_message()) return data;
+  return next_reads();
+}
+
+std::optional<std::string> Link::next_reads() {
+  if (traits_of(peer_run_).top_level == Level::one) return std::nullopt;
+  while (const std::optional<Reads> reads = core_.reads.next(reads_place_)) {
+    if (reads->writer != peer_.writer && feed_->wants(reads->writer)) return message_bytes(*reads);
+  }
+  return std::nullopt;
 }
 
 void Link::review() {

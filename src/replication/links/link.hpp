@@ -76,6 +76,7 @@ class Link {
   void take(const Acceptance& /*acceptance*/) { feed_->note_acceptance(); }
   void take(const Withdrawal& /*withdrawal*/);
   void take(const Data& data);
+  void take(const Reads& reads) { core_.reads.take(reads); }
 
   void take_arrival();
   void take_batch(Arrival& arrival);
@@ -83,6 +84,7 @@ class Link {
   void finish_snapshot();
 
   std::optional<std::string> accept_offer();
+  std::optional<std::string> next_reads();
 
   Core& core_;
   const std::set<ReplicaId>& linked_writers_;
@@ -102,6 +104,7 @@ class Link {
   std::optional<Reporter> reporter_;
   std::map<ReplicaId, Ack> acks_;  // The last that came on this link, for reports that omit it.
   std::optional<Offer> offer_;     // The peer's, until this node accepts it.
+  std::uint64_t reads_place_ = 0;
   std::optional<Arrival> arrival_;
   std::optional<IncomingSnapshot> incoming_;
 };

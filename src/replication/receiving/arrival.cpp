@@ -6,7 +6,7 @@ Arrival::Arrival(const Environment& env, std::string_view bytes)
     : keyspace_(env.keyspace()),
       bytes_(std::make_shared<const std::string>(bytes)),
       entry_(read_entry(*bytes_)) {
-  if (deltas().size() > env.settings().slice_bytes) survey_ = keyspace_.survey(bytes_, deltas());
+  if (deltas().size() > env.slice_bytes()) survey_ = keyspace_.survey(bytes_, deltas());
 }
 
 std::string_view Arrival::deltas() const {
@@ -17,7 +17,11 @@ std::string_view Arrival::deltas() const {
 
 // No slice is read during another's merge. That leaves a gap between two large merges, in which
 // smaller entries, checkpoints and forgetting get their turns.
-bool Arrival::prepare() { return !keyspace_.is_merging() && (!survey_ || !survey_->step()); }
+bool Arrival::prepare() {
+  if (keyspace_.is_merging()) return false;
+  if (survey_) return !survey_->step();
+  return !std::holds_alternative<Batch>(entry_) || pages_.is_over(keyspace_.pager(), deltas());
+}
 
 std::uint64_t Arrival::latest_time() const {
   if (!survey_) return keyspace::latest_time_in(deltas());

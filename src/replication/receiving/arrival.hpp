@@ -8,7 +8,7 @@ namespace joinery::replication {
 
 /// An entry that a peer has sent, until it can be taken without holding clients up. Most can be
 /// taken at once. A large one is first read through in slices, and any waits while the keyspace is
-/// merging another.
+/// merging another, or for the pages that it needs.
 class Arrival {
  public:
   /// It copies the bytes. Throws `DecodeError`.
@@ -32,10 +32,11 @@ class Arrival {
  private:
   [[nodiscard]] std::string_view deltas() const;
 
-  const keyspace::Keyspace& keyspace_;
+  keyspace::Keyspace& keyspace_;
   Journal::Bytes bytes_;
   Entry entry_;  // It borrows from the bytes.
   std::optional<keyspace::Survey> survey_;
+  keyspace::PageWait pages_;
 };
 
 }  // namespace joinery::replication

@@ -39,7 +39,7 @@ Intake::Result Intake::take_batch(const Peer& sender, Arrival& arrival) {
 bool Intake::wants_checkpoint() const {
   return ledger_.abandoned_bytes() > 0 &&
          ledger_.abandoned_bytes() > (kChunksWorthDropping * env_.settings().chunk_bytes) +
-                                         (env_.keyspace().statistics().bytes / 4);
+                                         (env_.keyspace().statistics().stored_bytes() / 4);
 }
 
 bool Intake::may_ask_for_snapshot() const {

@@ -30,7 +30,7 @@ void Retention::trim(const std::vector<const Peer*>& served,
   limits.claimed_since = env_.wall_time() - kAlwaysKept;
   std::vector<const Peer*> claimants;
   std::vector<BatchIndex::Claim> for_after_snapshots;
-  const std::size_t data_bytes = env_.keyspace().statistics().bytes;
+  const std::size_t data_bytes = env_.keyspace().statistics().stored_bytes();
   for (const Peer* peer : served) {
     BatchIndex::Claim claim = claim_of(*peer);
     if (index.backlog_of(claim.held, ledger_.applied())) {

@@ -46,6 +46,9 @@ class Retention {
 
   [[nodiscard]] bool has_pins() const { return !pins_.empty(); }
 
+  /// Whether a peer needs a snapshot, or has yet to catch up after one.
+  [[nodiscard]] bool is_any_catching_up() const { return !catching_up_.empty(); }
+
   /// Drops batches from the index. `served` are the peers that are present and not paused.
   /// `published` is the last of its own batches that this node has given the hub, if it is doing
   /// so.

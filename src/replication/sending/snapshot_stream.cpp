@@ -29,6 +29,7 @@ std::optional<std::string> SnapshotStream::next_entry() {
 std::optional<std::string> SnapshotStream::scan() {
   if (core_.env.keyspace().is_merging()) return std::nullopt;
   if (const auto deltas = cells_.next_chunk()) return chunk_of(*deltas);
+  if (!cells_.is_done()) return std::nullopt;
   core_.ledger.seal();
   end_ = {core_.env.keyspace().clock().time(), core_.ledger.history()};
   extent_ = core_.ledger.journal_end();

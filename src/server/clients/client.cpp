@@ -222,7 +222,10 @@ bool Client::run(commands::Words words) {
     return true;
   }
   has_yielded_ |= lap_ - began > std::chrono::milliseconds(kTimeSlice);
-  if (may_write(command)) session_.last_batch = node_.last_batch();
+  if (may_write(command)) {
+    session_.last_batch = node_.last_batch();
+    node_.after_write();
+  }
   if (session_.wait) return true;
   const bool waits_for_disk =
       (traits & kSyncs) == kSyncs || ((traits & (kReads | kWrites)) != 0 && node_.syncs_always());

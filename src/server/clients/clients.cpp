@@ -119,6 +119,7 @@ void Clients::serve_waiters() {
   const std::uint64_t releases = host_.release_count();
   if (std::exchange(releases_seen_, releases) != releases) {
     waiters_.signal(commands::QueueName::Cause::held_key);
+    waiters_.signal(commands::QueueName::Cause::paged_key);
     waiters_.signal(commands::QueueName::Cause::held_database);
     waiters_.signal(commands::QueueName::Cause::unprepared);
   }

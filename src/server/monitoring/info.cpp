@@ -62,13 +62,7 @@ std::vector<commands::Section> Info::sections() {
         field("maxclients", node_.options().max_clients)}},
       {"Memory", memory()},
       {"Persistence", persistence()},
-      {"Stats",
-       {field("total_connections_received", clients_.accepted()),
-        field("total_commands_processed", node_.command_log().calls()),
-        field("rejected_connections", clients_.rejected()), field("evicted_keys", 0),
-        field("evicted_clients", clients_.evicted()),
-        field("total_net_repl_input_bytes", traffic_.received),
-        field("total_net_repl_output_bytes", traffic_.sent)}},
+      {"Stats", totals()},
       {"Replication", {field("role", "master"), field("connected_slaves", 0)}},
       {"CPU", processor()},
       {"Commandstats", command_totals(node_.command_log())},
@@ -93,16 +87,36 @@ Fields Info::server() {
           field("uptime_in_days", uptime / 86'400)};
 }
 
+Fields Info::totals() {
+  const keyspace::Counts& counts = node_.keyspace().counts();
+  return {field("total_connections_received", clients_.accepted()),
+          field("total_commands_processed", node_.command_log().calls()),
+          field("rejected_connections", clients_.rejected()),
+          field("rejected_writes", node_.refused_writes()),
+          field("expired_keys", counts.expired),
+          field("evicted_keys", counts.evicted),
+          field("evicted_clients", clients_.evicted()),
+          field("keyspace_hits", counts.hits),
+          field("keyspace_misses", counts.misses),
+          field("total_net_repl_input_bytes", traffic_.received),
+          field("total_net_repl_output_bytes", traffic_.sent)};
+}
+
 Fields Info::memory() {
-  const std::uint64_t used = node_.keyspace().statistics().bytes;
+  const auto [used, live] = node_.keyspace().footprint();
+  const keyspace::Statistics data = node_.keyspace().statistics();
   return {field("used_memory", used),
           field("used_memory_human", mebibytes(used)),
+          field("used_memory_live", live),
+          field("used_memory_dormant", used - live),
+          field("mem_paging_filter",
+                data.paged_expired.filter_bytes + data.paged_tombstones.filter_bytes),
           field("used_memory_rss", resident_bytes()),
           field("used_memory_rss_human", mebibytes(resident_bytes())),
           field("mem_clients_normal", clients_.buffered_bytes()),
           field("number_of_cached_scripts", node_.scripts().size()),
           field("maxmemory", node_.options().max_memory),
-          field("maxmemory_policy", "noeviction")};
+          field("maxmemory_policy", node_.options().eviction)};
 }
 
 Fields Info::persistence() {
@@ -134,6 +148,7 @@ Fields Info::databases() {
 Fields Info::crdt() {
   const replication::Ledger& ledger = node_.replica().ledger();
   const replication::MemberState& own = ledger.member_state();
+  const keyspace::Statistics data = node_.keyspace().statistics();
   const char* state = node_.replica().is_ready() ? "running" : "loading";
   if (own.is_joining) state = "joining";
   if (!own.halted_by.empty()) state = "halted";
@@ -148,8 +163,15 @@ Fields Info::crdt() {
           field("clock_mode", node_.options().clock),
           field("clock", node_.keyspace().clock().time()),
           field("batches", node_.last_batch()),
-          field("tombstones", node_.keyspace().statistics().tombstones),
-          field("type_conflicts", node_.keyspace().statistics().conflicts),
+          field("tombstones", data.tombstones),
+          field("expired_keys_kept", data.lapsed),
+          field("paged_tombstones", data.paged_tombstones.pages),
+          field("paged_tombstones_bytes", data.paged_tombstones.bytes),
+          field("paged_expired_keys", data.paged_expired.pages),
+          field("paged_expired_bytes", data.paged_expired.bytes),
+          field("expired_keys_dropped", node_.keyspace().sweeper().dropped_keys()),
+          flag("paging_failing", node_.keyspace().pager().failure().has_value()),
+          field("type_conflicts", data.conflicts),
           field("journal_bytes", node_.checkpoints().journal_bytes()),
           field("checkpoint_bytes", node_.checkpoints().checkpoint_bytes()),
           field("syncs", node_.storage().state().syncs),
@@ -166,12 +188,14 @@ Fields Info::settings() const {
           field("cluster-enabled", "no"),
           field("databases", int{keyspace::kDatabases}),
           field("dir", std::filesystem::absolute(options.dir).string()),
+          field("eviction", options.eviction),
+          field("max-dormant", options.max_dormant),
           field("max-journal", options.max_journal),
           field("max-reply-buffer", options.max_reply_buffer),
           field("maxclients", options.max_clients),
           field("maxmemory", options.max_memory),
           field("maxmemory-clients", client_memory_limit(options)),
-          field("maxmemory-policy", "noeviction"),
+          field("maxmemory-policy", options.eviction),
           field("name", options.name),
           field("notify-keyspace-events", ""),
           field("peer-port", options.peer_port),

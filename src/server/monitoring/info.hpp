@@ -20,6 +20,7 @@ class Info {
 
  private:
   commands::Fields server();
+  commands::Fields totals();
   commands::Fields memory();
   commands::Fields persistence();
   commands::Fields databases();

@@ -63,7 +63,37 @@ void add_data(Families& families, Node& node) {
                  "Deleted keys and members that are not yet forgotten.");
   families.gauge("type_conflicts", data.conflicts,
                  "Keys where concurrent writes have left one type under another.");
-  families.gauge("memory_used_bytes", data.bytes, "Memory that the data takes.");
+  const keyspace::Counts& counts = node.keyspace().counts();
+  families.counter("keyspace_hits", counts.hits, "Reads of a key that exists.");
+  families.counter("keyspace_misses", counts.misses, "Reads of a key that does not.");
+  families.counter("expired_keys", counts.expired, "Keys whose deadline has passed here.");
+  families.counter("evicted_keys", counts.evicted, "Keys that this member has evicted.");
+  families.counter("rejected_writes", node.refused_writes(), "Writes refused with OOM or MISCONF.");
+}
+
+void add_paging(Families& families, Node& node) {
+  const keyspace::Statistics data = node.keyspace().statistics();
+  const auto& [expired, tombstones] = std::pair(data.paged_expired, data.paged_tombstones);
+  families.gauge("paged_tombstones", tombstones.pages, "Tombstones that are on disk.");
+  families.gauge("paged_tombstones_bytes", tombstones.bytes, "What they take there.");
+  families.gauge("paged_expired_keys", expired.pages, "Expired keys that are on disk.");
+  families.gauge("paged_expired_bytes", expired.bytes, "What they take there.");
+  families.gauge("paged_expired_max_bytes", node.options().max_dormant, "The --max-dormant.");
+  families.counter("expired_keys_dropped", node.keyspace().sweeper().dropped_keys(),
+                   "Expired keys deleted for --max-dormant, without waiting for renewals.");
+  families.gauge("paging_filter_bytes", expired.filter_bytes + tombstones.filter_bytes,
+                 "Memory that the cells on disk take, beyond --max-memory.");
+  families.gauge("paging_failing", node.keyspace().pager().failure().has_value(),
+                 "1 while the disk takes no more dormant cells.");
+}
+
+void add_memory(Families& families, Node& node) {
+  const auto [used, live] = node.keyspace().footprint();
+  families.gauge("memory_used_bytes", used, "Memory that the data takes.");
+  families.gauge("memory_live_bytes", live, "Of that, what clients can read.");
+  families.gauge("memory_dormant_bytes", used - live, "Of that, tombstones and expired keys.");
+  families.gauge("evictable_keys", node.keyspace().evictable_keys(),
+                 "Keys that --eviction allows to go.");
   families.gauge("memory_max_bytes", node.options().max_memory, "The --max-memory, or 0.");
   families.gauge("memory_resident_bytes", resident_bytes(), "Memory that the process takes.");
 }
@@ -77,6 +107,9 @@ void add_disk(Families& families, Node& node) {
       .summary = {.sample_count = journal.syncs, .sample_sum = seconds(journal.syncing)};
   families.gauge("disk_failing", journal.failure.has_value(),
                  "1 while writes are refused for the disk.");
+  std::error_code ignored;
+  const std::filesystem::space_info disk = space(node.storage().folder().path(), ignored);
+  families.gauge("disk_free_bytes", disk.available, "Free space on the data folder's disk.");
   families.gauge("journal_bytes", node.checkpoints().journal_bytes(),
                  "Journal kept for a restart or a peer.");
   families.counter("checkpoints", node.checkpoints().count(), "Checkpoints written.");
@@ -123,6 +156,8 @@ std::string metrics_text(Node& node, const Clients& clients, const Traffic& traf
   families.counter("link_received_bytes", traffic.received, "Bytes received from other members.");
   add_commands(families, node.command_log());
   add_data(families, node);
+  add_memory(families, node);
+  add_paging(families, node);
   add_disk(families, node);
   add_peers(families, node.replica().peer_statuses());
   return families.text();

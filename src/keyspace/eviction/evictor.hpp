@@ -1,0 +1,39 @@
+#pragma once
+
+#include "keyspace/contents.hpp"
+
+namespace joinery::keyspace {
+
+/// Chooses the keys to evict. Like Redis, it takes the best of a few that are picked at random.
+class Evictor {
+ public:
+  struct Victim {
+    Db db;
+    std::string key;
+  };
+
+  /// Says which keys have to stay for now.
+  using Spares = absl::FunctionRef<bool(Db, std::string_view key)>;
+
+  Evictor(const Contents& contents, Random& random) : contents_(contents), random_(random) {}
+
+  /// How many keys the policy allows.
+  [[nodiscard]] std::size_t candidates() const;
+
+  /// Nothing if there is no candidate, or those that it has picked are spared.
+  std::optional<Victim> choose(Spares spares);
+
+ private:
+  using Visitor = absl::FunctionRef<void(Record)>;
+
+  [[nodiscard]] std::size_t candidates_in(const Database& database) const;
+  Db any_database();
+  void sample_table(const Database& database, Visitor visit);
+  void sample_deadlines(const Database& database, const Due& after, Visitor visit) const;
+  Due any_deadline(const Database& database);
+
+  const Contents& contents_;
+  Random& random_;
+};
+
+}  // namespace joinery::keyspace
