@@ -9,7 +9,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from measure import table
-from servers import Client, Server, free_port, request
+from servers import Client, Server, members_of, request
 
 JOINERY = str(Path(sys.argv[1]).resolve() / "joinery")
 KEYS = int(sys.argv[2]) if len(sys.argv) > 2 else 10_000_000
@@ -32,8 +32,7 @@ def write_expiring(client: Client, deadline: float) -> None:
 def sizes(members: list[Server]) -> str:
     """Of the largest."""
     memory = max(member.resident_bytes() for member in members)
-    disk = max(sum(file.stat().st_size for file in Path(member.folder, "store").iterdir())
-               for member in members)
+    disk = max(member.disk_bytes("store") for member in members)
     return f"{memory / 2**20:.0f} MiB, {disk / 2**20:.1f} MiB"
 
 
@@ -51,10 +50,7 @@ def wait_until_empty(members: list[Server]) -> tuple[float, float]:
 
 def measure(by_expiry: bool) -> list[object]:
     with ExitStack() as stack:
-        ports = {name: free_port() for name in "abc"}
-        peers = [f"--peer={name}=127.0.0.1:{port}" for name, port in ports.items()]
-        members = [stack.enter_context(Server(JOINERY, "--name", name, "--peer-port", port, *peers))
-                   for name, port in ports.items()]
+        members = members_of(stack, JOINERY)
         client, before = members[0].client, sizes(members)
         deadline = time.time() + KEYS / 90_000
         write_expiring(client, deadline) if by_expiry else each_step(client, "MSET", "v")

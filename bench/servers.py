@@ -6,6 +6,7 @@ import socket
 import subprocess
 import tempfile
 import time
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from types import TracebackType
 from typing import Any
@@ -67,15 +68,15 @@ class Server:
                         (program, *words, "--port", self.port, "--dir", self.folder, *flags)]
         self.start()
 
-    def start(self) -> float:
-        """Returns the seconds until it answers a read."""
+    def start(self, is_served: bool = True) -> float:
+        """Returns the seconds until it answers a read, or if not `is_served`, anything."""
         began = time.perf_counter()
         self.process = subprocess.Popen(self.command, stdout=subprocess.DEVNULL,
                                         stderr=subprocess.DEVNULL)
         while self.process.poll() is None:
             try:
                 self.client = Client(self.port)
-                self.client("GET", "k")
+                self.client(*(("GET", "k") if is_served else ("INFO",)))
                 return time.perf_counter() - began
             except ConnectionError:
                 time.sleep(0.005)
@@ -95,6 +96,14 @@ class Server:
         fields = Path(f"/proc/{self.process.pid}/stat").read_text().split()
         return sum(map(int, fields[13:17])) / os.sysconf("SC_CLK_TCK")
 
+    def disk_bytes(self, part: str) -> int:
+        total = 0
+        for folder, _, names in os.walk(Path(self.folder, part)):
+            for name in names:
+                with suppress(FileNotFoundError):
+                    total += Path(folder, name).stat().st_size
+        return total
+
     def resident_bytes(self) -> int:
         pages = Path(f"/proc/{self.process.pid}/statm").read_text().split()[1]
         return int(pages) * os.sysconf("SC_PAGE_SIZE")
@@ -107,3 +116,16 @@ class Server:
         self.process.kill()
         self.process.wait()
         shutil.rmtree(self.folder)
+
+
+def members_of(stack: ExitStack, program: str, *flags: object) -> list[Server]:
+    """Three members that have met, and that end with the stack."""
+    ports = {name: free_port() for name in "abc"}
+    peers = [f"--peer={name}=127.0.0.1:{port}" for name, port in ports.items()]
+    members = [
+        stack.enter_context(Server(program, "--name", name, "--peer-port", port, *peers, *flags))
+        for name, port in ports.items()]
+    for member in members:
+        while member.client.info("caught_up") != "1":
+            time.sleep(0.01)
+    return members

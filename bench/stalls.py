@@ -4,51 +4,19 @@ How long a client that has nothing to do with it waits, while three members do t
 there are. It is run with all of them up, and with one away.
 """
 
-import multiprocessing
 import sys
 import time
 from contextlib import ExitStack
-from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Callable
 
 from measure import table
-from servers import Client, Server, free_port, request
+from servers import Server, members_of, request
+from waits import longest_waits
 
 JOINERY = str(Path(sys.argv[1]).resolve() / "joinery")
 KEYS = int(sys.argv[2]) if len(sys.argv) > 2 else 10_000_000
 STEP = 1000
-PROBES = (("PING",), ("GET", "probe"))
-
-
-def probe(port: int, words: tuple[str, ...], control: Connection) -> None:
-    """Asks every few milliseconds until it is told to stop, and reports the longest wait."""
-    client, longest = Client(port), 0.0
-    client("SELECT", 1)
-    while not control.poll(0.004):
-        asked = time.perf_counter()
-        client(*words)
-        longest = max(longest, time.perf_counter() - asked)
-    control.send(longest)
-
-
-def longest_waits(members: list[Server], job: Callable[[], object]) -> list[str]:
-    """The job's seconds, and each probe's longest wait at any of these members."""
-    controls: dict[tuple[str, ...], list[Connection]] = {words: [] for words in PROBES}
-    for words, its in controls.items():
-        for member in members:
-            ours, theirs = multiprocessing.Pipe()
-            multiprocessing.Process(target=probe, args=(member.port, words, theirs),
-                                    daemon=True).start()
-            its.append(ours)
-    began = time.monotonic()
-    job()
-    results = [f"{time.monotonic() - began:.1f}"]
-    for its in controls.values():
-        for control in its:
-            control.send(None)
-        results.append(f"{max(control.recv() for control in its) * 1000:.0f}")
-    return results
 
 
 class Jobs:
@@ -119,11 +87,7 @@ class Jobs:
 
 def measure(is_one_away: bool) -> dict[str, list[str]]:
     with ExitStack() as stack:
-        ports = {name: free_port() for name in "abc"}
-        peers = [f"--peer={name}=127.0.0.1:{port}" for name, port in ports.items()]
-        members = [stack.enter_context(Server(JOINERY, "--name", name, "--peer-port", port, *peers))
-                   for name, port in ports.items()]
-        members[0].client("WAIT", 2, 0)
+        members = members_of(stack, JOINERY)
         rows = Jobs(members, is_one_away).measure()
     return rows
 

@@ -32,9 +32,9 @@ FolderDisk::FolderDisk(const Options& options, Callbacks callbacks, rocksdb::Env
                callbacks.wake),
       while_loading_(std::move(callbacks.while_loading)),
       tombstones_(storage::make_page_folder(
-          {storage_.folder().path() / "paged/tombstones", env, callbacks.wake, give_up})),
+          {storage_.folder().path() / "paged/tombstones", callbacks.wake, give_up})),
       expired_(storage::make_page_folder(
-          {storage_.folder().path() / "paged/expired", env, callbacks.wake, give_up})) {}
+          {storage_.folder().path() / "paged/expired", callbacks.wake, give_up})) {}
 
 engine::Disk::Checkpoint FolderDisk::load(keyspace::Keyspace& keyspace, replication::Ledger& ledger,
                                           const std::function<void()>& make_room) {

@@ -2,7 +2,6 @@
 
 #include "storage/damage/torn_tails.hpp"
 #include "storage/error.hpp"
-#include "storage/rocks.hpp"
 
 #include <fmt/core.h>
 #include <rocksdb/convenience.h>
@@ -14,6 +13,25 @@
 
 namespace joinery::storage {
 namespace {
+
+constexpr std::size_t kMebibyte = std::size_t{1} << 20U;
+
+// RocksDB keeps neither the call nor its errno, except in the text.
+bool is_bad_sector(const rocksdb::Status& status) {
+  if (!status.IsIOError()) return false;
+  const std::string text = status.ToString();
+  return text.find("While pread") != std::string::npos &&
+         text.find(std::generic_category().message(EIO)) != std::string::npos;
+}
+
+bool is_damage(const rocksdb::Status& status) {
+  return status.IsCorruption() || status.IsPathNotFound() || is_bad_sector(status);
+}
+
+void check(const rocksdb::Status& status) {
+  if (is_damage(status)) throw Corruption(status.ToString());
+  if (!status.ok()) throw StorageError(status.ToString());
+}
 
 // For files that this program wrote, "not supported" and "invalid argument" are damage too.
 void check_opened(const rocksdb::Status& status) {
@@ -34,19 +52,35 @@ std::unique_ptr<rocksdb::Iterator> pass_over(rocksdb::DB& db, rocksdb::ColumnFam
   return std::unique_ptr<rocksdb::Iterator>(db.NewIterator(uncached(), family));
 }
 
+// Errors come back from calls. A log of its own would be one more file to fill the disk.
+struct NoLog : rocksdb::Logger {
+  NoLog() : Logger(rocksdb::HEADER_LEVEL) {}
+  using Logger::Logv;
+  void Logv(const char* /*format*/, va_list /*values*/) override {}
+};
+
 rocksdb::Options options_for(Store::Access access, rocksdb::Env* env) {
-  rocksdb::Options options = quiet_options(env);
+  rocksdb::Options options;
+  if (env != nullptr) options.env = env;
   options.create_if_missing = options.create_missing_column_families =
       access == Store::Access::create;
+  options.info_log = std::make_shared<NoLog>();
+  options.stats_dump_period_sec = options.stats_persist_period_sec = 0;
+  options.max_file_opening_threads = 1;
   options.max_open_files = 256;
+  options.max_manifest_file_size = kMebibyte;
 
   // Only a last record that is cut short may be passed over: it was never acknowledged.
   options.wal_recovery_mode = rocksdb::WALRecoveryMode::kTolerateCorruptedTailRecords;
+  options.max_bgerror_resume_count = 0;
+  options.allow_fallocate = false;
+  options.bytes_per_sync = kMebibyte;
 
   // Records come in order and are seldom read, so their files move down the levels unchanged.
   options.write_buffer_size = 2 * kMebibyte;
   options.max_write_buffer_number = 4;
   options.level0_file_num_compaction_trigger = 1;
+  options.compression = rocksdb::kNoCompression;
   rocksdb::BlockBasedTableOptions tables;
   // `whole_writes_in_table` relies on these three, whatever a later RocksDB prefers.
   tables.format_version = 5;

@@ -118,7 +118,7 @@ def test_before_the_secret_is_proved_nothing_is_told_and_frames_are_small(server
 
 
 @pytest.mark.parametrize("frame, answer", [
-    (b"\x03\0\0\0" + b"\x00\x07?", b"does not know version 7"),
+    (b"\x03\0\0\0" + b"\x00\x07?", b"at level 7, and a's program knows only level 2"),
     (b"\x01\0\0\0" + b"\x7f", b"cannot read a message"),
     (struct.pack("<I", 2**20 + 1), b""),
 ], ids=["unknown version", "unknown message", "frame too long"])

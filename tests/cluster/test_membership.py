@@ -25,7 +25,10 @@ def test_tombstones_wait_for_a_member_that_is_away_until_it_is_retired(cluster):
     assert a("DBSIZE") == 0
 
     assert b("CRDT.RETIRE", "c") == "OK"
-    eventually(lambda: a.info()["used_memory"] == b.info()["used_memory"] == empty)
+    for member in (a, b):
+        eventually(lambda: member.info()["tombstones"] == member.info()["expired_keys_kept"] == 0)
+        assert member.info()["used_memory"] == empty
+    a("SAVE")
     a.kill()
     assert list(a.start().peers()) == ["b"]
     c.start()("SET", "late", 1)

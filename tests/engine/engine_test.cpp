@@ -59,7 +59,7 @@ TEST_F(Engines, AStepAheadIsFollowedOnlyIfThePeersClocksAgree) {
   EXPECT_LT(b.keyspace().now() - c.keyspace().now(), 100);
 }
 
-TEST_F(Engines, AWriteAtTheMemoryLimitPaysForOneSliceOfExpiry) {
+TEST_F(Engines, AWriteAtTheMemoryLimitWaitsWhileExpiredKeysArePagedOut) {
   Machine& a = add("a", {"a", "b"}, {.max_memory = 50'000, .slice = 10});
   for (int number = 0; number < 2000; ++number)
     a.keyspace().key(0, std::to_string(number)).set("v", a.keyspace().now() + 100);
@@ -67,7 +67,12 @@ TEST_F(Engines, AWriteAtTheMemoryLimitPaysForOneSliceOfExpiry) {
   EXPECT_EQ(refusal(a, Access::write), "");
   world_.advance(200);
   EXPECT_EQ(refusal(a, Access::grow), "");
-  EXPECT_EQ(a.keyspace().statistics().tombstones, 20);
+  EXPECT_TRUE(a.engine().is_congested());
+  EXPECT_LE(a.keyspace().statistics().paged_expired.pages, 10);
+  while (a.engine().is_congested()) world_.turn(a);
+  EXPECT_LE(a.keyspace().footprint().all, 50'000);
+  EXPECT_EQ(a.keyspace().statistics().lapsed, 2000);
+  EXPECT_EQ(a.keyspace().statistics().tombstones, 0);
 }
 
 TEST_F(Engines, AFailedDiskTakesBackWhatItHadNotSyncedAndIsTriedAgain) {

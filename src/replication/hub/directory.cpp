@@ -169,7 +169,8 @@ bool Directory::admits(const Sender& sender) const {
   if (sender.level != core_.ledger.level() && (contact.status == 0 || !contact.problem.empty()) &&
       !core_.ledger.applied().contains(sender.peer().writer))
     return false;
-  return member != nullptr && member->generation == sender.generation && !member->is_retired &&
+  return sender.level <= core_.env.settings().top_level && member != nullptr &&
+         member->generation == sender.generation && !member->is_retired &&
          sender.origin == state.origin &&
          sender.has_logical_clock == core_.env.has_logical_clock() &&
          (contact.run != sender.run || contact.problem.empty());

@@ -70,7 +70,7 @@ std::optional<std::string> Link::next_message() {
     queued_.pop_front();
     return message;
   }
-  if (!is_up() || core_.self.is_halted()) return std::nullopt;
+  if (!is_up() || core_.self.is_halted() || !can_peer_read()) return std::nullopt;
   if (auto report = reporter_->next_message()) return report;
   if (auto acceptance = accept_offer()) return acceptance;
   // The journal is also trimmed by what the peer acknowledges on other links.
@@ -96,6 +96,8 @@ void Link::review() {
     refuse(refusals::halted(core_.env.name(), own));
   } else if (feed_ && own.roster.has_dismissed(peer_.name, peer_generation_)) {
     refuse(refusals::dismissed(peer_.name));
+  } else if (feed_ && !can_peer_read()) {
+    refuse(refusals::old_program(peer_.name, traits_of(peer_run_).top_level, core_.ledger.level()));
   } else if (const Milliseconds limit = feed_ ? kDroppedAfter : kSilentAfter; silence > limit) {
     end(silence_text(limit));
   } else if (is_up() && silence > kSilentAfter) {

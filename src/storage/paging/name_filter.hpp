@@ -6,18 +6,16 @@
 
 namespace joinery::storage {
 
-/// A Bloom filter of hashes that reads one cache line for each. It takes 10 to 15 bits for a hash,
-/// and about one in 200 of those that it never had seem to be in it.
+/// A Bloom filter of hashes, which reads one cache line for each.
 class NameFilter {
  public:
-  /// With room for some more than this many.
-  explicit NameFilter(std::size_t count = 0);
+  /// For up to this many hashes. Of those that it never had, under 1% seem to be in it.
+  explicit NameFilter(std::size_t count);
 
   void add(std::uint64_t hash);
   [[nodiscard]] bool may_have(std::uint64_t hash) const;
+  void prefetch(std::uint64_t hash) const { __builtin_prefetch(&blocks_[place_of(hash)]); }
 
-  /// It has had more than it was made for, and errs too often.
-  [[nodiscard]] bool is_overfull() const;
   [[nodiscard]] std::size_t bytes() const { return blocks_.size() * sizeof(Block); }
 
  private:
@@ -26,10 +24,11 @@ class NameFilter {
     std::array<std::uint32_t, 8> words{};
   };
 
-  [[nodiscard]] std::size_t place_of(std::uint64_t hash) const;
+  [[nodiscard]] std::size_t place_of(std::uint64_t hash) const {
+    return ((hash >> 32U) * blocks_.size()) >> 32U;
+  }
 
   std::vector<Block> blocks_;
-  std::size_t added_ = 0;
 };
 
 }  // namespace joinery::storage

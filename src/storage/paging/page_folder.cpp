@@ -1,13 +1,10 @@
 #include "storage/paging/page_folder.hpp"
 
 #include "storage/error.hpp"
-#include "storage/paging/page_filter.hpp"
+#include "storage/paging/page_buffer.hpp"
+#include "storage/paging/page_scan.hpp"
+#include "storage/paging/table_stack.hpp"
 
-#include <rocksdb/write_batch.h>
-
-#include <boost/unordered/unordered_flat_map.hpp>
-
-#include <deque>
 #include <thread>
 
 namespace joinery::storage {
@@ -16,255 +13,233 @@ namespace {
 using namespace std::chrono_literals;
 using Clock = std::chrono::steady_clock;
 
-constexpr std::size_t kWriteBytes = 32'768;
-constexpr std::size_t kMostTasks = 8;  // A read waits behind these.
-constexpr std::size_t kReadsAtOnce = 512;
-constexpr auto kReopenInterval = 1s;
-constexpr auto kTimeToTake = 2s;  // A page that was read and is not taken by then is dropped.
+constexpr auto kReviewInterval = 2s;
+
+// The block that was last read from a table. A sweep looks pages up in the order in which they lie.
+struct LastBlock {
+  std::size_t number = SIZE_MAX;
+  std::string entries;
+};
+
+// Gives no bytes if there is no such page, and nothing if it would have to wait and may not.
+std::optional<std::string> find_in(const PageTables& tables, const PageKey& key, bool may_wait,
+                                   std::vector<LastBlock>& last_blocks) {
+  last_blocks.resize(tables.size());
+  for (const auto& table : tables) table->filter().prefetch(key.hash);
+  for (std::size_t at = tables.size(); at-- > 0;) {
+    const PageTable& table = *tables[at];
+    const auto block = table.filter().may_have(key.hash) ? table.block_of(key.hash) : std::nullopt;
+    if (!block) continue;
+    auto& [number, entries] = last_blocks[at];
+    if (number != block) {
+      number = SIZE_MAX;
+      if (!table.read(*block, may_wait, entries)) return std::nullopt;
+      number = *block;
+    }
+    if (const auto bytes = PageTable::find(entries, key.name)) return std::string(*bytes);
+  }
+  return "";
+}
 
 class PageFolder final : public keyspace::PageStore {
  public:
   explicit PageFolder(PageFolderOptions options) : options_(std::move(options)) {
-    std::error_code ignored;  // Each store clears its own folder too, and says if it cannot.
+    std::error_code ignored;  // What is left is written over.
     remove_all(options_.folder, ignored);
   }
 
   Room room() override {
-    if (!scratch_) open();
-    if (scratch_ && !scratch_->is_backed_up())
-      return threads().load() < kMostTasks ? Room::ready : Room::busy;
+    if (!stack_.is_backed_up()) return Room::ready;
     return failure() ? Room::failing : Room::busy;
   }
 
   void put(std::string_view name, std::string_view bytes, bool may_replace) override {
-    const std::uint64_t hash = PageFilter::hash_of(name);
-    const std::string& key = key_of(name, hash);
-    if (!reads_.empty()) reads_.erase(key);
-    if (may_replace && filter_->may_have(hash)) uncount_if_there(key);
-    writes_.Put(key, bytes);
+    const PageKey key(name);
+    if (may_replace) uncount_old(key);
     ++size_.pages;
     size_.bytes += name.size() + bytes.size();
-    const bool is_filter_full = filter_->add(hash);
-    if (is_filter_full || writes_.GetDataSize() >= kWriteBytes) send_writes();
-    if (is_filter_full) PageFilter::renew(filter_, hash, threads(), scratch_);
+    write({key, bytes});
   }
 
   std::optional<std::size_t> prepare(std::string_view name) override {
-    const std::uint64_t hash = PageFilter::hash_of(name);
-    if (!filter_ || !filter_->may_have(hash)) return 0;
-    const auto [found, is_new] = reads_.try_emplace(key_of(name, hash));
-    Read& read = found->second;
-    read.wanted_at = now_;
-    if (read.is_done) return read.bytes ? read.bytes->size() : 0;
-    if (is_new) {
-      read.number = ++last_read_;
-      unsent_reads_.push_back({found->first, read.number});
-      send_reads();
+    const PageKey key(name);
+    if (Read* read = read_of(key)) {
+      read->is_wanted = true;
+      return read->bytes ? std::optional(read->bytes->size()) : std::nullopt;
     }
+    std::optional<std::string> bytes = find(key, /*may_wait=*/false);
+    if (bytes == "") {
+      last_miss_ = name;
+      return 0;
+    }
+    const Read& read = reads_[std::string(name)] = {++last_read_, std::move(bytes)};
+    if (read.bytes) return read.bytes->size();
+    ++reading_;
+    find_later(name, [this, number = read.number](const PageKey& its_key, std::string found) {
+      if (Read* asked = read_of(its_key); asked != nullptr && asked->number == number)
+        asked->bytes = std::move(found);
+      --reading_;
+      has_news_ = true;
+    });
     return std::nullopt;
   }
 
   std::optional<std::string> take(std::string_view name) override {
-    const std::uint64_t hash = PageFilter::hash_of(name);
-    if (!filter_ || !filter_->may_have(hash)) return std::nullopt;
-    const std::string key = key_of(name, hash);
-    std::optional<std::string> bytes;
-    if (const auto read = reads_.find(key); read != reads_.end() && read->second.is_done) {
-      if (!read->second.bytes) return std::nullopt;
-      bytes = std::move(read->second.bytes);
-    } else {
-      bytes = read_now(key);
-    }
-    reads_.erase(key);
-    if (!bytes) return std::nullopt;
-    writes_.Delete(key);
-    uncount(key, bytes->size());
-    if (writes_.GetDataSize() >= kWriteBytes) send_writes();
+    if (name == last_miss_) return std::nullopt;
+    const PageKey key(name);
+    Read* read = read_of(key);
+    std::string bytes = read != nullptr && read->bytes ? std::exchange(*read->bytes, {})
+                                                       : *find(key, /*may_wait=*/true);
+    if (bytes.empty()) return std::nullopt;
+    uncount(name, bytes);
+    write({key});
     return bytes;
   }
 
   std::unique_ptr<Scan> scan() override {
-    send_writes();
-    return std::make_unique<PageScan>(threads(), scratch_);
+    empty_buffer();
+    return std::make_unique<PageScan>(stack_.tables(), reader_, on_failure());
   }
 
   void clear() override {
-    if (!scratch_) return;
-    threads().in_order([&threads = threads(), scratch = std::move(scratch_)]() mutable {
-      threads.beside([last = std::move(scratch)] { return PageThreads::Result(); });
-      return PageThreads::Result();
-    });
-    ++generation_;
-    filter_.reset();
-    writes_.Clear();
+    buffer_.take();
+    stack_.clear();
+    last_blocks_.clear();
+    reads_ = Reads();
     size_ = {};
-    reads_ = {};
-    unsent_reads_.clear();
+    ++generation_;
   }
 
   bool poll() override {
-    if (!threads_) return false;
-    now_ = Clock::now();
-    threads_->poll();
-    if (const auto damage = scratch_ ? scratch_->damage() : std::nullopt) options_.give_up(*damage);
-    send_reads();
-    if (now_ - swept_at_ > kTimeToTake) drop_unwanted_reads();
+    reader_.poll();
+    if (size_.pages == 0 && stack_.tables().empty()) return std::exchange(has_news_, false);
+    bool is_idle = false;
+    if (const Clock::time_point now = Clock::now(); now >= next_review_) {
+      next_review_ = now + kReviewInterval;
+      is_idle = !std::exchange(has_written_, false);
+      if (is_idle) empty_buffer();
+      drop_unwanted_reads();
+    }
+    if (stack_.poll(is_idle)) last_blocks_.clear();
     return std::exchange(has_news_, false);
   }
 
-  [[nodiscard]] bool is_reading() const override { return is_reading_; }
+  [[nodiscard]] bool is_reading() const override { return reading_ > 0; }
 
   void wait() override {
-    if (!threads_) return;
-    const bool was_idle = threads_->load() == 0;
-    threads_->drain_in_order();
-    if (was_idle) std::this_thread::sleep_for(200us);
+    reader_.drain();
+    if (!stack_.is_backed_up()) return;
+    stack_.wait();
+    std::this_thread::sleep_for(1ms);  // It may be a large merge that it waits for.
   }
 
   [[nodiscard]] Size size() const override {
-    return {size_.pages, size_.bytes, filter_ ? filter_->bytes() : 0};
+    Size size = size_;
+    for (const auto& table : stack_.tables()) size.filter_bytes += table->overhead();
+    return size;
   }
 
-  [[nodiscard]] std::optional<std::string> failure() const override {
-    return scratch_ ? scratch_->failure() : open_failure_;
-  }
+  [[nodiscard]] std::optional<std::string> failure() const override { return stack_.failure(); }
 
  private:
+  // A page that has been sent for.
   struct Read {
-    std::uint64_t number = 0;  // The page may change, and be asked for again, while it is read.
-    bool is_done = false;
+    std::uint64_t number = 0;  // The page may change, and be sent for again, while it is read.
     std::optional<std::string> bytes;
-    Clock::time_point wanted_at;
+    bool is_wanted = true;  // Since the last review.
   };
 
-  struct Request {
-    std::string key;
-    std::uint64_t number;
-    std::optional<std::string> bytes;
+  struct NameHash : std::hash<std::string_view> {
+    using is_transparent = void;
   };
 
-  // Most nodes never page, and need no threads.
-  PageThreads& threads() {
-    if (!threads_) threads_.emplace(options_.wake, options_.give_up);
-    return *threads_;
+  using Reads = boost::unordered_flat_map<std::string, Read, NameHash, std::equal_to<>>;
+
+  Read* read_of(const PageKey& key) {
+    const auto read = reads_.empty() ? reads_.end() : reads_.find(key.name);
+    return read == reads_.end() ? nullptr : &read->second;
   }
 
-  const std::string& key_of(std::string_view name, std::uint64_t hash) {
-    return key_.assign(1, static_cast<char>(PageFilter::first_byte(hash))).append(name);
+  Background::OnFailure on_failure() {
+    return [this](const std::string& cause, bool /*is_damage*/) { options_.give_up(cause); };
   }
 
-  // Each store has a folder of its own, since a scan may keep the last one open.
-  void open() {
-    if (Clock::now() < next_open_) return;
-    next_open_ = Clock::time_point::max();
-    threads().in_order(
-        [this, folder = options_.folder / std::to_string(generation_)]() -> PageThreads::Result {
-          try {
-            return [this, opened = std::make_shared<Scratch>(folder, options_.env, options_.wake)] {
-              scratch_ = opened;
-              filter_ = std::make_shared<PageFilter>();
-              open_failure_.reset();
-              next_open_ = {};
-            };
-          } catch (const StorageError& error) {
-            return [this, cause = std::string(error.what())] {
-              open_failure_ = cause;
-              next_open_ = Clock::now() + kReopenInterval;
-            };
-          }
-        });
-  }
-
-  void send_writes() {
-    if (writes_.Count() == 0) return;
-    threads().in_order([scratch = scratch_, batch = std::make_shared<rocksdb::WriteBatch>(
-                                                std::exchange(writes_, rocksdb::WriteBatch()))] {
-      scratch->write(*batch);
-      return PageThreads::Result();
-    });
-  }
-
-  void uncount(std::string_view key, std::size_t bytes) {
-    --size_.pages;
-    size_.bytes -= key.size() - 1 + bytes;
-  }
-
-  void uncount_if_there(const std::string& key) {
-    send_writes();
-    threads().in_order(
-        [this, key, scratch = scratch_, generation = generation_]() -> PageThreads::Result {
-          const std::optional<std::string> old = scratch->read(key);
-          if (!old) return {};
-          return [this, key, generation, bytes = old->size()] {
-            if (generation == generation_) uncount(key, bytes);
-          };
-        });
-  }
-
-  // One task reads at a time, and those that come meanwhile share the next.
-  void send_reads() {
-    if (is_reading_ || unsent_reads_.empty()) return;
-    is_reading_ = true;
-    send_writes();
-    const auto end =
-        unsent_reads_.begin() + std::min<std::ptrdiff_t>(kReadsAtOnce, std::ssize(unsent_reads_));
-    auto requests = std::make_shared<std::vector<Request>>(
-        std::move_iterator(unsent_reads_.begin()), std::move_iterator(end));
-    unsent_reads_.erase(unsent_reads_.begin(), end);
-    threads().in_order([this, scratch = scratch_, requests] {
-      for (Request& request : *requests) request.bytes = scratch->read(request.key);
-      return [this, requests] { finish_reads(*requests); };
-    });
-  }
-
-  void finish_reads(std::vector<Request>& requests) {
-    for (auto& [key, number, bytes] : requests) {
-      const auto read = reads_.find(key);
-      if (read != reads_.end() && read->second.number == number)
-        read->second = {number, true, std::move(bytes), now_};
-    }
-    is_reading_ = false;
-    has_news_ = true;
-  }
-
-  std::optional<std::string> read_now(const std::string& key) try {
-    send_writes();
-    threads().drain_in_order();
-    threads().poll();  // A write that has failed must not pass for a page that is not there.
-    return scratch_->read(key);
-  } catch (const StorageError& error) {
+  std::optional<std::string> find(const PageKey& key, bool may_wait) try {
+    if (const auto bytes = buffer_.find(key)) return std::string(*bytes);
+    if (auto bytes = find_in(stack_.tables(), key, /*may_wait=*/false, last_blocks_);
+        bytes || !may_wait)
+      return bytes;
+    std::vector<LastBlock> blocks;  // These may be large.
+    return find_in(stack_.tables(), key, may_wait, blocks);
+  } catch (const Corruption& error) {
     options_.give_up(error.what());
     throw;
   }
 
+  // In the tables as they are now.
+  void find_later(std::string_view name, std::function<void(const PageKey&, std::string)> take) {
+    reader_.run(
+        [name = std::string(name), tables = stack_.tables(), take = std::move(take)] {
+          std::vector<LastBlock> blocks;
+          return [name, take,
+                  bytes = *find_in(tables, PageKey(name), /*may_wait=*/true, blocks)]() mutable {
+            take(PageKey(name), std::move(bytes));
+          };
+        },
+        on_failure());
+  }
+
+  void write(const PageEntry& entry) {
+    if (!reads_.empty()) reads_.erase(entry.key.name);
+    last_miss_.clear();
+    has_written_ = true;
+    buffer_.set(entry);
+    if (buffer_.is_full()) empty_buffer();
+  }
+
+  void empty_buffer() {
+    if (!buffer_.empty()) stack_.push(buffer_.take());
+  }
+
+  void uncount(std::string_view name, std::string_view bytes) {
+    if (bytes.empty()) return;
+    --size_.pages;
+    size_.bytes -= name.size() + bytes.size();
+  }
+
+  void uncount_old(const PageKey& key) {
+    if (const std::optional<std::string> old = find(key, /*may_wait=*/false)) {
+      uncount(key.name, *old);
+      return;
+    }
+    find_later(key.name,
+               [this, generation = generation_](const PageKey& its_key, const std::string& old) {
+                 if (generation == generation_) uncount(its_key.name, old);
+               });
+  }
+
   void drop_unwanted_reads() {
-    swept_at_ = now_;
-    erase_if(reads_, [&](const auto& read) {
-      return read.second.is_done && now_ - read.second.wanted_at > kTimeToTake;
+    erase_if(reads_, [](auto& read) {
+      return read.second.bytes && !std::exchange(read.second.is_wanted, false);
     });
-    if (reads_.empty()) reads_ = {};
+    if (reads_.empty()) reads_ = Reads();
   }
 
   PageFolderOptions options_;
-  std::uint64_t generation_ = 0;
-  Clock::time_point next_open_;
-  std::optional<std::string> open_failure_;
-
-  std::shared_ptr<Scratch> scratch_;
-  std::shared_ptr<PageFilter> filter_;
+  PageBuffer buffer_;
+  TableStack stack_{options_};
+  std::vector<LastBlock> last_blocks_;  // One for each table.
   Size size_;
-  rocksdb::WriteBatch writes_;
-  std::string key_;
+  std::uint64_t generation_ = 0;
+  bool has_written_ = false;  // Since the last review.
+  Clock::time_point next_review_;
 
-  boost::unordered_flat_map<std::string, Read> reads_;
-  std::deque<Request> unsent_reads_;
+  Reads reads_;
+  std::string last_miss_;  // A write asks twice: before it runs, and as it does.
   std::uint64_t last_read_ = 0;
-  bool is_reading_ = false;
+  std::size_t reading_ = 0;
   bool has_news_ = false;
-  Clock::time_point now_;
-  Clock::time_point swept_at_;
-
-  std::optional<PageThreads> threads_;  // Last, so that they end first.
+  Background reader_{"page reads", options_.wake};
 };
 
 }  // namespace
