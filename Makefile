@@ -53,7 +53,7 @@ format:
 	@scripts/install-packages.sh lint
 	git ls-files -co --exclude-standard '*.cpp' '*.hpp' | xargs clang-format-19 -i
 
-BENCHMARKS ?= library checker server replication forgetting stalls fleet migration
+BENCHMARKS ?= library checker server replication forgetting stalls outage cache fleet migration
 bench: node_modules
 	@scripts/install-packages.sh build test bench
 	@$(call configure,$(BUILD)) -DJOINERY_BENCHMARKS=ON -DJOINERY_TESTS=ON -DPython3_EXECUTABLE=$(PYTHON)

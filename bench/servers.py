@@ -118,12 +118,13 @@ class Server:
         shutil.rmtree(self.folder)
 
 
-def members_of(stack: ExitStack, program: str, *flags: object) -> list[Server]:
+def members_of(stack: ExitStack, program: str, *flags: object,
+               sync: str = "always") -> list[Server]:
     """Three members that have met, and that end with the stack."""
     ports = {name: free_port() for name in "abc"}
     peers = [f"--peer={name}=127.0.0.1:{port}" for name, port in ports.items()]
-    members = [
-        stack.enter_context(Server(program, "--name", name, "--peer-port", port, *peers, *flags))
+    members = [stack.enter_context(
+        Server(program, "--name", name, "--peer-port", port, *peers, *flags, sync=sync))
         for name, port in ports.items()]
     for member in members:
         while member.client.info("caught_up") != "1":

@@ -9,6 +9,7 @@ constexpr Milliseconds kReviewInterval = 10;
 constexpr Milliseconds kSharedInterval = 500;  // Each record of it is an entry in the journal.
 constexpr Milliseconds kBackupPatience = 30'000;
 constexpr Milliseconds kLongWait = 10'000;
+constexpr std::uint64_t kLargeBacklog = std::uint64_t{16} << 20U;
 
 }  // namespace
 
@@ -75,7 +76,8 @@ bool Replica::expire() {
   keyspace::Keyspace& keys = core_.env.keyspace();
   bool has_more = is_first && keys.expire(horizon_);
   // The keys on disk may be very many, and a peer that is catching up has enough to fetch.
-  const bool may_sweep = is_first && !core_.retention.is_any_catching_up();
+  const bool may_sweep =
+      is_first && !core_.retention.is_any_catching_up() && ledger().index().bytes() < kLargeBacklog;
   has_more |= keys.sweeper().expire(may_sweep ? horizon_ : 0, keys.now());
   if (has_more) ledger().seal();  // Small batches are quick for a peer to merge.
   return has_more;

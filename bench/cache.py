@@ -1,0 +1,63 @@
+"""Usage: cache.py BUILD_FOLDER [REQUESTS]
+
+A client reads keys by Zipf's law, and writes each that it misses. Joinery, Redis and Valkey get the
+same limit on memory and the same requests. With three sites, each has another ranking of the keys.
+"""
+
+import itertools
+import random
+import shutil
+import sys
+from contextlib import ExitStack
+from pathlib import Path
+
+from measure import table
+from servers import Server, members_of, request
+
+JOINERY = str(Path(sys.argv[1]).resolve() / "joinery")
+REQUESTS = int(sys.argv[2]) if len(sys.argv) > 2 else 1_200_000
+KEYS = 1_000_000
+LIMIT = "16mb"
+VALUE = "v" * 200
+STEP = 100
+PEERS = [name for name in ("redis-server", "valkey-server") if shutil.which(name)]
+
+
+def traces(sites: int) -> list[list[int]]:
+    weights = list(itertools.accumulate(rank ** -0.99 for rank in range(1, KEYS + 1)))
+    return [[(rank + site * KEYS // sites) % KEYS for rank in
+             random.Random(site).choices(range(KEYS), cum_weights=weights, k=REQUESTS // sites)]
+            for site in range(sites)]
+
+
+def hit_rate(servers: list[Server], all_keys: list[list[int]], policy: str) -> float:
+    """Of the second half of the requests."""
+    deadline = ("EX", 10_000) if policy.startswith("volatile") else ()
+    hits = 0
+    for start in range(0, len(all_keys[0]), STEP):
+        for server, keys in zip(itertools.cycle(servers), all_keys):
+            names = [f"key:{key:012}" for key in keys[start:start + STEP]]
+            missed = [name for name, value in zip(names, server.client("MGET", *names)) if not value]
+            server.client.pipeline([request("SET", name, VALUE, *deadline) for name in missed])
+            hits += STEP - len(missed) if start >= len(keys) // 2 else 0
+    return 2 * hits / REQUESTS
+
+
+def measure(policy: str, all_keys: list[list[int]]) -> list[object]:
+    flags = ("--max-memory", LIMIT, "--eviction", policy)
+    with ExitStack() as stack:
+        members = members_of(stack, JOINERY, *flags, sync="background") if len(all_keys) > 1 else [
+            stack.enter_context(Server(JOINERY, *flags, sync="background"))]
+        rates = [hit_rate(members, all_keys, policy)]
+    for program in PEERS:
+        with Server(program, "--maxmemory", LIMIT, "--maxmemory-policy", policy,
+                    "--appendonly", "no") as peer:
+            rates.append(hit_rate([peer], all_keys, policy))
+    return [len(all_keys), f"`{policy}`", *(f"{rate:.1%}" for rate in rates),
+            f"{rates[0] / max(rates[1:]):.2f}"]
+
+
+if __name__ == "__main__":
+    table(f"Hit rates with {LIMIT}", ["sites", "policy", "Joinery", *PEERS, "to the better"],
+          [measure(policy, all_keys) for all_keys in (traces(1), traces(3))
+           for policy in ("allkeys-lru", "allkeys-lfu", "allkeys-random", "volatile-lru")])
