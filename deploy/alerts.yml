@@ -30,6 +30,23 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "{{ $labels.peer }} holds up a million tombstones. Bring it back, or retire it."
+      - alert: JoineryExpiredKeysNearLimit
+        expr: joinery_paged_expired_bytes > 0.75 * joinery_paged_expired_max_bytes
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.instance }} is near --max-dormant, past which a renewal at an absent site can be lost."
+      - alert: JoineryPagingFailing
+        expr: joinery_paging_failing == 1
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $labels.instance }} cannot page to its disk, so its memory is filling."
+      - alert: JoineryDiskNearlyFull
+        expr: >-
+          joinery_disk_free_bytes < 64 * 2^20 + 2 * (joinery_memory_used_bytes + joinery_paged_tombstones_bytes + joinery_paged_expired_bytes)
+          or predict_linear(joinery_disk_free_bytes[6h], 86400) < 0 and joinery_paged_tombstones + joinery_paged_expired_keys > 0
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.instance }} has little room for its next checkpoint, or will have none within a day."
       - alert: JoineryClockSkew
         expr: abs(joinery_peer_clock_skew_seconds) > 5 or joinery_future_writers > 0
         for: 5m
@@ -37,11 +54,20 @@ groups:
         annotations:
           summary: "The clocks of {{ $labels.instance }} and a peer disagree."
       - alert: JoineryMemoryNearlyFull
-        expr: joinery_memory_used_bytes > 0.9 * joinery_memory_max_bytes and joinery_memory_max_bytes > 0
-        for: 5m
+        # A cache is always full, and is well while it has keys to evict.
+        expr: >-
+          joinery_memory_max_bytes > 0 and joinery_evictable_keys <= 0.1 * joinery_keys and (
+            joinery_memory_live_bytes > 0.85 * joinery_memory_max_bytes
+            or joinery_memory_live_bytes > 0.5 * joinery_memory_max_bytes
+            and predict_linear(joinery_memory_live_bytes[10m], 3600) > joinery_memory_max_bytes)
         labels: {severity: warning}
         annotations:
-          summary: "{{ $labels.instance }} is near --max-memory, past which it refuses writes."
+          summary: "{{ $labels.instance }} is nearing --max-memory, with little or nothing to evict."
+      - alert: JoineryWritesRefused
+        expr: increase(joinery_rejected_writes_total[5m]) > 0
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $labels.instance }} refuses writes. Its log says why."
       - alert: JoinerySlowDisk
         expr: rate(joinery_fsync_duration_seconds_sum[5m]) / rate(joinery_fsync_duration_seconds_count[5m]) > 0.05
         for: 10m

@@ -12,6 +12,7 @@ packages_of() {
     test) echo chromium git groff-base libgmock-dev libgtest-dev librapidcheck-dev protobuf-compiler \
       libfaketime openssl python3-pytest python3-pytest-xdist python3-redis \
       nats-server python3-django-redis python3-limits prometheus prometheus-redis-exporter redis-server ;;
+    release) echo git libnats-dev ;;
     package) echo dpkg-dev file ;;
     demo) echo python3 redis-tools ;;
     lint) echo clang-19 clang-format-19 clang-tidy-19 flake8 git mypy shellcheck ;;

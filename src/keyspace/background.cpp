@@ -19,8 +19,7 @@ bool Keyspace::work() {
   if (!merging_ && !contents_.rebuilding.empty()) go_on_rebuilding(contents_.slice);
   has_more |= flusher_.work(now());
   has_more |= contents_.trash.shed();
-  if (const EvictionPolicy& policy = eviction(); policy.tracks_use())
-    contents_.usage.review(now(), evictor_.candidates());
+  if (eviction().evicts()) contents_.usage.review(now(), evictor_.candidates());
   if (lapse()) return true;
   if (std::exchange(is_size_awaited_, false)) ++contents_.releases;
   return has_more || (has_held_keys() && !waits_for_pages);
@@ -81,6 +80,7 @@ bool Keyspace::evict(std::size_t live_bytes) {
     if (!victim) break;
     key(victim->db, victim->key).evict();
   }
+  if (footprint().live <= live_bytes) contents_.usage.lateness().note_room();
   counts_.evicted += count;
   return count > 0;
 }

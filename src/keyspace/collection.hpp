@@ -43,6 +43,7 @@ class Collection {
   [[nodiscard]] std::size_t dormant_footprint() const;
   /// No stamp here is later.
   [[nodiscard]] Stamp latest_stamp(const Writers& writers) const;
+  [[nodiscard]] std::uint64_t latest_time() const { return latest_time_; }
 
   [[nodiscard]] Record find(std::string_view name) const;
 

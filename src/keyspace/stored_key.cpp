@@ -62,6 +62,10 @@ bool StoredKey::merge(Place place, const State& delta) {
   }
   if (!own_changed && change == Change::none) return false;
 
+  if (before.kinds == 0 && contents_.usage.policy().evicts() && has_content()) {
+    contents_.usage.lateness().note_new_key(delta.state().cell.latest_time(),
+                                            contents_.context.clock.time());
+  }
   const bool lacks_rating = before.kinds == 0 && contents_.usage.policy().tracks_use();
   save(before, own_changed || collections_ != old_collections || lacks_rating);
   if (!has_content()) {

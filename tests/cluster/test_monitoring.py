@@ -40,7 +40,7 @@ def test_metrics_follow_what_happens_and_the_alerts_use_real_ones(servers, trans
     assert read["joinery_fsync_duration_seconds_sum"] > 0
 
     execute("promtool", "check", "metrics", stdin=fetch(port, "/metrics")[1])
-    execute("promtool", "check", "rules", ALERTS)
+    execute("promtool", "test", "rules", ROOT / "tests/cluster/alert_stories.yml")
     assert set(re.findall(r"joinery_\w+", ALERTS.read_text())) <= {n.split("{")[0] for n in read}
 
 

@@ -26,6 +26,10 @@ def scripted(name, file, right, wrong, test):
     return Fault(name, f"src/replication/{file}", right, wrong, test, simulated=False)
 
 
+def in_keyspace(name, file, right, wrong, test, simulated=False):
+    return Fault(name, f"src/keyspace/{file}", right, wrong, test, simulated)
+
+
 FAULTS = [
     # The two cases' faulty stages.
     Fault("clock ignores what it receives", "include/joinery/lww_register.hpp",
@@ -78,7 +82,7 @@ FAULTS = [
              "APieceThatComesTwiceDoesNotStandInForAnother"),
 
     # The guards against the histories that break simpler designs.
-    Fault("forgets during a checkpoint", "src/replication/replica.cpp",
+    Fault("forgets during a checkpoint", "src/replication/replica.hpp",
           "checkpoint_ || core_.retention.has_pins()", "core_.retention.has_pins()",
           "NothingIsForgottenDuringACheckpoint"),
     Fault("checkpoint closes before the journal is durable", "src/replication/replica.cpp",
@@ -90,7 +94,7 @@ FAULTS = [
     scripted("a newcomer does not wait", "sending/feed.cpp",
              "core_.reports.is_roster_agreed()", "true", "ANewcomerWaitsUntilEveryMemberKnowsOfIt"),
     scripted("forgets while a snapshot is in flight", "replica.cpp",
-             "!is_copying && !ledger().is_taking_snapshot()", "!is_copying",
+             "is_copying() || ledger().is_taking_snapshot()", "is_copying()",
              "ASnapshotInFlightDoesNotBringADeletedKeyBack"),
     scripted("keeps no vector of what is forgotten", "forgetting.cpp",
              "ledger_.forget(round.batches);", ";",
@@ -99,11 +103,10 @@ FAULTS = [
              "keyspace_.clock().observe({.time = restored.clock});", ";",
              "TheClockOutlivesTheTombstonesThatRaisedIt"),
     Fault("each member leaves expiry to another", "src/replication/replica.cpp",
-          "peers.front().name < core_.env.name()", "true",
+          "core_.env.name() < peers.front().name", "false",
           "OneMemberWritesEachExpiryAndAnotherOnceThatIsRetired"),
     Fault("expiry does not wait for the members", "src/replication/replica.cpp",
-          "core_.env.keyspace().expire(horizon_)", "core_.env.keyspace().expire(INT64_MAX)",
-          quick=True),
+          "keys.expire(horizon_)", "keys.expire(INT64_MAX)", quick=True),
     Fault("a write keeps a dead key's deadline", "src/keyspace/key.cpp",
           "} else if (own().deadline.value()) {", "} else if (false) {",
           "ADeadlineDoesNotReturnWithTheKeysNextLife", simulated=False),
@@ -129,10 +132,10 @@ FAULTS = [
 
     # Large batches.
     scripted("a large batch is merged at once", "receiving/arrival.cpp",
-             "deltas().size() > env.settings().slice_bytes", "false",
+             "deltas().size() > env.slice_bytes()", "false",
              "AreNotAcknowledgedWhileTheyAreRead"),
     scripted("a batch is taken during another's merge", "receiving/arrival.cpp",
-             "!keyspace_.is_merging()", "true", "AreNotHurriedByOtherBatchesOrABackup"),
+             "keyspace_.is_merging()", "false", "AreNotHurriedByOtherBatchesOrABackup"),
     scripted("a snapshot is read during a merge", "sending/snapshot_stream.cpp",
              "core_.env.keyspace().is_merging()", "false",
              "AreNotHurriedByOtherBatchesOrABackup"),
@@ -190,4 +193,100 @@ FAULTS = [
     scripted("acknowledgements are recorded only at the end", "replica.cpp",
              "now - shared_recorded_at_ >= kSharedInterval", "false",
              "WhatTheyHoldIsOnDiskWithinASecondAndCostsNothingWhileIdle"),
+
+    # Levels.
+    scripted("the level rises past an older program", "membership/levels.cpp",
+             "traits_of(run).top_level < top()", "false", "OnlyAnOperatorRaisesAnOldCluster"),
+    scripted("the level rises under two member lists", "membership/levels.cpp",
+             "reports_.agreeing_ack_of(peer.writer) == nullptr", "false",
+             "ALevelDoesNotRiseWhileAMemberMayKnowOfAnother"),
+    scripted("a founder raises before it has heard from all", "membership/levels.cpp",
+             "reports_.is_roster_agreed()", "true", "NewFoundersRaiseNobody"),
+    scripted("a stranger raises an old cluster", "membership/refusals.cpp",
+             "high.level > low.level", "false", "ANodeThatBeganAloneDoesNotRaiseAnOldCluster"),
+    scripted("the folder is not raised", "ledger/ledger.cpp",
+             "journal_.raise_level(its_level);", ";", "Version2IsReadWholeAndRaisesTheFolder"),
+    scripted("a checkpoint lacks the level", "ledger/ledger.cpp",
+             "observe_level(header);", ";", "TheLevelOutlivesTheJournal"),
+
+    # Coming back.
+    scripted("ready with batches lacking", "catch_up.cpp", "progress.first != 0 || hub_place",
+             "false", "AMemberIsNotCaughtUpWhileItReadsWhatItsPeerHasDeleted"),
+    scripted("ready before any peer is heard", "catch_up.cpp",
+             "now - *began_at_ < kTimeToBeHeard", "false",
+             "AMemberThatReachesNobodyIsCaughtUpAfterAFewSeconds"),
+    scripted("never ready beside a paused peer", "catch_up.cpp",
+             "now - progressed_at_ > kLongestStall", "false",
+             "AMemberGivesUpOnAPeerThatWithholdsItsWrites"),
+    scripted("nothing is kept during another's snapshot", "sending/retention.cpp",
+             "for_after_snapshots.push_back(std::move(claim));", ";",
+             "AMemberTakesOneSnapshotWhileAllItsPeersWrite"),
+    scripted("all load at once", "receiving/intake.cpp", "!intake_.is_another_loading()", "true",
+             "TwoMembersTakeTurnsToLoadEachOthersSnapshots"),
+
+    # Paging.
+    in_keyspace("a merge leaves pages on disk", "keyspace.cpp",
+                "if (pager_.is_in_use()) pager_.page_in(delta);", "",
+                "ATombstoneOnDiskBeatsAnOlderWrite", simulated=True),
+    in_keyspace("a merge leaves an element's tombstone on disk", "paging/pager.cpp",
+                "if (may_need_tombstone(delta)) page_in(delta.db, delta.key, delta.place);", "",
+                "AnElementsTombstoneStillCounts", simulated=True),
+    in_keyspace("a local write leaves its key on disk", "key.cpp",
+                "  page_in();\n  write({}, overwrite(", "  write({}, overwrite(",
+                "ALocalWriteIsInTheEpochOfTheTombstoneOnDisk"),
+    in_keyspace("an epoch is forgotten with its page", "paging/sweeper.cpp",
+                "state.number() != 0 || ", "", "AnEpochOutlivesItsTombstone"),
+    in_keyspace("a checkpoint lacks what is on disk", "snapshot.cpp",
+                "if (shelf->is_in_use) scans_.push_back(shelf->store->scan());", "(void)shelf;",
+                "ATombstoneThatComesBackAfterACheckpointSurvivesACrash", simulated=True),
+    in_keyspace("a snapshot lacks what comes back meanwhile", "paging/pager.cpp",
+                "snapshots_.push_back(pages);", "",
+                "ASnapshotHasATombstoneThatComesBackWhileItReadsMemory"),
+    in_keyspace("a key that is still read is paged out", "paging/page_out.cpp",
+                "key.is_live() || ", "", "AnExpiredKeyKeepsAFieldThatIsStampedPastItsDeadline"),
+    in_keyspace("a copy outlives a write to its key", "paging/pager.cpp",
+                "copied_->second == key) copied_.reset();", "false) copied_.reset();",
+                "AWriteWhileALargeKeyIsBeingCopiedIsNotLost"),
+    in_keyspace("a flush spares keys on disk", "flusher.cpp",
+                " && pager_.expired_in(db) == 0)", ")", "AFlushDeletesExpiredKeysThatAreOnDisk"),
+    in_keyspace("a flush in a script spares keys on disk", "keyspace.cpp",
+                "sweeper_.finish_flushing(db, now());", "", "AFlushInAScriptDeletesThemToo"),
+    in_keyspace("--max-dormant deletes every expired key", "paging/sweeper.cpp",
+                "end_of_oldest(bytes - goal)", "end_of_oldest(bytes)",
+                "PastItsLimitTheOldestExpiredKeysAreDeletedForReal"),
+    Fault("expiry on disk does not wait for the members", "src/replication/replica.cpp",
+          "may_sweep ? horizon_ : 0", "may_sweep ? INT64_MAX : 0", "ALargeKeyGoesAndComesBackWhole"),
+    Fault("full memory expires keys early", "src/engine/memory_limit.cpp",
+          "freed = free_dormant(outlook);",
+          "keyspace_.expire(INT64_MAX); freed = free_dormant(outlook);",
+          "MemoryPressureDoesNotDeleteAKeyThatAnotherSiteHasRenewed"),
+    Fault("a page's checksum is not checked", "src/storage/paging/page_table.cpp",
+          'throw Corruption(located("a checksum is wrong"));', "{}",
+          "DamageIsNeverTakenForAPageThatIsNotThere", simulated=False, part="storage"),
+
+    # Deadlines and deletions.
+    in_keyspace("a write carries no deadline", "key.cpp",
+                "deadline && context_.level > Level::one", "false",
+                "AWriteKeepsItsDeadlineThroughADeletionThatItHadNotSeen", simulated=True),
+    in_keyspace("a carried deadline undoes a renewal", "deadline.hpp",
+                "is_deleted && carried.stamp.time != 0", "carried.stamp.time != 0", "",
+                simulated=True),
+
+    # Eviction.
+    in_keyspace("an eviction is stamped now", "key.cpp", "stored_.latest_stamp(), {}",
+                "context_.clock.tick(), {}", "AWriteThatTheEvictorHadNotSeenSurvives"),
+    in_keyspace("an eviction clears the deadline", "key.cpp",
+                "state_of(epoch(), {.base = Assembler::lww<std::string_view>("
+                "stored_.latest_stamp(), {})})", "overwrite(epoch(), stored_.latest_stamp())",
+                "ACountThatSurvivesKeepsItsDeadline"),
+    in_keyspace("a volatile policy takes any key", "eviction/evictor.cpp",
+                "is_volatile ? database.expiring :", "is_volatile && false ? 0 :",
+                "AVolatilePolicyTakesOnlyKeysWithDeadlinesAndThenRefuses"),
+    in_keyspace("late keys are evicted by local use", "eviction/lateness.hpp",
+                "written_at < older_mark_", "false", "APartitionNeitherFillsTheMemoryNorEmpties"),
+    scripted("reads are not shared", "shared_reads.cpp",
+             "env_.keyspace().merge_reads(reads.keys.bytes);", ";",
+             "AKeyThatIsHotAtAnotherSiteStays"),
+    scripted("reads are not relayed", "shared_reads.cpp", "!env_.settings().has_hub", "false",
+             "AKeyThatIsOftenReadBeyondARelayStays"),
 ]

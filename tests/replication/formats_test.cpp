@@ -1,11 +1,13 @@
 // golden/link-1.bin is what a member b sends on a link in version 1: each kind of message, framed.
 // golden/posts-1.bin is the same for a hub: each kind of post, framed.
+// golden/level-2.bin has what level 2 adds to both.
 
 #include "simulator/world.hpp"
 
 #include <gtest/gtest.h>
 
 #include <fstream>
+#include <ranges>
 
 namespace joinery::replication {
 namespace {
@@ -82,6 +84,49 @@ void expect_golden(const std::vector<std::string>& messages, const std::string& 
 TEST(Formats, Version1IsWrittenAsItAlwaysWas) {
   expect_golden(messages_of_b(), "link-1.bin");
   expect_golden(pieces_of_b(), "posts-1.bin");
+}
+
+std::vector<std::string> level_2_of_b() {
+  keyspace::Keyspace keys("b");
+  keys.set_time(1'700'000'000'000'000'000);
+  keys.set_level(Level::two);
+  keys.key(0, "gone").erase();
+  keys.key(0, "count").set("1", 32'503'680'000'000);
+  keys.key(0, "count").add({}, {.whole = 1});
+  const std::string deltas = keys.batch().take();
+  keyspace::ReadList list;
+  list.add(3, "hot");
+  const std::string read = list.take();
+  const RunId run = with_traits(77, {Level::two, true});
+  const Reads reads{"b", run, 1, {read}};
+  const Roster roster{{{"a", {}}, {"b", {}}}};
+  return {message_bytes(Hello{.level = Level::two,
+                              .cluster = "joinery",
+                              .name = "b",
+                              .run = run,
+                              .state = {.generation = 1, .roster = roster}}),
+          message_bytes(
+              Data{{entry_bytes(Level::two, Batch{"b", {1, run}, VersionVector(), {deltas}})}}),
+          message_bytes(reads), hub::post_bytes({{Level::two, "b", 1, run}, reads})};
+}
+
+TEST(Formats, Version2IsWrittenAsItAlwaysWas) { expect_golden(level_2_of_b(), "level-2.bin"); }
+
+TEST(Formats, Version2IsReadWholeAndRaisesTheFolder) {
+  simulator::Machine a({.name = "a", .peers = {"b"}});
+  a.start([] { return 1; }, 0);
+  Link& link = a.replica().open("");
+  for (const std::string& message : level_2_of_b() | std::views::take(3)) link.receive(message);
+  EXPECT_EQ(link.problem(), "");
+  EXPECT_EQ(a.disk.level(), Level::two);
+  EXPECT_EQ(a.keyspace().key(0, "count").own().deadline.carried.value, 32'503'680'000'000);
+  EXPECT_TRUE(a.keyspace().key(0, "gone").own().deadline.is_deleted);
+}
+
+TEST(Formats, AFieldThatIsNotKnownIsSkipped) {
+  std::string entry = entry_bytes(Level::two, MemberState{.generation = 7});
+  entry.insert(1, wire::bytes_of(900, std::string("from a later program")));
+  EXPECT_EQ(std::get<MemberState>(read_entry(entry)).generation, 7);
 }
 
 TEST(Formats, PostsOfVersion1AreReadWhole) {

@@ -192,5 +192,38 @@ TEST_F(Histories, AWallClockThatJumpsAYearHoldsNothingBack) {
   EXPECT_EQ(get("b"), "second");
 }
 
+TEST_F(Histories, AWriteKeepsItsDeadlineThroughADeletionThatItHadNotSeen) {
+  found({"a", "b"});
+  const Milliseconds deadline = world_["a"].keyspace().now() + 100'000;
+  key("a").add({}, {.whole = 1});
+  key("a").set_deadline(deadline);
+  wait();
+  isolate("b");
+  erase("a");
+  key("b").add({}, {.whole = 1});
+  heal();
+  EXPECT_EQ(key("a").deadline(), deadline);
+  wait(100);
+  EXPECT_EQ(world_["a"].keyspace().statistics().lapsed + tombstones("a"), 0);
+  EXPECT_FALSE(key("b").exists());
+}
+
+TEST_F(Histories, AWriteThatOutlivesAShorterDeadlineExpiresAtItsOwnWhileAMemberIsAway) {
+  found({"a", "b", "c"});
+  key("a").put({keyspace::Kind::set, "m"}, "");
+  key("a").set_deadline(world_["a"].keyspace().now() + 20'000);
+  wait();
+  for (const char* name : {"b", "c"}) isolate(name);
+  key("a").set_deadline(world_["a"].keyspace().now() + 100);
+  wait(1);
+  key("b").put({keyspace::Kind::set, "n"}, "");
+  mend("a", "b");
+  wait(10);
+  EXPECT_EQ(world_["a"].keyspace().size(0), 1);
+  wait(10);
+  EXPECT_EQ(world_["a"].keyspace().size(0), 0);
+  EXPECT_FALSE(key("a").exists());
+}
+
 }  // namespace
 }  // namespace joinery::simulator

@@ -10,7 +10,7 @@ class LargeBatches : public ScriptedCluster, public testing::WithParamInterface<
   static constexpr int kKeys = 200;
 
   void SetUp() override {
-    slice_ = 2;
+    engine_settings_.slice = 2;
     if (GetParam()) world_.broker.emplace(SIZE_MAX);
     found({"a", "b", "c"}, {.max_journal = 100'000, .chunk_bytes = 100, .slice_bytes = 500});
   }

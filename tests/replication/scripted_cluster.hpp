@@ -21,7 +21,7 @@ class ScriptedCluster : public testing::Test {
     for (const std::string& name : names) {
       settings.name = name;
       Machine& machine = world_.add(settings);
-      machine.engine_settings.slice = slice_;
+      machine.engine_settings = engine_settings_;
       world_.start(machine);
     }
     wait();
@@ -63,6 +63,11 @@ class ScriptedCluster : public testing::Test {
   std::string get(const std::string& name) {
     return std::string(world_[name].keyspace().key(0, "k").text().view());
   }
+  keyspace::Key key(const std::string& name, std::string_view key_name = "k") {
+    world_.advance(5);
+    return world_[name].keyspace().key(0, key_name);
+  }
+
   std::size_t tombstones(const std::string& name) {
     return world_[name].keyspace().statistics().tombstones;
   }
@@ -88,7 +93,7 @@ class ScriptedCluster : public testing::Test {
         logs_[name], [&](const std::string& line) { return line.find(text) != std::string::npos; });
   }
 
-  std::size_t slice_ = keyspace::Keyspace::kSlice;  ///< Cells that a founder merges in one turn.
+  engine::Settings engine_settings_;  ///< For the founders.
   std::map<std::string, std::vector<std::string>> logs_;
   World world_;
 };

@@ -24,38 +24,59 @@ std::size_t Evictor::candidates() const {
 
 std::optional<Evictor::Victim> Evictor::choose(Spares spares) {
   if (candidates() == 0) return std::nullopt;
-  const EvictionPolicy& policy = contents_.usage.policy();
-  std::optional<std::tuple<std::uint64_t, Db, Record>> best;
-  const auto consider = [&](Db db, Record record) {
-    const std::optional<Milliseconds> deadline =
-        policy.is_volatile ? record.state(contents_.context.writers).state().deadline.value() : 0;
-    if (!deadline) return;
-    const std::uint64_t score = policy.order == Order::ttl ? ~static_cast<std::uint64_t>(*deadline)
-                                                           : contents_.usage.coldness(record);
-    if ((!best || score > std::get<0>(*best)) && !spares(db, record.name()))
-      best = {score, db, record};
-  };
+  take_sample();
+  if (contents_.usage.lateness().has_late_keys() && contents_.usage.policy().order != Order::ttl)
+    score_by_age();
+  while (!sample_.empty()) {
+    const auto best = std::ranges::max_element(sample_, {}, &Sampled::score);
+    if (!spares(best->db, best->record.name()))
+      return Victim{best->db, std::string(best->record.name())};
+    sample_.erase(best);
+  }
+  return std::nullopt;
+}
 
-  if (policy.order == Order::ttl) {
-    for (Db db = 0; db < kDatabases; ++db) {
-      const Database& database = *contents_.databases[db];
-      sample_deadlines(database, database.lapsed_through,
-                       [&](Record record) { consider(db, record); });
-    }
-  } else {
-    // Two databases, so that a cold one gives up more than a hot one.
-    for (const Db db : {any_database(), any_database()}) {
-      const Database& database = *contents_.databases[db];
-      const auto visit = [&](Record record) { consider(db, record); };
-      if (kRareOneIn * candidates_in(database) < database.keys.live().size()) {
-        sample_deadlines(database, any_deadline(database), visit);
-      } else {
-        sample_table(database, visit);
-      }
+void Evictor::take_sample() {
+  sample_.clear();
+  if (contents_.usage.policy().order == Order::ttl) {
+    for (Db db = 0; db < kDatabases; ++db)
+      sample_deadlines(db, contents_.databases[db]->lapsed_through);
+    return;
+  }
+  // Two databases, so that a cold one gives up more than a hot one.
+  for (const Db db : {any_database(), any_database()}) {
+    const Database& database = *contents_.databases[db];
+    if (kRareOneIn * candidates_in(database) < database.keys.live().size()) {
+      sample_deadlines(db, any_deadline(database));
+    } else {
+      sample_table(db);
     }
   }
-  if (!best) return std::nullopt;
-  return Victim{std::get<Db>(*best), std::string(std::get<Record>(*best).name())};
+}
+
+void Evictor::add_to_sample(Db db, Record record) {
+  const EvictionPolicy& policy = contents_.usage.policy();
+  const std::optional<Milliseconds> deadline =
+      policy.is_volatile ? record.state(contents_.context.writers).state().deadline.value() : 0;
+  if (!deadline) return;
+  sample_.push_back({policy.order == Order::ttl ? ~static_cast<std::uint64_t>(*deadline)
+                                                : contents_.usage.coldness(record),
+                     db, record});
+}
+
+// The hottest quarter stays: those are often the oldest, and hot at the other members too.
+void Evictor::score_by_age() {
+  if (contents_.usage.policy().tracks_use()) {
+    std::ranges::stable_sort(sample_, std::greater(), &Sampled::score);
+    sample_.resize(sample_.size() - (sample_.size() / 4));
+  }
+  for (Sampled& key : sample_) {
+    std::uint64_t time = key.record.state(contents_.context.writers).state().cell.latest_time();
+    for (const Collection* elements = key.record.collections(); elements != nullptr;
+         elements = elements->next.get())
+      time = std::max(time, elements->latest_time());
+    key.score = ~time;
+  }
 }
 
 // In proportion to its candidates.
@@ -68,22 +89,24 @@ Db Evictor::any_database() {
 }
 
 // Neighbours in the order of hashes have nothing else in common.
-void Evictor::sample_table(const Database& database, Visitor visit) {
+void Evictor::sample_table(Db db) {
+  const Database& database = *contents_.databases[db];
   const Table& keys = database.keys.live();
   std::size_t left = kSample / 2 * keys.size() / candidates_in(database);
   const auto count = [&](Record record) {
     left -= std::min<std::size_t>(left, 1);
-    visit(record);
+    add_to_sample(db, record);
   };
   keys.scan(random_(), left, count);
   if (left > 0) keys.scan(0, left, count);
 }
 
-void Evictor::sample_deadlines(const Database& database, const Due& after, Visitor visit) const {
+void Evictor::sample_deadlines(Db db, const Due& after) {
+  const Database& database = *contents_.databases[db];
   auto due = database.deadlines.upper_bound(after);
   for (std::size_t left = kSample / 2; left > 0 && due != database.deadlines.end(); --left, ++due) {
     const Record record = database.find(*due, contents_.context.writers);
-    if (database.keys.live().find(due->hash, record.name())) visit(record);
+    if (database.keys.live().find(due->hash, record.name())) add_to_sample(db, record);
   }
 }
 

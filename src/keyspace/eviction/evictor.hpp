@@ -24,16 +24,24 @@ class Evictor {
   std::optional<Victim> choose(Spares spares);
 
  private:
-  using Visitor = absl::FunctionRef<void(Record)>;
+  struct Sampled {
+    std::uint64_t score = 0;  // The highest goes.
+    Db db = 0;
+    Record record;
+  };
 
   [[nodiscard]] std::size_t candidates_in(const Database& database) const;
+  void take_sample();
+  void add_to_sample(Db db, Record record);
+  void score_by_age();
   Db any_database();
-  void sample_table(const Database& database, Visitor visit);
-  void sample_deadlines(const Database& database, const Due& after, Visitor visit) const;
+  void sample_table(Db db);
+  void sample_deadlines(Db db, const Due& after);
   Due any_deadline(const Database& database);
 
   const Contents& contents_;
   Random& random_;
+  std::vector<Sampled> sample_;
 };
 
 }  // namespace joinery::keyspace

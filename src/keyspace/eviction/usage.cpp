@@ -18,11 +18,15 @@ constexpr unsigned kLogFactor = 10;
 void Usage::review(Milliseconds now, std::size_t keys) {
   minute_ = static_cast<Rating>(now / 60'000) % kMinutes;
   recent_ = keys / kRecentOneIn;
+  lateness_.review(keys);
 }
 
 std::optional<Rating> Usage::first_rating() {
   if (!policy_.tracks_use()) return std::nullopt;
-  return policy_.order == Order::lru ? ++latest_ : with_frequency(kFirstFrequency);
+  if (policy_.order == Order::lfu) return with_frequency(kFirstFrequency);
+  // Late keys go in the middle, or a flood of them would make all the others look cold.
+  return lateness_.has_late_keys() ? latest_ - static_cast<Rating>(recent_ * kRecentOneIn / 2)
+                                   : ++latest_;
 }
 
 bool Usage::note_use(Record key) {

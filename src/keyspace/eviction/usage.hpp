@@ -1,6 +1,7 @@
 #pragma once
 
 #include "keyspace/deadline.hpp"
+#include "keyspace/eviction/lateness.hpp"
 #include "keyspace/eviction/policy.hpp"
 #include "keyspace/record.hpp"
 
@@ -24,6 +25,9 @@ class Usage {
   /// `keys` is how many the policy could evict.
   void review(Milliseconds now, std::size_t keys);
 
+  Lateness& lateness() { return lateness_; }
+  [[nodiscard]] const Lateness& lateness() const { return lateness_; }
+
   /// For a key that is new. Nothing if the policy needs none.
   std::optional<Rating> first_rating();
 
@@ -41,6 +45,7 @@ class Usage {
   [[nodiscard]] Rating with_frequency(unsigned frequency) const;
 
   EvictionPolicy policy_;
+  Lateness lateness_;
   Rating latest_ = 0;
   std::size_t recent_ = 0;
   Rating minute_ = 0;

@@ -1,0 +1,62 @@
+# For `promtool test rules`. Each series has a value for each minute.
+rule_files: [../../deploy/alerts.yml]
+tests:
+  - name: memory that will be full at 100m
+    interval: 1m
+    input_series:
+      - {series: 'joinery_memory_max_bytes{instance="a"}', values: 1000x100}
+      - {series: 'joinery_memory_live_bytes{instance="a"}', values: 0+10x100}
+      - {series: 'joinery_keys{instance="a"}', values: 0+10x100}
+      - {series: 'joinery_evictable_keys{instance="a"}', values: 0x100}
+    promql_expr_test:
+      - expr: count by (alertname) (ALERTS{alertstate="firing"})
+        eval_time: 40m
+        exp_samples: []
+      - expr: count by (alertname) (ALERTS{alertstate="firing"})
+        eval_time: 55m
+        exp_samples:
+          - {labels: '{alertname="JoineryMemoryNearlyFull"}', value: 1}
+  - name: a full cache, which later runs out of keys with deadlines
+    interval: 1m
+    input_series:
+      - {series: 'joinery_memory_max_bytes{instance="a"}', values: 1000x100}
+      - {series: 'joinery_memory_live_bytes{instance="a"}', values: 990x100}
+      - {series: 'joinery_keys{instance="a"}', values: 100x100}
+      - {series: 'joinery_evictable_keys{instance="a"}', values: 100-1x100}
+      - {series: 'joinery_rejected_writes_total{instance="a"}', values: 0x99 5}
+    promql_expr_test:
+      - expr: count by (alertname) (ALERTS{alertstate="firing"})
+        eval_time: 60m
+        exp_samples: []
+      - expr: count by (alertname) (ALERTS{alertstate="firing"})
+        eval_time: 92m
+        exp_samples:
+          - {labels: '{alertname="JoineryMemoryNearlyFull"}', value: 1}
+      - expr: count by (alertname) (ALERTS{alertstate="firing"})
+        eval_time: 100m
+        exp_samples:
+          - {labels: '{alertname="JoineryMemoryNearlyFull"}', value: 1}
+          - {labels: '{alertname="JoineryWritesRefused"}', value: 1}
+  - name: an outage that will fill the disk in 30 hours
+    interval: 1m
+    input_series:
+      - {series: 'joinery_disk_free_bytes{instance="a"}', values: 180000000000-100000000x600}
+      - {series: 'joinery_memory_used_bytes{instance="a"}', values: 1000x600}
+      - {series: 'joinery_paged_tombstones{instance="a"}', values: 1+1x600}
+      - {series: 'joinery_paged_tombstones_bytes{instance="a"}', values: 1000x600}
+      - {series: 'joinery_paged_expired_keys{instance="a"}', values: 0+1x600}
+      - {series: 'joinery_paged_expired_bytes{instance="a"}', values: 0+1x600}
+      - {series: 'joinery_paged_expired_max_bytes{instance="a"}', values: 600x600}
+    promql_expr_test:
+      - expr: count by (alertname) (ALERTS{alertstate="firing"})
+        eval_time: 5h
+        exp_samples: []
+      - expr: count by (alertname) (ALERTS{alertstate="firing"})
+        eval_time: 7h
+        exp_samples:
+          - {labels: '{alertname="JoineryDiskNearlyFull"}', value: 1}
+      - expr: count by (alertname) (ALERTS{alertstate="firing"})
+        eval_time: 8h
+        exp_samples:
+          - {labels: '{alertname="JoineryDiskNearlyFull"}', value: 1}
+          - {labels: '{alertname="JoineryExpiredKeysNearLimit"}', value: 1}
