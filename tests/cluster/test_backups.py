@@ -146,7 +146,9 @@ def test_inspect_says_what_a_folder_holds_or_that_it_is_damaged(node):
     assert "corrupt" in joinery("inspect", node.folder, status=1).stdout
 
 
-def test_a_backup_of_format_1_is_restored_whole(servers):
-    golden = Path(__file__).parent.parent / "server/golden/backup-1"
+@pytest.mark.parametrize("level", [1, 2])
+def test_a_backup_of_each_format_is_restored_whole(servers, level):
+    golden = Path(__file__).parent.parent / f"server/golden/backup-{level}"
     node = restore(golden, servers.add(Node)).start()
     assert [node("MGET", "text", "count"), node("SCARD", "set")] == [["hello", "12"], 200]
+    assert node.info()["level"] == level

@@ -8,6 +8,7 @@ from resp import Error
 from test_monitoring import fetch, metrics
 
 LIMIT = 2**20
+B_IS_AWAY = ("--name", "a", "--peer", "b")
 
 
 def churn(member, count, prefix=""):
@@ -71,7 +72,7 @@ def test_a_flush_deletes_the_expired_keys_that_are_on_disk(servers):
 
 
 def test_past_max_dormant_only_tombstones_are_kept(servers):
-    a = servers.node("--peer", "b", "--max-memory", LIMIT, "--max-dormant", "100kb",
+    a = servers.node(*B_IS_AWAY, "--max-memory", LIMIT, "--max-dormant", "100kb",
                      "--metrics-port", port := free_port())
     churn(a, 5000)
     eventually(lambda: (read := metrics(port))["joinery_paged_expired_bytes"] <= 102_400
@@ -82,7 +83,7 @@ def test_past_max_dormant_only_tombstones_are_kept(servers):
 
 
 def test_a_disk_that_takes_no_pages_is_named_and_writes_go_on_once_it_does(servers):
-    a = servers.node("--peer", "b", "--max-memory", LIMIT)
+    a = servers.node(*B_IS_AWAY, "--max-memory", LIMIT)
     (a.folder / "paged").write_text("in the way")
     names = iter(range(10**6))
     error = eventually(lambda: isinstance(
@@ -94,7 +95,7 @@ def test_a_disk_that_takes_no_pages_is_named_and_writes_go_on_once_it_does(serve
 
 
 def test_a_damaged_page_stops_the_node_and_a_restart_has_lost_nothing(servers):
-    a = servers.node("--peer", "b", "--max-memory", LIMIT)
+    a = servers.node(*B_IS_AWAY, "--max-memory", LIMIT)
     churn(a, 5000)
     eventually(lambda: a.info()["paged_tombstones"] == 10_000)
     for path in eventually(lambda: list(a.folder.glob("paged/tombstones/*"))):
@@ -127,5 +128,5 @@ def test_a_returning_member_is_not_ready_while_it_has_a_session_that_was_deleted
 
 
 def test_a_member_that_reaches_nobody_becomes_ready(servers):
-    servers.node("--peer", "b", "--metrics-port", port := free_port())
+    servers.node(*B_IS_AWAY, "--metrics-port", port := free_port())
     eventually(lambda: fetch(port, "/ready") == (200, "ready\n"))

@@ -256,9 +256,10 @@ def test_an_epoch_and_the_clock_outlive_the_keys(servers):
     assert [node.start().info()["clock"], node("CRDT.RESET", "n")] == [2, 2]
 
 
-def test_a_data_folder_of_format_1_opens_whole(servers):
+@pytest.mark.parametrize("level", [1, 2])
+def test_a_data_folder_of_each_format_opens_whole(servers, level):
     node = servers.add(Node)
-    shutil.copytree(GOLDEN / "format-1", node.folder)
+    shutil.copytree(GOLDEN / f"format-{level}", node.folder)
     assert node.start().client.pipeline([
         ("MGET", "text", "count", "float", "deleted", "reset"), ("PEXPIRETIME", "text"),
         ("HGETALL", "hash"), ("SCARD", "set"), ("ZRANGE", "scores", 0, -1, "WITHSCORES"),
@@ -266,3 +267,4 @@ def test_a_data_folder_of_format_1_opens_whole(servers):
     ]) == [["hello", "12", "0.3", None, None], 32503680000000, ["f", "v", "n", "3"], 200,
            ["x", "1.5", "y", "inf"], 2, "OK", "only",
            Error("ERR value is not an integer or out of range")]
+    assert node.info()["level"] == level

@@ -88,12 +88,12 @@ def test_a_backup_opens_whole_in_either_program_until_the_level_rises(servers, t
         writer.write(node)
         writer.check(node)
         digest = node("CRDT.DIGEST")
-        execute(maker, "backup", "--from", f"127.0.0.1:{node.port}", tmp_path / "backup")
+        execute(maker, "backup", "--port", node.port, tmp_path / "backup")
         node = servers.add(Node, program=opener)
         execute(opener, "restore", tmp_path / "backup", "--name", "a", "--dir", node.folder)
         assert node.start()("CRDT.DIGEST") == digest
     assert node("CRDT.UPGRADE") == 2
-    execute(NEW, "backup", "--from", f"127.0.0.1:{node.port}", tmp_path / "backup")
+    execute(NEW, "backup", "--port", node.port, tmp_path / "backup")
     assert "newer format" in refusal_of_old("restore", tmp_path / "backup", "--name", "a",
                                             "--dir", tmp_path / "refused")
 
