@@ -4,11 +4,11 @@
 // The first is the clock mode. The rest are journal entries: chunks, and a `SnapshotEnd`.
 
 #include "admin/new_file.hpp"
+#include "keyspace/level.hpp"
 
 #include <functional>
 #include <optional>
 #include <string>
-#include "keyspace/level.hpp"
 
 namespace joinery::admin {
 

@@ -1,4 +1,5 @@
 #include "cli/serve.hpp"
+#include "keyspace/eviction/policy.hpp"
 
 #include "cli/config.hpp"
 #include "cli/flags.hpp"
@@ -8,7 +9,6 @@
 #include "server/server.hpp"
 
 #include <fmt/core.h>
-#include "keyspace/eviction/policy.hpp"
 
 namespace joinery::cli {
 namespace {

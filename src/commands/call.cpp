@@ -1,11 +1,11 @@
 #include "commands/call.hpp"
+#include "commands/command.hpp"
 
 #include "commands/numbers.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
-#include "commands/command.hpp"
 
 namespace joinery::commands {
 namespace {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "keyspace/amount.hpp"
+#include "keyspace/deadline.hpp"
 
 #include <joinery/epoch.hpp>
 
@@ -8,7 +9,6 @@
 
 #include <bit>
 #include <cmath>
-#include "keyspace/deadline.hpp"
 
 namespace joinery::keyspace {
 

@@ -1,11 +1,11 @@
 #pragma once
 
+#include "keyspace/level.hpp"
 #include "keyspace/ranking.hpp"
 #include "keyspace/split_table.hpp"
 
 #include <memory>
 #include <vector>
-#include "keyspace/level.hpp"
 
 namespace joinery::keyspace {
 

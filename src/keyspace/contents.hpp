@@ -1,5 +1,6 @@
 #pragma once
 
+#include "keyspace/eviction/usage.hpp"
 #include "keyspace/graveyard.hpp"
 #include "keyspace/key_list.hpp"
 #include "keyspace/remnant.hpp"
@@ -9,7 +10,6 @@
 #include <absl/container/btree_set.h>
 
 #include <set>
-#include "keyspace/eviction/usage.hpp"
 
 namespace joinery::keyspace {
 

@@ -1,10 +1,10 @@
 #pragma once
 
 #include "keyspace/cell.hpp"
+#include "keyspace/level.hpp"
 #include "keyspace/writers.hpp"
 
 #include <string>
-#include "keyspace/level.hpp"
 
 namespace joinery::keyspace {
 

@@ -167,8 +167,8 @@ void Key::before_write() {
   if (stored_.has_content()) {
     remove_hidden();
   } else if (own().deadline.value()) {
-    write_deadline(
-        deletion_at(context_.clock.tick()).state().deadline);  // It was for the key's last life.
+    // It was for the key's last life.
+    write_deadline(deletion_at(context_.clock.tick()).state().deadline);
   }
 }
 

@@ -4,11 +4,11 @@
 #include "keyspace/eviction/read_list.hpp"
 #include "keyspace/flusher.hpp"
 #include "keyspace/paging/page_out.hpp"
+#include "keyspace/paging/page_wait.hpp"
 #include "keyspace/paging/sweeper.hpp"
 #include "keyspace/survey.hpp"
 
 #include <span>
-#include "keyspace/paging/page_wait.hpp"
 
 namespace joinery::keyspace {
 

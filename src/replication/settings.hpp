@@ -1,10 +1,10 @@
 #pragma once
 
 #include "keyspace/cell.hpp"
+#include "keyspace/level.hpp"
 
 #include <string>
 #include <vector>
-#include "keyspace/level.hpp"
 
 namespace joinery::replication {
 

@@ -1,11 +1,11 @@
 #pragma once
 
+#include "keyspace/level.hpp"
 #include "storage/descriptor.hpp"
 
 #include <filesystem>
 #include <optional>
 #include <string>
-#include "keyspace/level.hpp"
 
 namespace joinery::storage {
 

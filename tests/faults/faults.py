@@ -152,8 +152,8 @@ FAULTS = [
              "AreAppliedASliceAtATimeOnceTheGapIsRepaired"),
 
     # What the journal keeps.
-    scripted("nothing is kept after a snapshot", "sending/snapshot_stream.cpp",
-             "pin_.hand_over_to(peer);", ";", "OneSnapshotIsEnoughIfTheLinkIsFasterThanTheWrites"),
+    scripted("a snapshot is not followed to its end", "sending/snapshot_stream.cpp",
+             "pin_.hand_over_to(peer);", ";", "TwoMembersTakeTurnsToLoadEachOthersSnapshots"),
     scripted("a snapshot earns no more journal", "sending/snapshot_stream.cpp",
              "pin_.note_sent(deltas.size());", ";",
              "OneSnapshotIsEnoughIfTheLinkIsFasterThanTheWrites"),

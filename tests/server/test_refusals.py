@@ -31,8 +31,8 @@ def test_every_kind_of_probe_fails_until_a_node_has_its_data(servers):
             (200, ""), (503, ""), (404, "")]
     assert http(port, "OPTIONS", "*") == (200, "") and http(port, "POST", "/ready")[0] == 400
     a("CRDT.ADD", "b")
-    eventually(lambda: b("PING") == "PONG")
-    assert http(port, "OPTIONS", "/ready") == http(port, "HEAD", "/ready") == (200, "")
+    eventually(lambda: http(port, "OPTIONS", "/ready") == (200, ""))
+    assert b("PING") == "PONG" and http(port, "HEAD", "/ready") == (200, "")
 
 
 def test_ping_fails_while_the_disk_does(servers):

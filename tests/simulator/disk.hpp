@@ -1,10 +1,10 @@
 #pragma once
 
 #include "engine/disk.hpp"
+#include "simulator/pages.hpp"
 
 #include <map>
 #include <set>
-#include "simulator/pages.hpp"
 
 namespace joinery::simulator {
 

@@ -1,12 +1,13 @@
 #pragma once
 
+#include "replication/format/run_id.hpp"
+
 #include <joinery/replica_id.hpp>
 
 #include <boost/container/flat_map.hpp>
 
 #include <algorithm>
 #include <cstdint>
-#include "replication/format/run_id.hpp"
 
 namespace joinery::replication {
 

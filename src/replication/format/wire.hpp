@@ -6,6 +6,7 @@
 
 #include "keyspace/bytes.hpp"
 #include "keyspace/invariant.hpp"
+#include "keyspace/level.hpp"
 
 #include <joinery/replica_id.hpp>
 
@@ -14,7 +15,6 @@
 
 #include <optional>
 #include <variant>
-#include "keyspace/level.hpp"
 
 namespace joinery::replication {
 

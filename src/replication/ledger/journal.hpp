@@ -1,10 +1,10 @@
 #pragma once
 
+#include "keyspace/level.hpp"
 #include "keyspace/position.hpp"
 
 #include <memory>
 #include <string>
-#include "keyspace/level.hpp"
 
 namespace joinery::replication {
 

@@ -72,7 +72,9 @@ PageTables TableStack::choose(const Lane& lane, bool is_idle) const {
   for (; begin != tables_.begin(); --begin) {
     const PageTable& older = *begin[-1];
     if (&lane == &small_ && is_large(older)) break;
-    if (tables_.size() < kMostTables && begin != end && !older.is_in_memory() && older.bytes() > bytes + (bytes / 2)) break;
+    if (tables_.size() < kMostTables && begin != end && !older.is_in_memory() &&
+        older.bytes() > bytes + (bytes / 2))
+      break;
     bytes += older.bytes();
     in_memory += older.is_in_memory() ? older.bytes() : 0;
   }
