@@ -47,7 +47,8 @@ def hit_rate(servers: list[Server], all_keys: list[list[int]], policy: str) -> f
     for start in range(0, len(all_keys[0]), STEP):
         for server, keys in zip(itertools.cycle(servers), all_keys):
             names = [f"key:{key:012}" for key in keys[start:start + STEP]]
-            missed = [name for name, value in zip(names, server.client("MGET", *names)) if not value]
+            values = server.client("MGET", *names)
+            missed = [name for name, value in zip(names, values) if not value]
             server.client.pipeline([request("SET", name, VALUE, *deadline) for name in missed])
             hits += STEP - len(missed) if start >= len(keys) // 2 else 0
     return 2 * hits / REQUESTS

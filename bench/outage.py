@@ -1,7 +1,7 @@
 """Usage: outage.py BUILD_FOLDER [CELLS] [LOAD]
 
-One of three members is away while ten million sessions expire, or as many members of a set are added
-and removed. Then it returns. A refused write ends the benchmark.
+One of three members is away while ten million sessions expire, or as many members of a set are
+added and removed. Then it returns. A refused write ends the benchmark.
 """
 
 import hashlib

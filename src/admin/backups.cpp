@@ -9,6 +9,19 @@ namespace {
 
 constexpr std::size_t kBytesPerSync = std::size_t{4} << 20U;
 
+// Nothing if the level rose meanwhile, as a new cluster's does by itself.
+std::optional<BackupSummary> try_backup(RedisClient& node, const std::filesystem::path& file,
+                                        const std::string& clock_mode) {
+  BackupWriter writer(file, clock_mode);
+  const std::string number = node.call({"CRDT.BACKUP"}).text.value_or("");
+  for (;;) {
+    Answer part = node.attempt({"CRDT.BACKUP", number});
+    if (part.error && part.error_code() == "TRYAGAIN") return std::nullopt;
+    if (part = node.checked(std::move(part)); !part.text) return writer.commit();
+    writer.add(*part.text);
+  }
+}
+
 }  // namespace
 
 BackupSummary back_up(const Target& target, const std::filesystem::path& file, bool is_forced) {
@@ -19,11 +32,9 @@ BackupSummary back_up(const Target& target, const std::filesystem::path& file, b
         "it has stopped replicating, so its data is not the cluster's; back up another member, or "
         "add --force");
   }
-  BackupWriter writer(file, info["clock_mode"]);
-  const std::string number = node.call({"CRDT.BACKUP"}).text.value_or("");
-  while (const std::optional<std::string> entry = node.call({"CRDT.BACKUP", number}).text)
-    writer.add(*entry);
-  return writer.commit();
+  for (;;) {
+    if (const auto summary = try_backup(node, file, info["clock_mode"])) return *summary;
+  }
 }
 
 BackupSummary restore(const std::filesystem::path& file, const std::filesystem::path& folder,

@@ -55,6 +55,7 @@ void save_own_writes(StoredNode& node, const Past& past, Rejoined& result) {
     if (!is_shared) --result.trimmed_batches;
     for (keyspace::DeltaReader deltas(batch.deltas.bytes); !deltas.done();) {
       const keyspace::Delta delta = deltas.next();
+      keys.key(delta.db, delta.key).page_in(delta.place);
       if (clients.is_from_client(delta, is_next ? &keys : nullptr) && !is_shared) {
         script.add(delta, keys.key(delta.db, delta.key));
       } else {

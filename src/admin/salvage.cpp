@@ -110,6 +110,7 @@ class Salvage {
     return false;
   }
 
+  ScratchPages pages_{keys};
   std::vector<std::string_view> staged_;
 };
 
@@ -130,9 +131,14 @@ storage::Identity identity_of(const std::filesystem::path& folder, std::uint64_t
 void write_backup(keyspace::Keyspace& keys, BackupWriter& writer) {
   keyspace::Snapshot snapshot(keys, kSalvagedChunkBytes);
   bool is_first = true;
-  while (const std::optional<std::string> deltas = snapshot.next_chunk())
-    writer.add(
-        entry_bytes(keys.level(), replication::Chunk{std::exchange(is_first, false), {*deltas}}));
+  while (!snapshot.is_done()) {
+    if (const std::optional<std::string> deltas = snapshot.next_chunk()) {
+      writer.add(
+          entry_bytes(keys.level(), replication::Chunk{std::exchange(is_first, false), {*deltas}}));
+    } else if (!snapshot.is_done()) {
+      keys.pager().wait();
+    }
+  }
   writer.add(entry_bytes(keys.level(), replication::SnapshotEnd{keys.clock().time()}));
   writer.commit();
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "admin/scratch_pages.hpp"
 #include "replication/ledger/ledger.hpp"
 #include "storage/storage.hpp"
 
@@ -36,6 +37,7 @@ class StoredNode final : private replication::Journal {
 
   storage::Storage storage_;
   keyspace::Keyspace keyspace_{""};
+  ScratchPages pages_{keyspace_};
   replication::Ledger ledger_;
 };
 

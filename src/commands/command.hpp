@@ -22,9 +22,10 @@ inline constexpr unsigned kEveryDatabase = 4096 | kWholeDatabase;
 inline constexpr unsigned kAfterLoading = 1U << 13U;  ///< Touches no key, yet gets `LOADING`.
 inline constexpr unsigned kProbes = (1U << 14U) | kAfterLoading;  ///< Refused whenever writes are.
 
-inline constexpr unsigned kPeeks =
-    (1U << 20U) | kReads;  ///< For eviction, it is no use of its keys.
+/// It asks about its keys, which eviction does not count as using them.
+inline constexpr unsigned kPeeks = (1U << 20U) | kReads;
 inline constexpr unsigned kShowsDormant = (1U << 21U) | kPeeks;
+
 // These only describe it, to clients.
 inline constexpr unsigned kFast = 1U << 15U;
 inline constexpr unsigned kDangerous = 1U << 16U;
@@ -36,6 +37,14 @@ inline constexpr unsigned kEvaluates = (1U << 19U) | kStale | kNoScript;  ///< R
 inline constexpr unsigned kNeverInScripts = kNoScript | kBeforeAuth | kNeverQueued | kNoTransaction;
 inline constexpr unsigned kAnsweredWhileBusy = kWhileBusy | kBeforeAuth | kNeverQueued;
 
+/// A command that is about to run.
+struct Preparation {
+  keyspace::Keyspace& keyspace;
+  keyspace::Db db;
+  Words words;
+  bool may_be_aborted;  ///< By a watch.
+};
+
 struct Command {
   std::string_view name;  ///< In lower case. A subcommand is "client|id".
   int arity;              ///< How many words, with the name; if negative, at least.
@@ -45,7 +54,7 @@ struct Command {
 
   /// For one that gets ready in the background: begins that, and says whether it is done. Until
   /// then the command waits, or its `EXEC` does. A script does not ask.
-  bool (*is_prepared)(keyspace::Keyspace&, keyspace::Db) = nullptr;
+  bool (*is_prepared)(const Preparation&) = nullptr;
 
   std::optional<Category> category = std::nullopt;  ///< If it is not its family's.
 

@@ -21,7 +21,8 @@ class HeldKeySearch {
     needs_pages_ = is_paging_ &&
                    (command.has(kWrites) || command.has(kRunsOthers) || command.has(kShowsDormant));
     if (has_held_keys_ || needs_pages_) ask_for_keys(command, words, db);
-    if (!found && command.is_prepared != nullptr && !command.is_prepared(keyspace_, db))
+    if (!found && command.is_prepared != nullptr &&
+        !command.is_prepared({keyspace_, db, words, is_watching_}))
       found = Obstacle{{QueueName::Cause::unprepared, db, std::string(command.name)}};
   }
 
@@ -29,6 +30,7 @@ class HeldKeySearch {
     if (!has_held_keys_ && !is_paging_ && !transaction.needs_preparing) return;
     for (const auto& [key, watch] : session.watches) ask_for_key(key.first, key.second);
     if (transaction.is_spoiled) return;
+    is_watching_ = !session.watches.empty();
     Db db = session.db;
     std::vector<std::string_view> words;
     for (const Transaction::Step& step : transaction.steps) {
@@ -36,6 +38,11 @@ class HeldKeySearch {
       if (step.command->name == "select") db = database_or(db, words[1]);
       ask_for_command(*step.command, words, db);
     }
+  }
+
+  // The command may well write none of the keys that were brought back for it.
+  void unpin_keys() const {
+    for (const auto& [db, key] : pinned_) keyspace_.pager().unpin(db, key);
   }
 
   std::optional<Obstacle> found;
@@ -60,9 +67,11 @@ class HeldKeySearch {
   void ask_for_key(Db db, std::string_view key) {
     if (!found && has_held_keys_ && host_.must_wait(db, key))
       found = Obstacle{{QueueName::Cause::held_key, db, std::string(key)}};
+    if (!needs_pages_) return;
     // Every key is sent for, so that all are read together.
-    if (needs_pages_ && !keyspace_.pager().prepare(db, key) && !found)
+    if (!keyspace_.pager().prepare(db, key) && !found)
       found = Obstacle{{QueueName::Cause::paged_key, db, std::string(key)}};
+    if (keyspace_.pager().is_pinned(db, key)) pinned_.emplace_back(db, key);
   }
 
   void ask_for_database(Db db) {
@@ -75,6 +84,8 @@ class HeldKeySearch {
   bool has_held_keys_ = host_.has_held_keys();
   bool is_paging_ = keyspace_.pager().is_in_use();
   bool needs_pages_ = false;  // The command that is being looked at does.
+  bool is_watching_ = false;
+  std::vector<std::pair<Db, std::string_view>> pinned_;
 };
 
 }  // namespace
@@ -87,6 +98,7 @@ std::optional<Obstacle> find_obstacle(const Command& command, const Call& call) 
   } else {
     search.ask_for_command(command, call.words, session.db);
   }
+  if (!search.found) search.unpin_keys();
   return std::move(search.found);
 }
 

@@ -37,17 +37,25 @@ bool MemoryLimit::step(Outlook outlook, Eviction eviction) {
   waits_for_disk_ = freed == Outcome::later;
 
   room_ = Room::enough;
-  if (is_passed()) {
+  if (is_passed() && (freed != Outcome::none || !is_passed_by_pinned_keys())) {
     const auto [all, live] = keyspace_.footprint();
-    // What is dormant and cannot be freed leaves less room for live keys.
+    // What is dormant and cannot be freed leaves less room for live keys, down to half.
+    const std::uint64_t least = limit_ / 2;
     if (may_evict && freed == Outcome::none && !is_lapsing && !has_evicted)
-      has_evicted = keyspace_.evict(live - std::min<std::size_t>(live, all - goal()));
-    const bool is_coming = is_lapsing ||
-                           (eviction != Eviction::impossible && keyspace_.evictable_keys() > 0) ||
-                           (freed != Outcome::none && live <= limit_);
+      has_evicted = keyspace_.evict(std::max(least, live - std::min(live, all - goal())));
+    const bool is_coming =
+        is_lapsing ||
+        (eviction != Eviction::impossible && live > least && keyspace_.evictable_keys() > 0) ||
+        (freed != Outcome::none && live <= limit_);
     room_ = is_coming ? Room::coming : Room::none;
   }
   return is_lapsing || has_evicted || freed == Outcome::some;
+}
+
+// A key that has come back for a write is like that write's request, which does not count.
+bool MemoryLimit::is_passed_by_pinned_keys() const {
+  return keyspace_.pager().has_pinned_keys() && keyspace_.footprint().live <= limit_ &&
+         !keyspace_.pager().failure();
 }
 
 MemoryLimit::Outcome MemoryLimit::free_dormant(Outlook outlook) {
@@ -73,8 +81,8 @@ std::string MemoryLimit::explanation() const {
   }
   if (live <= limit_ - (limit_ / 8)) {
     return fmt::format(
-        "Live keys take {} of {}, and the epochs of keys that were reset take the rest. Raise "
-        "--max-memory.",
+        "Live keys take {} of {}, and what cannot be paged out takes the rest, such as the epochs "
+        "that CRDT.RESET leaves. Raise --max-memory.",
         size_text(live), size_text(limit_));
   }
   return fmt::format(

@@ -46,6 +46,7 @@ class MemoryLimit {
   using Outcome = keyspace::PageOut::Outcome;
 
   [[nodiscard]] std::uint64_t goal() const;
+  [[nodiscard]] bool is_passed_by_pinned_keys() const;
   Outcome free_dormant(Outlook outlook);
 
   keyspace::Keyspace& keyspace_;

@@ -46,7 +46,7 @@ void StoredKey::take_from_flushed() {
   invariant(!has_content(), "a flush is stamped after all that it deletes");
 }
 
-bool StoredKey::merge(Place place, const State& delta) {
+bool StoredKey::merge(Place place, const State& delta, Source source) {
   const Share before = share();
   const std::uint64_t old_epoch = state_.number();
   const Collection* const old_collections = collections_;
@@ -62,7 +62,8 @@ bool StoredKey::merge(Place place, const State& delta) {
   }
   if (!own_changed && change == Change::none) return false;
 
-  if (before.kinds == 0 && contents_.usage.policy().evicts() && has_content()) {
+  const bool is_news = source == Source::write;
+  if (contents_.usage.policy().evicts() && is_news && before.kinds == 0 && has_content()) {
     contents_.usage.lateness().note_new_key(delta.state().cell.latest_time(),
                                             contents_.context.clock.time());
   }
@@ -72,9 +73,10 @@ bool StoredKey::merge(Place place, const State& delta) {
     bury_if_last();
     return true;
   }
-  if (contents_.usage.policy().tracks_use() && before.kinds != 0)
+  if (contents_.usage.policy().tracks_use() && is_news && before.kinds != 0)
     contents_.usage.note_use(found_.record);
-  if (place.is_own() ? own_changed : change == Change::seen || state_.number() != old_epoch)
+  if (is_news &&
+      (place.is_own() ? own_changed : change == Change::seen || state_.number() != old_epoch))
     contents_.watches.touch(db_, name_);
   if (database_.doomed && (before.kinds == 0 || state_.number() != old_epoch))
     database_.doomed->keys.add(db_, name_, state_.number());

@@ -39,7 +39,9 @@ class StoredKey {
                                                            std::optional<Remnant>& spare) const;
 
   /// Returns whether it changed anything.
-  bool merge(Place place, const State& delta);
+  bool merge(Place place, const State& delta) { return merge(place, delta, Source::write); }
+  /// Merges a cell that was paged out. That is no news to watches or to eviction.
+  void restore(Place place, const State& state) { merge(place, state, Source::page); }
 
   /// This deadline of its has passed, and is the next in the index to lapse.
   void lapse(const Due& due);
@@ -57,6 +59,9 @@ class StoredKey {
   void drop();
 
  private:
+  enum class Source : std::uint8_t { write, page };
+
+  bool merge(Place place, const State& delta, Source source);
   // What the key adds to its database's counts and index.
   struct Share {
     std::size_t kinds = 0;

@@ -176,10 +176,12 @@ std::optional<std::string> NodeCluster::backup_part(std::uint64_t number) {
   }
   std::optional<std::string> entry = backup->next_entry();
   if (backup->has_failed()) {
+    const bool has_risen = backup->level() != node_.keyspace().level();
     node_.replica().end_backup();
+    require(!has_risen, "TRYAGAIN the cluster's level has risen since the backup began");
     throw Error(
-        "ERR writes were made faster than the backup was read, a snapshot was loaded, or the level "
-        "rose; try again");
+        "ERR writes were made faster than the backup was read, or a snapshot was loaded; try "
+        "again");
   }
   return entry;
 }

@@ -1,9 +1,11 @@
 """A member is away, and the others page out what waits for it."""
 
+import re
 import time
 
 from members import Cluster, converge, fill
-from nodes import eventually, free_port
+from nodes import Node, eventually, free_port
+from program import joinery
 from resp import Error
 from test_monitoring import fetch, metrics
 
@@ -71,6 +73,42 @@ def test_a_flush_deletes_the_expired_keys_that_are_on_disk(servers):
     assert b("DBSIZE") == 0
 
 
+def test_a_flush_that_does_not_run_deletes_nothing(servers):
+    a = servers.node(*B_IS_AWAY, "--max-memory", LIMIT)
+    churn(a, 5000)
+    eventually(lambda: a.info()["paged_expired_keys"] == 5000)
+    assert a.client.pipeline([
+        ("FLUSHDB", "bogus"), ("WATCH", "k"), ("SET", "k", 1), ("MULTI",), ("FLUSHDB",), ("EXEC",),
+    ]) == [Error("ERR syntax error"), "OK", "OK", "OK", "QUEUED", None]
+    assert a.info()["expired_keys_kept"] == 5000
+    assert a.client.pipeline([("WATCH", "k"), ("MULTI",), ("FLUSHDB",), ("EXEC",)])[-1] == ["OK"]
+    assert a.info()["expired_keys_kept"] == 0
+
+
+def test_large_keys_that_come_back_for_nothing_evict_nothing_and_disturb_no_watch(servers):
+    a = servers.node(*B_IS_AWAY, "--max-memory", LIMIT, "--eviction", "allkeys-lru")
+    for n in range(300):
+        a("SET", n, "v" * 20_000, "PX", 1)
+    eventually(lambda: a.info()["paged_expired_keys"] + a.info()["evicted_keys"] == 300)
+    a.client.pipeline(("SET", f"live{n}", "v" * 100) for n in range(1000))
+    assert a.client.pipeline(("EXPIRE", n, 100) for n in range(300)) == [0] * 300
+    assert a("DBSIZE") == 1000 and a.info()["used_memory"] < 1.1 * LIMIT
+    eventually(lambda: a.info()["paged_expired_keys"] == a.info()["expired_keys_kept"])
+    assert a.client.pipeline([("WATCH", 0), ("MULTI",), ("SET", 0, 1), ("EXEC",)])[-1] == ["OK"]
+
+
+def test_the_tools_read_a_folder_with_more_tombstones_than_they_keep_in_memory(servers, tmp_path):
+    a = servers.node(*B_IS_AWAY, "--sync", "background")
+    a("EVAL", "for n = 1, 100000 do redis.call('SREM', 's', n) end", 0)
+    a("SADD", "s", "x")
+    a.stop()
+    assert re.search(r"tombstones +100000", joinery("inspect", a.folder).stdout)
+    joinery("salvage", a.folder, tmp_path / "backup")
+    b = servers.add(Node, *B_IS_AWAY)
+    joinery("restore", tmp_path / "backup", "--name", "a", "--dir", b.folder)
+    assert b.start()("SMEMBERS", "s") == ["x"] and b.info()["tombstones"] == 100_000
+
+
 def test_past_max_dormant_only_tombstones_are_kept(servers):
     a = servers.node(*B_IS_AWAY, "--max-memory", LIMIT, "--max-dormant", "100kb",
                      "--metrics-port", port := free_port())
@@ -108,7 +146,7 @@ def test_a_damaged_page_stops_the_node_and_a_restart_has_lost_nothing(servers):
     assert a.start().info()["tombstones"] == 10_000
 
 
-def test_a_returning_member_is_not_ready_while_it_has_a_session_that_was_deleted(servers, transport):
+def test_a_returning_member_is_not_ready_while_it_has_a_deleted_session(servers, transport):
     a, b, c = cluster = transport(servers, "abc", ["--max-journal", "50kb"])
     c.flags += ["--metrics-port", port := free_port()]
     cluster.start()

@@ -271,6 +271,34 @@ TEST_F(Paging, AWriteWhileALargeKeyIsBeingCopiedIsNotLost) {
   expect_all_read("v");
 }
 
+TEST_F(Paging, AFullDiskDoesNotEmptyACache) {
+  engine_settings_.max_memory = 50'000;
+  engine_settings_.eviction = keyspace::kEvictionPolicies[1];
+  found_three();
+  isolate("c");
+  Machine& a = world_["a"];
+  a.disk.tombstones.is_full = true;
+  for (int number = 0; number < 5000 && !a.engine().refusal(engine::Access::grow); ++number) {
+    key("a", std::to_string(number)).set(std::string(100, 'v'));
+    a.engine().after_write();
+  }
+  wait(1);
+  EXPECT_TRUE(a.engine().refusal(engine::Access::grow));
+  EXPECT_GT(a.keyspace().footprint().live, 24'000);
+}
+
+TEST_F(Paging, AFlushDoesNotWaitForAFullDisk) {
+  engine_settings_.slice = 2;
+  found_three();
+  set("a");
+  expire_what_c_has_renewed();
+  world_["a"].disk.tombstones.is_full = true;
+  for (int number = 0; number < 500; ++number) key("a", std::to_string(number)).erase();
+  world_["a"].keyspace().prepare_flush(0);
+  wait(1);
+  EXPECT_EQ(statistics("a").paged_expired.pages, 0);
+}
+
 TEST_F(Paging, AFullDiskIsNamedWhenWritesAreRefused) {
   engine_settings_.max_memory = 10'000;
   found_three();

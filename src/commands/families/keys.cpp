@@ -150,8 +150,14 @@ void random_key(Call& call) {
 
 void count_keys(Call& call) { call.reply.integer(call.keyspace.size(call.session.db)); }
 
-bool prepare_count(keyspace::Keyspace& keyspace, keyspace::Db /*db*/) {
-  return keyspace.prepare_size();
+bool prepare_count(const Preparation& count) { return count.keyspace.prepare_size(); }
+
+// Of the expired keys on disk, a flush that has not been prepared deletes at most this many.
+constexpr std::size_t kMostPagesFlushedAtOnce = 100'000;
+
+bool is_valid_flush(Words words) {
+  return words.size() == 1 ||
+         (words.size() == 2 && (lower_case(words[1]) == "sync" || lower_case(words[1]) == "async"));
 }
 
 template <bool All>
@@ -160,19 +166,27 @@ auto flushed_databases(keyspace::Db selected) {
              : std::views::iota(selected, static_cast<keyspace::Db>(selected + 1));
 }
 
+// Preparing deletes the expired keys that are on disk, so it is only for a flush that will run.
 template <bool All>
-bool prepare_flush(keyspace::Keyspace& keyspace, keyspace::Db selected) {
+bool prepare_flush(const Preparation& flush) {
+  if (!is_valid_flush(flush.words)) return true;
   bool is_prepared = true;
-  for (const keyspace::Db db : flushed_databases<All>(selected))
-    is_prepared &= keyspace.prepare_flush(db);
+  for (const keyspace::Db db : flushed_databases<All>(flush.db)) {
+    if (!flush.may_be_aborted || flush.keyspace.pager().expired_in(db) == 0)
+      is_prepared &= flush.keyspace.prepare_flush(db);
+  }
   return is_prepared;
 }
 
 template <bool All>
 void flush(Call& call) {
-  require(call.size() == 1 || (call.size() == 2 && (call.is(1, "sync") || call.is(1, "async"))),
-          kSyntaxError);
+  require(is_valid_flush(call.words), kSyntaxError);
   const auto databases = flushed_databases<All>(call.session.db);
+  for (const keyspace::Db db : databases) {
+    require(call.keyspace.pager().expired_in(db) <= kMostPagesFlushedAtOnce,
+            "ERR too many expired keys are kept for an absent member to flush them in a script or "
+            "after WATCH; send the flush on its own");
+  }
   std::size_t bytes = 0;
   for (const keyspace::Db db : databases) bytes += call.keyspace.flush_bytes(db);
   require_writable(call, bytes);

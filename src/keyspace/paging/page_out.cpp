@@ -95,8 +95,10 @@ std::optional<Due> PageOut::next_lapsed(Db db, Milliseconds before, Milliseconds
   auto next = database.deadlines.upper_bound(pass.through);
   if (next == database.deadlines.end() || *next > database.lapsed_through) {
     // A peer's write can bring a key whose deadline has long passed.
-    if (database.lapsed <= pass.kept && now - pass.began_at < kPassInterval) return std::nullopt;
-    pass = {.began_at = now};
+    if (database.lapsed <= pass.kept && now - pass.began_at < kPassInterval &&
+        pass.unpinned == pager_.unpinned())
+      return std::nullopt;
+    pass = {.began_at = now, .unpinned = pager_.unpinned()};
     next = database.deadlines.begin();
   }
   return next->deadline < before ? std::optional(*next) : std::nullopt;
@@ -108,7 +110,7 @@ std::size_t PageOut::move_key(Db db, const Due& due) {
   name_ = contents_.databases[db]->find(due, writers).name();
   StoredKey key(contents_, db, name_);
   if (!key.has_content()) return 1;  // A flush has just taken it.
-  if (key.is_live() || pager_.is_returning(db, name_) || batch_.is_rewriting(db, name_)) {
+  if (key.is_live() || pager_.is_pinned(db, name_) || batch_.is_rewriting(db, name_)) {
     passes_[db].through = due;
     ++passes_[db].kept;
     return 1;

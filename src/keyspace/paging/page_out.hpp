@@ -36,6 +36,7 @@ class PageOut {
     Due through{-1, 0, 0};
     std::size_t kept = 0;
     Milliseconds began_at = 0;
+    std::uint64_t unpinned = 0;  // The pager's count then.
   };
 
   // A key whose elements are being copied to its page.

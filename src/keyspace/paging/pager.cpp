@@ -78,7 +78,8 @@ bool Pager::prepare(Db db, std::string_view key) {
   const std::string_view name = name_of(db, key);
   const bool is_tombstone_ready = !tombstones_.is_in_use || tombstones_.store->prepare(name);
   const std::optional<std::size_t> size = expired_.is_in_use ? expired_.store->prepare(name) : 0;
-  if (size <= kPageBytesPerCell * contents_.slice) return size && is_tombstone_ready;
+  if (!size) return false;
+  if (*size <= kPageBytesPerCell * contents_.slice) return is_tombstone_ready;
   begin_return(take(expired_, name).value());
   return returns_.back().reader.done();
 }
@@ -102,9 +103,9 @@ bool Pager::is_reading() const {
 
 bool Pager::page_in(Db db, std::string_view key) {
   if (copied_ && copied_->first == db && copied_->second == key) copied_.reset();
-  if (const auto partial = find_return(db, key); partial != returns_.end()) {
+  if (is_pinned(db, key)) {
     const bool has_changed = finish_return(db, key);
-    returns_.erase(partial);
+    unpin(db, key);
     return has_changed;
   }
   if (is_in_memory(db, key)) return false;
@@ -148,7 +149,7 @@ void Pager::merge(PageReader& reader, std::size_t count) {
   StoredKey key(contents_, reader.db(), reader.key());
   for (; count > 0 && !reader.done(); --count) {
     const Delta delta = reader.next();
-    key.merge(delta.place, delta.state);
+    key.restore(delta.place, delta.state);
   }
 }
 
@@ -164,8 +165,13 @@ auto Pager::find_return(Db db, std::string_view key) const -> std::list<Return>:
   });
 }
 
-bool Pager::is_returning(Db db, std::string_view key) const {
+bool Pager::is_pinned(Db db, std::string_view key) const {
   return find_return(db, key) != returns_.end();
+}
+
+void Pager::unpin(Db db, std::string_view key) {
+  if (const auto pinned = find_return(db, key); pinned != returns_.end()) returns_.erase(pinned);
+  ++unpinned_;
 }
 
 bool Pager::has_partial_keys() const {
@@ -195,7 +201,7 @@ bool Pager::work(Milliseconds now) {
   for (PageStore* store : {tombstones_.store, expired_.store}) {
     if (store->poll()) ++contents_.releases;
   }
-  returns_.remove_if(
+  unpinned_ += returns_.remove_if(
       [&](const Return& each) { return now - each.done_at.value_or(now) > kTimeForWaitingWrite; });
   clear_if_unused(now);
   for (Return& each : returns_) {

@@ -75,8 +75,14 @@ class Pager {
   /// Removes a tombstone from disk, and does not merge it.
   std::optional<Page> take_tombstone(std::string_view name);
 
-  /// A large key comes back in slices. It reads as missing throughout.
-  [[nodiscard]] bool is_returning(Db db, std::string_view key) const;
+  /// A large key comes back in slices, and reads as missing throughout. It is pinned in memory
+  /// until the write that it was prepared for, or for a few seconds if that never comes.
+  [[nodiscard]] bool is_pinned(Db db, std::string_view key) const;
+  [[nodiscard]] bool has_pinned_keys() const { return !returns_.empty(); }
+  /// The key is all back.
+  void unpin(Db db, std::string_view key);
+  /// How many keys have been.
+  [[nodiscard]] std::uint64_t unpinned() const { return unpinned_; }
   [[nodiscard]] bool has_partial_keys() const;
   /// Returns whether any of it was left.
   bool finish_return(Db db, std::string_view key);
@@ -96,7 +102,7 @@ class Pager {
   struct Return {
     SharedPage page;
     PageReader reader;
-    std::optional<Milliseconds> done_at;  // It is then kept from paging, for the write that waits.
+    std::optional<Milliseconds> done_at;
   };
 
   [[nodiscard]] bool is_in_memory(Db db, std::string_view key) const;
@@ -116,6 +122,7 @@ class Pager {
   DeadlineHistogram deadlines_;
   std::optional<std::pair<Db, std::string>> copied_;
   std::list<Return> returns_;
+  std::uint64_t unpinned_ = 0;
   std::vector<std::weak_ptr<std::deque<SharedPage>>> snapshots_;
   Milliseconds next_clearing_ = 0;
   std::string name_;

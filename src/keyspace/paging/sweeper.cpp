@@ -29,13 +29,18 @@ void Sweeper::forget(const Page& found, Milliseconds now) {
     pager_.put_tombstone(tombstone, reader.due());
   } else if (place.is_own() && (state.number() != 0 || state.state().deadline.value())) {
     // The epoch stays, and the deadline has to be cleared.
-    StoredKey(contents_, db, name).merge(place, state);
+    StoredKey(contents_, db, name).restore(place, state);
     key(db, name, now).forget(place, state);
   }
 }
 
-bool Sweeper::is_flushing(Db db) const {
+bool Sweeper::awaits_flush(Db db) const {
   return contents_.databases[db]->doomed && pager_.expired_in(db) > 0;
+}
+
+bool Sweeper::is_any_flush_awaited() const {
+  return std::ranges::any_of(std::views::iota(Db{0}, kDatabases),
+                             [&](Db db) { return awaits_flush(db); });
 }
 
 // Once over the limit it goes an eighth below it, since each pass reads every page.
@@ -50,12 +55,16 @@ Milliseconds Sweeper::end_of_excess() {
 }
 
 bool Sweeper::expire(Milliseconds horizon, Milliseconds now) {
-  if (!pager_.expired().is_in_use) expired_.abandon();
-  if (!pager_.expired().is_in_use ||
-      contents_.graveyard.size() > kSlicesOfTombstones * contents_.slice)
+  if (!pager_.expired().is_in_use) {
+    expired_.abandon();
+    return false;
+  }
+  // If the tombstones cannot leave, a flush must not wait for them.
+  if (contents_.graveyard.size() > kSlicesOfTombstones * contents_.slice &&
+      !(is_any_flush_awaited() && pager_.failure()))
     return false;
   bool has_more = false;
-  for (Db db = 0; db < kDatabases; ++db) has_more |= is_flushing(db) && erase_lapsed(db, now);
+  for (Db db = 0; db < kDatabases; ++db) has_more |= awaits_flush(db) && erase_lapsed(db, now);
   return sweep_expired(std::min(horizon, now), now) || has_more;
 }
 
@@ -63,10 +72,9 @@ bool Sweeper::sweep_expired(Milliseconds horizon, Milliseconds now) {
   const auto end = [&] { return std::max(horizon, end_of_excess()); };
   const bool is_needed =
       (std::cmp_less(pager_.expired().earliest, end()) && expired_.has_rested(now)) ||
-      std::ranges::any_of(std::views::iota(Db{0}, kDatabases),
-                          [&](Db db) { return is_flushing(db); });
+      is_any_flush_awaited();
   const auto is_due = [&](const PageReader& page) {
-    return std::cmp_less(page.due(), end()) || is_flushing(page.db());
+    return std::cmp_less(page.due(), end()) || awaits_flush(page.db());
   };
   const auto prepare = [&](const Page& page) {
     const PageReader reader(page, contents_.context.writers);
@@ -103,15 +111,14 @@ bool Sweeper::erase_lapsed(Db db, Milliseconds now) {
     names.emplace_back(database.find(due, contents_.context.writers).name());
   }
   return std::ranges::count_if(names, [&](const std::string& name) {
-           if (StoredKey(contents_, db, name).is_live() || pager_.is_returning(db, name))
-             return false;
+           if (StoredKey(contents_, db, name).is_live() || pager_.is_pinned(db, name)) return false;
            key(db, name, now).erase();
            return true;
          }) > 0;
 }
 
 void Sweeper::finish_flushing(Db db, Milliseconds now) {
-  while (is_flushing(db)) {
+  while (awaits_flush(db)) {
     if (!sweep_expired(0, now) && !pager_.work(now)) pager_.wait();
   }
 }

@@ -36,7 +36,8 @@ class Sweeper {
 
  private:
   void forget(const Page& found, Milliseconds now);
-  [[nodiscard]] bool is_flushing(Db db) const;
+  [[nodiscard]] bool awaits_flush(Db db) const;
+  [[nodiscard]] bool is_any_flush_awaited() const;
   Milliseconds end_of_excess();
   bool sweep_expired(Milliseconds horizon, Milliseconds now);
   bool erase_lapsed(Db db, Milliseconds now);

@@ -29,6 +29,7 @@ class SnapshotStream {
   void include_unsynced() { includes_unsynced_ = true; }
 
   [[nodiscard]] State state() const { return state_; }
+  [[nodiscard]] Level level() const { return level_; }
   [[nodiscard]] bool is_done() const { return state_ == State::done; }
   [[nodiscard]] bool has_failed() const { return state_ > State::done; }
 

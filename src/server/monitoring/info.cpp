@@ -159,6 +159,7 @@ Fields Info::crdt() {
           flag("caught_up", node_.replica().has_caught_up()),
           field("members", ledger.peers().size() + 1),
           field("level", number_of(node_.replica().levels().announced())),
+          field("level_in_use", number_of(ledger.level())),
           field("top_level", number_of(keyspace::kTopLevel)),
           field("clock_mode", node_.options().clock),
           field("clock", node_.keyspace().clock().time()),

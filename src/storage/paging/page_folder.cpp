@@ -68,7 +68,7 @@ class PageFolder final : public keyspace::PageStore {
       return read->bytes ? std::optional(read->bytes->size()) : std::nullopt;
     }
     std::optional<std::string> bytes = find(key, /*may_wait=*/false);
-    if (bytes == "") {
+    if (bytes && bytes->empty()) {
       last_miss_ = name;
       return 0;
     }
@@ -112,7 +112,6 @@ class PageFolder final : public keyspace::PageStore {
 
   bool poll() override {
     reader_.poll();
-    if (size_.pages == 0 && stack_.tables().empty()) return std::exchange(has_news_, false);
     bool is_idle = false;
     if (const Clock::time_point now = Clock::now(); now >= next_review_) {
       next_review_ = now + kReviewInterval;
@@ -120,7 +119,7 @@ class PageFolder final : public keyspace::PageStore {
       if (is_idle) empty_buffer();
       drop_unwanted_reads();
     }
-    if (stack_.poll(is_idle)) last_blocks_.clear();
+    if (stack_.poll(is_idle, size_.pages)) last_blocks_.clear();
     return std::exchange(has_news_, false);
   }
 
