@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(Joinery VERSION 0.1.0 LANGUAGES CXX
+project(Joinery VERSION 0.2.0 LANGUAGES CXX
         DESCRIPTION "Replicated data that converges, and proof that it does")
 
 # Inside another project, only the libraries are offered.

@@ -54,12 +54,12 @@ groups:
         annotations:
           summary: "The clocks of {{ $labels.instance }} and a peer disagree."
       - alert: JoineryMemoryNearlyFull
-        # A cache is always full, and is well while it has keys to evict.
+        # A cache is always full, so this counts only what cannot be evicted.
         expr: >-
-          joinery_memory_max_bytes > 0 and joinery_evictable_keys <= 0.1 * joinery_keys and (
-            joinery_memory_live_bytes > 0.85 * joinery_memory_max_bytes
-            or joinery_memory_live_bytes > 0.5 * joinery_memory_max_bytes
-            and predict_linear(joinery_memory_live_bytes[10m], 3600) > joinery_memory_max_bytes)
+          joinery_memory_max_bytes > 0 and (
+            joinery_memory_unevictable_bytes > 0.85 * joinery_memory_max_bytes
+            or joinery_memory_unevictable_bytes > 0.5 * joinery_memory_max_bytes
+            and predict_linear(joinery_memory_unevictable_bytes[10m], 3600) > joinery_memory_max_bytes)
         labels: {severity: warning}
         annotations:
           summary: "{{ $labels.instance }} is nearing --max-memory, with little or nothing to evict."

@@ -19,6 +19,7 @@ struct MemoryJournal final : replication::Journal {
     entries.push_back(std::move(entry));
     return entries.size() - 1;
   }
+  void raise_level(keyspace::Level /*level*/) override {}
   [[nodiscard]] std::shared_ptr<const std::string> read(Position position) const override {
     return entries.at(position);
   }

@@ -48,7 +48,7 @@ bool ClientWrites::is_from_client(const keyspace::Delta& delta, keyspace::Keyspa
   if (is_overdue(written)) overdue_times_.insert(written.deadline.stamp().time);
   if (!is_upkeep)
     latest_time_ =
-        std::max({latest_time_, written.cell.latest_time(), written.deadline.stamp().time});
+        std::max({latest_time_, written.cell.latest_time(), written.deadline.written.stamp().time});
   return !is_upkeep;
 }
 
@@ -57,9 +57,11 @@ bool ClientWrites::has_stamp_of_upkeep(const keyspace::Delta& delta) const {
   const TimedCell& written = delta.state.state();
   if (delta.place.is_own() && is_removal(written) && written.deadline.is_blank())
     return true;  // An eviction.
-  if (written.cell.is_blank() && written.deadline.carried.stamp.time != 0) return true;
+  if (written.cell.is_blank() && written.deadline.written.stamp().time == 0 &&
+      written.deadline.carried.stamp.time != 0)
+    return true;
   if (is_deadline_alone(written)) {
-    const Stamp& stamp = written.deadline.stamp();
+    const Stamp& stamp = written.deadline.written.stamp();
     return stamp.writer != writer_ || stamp.time <= latest_time_;
   }
   const Stamp& stamp = written.cell.base.stamp();

@@ -68,6 +68,7 @@ struct Database {
   std::size_t expiring = 0;  ///< Live keys with a deadline that has not lapsed.
   std::size_t lapsed = 0;    ///< Keys with content whose deadline has lapsed.
   std::size_t collection_bytes = 0;
+  std::size_t expiring_bytes = 0;    ///< Of live keys that have a deadline.
   std::size_t live_extra_bytes = 0;  ///< Of live keys: their live elements, and their deadlines.
   std::size_t tombstones = 0;
   std::size_t conflicts = 0;  ///< Keys with content of several kinds.

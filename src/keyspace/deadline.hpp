@@ -1,5 +1,7 @@
 #pragma once
 
+#include "keyspace/level.hpp"
+
 #include <joinery/lww_register.hpp>
 
 namespace joinery::keyspace {
@@ -27,7 +29,7 @@ struct Deadline {
 
   LwwRegister<Milliseconds> written;
   bool is_deleted = false;  ///< It was a deletion that cleared `written`.
-  Carried carried;          ///< Blank unless it is later than `written`.
+  Carried carried;          ///< Earlier than `written` only after `ending_life`.
 
   bool merge(const Deadline& other, LamportClock& clock);
 
@@ -53,6 +55,10 @@ struct Deadline {
   /// What the expiry leaves. It has a value if a write that outlives the expiry had not seen this
   /// deadline, and carries another.
   [[nodiscard]] Deadline after_expiry() const;
+
+  /// The delta that clears it for a key whose elements have all been removed. That deletion spares
+  /// earlier writes which it had not seen, so it clears only what the others have carried.
+  [[nodiscard]] Deadline ending_life(const Stamp& now, Level level) const;
 
   /// The delta that clears the one that counts, and no later one.
   [[nodiscard]] Deadline clearing() const;

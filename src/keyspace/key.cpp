@@ -84,7 +84,7 @@ void Key::put(Place place, std::string_view value) {
 }
 
 void Key::remove(Place place) {
-  before_write();
+  before_removal();
   write_removal(place);
 }
 
@@ -159,17 +159,18 @@ void Key::write_removal(Place place) {
 }
 
 void Key::before_write() {
+  before_removal();
+  if (!stored_.has_content() && own().deadline.value())
+    write_deadline(own().deadline.ending_life(context_.clock.tick(), context_.level));
+}
+
+void Key::before_removal() {
   page_in();
   while (expired_) {
     write_expiry();
     stored_.extend_remnant(SIZE_MAX);
   }
-  if (stored_.has_content()) {
-    remove_hidden();
-  } else if (own().deadline.value()) {
-    // It was for the key's last life.
-    write_deadline(deletion_at(context_.clock.tick()).state().deadline);
-  }
+  if (stored_.has_content()) remove_hidden();
 }
 
 // Otherwise it would show once what hides it was gone.

@@ -106,6 +106,7 @@ class Key {
     return deletion(epoch(), stamp, context_.level);
   }
   void before_write();
+  void before_removal();
   void remove_hidden();
 
   Context& context_;

@@ -134,6 +134,13 @@ Footprint Keyspace::footprint() const {
   return total;
 }
 
+std::size_t Keyspace::evictable_bytes() const {
+  if (!eviction().is_volatile) return eviction().evicts() ? footprint().live : 0;
+  std::size_t bytes = 0;
+  for (const auto& database : contents_.databases) bytes += database->expiring_bytes;
+  return bytes;
+}
+
 void Keyspace::note_read(Db db, const Key& key, bool is_use) {
   if (!key.exists()) {
     ++counts_.misses;

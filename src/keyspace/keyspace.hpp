@@ -149,6 +149,8 @@ class Keyspace {
   void set_eviction(EvictionPolicy policy) { contents_.usage.set_policy(policy); }
   [[nodiscard]] const EvictionPolicy& eviction() const { return contents_.usage.policy(); }
   [[nodiscard]] std::size_t evictable_keys() const { return evictor_.candidates(); }
+  /// About how much of the live bytes those take.
+  [[nodiscard]] std::size_t evictable_bytes() const;
   /// Evicts a slice of keys, or until the live ones take no more than this. Returns whether any.
   bool evict(std::size_t live_bytes);
 

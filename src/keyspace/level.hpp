@@ -9,6 +9,6 @@ enum class Level : std::uint8_t { one = 1, two };
 
 inline constexpr Level kTopLevel = Level::two;
 
-inline constexpr unsigned number_of(Level level) { return static_cast<unsigned>(level); }
+constexpr unsigned number_of(Level level) { return static_cast<unsigned>(level); }
 
 }  // namespace joinery::keyspace

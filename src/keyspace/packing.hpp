@@ -27,6 +27,12 @@ struct HasMore {
   static constexpr unsigned kCarriedStamp = 2;
   static constexpr unsigned kCarried = 4;
   static constexpr unsigned kAll = 7;
+
+  static unsigned of(const Deadline& deadline) {
+    return (deadline.is_deleted ? kDeleted : 0) |
+           (deadline.carried.stamp.time != 0 ? kCarriedStamp : 0) |
+           (deadline.carried.value ? kCarried : 0);
+  }
 };
 
 /// A state in three runs of bytes. The value, which may be large, is not copied.
@@ -88,9 +94,7 @@ Packed::Packed(const State& state, Writers& writers, Times& times)
   }
   if (has(Has::kEpoch, state.number() != 0)) out = put_varint(out, state.number());
   if (has(Has::kMore, is_deleted || carried.stamp.time != 0)) {
-    *out++ = static_cast<char>((is_deleted ? HasMore::kDeleted : 0) |
-                               (carried.stamp.time != 0 ? HasMore::kCarriedStamp : 0) |
-                               (carried.value ? HasMore::kCarried : 0));
+    *out++ = static_cast<char>(HasMore::of(state.state().deadline));
     if (carried.stamp.time != 0) put_stamp(carried.stamp);
     if (carried.value) out = put_varint(out, static_cast<std::uint64_t>(*carried.value));
   }

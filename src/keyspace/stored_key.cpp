@@ -243,6 +243,7 @@ StoredKey::Share StoredKey::share() const {
   share.has_lapsed = share.due <= database_.lapsed_through;
   share.is_expiring =
       found_.is_live && std::max(share.due, share.later_due) > database_.lapsed_through;
+  if (share.is_expiring) share.expiring_bytes = record_size_ + share.live_extra_bytes;
   return share;
 }
 
@@ -252,6 +253,7 @@ void StoredKey::recount(const Share& before) {
   database_.conflicts += std::size_t{after.kinds > 1} - std::size_t{before.kinds > 1};
   database_.collection_bytes += after.collection_bytes - before.collection_bytes;
   database_.live_extra_bytes += after.live_extra_bytes - before.live_extra_bytes;
+  database_.expiring_bytes += after.expiring_bytes - before.expiring_bytes;
   database_.tombstones += after.tombstones - before.tombstones;
   database_.lapsed += std::size_t{after.has_lapsed} - std::size_t{before.has_lapsed};
   if (before.due != after.due) reindex(before.due, after.due);

@@ -67,6 +67,7 @@ class StoredKey {
     std::size_t kinds = 0;
     std::size_t collection_bytes = 0;
     std::size_t live_extra_bytes = 0;
+    std::size_t expiring_bytes = 0;
     std::size_t tombstones = 0;
     std::optional<Due> due;
     std::optional<Due> later_due;  // Of what the first one's expiry leaves.

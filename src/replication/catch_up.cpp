@@ -15,14 +15,14 @@ void CatchUp::review(const std::vector<const Peer*>& heard,
   const Milliseconds now = core_.env.listening_time();
   if (!began_at_) began_at_ = progressed_at_ = now;
 
-  const std::pair progress(batches_lacking(heard), hub_place);
+  const Progress progress{batches_lacking(heard), hub_place, core_.intake.parts()};
   const bool is_busy =
       !ledger.has_begun() || ledger.is_taking_snapshot() || core_.env.keyspace().is_merging();
   if (std::exchange(progress_, progress) != progress || is_busy) progressed_at_ = now;
   if (is_busy || (heard.size() < ledger.peers().size() && now - *began_at_ < kTimeToBeHeard))
     return;
 
-  if (progress.first != 0 || hub_place) {
+  if (progress.batches_lacking != 0 || hub_place) {
     is_done_ = now - progressed_at_ > kLongestStall;
     if (is_done_)
       core_.env.warn(

@@ -22,12 +22,20 @@ class CatchUp {
   [[nodiscard]] bool is_done() const { return is_done_; }
 
  private:
+  struct Progress {
+    std::optional<std::uint64_t> batches_lacking;
+    std::optional<std::uint64_t> hub_place;
+    std::uint64_t parts = 0;
+
+    friend bool operator==(const Progress&, const Progress&) = default;
+  };
+
   std::optional<std::uint64_t> batches_lacking(const std::vector<const Peer*>& heard);
 
   Core& core_;
   bool is_done_ = false;
   std::map<ReplicaId, VersionVector> goals_;  // By peer.
-  std::pair<std::optional<std::uint64_t>, std::optional<std::uint64_t>> progress_;
+  Progress progress_;
 
   // In listening time.
   std::optional<Milliseconds> began_at_;

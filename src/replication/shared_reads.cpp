@@ -3,7 +3,7 @@
 namespace joinery::replication {
 namespace {
 
-constexpr std::size_t kKeptReads = 16;
+constexpr std::size_t kKeptReadsBytes = 262'144;
 
 }  // namespace
 
@@ -24,12 +24,14 @@ void SharedReads::take(const Reads& reads) {
 
 void SharedReads::keep(const Reads& reads) {
   kept_.push_back(message_bytes(reads));
-  for (; kept_.size() > kKeptReads; ++dropped_) kept_.pop_front();
+  kept_bytes_ += kept_.back().size();
+  for (; kept_bytes_ > kKeptReadsBytes; ++dropped_, kept_.pop_front())
+    kept_bytes_ -= kept_.front().size();
 }
 
 std::optional<Reads> SharedReads::next(std::uint64_t& place) const {
   place = std::max(place, dropped_);
-  if (place == dropped_ + kept_.size()) return std::nullopt;
+  if (place == end()) return std::nullopt;
   return std::get<Reads>(read_message(kept_[place++ - dropped_]));
 }
 

@@ -21,6 +21,7 @@ class SharedReads {
   /// The next that it has had after `place`, which it moves on. It keeps only the last few, and the
   /// result borrows from them.
   std::optional<Reads> next(std::uint64_t& place) const;
+  [[nodiscard]] std::uint64_t end() const { return dropped_ + kept_.size(); }
 
  private:
   void keep(const Reads& reads);
@@ -30,6 +31,7 @@ class SharedReads {
   std::uint64_t serial_ = 0;
   std::map<ReplicaId, std::pair<RunId, std::uint64_t>> latest_;
   std::deque<std::string> kept_;
+  std::size_t kept_bytes_ = 0;
   std::uint64_t dropped_ = 0;
 };
 

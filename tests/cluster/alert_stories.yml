@@ -5,31 +5,14 @@ tests:
     interval: 1m
     input_series:
       - {series: 'joinery_memory_max_bytes{instance="a"}', values: 1000x100}
-      - {series: 'joinery_memory_live_bytes{instance="a"}', values: 0+10x100}
-      - {series: 'joinery_keys{instance="a"}', values: 0+10x100}
-      - {series: 'joinery_evictable_keys{instance="a"}', values: 0x100}
+      - {series: 'joinery_memory_unevictable_bytes{instance="a"}', values: 0+10x100}
+      - {series: 'joinery_rejected_writes_total{instance="a"}', values: 0x99 5}
     promql_expr_test:
       - expr: count by (alertname) (ALERTS{alertstate="firing"})
         eval_time: 40m
         exp_samples: []
       - expr: count by (alertname) (ALERTS{alertstate="firing"})
         eval_time: 55m
-        exp_samples:
-          - {labels: '{alertname="JoineryMemoryNearlyFull"}', value: 1}
-  - name: a full cache, which later runs out of keys with deadlines
-    interval: 1m
-    input_series:
-      - {series: 'joinery_memory_max_bytes{instance="a"}', values: 1000x100}
-      - {series: 'joinery_memory_live_bytes{instance="a"}', values: 990x100}
-      - {series: 'joinery_keys{instance="a"}', values: 100x100}
-      - {series: 'joinery_evictable_keys{instance="a"}', values: 100-1x100}
-      - {series: 'joinery_rejected_writes_total{instance="a"}', values: 0x99 5}
-    promql_expr_test:
-      - expr: count by (alertname) (ALERTS{alertstate="firing"})
-        eval_time: 60m
-        exp_samples: []
-      - expr: count by (alertname) (ALERTS{alertstate="firing"})
-        eval_time: 92m
         exp_samples:
           - {labels: '{alertname="JoineryMemoryNearlyFull"}', value: 1}
       - expr: count by (alertname) (ALERTS{alertstate="firing"})

@@ -44,6 +44,17 @@ def test_metrics_follow_what_happens_and_the_alerts_use_real_ones(servers, trans
     assert set(re.findall(r"joinery_\w+", ALERTS.read_text())) <= {n.split("{")[0] for n in read}
 
 
+def test_a_full_cache_shows_how_much_of_it_cannot_be_evicted(servers):
+    node = servers.node("--max-memory", "1mb", "--eviction", "volatile-lru",
+                        "--metrics-port", port := free_port())
+    node.client.pipeline(("SET", n, "v" * 1000, "EX", 1000) for n in range(2000))
+    assert metrics(port)["joinery_memory_unevictable_bytes"] < 50_000
+    node.client.pipeline(("HSET", "kept", n, "v" * 1000) for n in range(900))
+    assert metrics(port)["joinery_memory_unevictable_bytes"] > 900_000 and node("DBSIZE") > 50
+    node("FLUSHDB")
+    assert metrics(port)["joinery_memory_unevictable_bytes"] < 50_000
+
+
 def test_a_node_is_alive_but_not_ready_until_it_has_joined(servers):
     a, port = servers.add(Member, "a").start(), free_port()
     servers.add(Member, "b", "--join", "--metrics-port", port, *a.as_peer()).start()

@@ -108,7 +108,7 @@ FAULTS = [
     Fault("expiry does not wait for the members", "src/replication/replica.cpp",
           "keys.expire(horizon_)", "keys.expire(INT64_MAX)", quick=True),
     Fault("a write keeps a dead key's deadline", "src/keyspace/key.cpp",
-          "} else if (own().deadline.value()) {", "} else if (false) {",
+          "!stored_.has_content() && own().deadline.value()", "false",
           "ADeadlineDoesNotReturnWithTheKeysNextLife", simulated=False),
     Fault("a slot has 64 bits", "src/keyspace/key.cpp",
           "slot.total = slot.total + amount;",
@@ -210,7 +210,7 @@ FAULTS = [
              "observe_level(header);", ";", "TheLevelOutlivesTheJournal"),
 
     # Coming back.
-    scripted("ready with batches lacking", "catch_up.cpp", "progress.first != 0 || hub_place",
+    scripted("ready with batches lacking", "catch_up.cpp", "progress.batches_lacking != 0 || hub_place",
              "false", "AMemberIsNotCaughtUpWhileItReadsWhatItsPeerHasDeleted"),
     scripted("ready before any peer is heard", "catch_up.cpp",
              "now - *began_at_ < kTimeToBeHeard", "false",
@@ -272,6 +272,9 @@ FAULTS = [
     in_keyspace("a carried deadline undoes a renewal", "deadline.hpp",
                 "is_deleted && carried.stamp.time != 0", "carried.stamp.time != 0", "",
                 simulated=True),
+    in_keyspace("a new life clears what it has not seen", "deadline.cpp",
+                "delta.carried = {in_full(*this).stamp};", "",
+                "AWriteKeepsItsDeadlineThoughAnotherSiteEmptiesTheKeyLater", simulated=True),
 
     # Eviction.
     in_keyspace("an eviction is stamped now", "key.cpp", "stored_.latest_stamp(), {}",
@@ -288,6 +291,8 @@ FAULTS = [
     scripted("reads are not shared", "shared_reads.cpp",
              "env_.keyspace().merge_reads(reads.keys.bytes);", ";",
              "AKeyThatIsHotAtAnotherSiteStays"),
+    scripted("reads wait behind the backlog", "links/link.cpp",
+             "reads_place_ < reads_kept_at_first_", "false", "HotKeysOfEachSideOutliveAHealedCut"),
     scripted("reads are not relayed", "shared_reads.cpp", "!env_.settings().has_hub", "false",
              "AKeyThatIsOftenReadBeyondARelayStays"),
 ]

@@ -109,6 +109,21 @@ TEST_P(ComingBack, AMemberThatReachesNobodyIsCaughtUpAfterAFewSeconds) {
   EXPECT_TRUE(world_["b"].replica().has_caught_up());
 }
 
+TEST_P(ComingBack, AMemberWaitsForALargeBatchThatComesSlowly) {
+  found_with_small_journals({"a", "b"});
+  world_["a"].replica().pause(std::nullopt, true);
+  set("a");
+  wait(1);
+  restart("b");
+  for (int second = 0; second < 20; ++second) {
+    replication::Link& link = world_["b"].replica().open("");
+    link.note_part();
+    world_["b"].replica().close(link);
+    wait(1);
+  }
+  EXPECT_FALSE(world_["b"].replica().has_caught_up());
+}
+
 TEST_P(ComingBack, AMemberGivesUpOnAPeerThatWithholdsItsWrites) {
   found_with_small_journals({"a", "b"});
   world_["a"].replica().pause(std::nullopt, true);

@@ -11,9 +11,10 @@ class Eviction : public ScriptedCluster {
  protected:
   static constexpr std::size_t kLimit = 100'000;
 
+  Eviction() { engine_settings_.max_memory = kLimit; }
+
   void found_with(std::string_view policy, const std::vector<std::string>& names = {"a", "b"},
                   const replication::Settings& settings = {}) {
-    engine_settings_.max_memory = kLimit;
     engine_settings_.eviction =
         *std::ranges::find(keyspace::kEvictionPolicies, policy, &keyspace::EvictionPolicy::name);
     found(names, settings);
@@ -27,10 +28,10 @@ class Eviction : public ScriptedCluster {
   }
 
   // Returns how many of the hot keys are there.
-  int read_hot_keys(const std::string& name) {
+  int read_hot_keys(const std::string& name, int first = 1) {
     keyspace::Keyspace& keys = world_[name].keyspace();
     int hits = 0;
-    for (int number = 1; number <= 50; ++number) {
+    for (int number = first; number < first + 50; ++number) {
       const std::string key_name = std::to_string(number);
       const keyspace::Key hot = keys.key(0, key_name);
       keys.note_read(0, hot, /*is_use=*/true);
@@ -135,6 +136,24 @@ TEST_P(Healing, APartitionNeitherFillsTheMemoryNorEmptiesTheCache) {
     EXPECT_GE(world_[name].keyspace().footprint().live, kLimit * 6 / 10);
     EXPECT_GE(read_hot_keys(name), policy == "allkeys-random" ? 0 : 30);
   }
+}
+
+TEST_F(Eviction, HotKeysOfEachSideOutliveAHealedCut) {
+  engine_settings_.max_memory = 10 * kLimit;
+  found_with("allkeys-lru");
+  add("a", 100);
+  add("b", 3500);
+  wait(1);
+  isolate("b");
+  for (int round = 0; round < 40; ++round) {
+    read_hot_keys("a");
+    read_hot_keys("b", 51);
+    for (const char* name : {"a", "b"}) add(name, 50);
+    world_.run_smoothly(150);
+  }
+  heal();
+  EXPECT_GT(world_["a"].keyspace().counts().evicted, 500);
+  EXPECT_GE(read_hot_keys("a") + read_hot_keys("b", 51), 90);
 }
 
 TEST_F(Eviction, AVolatilePolicyTakesOnlyKeysWithDeadlinesAndThenRefuses) {

@@ -208,6 +208,25 @@ TEST_F(Histories, AWriteKeepsItsDeadlineThroughADeletionThatItHadNotSeen) {
   EXPECT_FALSE(key("b").exists());
 }
 
+TEST_F(Histories, AWriteKeepsItsDeadlineThoughAnotherSiteEmptiesTheKeyLater) {
+  using keyspace::Kind;
+  found({"a", "b"});
+  const Milliseconds deadline = world_["a"].keyspace().now() + 100'000;
+  for (const char* name : {"removed twice", "begun again"}) {
+    key("a", name).put({Kind::set, "m"}, "");
+    key("a", name).set_deadline(deadline);
+    wait();
+    isolate("b");
+    key("b", name).put({Kind::set, "n"}, "");
+    key("a", name).remove({Kind::set, "m"});
+    name[0] == 'r' ? key("a", name).remove({Kind::set, "m"})
+                   : key("a", name).put({Kind::set, "o"}, "");
+    EXPECT_TRUE(!key("a", name).exists() || !key("a", name).deadline());
+    heal();
+    EXPECT_EQ(key("a", name).deadline(), deadline) << name;
+  }
+}
+
 TEST_F(Histories, AWriteThatOutlivesAShorterDeadlineExpiresAtItsOwnWhileAMemberIsAway) {
   found({"a", "b", "c"});
   key("a").put({keyspace::Kind::set, "m"}, "");

@@ -3,6 +3,23 @@
 #include "simulator/violation.hpp"
 
 namespace joinery::simulator {
+namespace {
+
+// Of the key, or of just its deadline.
+Write deletion_in(const replication::Batch& batch, const keyspace::Delta& delta) {
+  const auto& [cell, deadline] = delta.state.state();
+  const bool is_carried = deadline.written.stamp().time == 0;
+  const Write::Verb clearing = is_carried ? Write::Verb::carry : Write::Verb::expire;
+  return {.verb = cell.is_blank() ? clearing : Write::Verb::erase,
+          .key = delta.db,
+          .author = batch.writer,
+          .batch = batch.head,
+          .stamp = is_carried ? deadline.carried.stamp : deadline.written.stamp(),
+          .epoch = delta.state.number(),
+          .yields = deadline.is_deleted};
+}
+
+}  // namespace
 
 std::size_t ExpiryAudit::observe(Machine& machine) {
   latest_time(machine);
@@ -19,16 +36,7 @@ std::size_t ExpiryAudit::observe(Machine& machine) {
         if (!cell.is_blank()) admit_eviction(machine, *batch, delta);
         continue;
       }
-      const bool is_carried = deadline.stamp().time == 0;
-      const Write::Verb clearing = is_carried ? Write::Verb::carry : Write::Verb::expire;
-      const Write write{.verb = cell.is_blank() ? clearing : Write::Verb::erase,
-                        .key = delta.db,
-                        .author = batch->writer,
-                        .batch = batch->head,
-                        .stamp = is_carried ? deadline.carried.stamp : deadline.stamp(),
-                        .epoch = delta.state.number(),
-                        .yields = deadline.is_deleted};
-      if (admit(machine, write)) ++count;
+      if (admit(machine, deletion_in(*batch, delta))) ++count;
     }
   }
   return count;

@@ -21,18 +21,22 @@ void sort_by_stamp(std::vector<Write>& writes) {
 
 const Write* winning_deadline(const std::vector<Write>& writes) {
   const Write* carried = nullptr;
-  for (const Write& write : writes | std::views::reverse) {
-    if (write.verb == carry && carried == nullptr) carried = &write;
+  const Write* written = nullptr;
+  Stamp cleared;
+  for (const Write& write : writes) {
+    if (write.verb == carry) carried = &write;
     if (!write.sets_deadline()) continue;
-    const auto yields = [&](const Write& other) {
-      return other.yields && other.stamp == write.stamp;
-    };
-    const bool is_carried =
-        carried != nullptr && carried->stamp > write.stamp && std::ranges::any_of(writes, yields);
-    const Write& winner = is_carried ? *carried : write;
-    return winner.deadline ? &winner : nullptr;
+    written = &write;
+    cleared = std::max(cleared, write.seen.value_or(write.stamp));
   }
-  return nullptr;
+  if (written == nullptr) return nullptr;
+  const auto yields = [&](const Write& other) {
+    return other.yields && other.stamp == written->stamp;
+  };
+  const bool is_carried =
+      carried != nullptr && carried->stamp > cleared && std::ranges::any_of(writes, yields);
+  const Write* winner = is_carried ? carried : written;
+  return winner->deadline ? winner : nullptr;
 }
 
 }  // namespace
@@ -121,8 +125,11 @@ void Model::record_side_effects(Write& write, const View& view) {
   if (has_passed) {
     effect = timed->expiry();  // The expiry is written, so no renewal undoes it now.
     effect.yields = view.level > keyspace::Level::one;
-  } else if (read(write.key, view).empty()) {
+  } else if (write.verb != Write::Verb::remove && read(write.key, view).empty()) {
     effect.yields = view.level > keyspace::Level::one;
+    for (const Write& other : stored) {
+      if (effect.yields && (other.verb == carry || &other == timed)) effect.seen = other.stamp;
+    }
     --effect.stamp.time;  // The deadline was for the key's last life.
   } else if ((write.verb == put || write.verb == add) &&
              std::cmp_greater_equal(write.stamp.time / kNanosecondsPerMillisecond,

@@ -23,15 +23,17 @@ struct Write {
   std::size_t key;
   std::string element;
   std::int64_t number = 0;
-  std::optional<Milliseconds>
-      deadline;  ///< What it makes the key's, if it `sets_deadline`; or carries.
+  /// What it carries, or makes the key's if it `sets_deadline`.
+  std::optional<Milliseconds> deadline;
 
   ReplicaId author;
   Head batch;
   Stamp stamp;
   std::uint64_t epoch = 0;
-  bool yields =
-      false;  ///< It deletes at level 2, and so yields to a deadline that a later write carries.
+  /// It deletes at level 2, and so yields to a deadline that a later write carries.
+  bool yields = false;
+  /// If it ends an emptied key's life, "later" is later than this, the last that it had seen.
+  std::optional<Stamp> seen;
 
   [[nodiscard]] bool replaces_key() const {
     return verb == Verb::erase || verb == Verb::reset || (verb == Verb::put && element.empty());

@@ -46,7 +46,7 @@ class PageFolders : public testing::Test {
     return all;
   }
 
-  std::vector<std::filesystem::path> files() const {
+  [[nodiscard]] std::vector<std::filesystem::path> files() const {
     std::error_code missing;
     return {std::filesystem::directory_iterator(root_ / "pages", missing), {}};
   }

@@ -16,7 +16,8 @@ class DeadlineHistogram {
 
   void remove(std::uint64_t deadline, std::uint64_t bytes) {
     const auto range = bytes_.find(deadline >> shift_);
-    if ((range->second -= bytes) == 0) bytes_.erase(range);
+    range->second -= bytes;
+    if (range->second == 0) bytes_.erase(range);
   }
 
   /// The earliest end of a range before which there are at least this many bytes, or all.

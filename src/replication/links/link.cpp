@@ -76,6 +76,8 @@ std::optional<std::string> Link::next_message() {
   // The journal is also trimmed by what the peer acknowledges on other links.
   if (const Ack* ack = core_.reports.ack_of(peer_.writer, peer_run_))
     feed_->acknowledge(ack->durable);
+  // After a cut, the peer must know what is hot here before the backlog makes it evict.
+  if (auto reads = reads_place_ < reads_kept_at_first_ ? next_reads() : std::nullopt) return reads;
   if (auto data = feed_->next_message()) return data;
   return next_reads();
 }

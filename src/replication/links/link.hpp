@@ -35,6 +35,8 @@ class Link {
 
   /// Bytes have come, if not yet a whole message; or the carrier is not reading for now.
   void hear();
+  /// Some of a large message has come.
+  void note_part() { core_.intake.note_part(); }
 
   /// Nothing if there is nothing to send for now.
   std::optional<std::string> next_message();
@@ -110,6 +112,7 @@ class Link {
   std::map<ReplicaId, Ack> acks_;  // The last that came on this link, for reports that omit it.
   std::optional<Offer> offer_;     // The peer's, until this node accepts it.
   std::uint64_t reads_place_ = 0;
+  std::uint64_t reads_kept_at_first_ = core_.reads.end();
   std::optional<Arrival> arrival_;
   std::optional<IncomingSnapshot> incoming_;
 };

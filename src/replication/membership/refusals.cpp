@@ -11,6 +11,8 @@ bool is_new(const Hello& hello) {
   return traits_of(hello.run).is_in_new_cluster && is_of_new_cluster(hello.applied);
 }
 
+bool is_lower(const Hello& a, const Hello& b) { return a.level < b.level; }
+
 // Only an operator raises a cluster that has run at a lower level. A stranger's entries must not.
 bool began_above(const Hello& high, const Hello& low) {
   return high.level > low.level && is_new(high) && !is_new(low) && !low.state.is_joining &&
@@ -45,10 +47,8 @@ std::optional<Refusal> mismatch(const Hello& own, const Hello& peer, const std::
                          clock_name(peer.has_logical_clock));
   } else if (const Level known = traits_of(peer.run).top_level; own.level > known) {
     return old_program(peer.name, known, own.level);
-  } else if (began_above(own, peer)) {
-    return separate_levels(own, peer);
-  } else if (began_above(peer, own)) {
-    return separate_levels(peer, own);
+  } else if (const auto [low, high] = std::minmax(own, peer, is_lower); began_above(high, low)) {
+    return separate_levels(high, low);
   } else if (!peer.state.halted_by.empty()) {
     return halted(peer.name, peer.state);
   } else if (peer.state.generation == 0 && own.state.generation == 0) {

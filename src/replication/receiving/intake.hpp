@@ -32,6 +32,10 @@ class Intake {
   /// another, since it may then have no need to send one.
   [[nodiscard]] const VersionVector& last_snapshot() const { return last_snapshot_; }
 
+  /// A large message comes in parts, and these count them. They are progress, though no batch is.
+  void note_part() { ++parts_; }
+  [[nodiscard]] std::uint64_t parts() const { return parts_; }
+
   /// Whether abandoned snapshots take so much of the journal that a checkpoint should drop them.
   [[nodiscard]] bool wants_checkpoint() const;
 
@@ -47,6 +51,7 @@ class Intake {
   ClockGuard& clock_guard_;
   const Retention& retention_;
   VersionVector last_snapshot_;
+  std::uint64_t parts_ = 0;
   Milliseconds abandoned_at_ = 0;
 };
 

@@ -92,8 +92,8 @@ void add_memory(Families& families, Node& node) {
   families.gauge("memory_used_bytes", used, "Memory that the data takes.");
   families.gauge("memory_live_bytes", live, "Of that, what clients can read.");
   families.gauge("memory_dormant_bytes", used - live, "Of that, tombstones and expired keys.");
-  families.gauge("evictable_keys", node.keyspace().evictable_keys(),
-                 "Keys that --eviction allows to go.");
+  families.gauge("memory_unevictable_bytes", live - node.keyspace().evictable_bytes(),
+                 "Of the live bytes, about those that --eviction may not free.");
   families.gauge("memory_max_bytes", node.options().max_memory, "The --max-memory, or 0.");
   families.gauge("memory_resident_bytes", resident_bytes(), "Memory that the process takes.");
 }

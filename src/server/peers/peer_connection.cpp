@@ -7,6 +7,7 @@ namespace {
 constexpr std::size_t kSendBuffer = 262'144;
 
 // Past this much of one peer's messages, clients get a turn.
+constexpr std::size_t kLargePart = 1024;  // More than a heartbeat.
 constexpr std::size_t kReadAtOnce = 262'144;
 
 constexpr Milliseconds kTimeToAnswer = 5000;
@@ -56,6 +57,7 @@ void PeerConnection::read() {
       if (!message) break;
       take(*message);
     }
+    if (link_ != nullptr && input.size() > kLargePart) link_->note_part();
   } catch (const DecodeError&) {
     fail("the other end is not a Joinery peer port, or only one end uses TLS");
   } catch (const Challenge::Failed& failed) {

@@ -152,9 +152,10 @@ const PageEntry* MergedTables::next() {
   std::erase_if(sources_, [](const auto& source) {
     return std::exchange(source->is_given, false) && !advance(*source);
   });
-  const PageEntry* first = nullptr;
+  if (sources_.empty()) return nullptr;
+  const PageEntry* first = &sources_.front()->entry;
   for (const auto& source : sources_) {
-    if (first == nullptr || source->entry.key <= first->key) first = &source->entry;
+    if (source->entry.key <= first->key) first = &source->entry;
   }
   for (const auto& source : sources_) source->is_given = source->entry.key == first->key;
   return first;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <ranges>
 #include <span>
 #include <utility>
 
@@ -83,7 +84,7 @@ bool TableStack::is_backed_up() const {
 PageTables TableStack::choose(const Lane& lane, bool is_idle) const {
   const auto end = &lane == &small_
                        ? tables_.end()
-                       : std::find_if(tables_.rbegin(), tables_.rend(), [](const auto& table) {
+                       : std::ranges::find_if(tables_ | std::views::reverse, [](const auto& table) {
                            return is_large(*table);
                          }).base();
   // Names that are written again and again leave old entries, which only a merge of all removes.
