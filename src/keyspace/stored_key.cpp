@@ -243,7 +243,7 @@ StoredKey::Share StoredKey::share() const {
   share.has_lapsed = share.due <= database_.lapsed_through;
   share.is_expiring =
       found_.is_live && std::max(share.due, share.later_due) > database_.lapsed_through;
-  if (share.is_expiring) share.expiring_bytes = record_size_ + share.live_extra_bytes;
+  if (share.is_expiring) share.expiring_bytes = capacity_for(record_size_) + share.live_extra_bytes;
   return share;
 }
 

@@ -45,6 +45,7 @@ bool Replica::work(bool may_load) {
     review();
   if (!is_ready() || core_.env.keyspace().is_merging()) return has_more;
 
+  core_.levels.review();
   has_more |= expire();
   // A copy of the cells may yet be merged with a write that only a tombstone keeps down.
   if (is_copying() || ledger().is_taking_snapshot()) return has_more;
@@ -88,7 +89,6 @@ void Replica::review() {
   reviewed_at_ = now;
   links_.review();
   horizon_ = core_.reports.horizon();
-  core_.levels.review();
   if (now - backup_used_at_ > kBackupPatience) backup_.reset();
   if (now - shared_recorded_at_ >= kSharedInterval) {
     shared_recorded_at_ = now;

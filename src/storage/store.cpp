@@ -2,6 +2,7 @@
 
 #include "storage/damage/torn_tails.hpp"
 #include "storage/error.hpp"
+#include "storage/gradual_deletion.hpp"
 
 #include <fmt/core.h>
 #include <rocksdb/convenience.h>
@@ -121,6 +122,8 @@ class Store::DamageListener : public rocksdb::EventListener {
 Store::Store(std::filesystem::path path, Access access, rocksdb::Env* env)
     : path_(std::move(path)), listener_(std::make_shared<DamageListener>()) {
   rocksdb::Options options = options_for(access, env);
+  env_ = with_gradual_deletion(*options.env);
+  options.env = env_.get();
   options.listeners.push_back(listener_);
   const std::vector<rocksdb::ColumnFamilyDescriptor> families{
       {rocksdb::kDefaultColumnFamilyName, options}, {"checkpoints", options}};

@@ -122,6 +122,7 @@ class Store {
 
   std::filesystem::path path_;
   std::shared_ptr<DamageListener> listener_;
+  std::unique_ptr<rocksdb::Env> env_;
   std::unique_ptr<rocksdb::Env> env_without_tails_;
   std::optional<DurableMark> mark_;
   std::unique_ptr<rocksdb::DB> db_;

@@ -2,6 +2,7 @@
 
 #include "keyspace/digest.hpp"
 #include "storage/error.hpp"
+#include "storage/gradual_deletion.hpp"
 
 #include <fcntl.h>
 #include <fmt/core.h>
@@ -13,6 +14,7 @@ namespace {
 constexpr std::size_t kBlockBytes = 8192;
 constexpr std::size_t kLargeBlock = 65'536;  // It holds one hash, so a miss need not read it.
 constexpr std::size_t kBytesPerWrite = 262'144;
+constexpr std::uint64_t kBytesPerSync = std::uint64_t{4} << 20U;
 
 std::array<char, sizeof(std::uint64_t)> checksum_bytes(std::string_view entries) {
   return std::bit_cast<std::array<char, sizeof(std::uint64_t)>>(keyspace::checksum(entries));
@@ -33,7 +35,9 @@ PageTable::PageTable(std::filesystem::path path, std::size_t most_entries)
 }
 
 PageTable::~PageTable() {
-  if (!is_in_memory()) ::unlink(path_.c_str());
+  if (is_in_memory()) return;
+  ::unlink(path_.c_str());
+  free_gradually(file_);
 }
 
 std::string PageTable::located(std::string_view cause) const {
@@ -119,6 +123,11 @@ void PageTable::Writer::write_out() {
     rest.remove_prefix(static_cast<std::size_t>(count));
   }
   table_->memory_.clear();
+  // Pages need not be durable. But left alone, the kernel writes hundreds of megabytes at once, and
+  // the journal waits behind them.
+  if (table_->bytes() - synced_ < kBytesPerSync) return;
+  synced_ = table_->bytes();
+  if (::fdatasync(table_->file_.number) != 0) throw StorageError(table_->located(last_error()));
 }
 
 std::shared_ptr<const PageTable> PageTable::Writer::finish() {

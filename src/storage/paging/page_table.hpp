@@ -90,6 +90,7 @@ class PageTable::Writer {
 
   std::shared_ptr<PageTable> table_;
   std::size_t block_start_ = 0;  // In the table's `memory_`.
+  std::uint64_t synced_ = 0;
   std::uint64_t last_hash_ = 0;
 };
 
