@@ -10,8 +10,8 @@ comma = ,
 configure = cmake -S . -B $(1) -G Ninja --log-level=WARNING $(CMAKE_FLAGS)
 compile = cmake --build $(1) --parallel $(JOBS) --target
 
-.PHONY: all run demo example-web test test-sanitized test-threads test-upgrade lint format bench \
-  fuzz simulate faults install package clean
+.PHONY: all run demo example-web test test-sanitized test-threads released test-upgrade lint \
+  format bench fuzz simulate faults install package clean
 
 all:
 	@scripts/install-packages.sh build
@@ -53,7 +53,9 @@ $(released):
 	@scripts/install-packages.sh build release
 	@JOBS=$(JOBS) scripts/build-release.sh $(RELEASE) $(@D)
 
-test-upgrade: all $(released)
+released: $(released)
+
+test-upgrade: all released
 	@scripts/install-packages.sh test
 	JOINERY=$(BUILD)/joinery RELEASED=$(released) $(PYTHON) -B -m pytest --quiet --numprocesses=4 \
 	  tests/upgrade

@@ -45,7 +45,8 @@ endfunction()
 # These start many processes, which is slow under the sanitizers, and reach no code that others miss.
 if(JOINERY_SANITIZE)
   set(left_out --ignore-glob=*/test_mutants.py --ignore-glob=*/test_published_libraries.py
-               --ignore-glob=*/test_cases.py --ignore-glob=*/test_conflicts_page.py)
+               --ignore-glob=*/test_cases.py --ignore-glob=*/test_conflicts_page.py
+               --deselect=tests/server/test_damage.py::test_a_node_has_every_write)
 endif()
 
 joinery_program_tests(cli --numprocesses=2 ${left_out})
@@ -54,7 +55,7 @@ joinery_program_tests(cli --numprocesses=2 ${left_out})
 add_executable(unreliable_server server/unreliable_server.cpp)
 target_link_libraries(unreliable_server PRIVATE joinery::server)
 set_target_properties(unreliable_server PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-joinery_program_tests(server --numprocesses=3)
+joinery_program_tests(server --numprocesses=3 ${left_out})
 joinery_program_tests(cluster --numprocesses=4 ${left_out})
 joinery_program_tests(fleet --numprocesses=6)
 joinery_program_tests(migration --numprocesses=2)

@@ -59,6 +59,8 @@ std::optional<std::string> advice_on_link(Fields& peer, Fields& own) {
   }
   if (peer["trouble"].starts_with("no link to NATS"))
     return fmt::format("{} has {}. Start NATS, or mend the way to it.", self, peer["trouble"]);
+  if (peer["trouble"].find("program knows only level") != std::string::npos)
+    return peer["trouble"] + ".";
   if (peer["never_heard"] == "1") {
     return fmt::format(
         "{0} has never been heard from{1}{2}. Start it or mend the link. If the name is a mistake, "
