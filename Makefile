@@ -36,8 +36,9 @@ test: node_modules
 	@$(call compile,$(BUILD)) all
 	ctest --test-dir $(BUILD) --parallel $(JOBS) --output-on-failure
 
+QUICK ?= OFF
 sanitized = $(MAKE) test BUILD=$(BUILD)/$(1) CMAKE_FLAGS="$(CMAKE_FLAGS) -DJOINERY_SANITIZE=$(2) \
-  -DCMAKE_BUILD_TYPE=Sanitized"
+  -DCMAKE_BUILD_TYPE=Sanitized -DJOINERY_QUICK_TESTS=$(QUICK)"
 
 test-sanitized:
 	@$(call sanitized,sanitized,address$(comma)undefined)
