@@ -59,6 +59,11 @@ class Process:
     def log(self):
         return self.log_path.read_text(errors="replace") if self.log_path.exists() else ""
 
+    def times_logged(self, text):
+        """A line can follow the reply that it is about, so this waits for the first."""
+        eventually(lambda: text in self.log())
+        return self.log().count(text)
+
     def connect(self, **options):
         return Client(self.port, **options)
 

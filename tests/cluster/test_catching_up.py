@@ -62,7 +62,7 @@ def test_the_chunks_of_a_broken_snapshot_leave_the_disk(servers):
         proxy.allowance = proxy.bytes + 3_000_000
     b.start()
     eventually(lambda: all(proxy.is_cut for proxy in cluster.between()))
-    assert "receiving a snapshot" in b.log()
+    assert b.times_logged("receiving a snapshot")
     eventually(lambda: b.disk_bytes() < 1_000_000)
     cluster.mend()
     cluster.converge()

@@ -117,7 +117,7 @@ def test_past_max_dormant_only_tombstones_are_kept(servers):
                and read["joinery_expired_keys_kept"] == read["joinery_paged_expired_keys"])
     info = a.info()
     assert info["expired_keys_dropped"] + info["expired_keys_kept"] == 5000
-    assert info["expired_keys_kept"] > 500 and "filled --max-dormant" in a.log()
+    assert info["expired_keys_kept"] > 500 and a.times_logged("filled --max-dormant")
 
 
 def test_a_disk_that_takes_no_pages_is_named_and_writes_go_on_once_it_does(servers):
@@ -141,7 +141,7 @@ def test_a_damaged_page_stops_the_node_and_a_restart_has_lost_nothing(servers):
         with path.open("r+b") as file:
             file.write(b"damage")
     a("BGSAVE")
-    assert a.process.wait(60) == 1 and "a checksum is wrong" in a.log()
+    assert a.process.wait(60) == 1 and a.times_logged("a checksum is wrong")
     a._client = None
     assert a.start().info()["tombstones"] == 10_000
 

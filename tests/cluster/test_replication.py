@@ -133,7 +133,7 @@ def test_a_link_that_breaks_in_a_snapshot_leaves_the_member_serving_as_before(se
     for proxy in cluster.between():
         proxy.allowance = proxy.bytes + 1_000_000
     eventually(lambda: all(proxy.is_cut for proxy in cluster.between()))
-    assert "receiving a snapshot" in b.log() and b("KEYS", "*") == ["own"]
+    assert b.times_logged("receiving a snapshot") and b("KEYS", "*") == ["own"]
     b.kill()
     assert b.start()("KEYS", "*") == ["own"]
     cluster.mend()

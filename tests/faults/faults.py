@@ -210,8 +210,9 @@ FAULTS = [
              "observe_level(header);", ";", "TheLevelOutlivesTheJournal"),
 
     # Coming back.
-    scripted("ready with batches lacking", "catch_up.cpp", "progress.batches_lacking != 0 || hub_place",
-             "false", "AMemberIsNotCaughtUpWhileItReadsWhatItsPeerHasDeleted"),
+    scripted("ready with batches lacking", "catch_up.cpp",
+             "progress.batches_lacking != 0 || hub_place", "false",
+             "AMemberIsNotCaughtUpWhileItReadsWhatItsPeerHasDeleted"),
     scripted("ready before any peer is heard", "catch_up.cpp",
              "now - *began_at_ < kTimeToBeHeard", "false",
              "AMemberThatReachesNobodyIsCaughtUpAfterAFewSeconds"),

@@ -47,7 +47,7 @@ def test_a_silent_handshake_is_given_up_and_tried_again(servers, authority):
     line = SilentHandshakes(secure_nats(servers, authority), left=1)
     a = over_tls(servers, authority, line.port)
     logs(a, "linked to NATS")
-    assert "the TLS handshake fell silent" in a.log()
+    assert a.times_logged("the TLS handshake fell silent")
 
 
 def test_a_member_serves_and_stops_during_a_silent_handshake(servers, authority):

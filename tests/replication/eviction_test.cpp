@@ -151,6 +151,8 @@ TEST_F(Eviction, HotKeysOfEachSideOutliveAHealedCut) {
     for (const char* name : {"a", "b"}) add(name, 50);
     world_.run_smoothly(150);
   }
+  for (Machine& machine : world_.machines)
+    machine.disk.has_late_reads = false;  // No gap in the backlog.
   heal();
   EXPECT_GT(world_["a"].keyspace().counts().evicted, 500);
   EXPECT_GE(read_hot_keys("a") + read_hot_keys("b", 51), 90);

@@ -77,7 +77,7 @@ def test_stalled_clients_are_closed_when_another_needs_their_room(servers):
     eventually(lambda: buffered(node) > MIB + 190_000)
     assert node("SET", "k", "v" * MIB) == "OK"
     assert half_sent.is_closed() and node.info()["evicted_clients"] == 1
-    assert "stalled with" in node.log() and in_multi("EXEC") == ["OK"]
+    assert node.times_logged("stalled with") and in_multi("EXEC") == ["OK"]
 
 
 def test_a_reply_that_cannot_wait_for_room_ends_its_connection_past_twice_the_budget(servers):
@@ -87,5 +87,5 @@ def test_a_reply_that_cannot_wait_for_room_ends_its_connection_past_twice_the_bu
     first = deaf_client(node, script)
     eventually(lambda: node("GET", "n") == "1")
     assert deaf_client(node, script).is_closed()
-    assert "has no room for its reply" in node.log() and node("GET", "n") == "2"
+    assert node.times_logged("has no room for its reply") and node("GET", "n") == "2"
     assert len(first.read()) == 12 * MIB + 1

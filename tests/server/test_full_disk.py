@@ -21,7 +21,7 @@ def test_a_restart_on_a_full_disk_serves_reads_and_takes_writes_once_there_is_ro
 
     error = node.start()("INCR", "n").text
     assert error.startswith("MISCONF") and "No space left" in error
-    assert "No space left" in node.log()
+    assert node.times_logged("No space left")
     full.unlink()
     eventually(lambda: node("INCR", "n") == 2)
     node.stop()

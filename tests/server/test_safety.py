@@ -99,7 +99,7 @@ def test_max_memory_refuses_growth_and_evicts_nothing(servers):
         "OOM command not allowed when used memory > 'maxmemory'. Live keys take 1.0 MiB of 1.0 "
         "MiB. Delete some, raise --max-memory, or set an --eviction policy.")
     assert node.info()["rejected_writes"] == 100 - replies.count("OK")
-    assert node.log().count("memory is full, and writes that add data are refused. Live keys") == 1
+    assert node.times_logged("memory is full, and writes that add data are refused. Live keys") == 1
     assert 40 < node("DBSIZE") == replies.count("OK") < 60
     assert "EXECABORT" in node.client.pipeline([("MULTI",), ("INCR", "n"), ("EXEC",)])[-1].text
     assert node("DEL", 0, 1) == 2 and node("SET", "k", "v" * 100_000, "PX", 200) == "OK"

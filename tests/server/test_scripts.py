@@ -164,4 +164,5 @@ def test_short_of_memory_a_script_is_refused_before_it_writes_or_not_at_all(serv
 
 def test_what_a_script_logs_is_one_line_and_bounded(node):
     run(node, "for i = 1, 5000 do redis.log(redis.LOG_WARNING, 'two\\nlines', i) end")
+    node.stop()
     assert node.log().count("a script says: two?lines") == 1000

@@ -43,7 +43,8 @@ Disk::Bytes Disk::read(Position position) const {
 
 // Of the durable entries, every third that is asked for is "not yet" there, the first time.
 Disk::Bytes Disk::try_read(Position position) {
-  const bool is_late = position < durable_ && late_.erase(position) == 0 && ++reads_ % 3 == 0;
+  const bool is_late =
+      has_late_reads && position < durable_ && late_.erase(position) == 0 && ++reads_ % 3 == 0;
   if (is_late) late_.insert(position);
   return is_late ? nullptr : read(position);
 }

@@ -59,6 +59,8 @@ class Disk final : public engine::Disk {
   Pages tombstones;
   Pages expired;
 
+  bool has_late_reads = true;  ///< Every third entry that is asked for comes a turn later.
+
  private:
   [[nodiscard]] Checkpoint last_checkpoint() const;
 

@@ -83,7 +83,7 @@ std::optional<std::string> Link::next_message() {
 }
 
 std::optional<std::string> Link::next_reads() {
-  if (traits_of(peer_run_).top_level == Level::one) return std::nullopt;
+  if (traits_of(peer_run_).top_level == Level::one || !feed_->knows_wishes()) return std::nullopt;
   while (const std::optional<Reads> reads = core_.reads.next(reads_place_)) {
     if (reads->writer != peer_.writer && feed_->wants(reads->writer)) return message_bytes(*reads);
   }

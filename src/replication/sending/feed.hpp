@@ -30,6 +30,7 @@ class Feed {
 
   /// No batch is sent until the peer has said whose it does not want.
   void set_unwanted(std::set<ReplicaId> writers);
+  [[nodiscard]] bool knows_wishes() const { return unwanted_.has_value(); }
   [[nodiscard]] bool wants(const ReplicaId& writer) const {
     return unwanted_ && !unwanted_->contains(writer);
   }
