@@ -7,15 +7,16 @@ packages_of() {
   case "$1" in
     build) echo g++ cmake ninja-build libboost1.81-dev libcli11-dev libfmt-dev libprotozero-dev \
       libabsl-dev libjemalloc-dev librocksdb-dev libspdlog-dev libssl-dev libtomlplusplus-dev \
-      libhiredis-dev liblua5.1-0-dev libxxhash-dev lua-cjson-dev nlohmann-json3-dev \
-      prometheus-cpp-dev ;;
+      libhiredis-dev liblua5.1-0-dev libxxhash-dev lua-bitop-dev lua-cjson-dev \
+      nlohmann-json3-dev prometheus-cpp-dev ;;
     test) echo chromium git groff-base libgmock-dev libgtest-dev librapidcheck-dev protobuf-compiler \
       libfaketime openssl python3-pytest python3-pytest-xdist python3-redis \
-      nats-server python3-django-redis python3-limits prometheus prometheus-redis-exporter redis-server ;;
+      nats-server python3-django-redis python3-limits prometheus prometheus-redis-exporter redis-server \
+      python3-celery python3-rq ruby-sidekiq ;;
     release) echo git libnats-dev ;;
     package) echo dpkg-dev file ;;
     demo) echo python3 redis-tools ;;
-    lint) echo clang-19 clang-format-19 clang-tidy-19 flake8 git mypy shellcheck ;;
+    lint) echo clang-19 clang-format-19 clang-tidy-19 flake8 git mypy rubocop shellcheck ;;
     bench) echo gcc libbenchmark-dev nats-server python3 python3-redis redis-server spin ;;
     fuzz) echo clang-19 libclang-rt-19-dev llvm-19 ;;
     # Node from elsewhere is as good, and brings an npm that conflicts with Debian's.

@@ -55,6 +55,8 @@ bool ClientWrites::is_from_client(const keyspace::Delta& delta, keyspace::Keyspa
 // A client's write gets a new stamp of this writer's. Upkeep reuses the deadline's.
 bool ClientWrites::has_stamp_of_upkeep(const keyspace::Delta& delta) const {
   const TimedCell& written = delta.state.state();
+  if (delta.place.kind == keyspace::Kind::draft) return true;
+  if (delta.place.kind == keyspace::Kind::list) return false;  // Its stamp is the push's.
   if (delta.place.is_own() && is_removal(written) && written.deadline.is_blank())
     return true;  // An eviction.
   if (written.cell.is_blank() && written.deadline.written.stamp().time == 0 &&

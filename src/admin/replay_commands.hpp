@@ -7,6 +7,9 @@
 namespace joinery::admin {
 
 /// Turns what one writer's deltas did to cells back into Redis commands. Deadlines are left out.
+///
+/// It is given no delta that `Additions` takes. A list's element is found by its value, and a group's
+/// deliveries are left out, so they happen again.
 class ReplayCommands {
  public:
   using Command = std::vector<std::string>;
@@ -17,7 +20,8 @@ class ReplayCommands {
   /// `earlier` may hold what the delta's key was before it.
   std::vector<Command> commands_for(const keyspace::Delta& delta, const keyspace::Key& earlier);
 
-  /// Increments whose size cannot be told: a delta has the total, and the one before it is gone.
+  /// Increments whose size cannot be told: a delta has the total, and the one before it is gone. So
+  /// too the changes to a list's element or a long string, if what it was is gone.
   [[nodiscard]] std::size_t unknown_increments() const { return unknown_; }
 
  private:
@@ -28,7 +32,10 @@ class ReplayCommands {
                                                         const keyspace::Delta& delta,
                                                         const keyspace::Key& earlier) const;
 
+  std::vector<Command> list_commands(const keyspace::Delta& delta, const keyspace::Key& earlier);
+
   std::map<CellName, keyspace::Slot> slots_;
+  std::map<CellName, std::string> elements_;  // Of lists, as they were last written.
   std::size_t unknown_ = 0;
 };
 

@@ -35,6 +35,7 @@ void ReplayScript::add(const keyspace::Delta& delta, const keyspace::Key& earlie
     if (!deadline.value()) write(delta.db, {{"PERSIST", key.second}});
   } else {
     deadlines_.erase(key);
+    additions_.erase(key);
     write(delta.db, cells_.commands_for(delta, earlier));
   }
   if (deadline.value()) deadlines_[key] = {.time = *deadline.value(), .is_replayed = true};
@@ -42,7 +43,10 @@ void ReplayScript::add(const keyspace::Delta& delta, const keyspace::Key& earlie
 
 void ReplayScript::add_to_living_key(const KeyName& key, const keyspace::Delta& delta,
                                      const keyspace::Key& earlier) {
-  const std::vector<Command> commands = cells_.commands_for(delta, earlier);
+  const bool is_addition = delta.place.kind >= keyspace::Kind::list && additions_[key].take(delta, earlier);
+  if (const auto added = additions_.find(key); !is_addition && added != additions_.end() && added->second.has_string())
+    write_additions(key);
+  const std::vector<Command> commands = is_addition ? std::vector<Command>() : cells_.commands_for(delta, earlier);
   const auto known = deadlines_.find(key);
   if (known == deadlines_.end() || !known->second.is_replayed) {
     const auto time = deadline_under(delta, earlier.own());
@@ -50,6 +54,7 @@ void ReplayScript::add_to_living_key(const KeyName& key, const keyspace::Delta& 
     if (time && *time < now_) {
       Deadline& passed = deadlines_[key];
       passed.time = *time;
+      passed.has_passed = true;
       passed.held.insert(passed.held.end(), commands.begin(), commands.end());
       return;
     }
@@ -73,6 +78,11 @@ void ReplayScript::pass_over(const keyspace::Delta& delta) {
 
 void ReplayScript::finish() {
   for (const auto& [key, deadline] : std::exchange(deadlines_, {})) write_deadline(key, deadline);
+  while (!additions_.empty()) write_additions(KeyName(additions_.begin()->first));
+}
+
+void ReplayScript::write_additions(const KeyName& key) {
+  if (const auto added = additions_.extract(key)) write(key.first, added.mapped().commands(key.second));
 }
 
 void ReplayScript::lift_deadline(const KeyName& key) {
@@ -81,7 +91,11 @@ void ReplayScript::lift_deadline(const KeyName& key) {
 
 // The cluster's own deadline may pass before the replay, and the writes would then make a new key.
 void ReplayScript::write_deadline(const KeyName& key, const Deadline& deadline) {
-  if (!deadline.held.empty()) return;
+  if (deadline.has_passed) {
+    additions_.erase(key);
+    return;
+  }
+  write_additions(key);
   Command command{"PEXPIREAT", key.second, std::to_string(deadline.time)};
   if (!deadline.is_replayed) command.emplace_back("NX");
   write(key.first, {command});

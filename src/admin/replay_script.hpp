@@ -1,7 +1,7 @@
 #pragma once
 
+#include "admin/additions.hpp"
 #include "admin/new_file.hpp"
-#include "admin/replay_commands.hpp"
 
 namespace joinery::admin {
 
@@ -22,7 +22,7 @@ class ReplayScript {
   /// Takes any other delta of the writer's.
   void pass_over(const keyspace::Delta& delta);
 
-  /// Writes the deadlines that are left.
+  /// Writes the additions and the deadlines that are left.
   void finish();
 
   [[nodiscard]] std::size_t commands() const { return commands_; }
@@ -36,11 +36,13 @@ class ReplayScript {
     keyspace::Milliseconds time = 0;
     bool is_replayed = false;  // The script sets it. Otherwise the cluster has it already.
     // Writes to a key that the cluster has expired since. They count only if it was renewed.
+    bool has_passed = false;
     std::vector<Command> held;
   };
 
   void add_to_living_key(const KeyName& key, const keyspace::Delta& delta,
                          const keyspace::Key& earlier);
+  void write_additions(const KeyName& key);
   void lift_deadline(const KeyName& key);
   void write_deadline(const KeyName& key, const Deadline& deadline);
   void write(keyspace::Db db, const std::vector<Command>& commands);
@@ -49,6 +51,7 @@ class ReplayScript {
   keyspace::Milliseconds now_;
   ReplayCommands cells_;
   std::map<KeyName, Deadline> deadlines_;
+  std::map<KeyName, Additions> additions_;
   std::optional<keyspace::Db> db_;
   std::size_t commands_ = 0;
 };

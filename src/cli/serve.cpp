@@ -1,9 +1,10 @@
 #include "cli/serve.hpp"
-#include "keyspace/eviction/policy.hpp"
 
 #include "cli/config.hpp"
 #include "cli/flags.hpp"
 #include "cli/lists.hpp"
+#include "commands/pubsub/notifications.hpp"
+#include "keyspace/eviction/policy.hpp"
 #include "replication/membership/roster.hpp"
 #include "server/net/address.hpp"
 #include "server/server.hpp"
@@ -112,6 +113,15 @@ void ServeCommand::add_client_flags() {
   add_size(app_, "--max-reply-buffer", options_.max_reply_buffer,
            "Replies kept for a slow reader (64mb)")
       ->check(from_to(1024, 64 * kLargestRequest));
+  add_size(app_, "--max-subscriber-buffer", options_.max_subscriber_buffer,
+           "Unread messages at which a subscriber is closed (32mb)")
+      ->check(from_to(1024, 64 * kLargestRequest));
+  add_text(app_, "--notify-keyspace-events", "LETTERS", options_.notify_keyspace_events,
+           "The keyspace events to publish, as in Redis, such as Ex (none)")
+      ->check([](const std::string& letters) {
+        return commands::Notifications::is_setting(letters) ? ""
+                                                            : "its letters are Ag$lshzxeKEtmdn";
+      });
   add_size(app_, "--max-client-memory", options_.max_client_memory,
            "The buffers of all clients together (256mb)")
       ->check(from_to(65'536, 1024 * kLargestRequest));

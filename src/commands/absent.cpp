@@ -12,22 +12,8 @@ struct Feature {
 };
 
 constexpr auto kAbsent = std::to_array<Feature>({
-    {"lists",
-     " lindex linsert llen lmove lmpop lpop lpos lpush lpushx lrange lrem lset ltrim rpop "
-     "rpoplpush rpush rpushx "},
-    {"blocking commands", " blmove blmpop blpop brpop brpoplpush bzmpop bzpopmax bzpopmin "},
-    {"streams",
-     " xack xadd xautoclaim xclaim xdel xgroup xinfo xlen xpending xrange xread xreadgroup "
-     "xrevrange xsetid xtrim "},
-    {"pub/sub",
-     " psubscribe publish pubsub punsubscribe spublish ssubscribe subscribe sunsubscribe "
-     "unsubscribe "},
     {"functions", " fcall fcall_ro function "},
-    {"this command", " acl debug latency lcs memory monitor object role sort sort_ro swapdb "},
-    {"bitmaps", " bitcount bitfield bitfield_ro bitop bitpos getbit setbit "},
-    {"HyperLogLog", " pfadd pfcount pfmerge "},
-    {"geospatial indexes",
-     " geoadd geodist geohash geopos georadius georadiusbymember geosearch geosearchstore "},
+    {"this command", " acl debug latency memory monitor object pfdebug pfselftest role swapdb "},
     {"Redis's dump format", " dump migrate restore "},
     {"Redis's replication or sharding", " cluster failover psync replicaof slaveof sync "},
 });

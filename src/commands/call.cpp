@@ -20,6 +20,12 @@ std::string lower_case(std::string_view text) {
   return lowered;
 }
 
+std::string upper_case(std::string_view text) {
+  std::string raised(text);
+  for (char& c : raised) c = c >= 'a' && c <= 'z' ? static_cast<char>(c - 'a' + 'A') : c;
+  return raised;
+}
+
 bool Call::is(std::size_t at, std::string_view keyword) const {
   return at < size() && std::ranges::equal(words[at], keyword, {}, lower);
 }
@@ -36,6 +42,14 @@ std::size_t Call::at_least(std::int64_t least, std::size_t at, const char* other
   return static_cast<std::size_t>(value);
 }
 
+std::int64_t Call::between(std::int64_t least, std::int64_t most, std::size_t at,
+                           const char* otherwise) const {
+  const std::int64_t value = integer(at, otherwise == nullptr ? kNotAnInteger : otherwise);
+  if (value >= least && value <= most) return value;
+  if (otherwise != nullptr) throw Error(otherwise);
+  throw Error(fmt::format("ERR value is out of range, value must between {} and {}", least, most));
+}
+
 double Call::score(std::size_t at, const char* otherwise) const {
   const std::optional<double> value = to_score(words[at]);
   if (!value) throw Error(otherwise);
@@ -43,9 +57,7 @@ double Call::score(std::size_t at, const char* otherwise) const {
 }
 
 keyspace::Db Call::db(std::size_t at) const {
-  const std::int64_t number = integer(at);
-  require(std::in_range<int>(number),
-          "ERR value is out of range, value must between -2147483648 and 2147483647");
+  const std::int64_t number = between(INT32_MIN, INT32_MAX, at);
   require(number >= 0 && number < keyspace::kDatabases, "ERR DB index is out of range");
   return static_cast<keyspace::Db>(number);
 }
@@ -53,12 +65,18 @@ keyspace::Db Call::db(std::size_t at) const {
 Key Call::key(std::size_t at) const {
   Key found = keyspace.key(session.db, words[at]);
   if ((traits & (kReads | kWrites)) == kReads)
-    keyspace.note_read(session.db, found, (traits & kPeeks) != kPeeks);
+    keyspace.note_read(session.db, found, (traits & kPeeks) != kPeeks && session.counts_use);
   return found;
 }
 
 void Call::require_pairs(std::size_t from) const {
   if ((size() - from) % 2 != 0) throw wrong_arity(lower_case(words[0]));
+}
+
+Error wrong_subcommand_words(const Call& call) {
+  return Error(
+      fmt::format("ERR unknown subcommand or wrong number of arguments for '{}'. Try {} HELP.",
+                  call[1], upper_case(call[0])));
 }
 
 WrongArity wrong_arity(std::string_view command) {

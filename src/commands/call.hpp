@@ -11,6 +11,8 @@ namespace joinery::commands {
 
 using keyspace::Element;
 using keyspace::Elements;
+using keyspace::Event;
+using keyspace::EventClass;
 using keyspace::Key;
 using keyspace::Kind;
 using keyspace::Place;
@@ -31,6 +33,7 @@ struct Call {
   std::size_t max_write =
       SIZE_MAX;  ///< In bytes. A script has a limit, since no command is cut short.
 
+  bool is_in_script = false;
   unsigned traits = 0;  ///< Of the command, while it runs.
 
   [[nodiscard]] std::size_t size() const { return words.size(); }
@@ -47,6 +50,9 @@ struct Call {
   [[nodiscard]] std::int64_t integer(std::size_t at, const char* otherwise = kNotAnInteger) const;
   [[nodiscard]] std::size_t at_least(std::int64_t least, std::size_t at,
                                      const char* otherwise) const;
+  /// Its error names the range, unless it is given one.
+  [[nodiscard]] std::int64_t between(std::int64_t least, std::int64_t most, std::size_t at,
+                                     const char* otherwise = nullptr) const;
   [[nodiscard]] double score(std::size_t at, const char* otherwise = kNotAFloat) const;
   [[nodiscard]] keyspace::Db db(std::size_t at) const;
 
@@ -65,10 +71,36 @@ struct Call {
             "WRONGTYPE Operation against a key holding the wrong kind of value");
   }
 
+  /// Raises a lone node to level 2. In a cluster that is below it, it throws.
+  void require_level_two() const {
+    if (keyspace.level() == keyspace::Level::one) host.cluster().require_top_level();
+  }
+
+  /// Gives a keyspace notification.
+  void notify(Event event, const Key& key) const {
+    keyspace.events().tell(event, session.db, key.name());
+  }
+
+  /// The same, followed by `del` if the key is gone.
+  void notify_removal(Event event, const Key& key) const {
+    notify(event, key);
+    if (keyspace.events().are_wanted() && !key.exists()) notify(keyspace::kDeleted, key);
+  }
+
+  /// For a key that the command has replaced with a collection, which may be empty.
+  void notify_stored(Event event, const Key& key, bool existed) const {
+    if (key.exists() || existed) notify(key.exists() ? event : keyspace::kDeleted, key);
+  }
+
   /// Requires the words from this one on to come in pairs.
   void require_pairs(std::size_t from) const;
 };
 
 WrongArity wrong_arity(std::string_view command);
+
+/// For a subcommand that is given words which it does not take.
+Error wrong_subcommand_words(const Call& call);
+
+std::string upper_case(std::string_view text);
 
 }  // namespace joinery::commands

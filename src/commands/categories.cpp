@@ -26,6 +26,14 @@ bool is_in_category(const Command& command, Category category) {
       return command.has(kAdmin);
     case Category::dangerous:
       return command.has(kDangerous);
+    case Category::blocking:
+      return command.has(kBlocks);
+    case Category::pubsub:
+      return command.has(kPubSub);
+    case Category::list:
+    case Category::set:
+    case Category::sortedset:
+      return command.has(kSorts);
     case Category::fast:
       return command.has(kFast);
     case Category::slow:

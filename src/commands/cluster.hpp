@@ -53,6 +53,9 @@ class Cluster {
 
   /// Raises the cluster to the top level. Throws `Error`, with the members that cannot follow.
   virtual void upgrade() = 0;
+
+  /// Raises a node that has no peers. Otherwise it throws `Error` below the top level.
+  virtual void require_top_level() = 0;
 };
 
 }  // namespace joinery::commands

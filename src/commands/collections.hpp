@@ -19,12 +19,14 @@ void has_element(Call& call) {
 }
 
 /// `HDEL`, `SREM` and `ZREM`. Each writes even for an absent element, which another site may hold.
-template <Kind Of>
+template <Kind Of, const Event& Removal>
 void remove_elements(Call& call) {
   Key key = call.key(1, Of);
   const std::size_t before = key.elements(Of).size();
   for (const std::string_view name : call.words.subspan(2)) key.remove({Of, name});
-  call.reply.integer(before - key.elements(Of).size());
+  const std::size_t removed = before - key.elements(Of).size();
+  call.reply.integer(removed);
+  if (removed > 0) call.notify_removal(Removal, key);
 }
 
 /// `HSCAN`, `SSCAN` and `ZSCAN`.

@@ -25,9 +25,15 @@ inline constexpr unsigned kProbes = (1U << 14U) | kAfterLoading;  ///< Refused w
 /// It asks about its keys, which eviction does not count as using them.
 inline constexpr unsigned kPeeks = (1U << 20U) | kReads;
 inline constexpr unsigned kShowsDormant = (1U << 21U) | kPeeks;
+inline constexpr unsigned kLevelTwo = 1U << 22U;  ///< It makes cells that level 1 does not have.
+inline constexpr unsigned kHasEffect = 1U << 27U;  ///< It writes no key, yet is not for a read-only script.
+inline constexpr unsigned kWhileSubscribed = 1U << 23U;  ///< A subscriber may run it in RESP2.
 
 // These only describe it, to clients.
 inline constexpr unsigned kFast = 1U << 15U;
+inline constexpr unsigned kBlocks = 1U << 24U;
+inline constexpr unsigned kPubSub = 1U << 25U;
+inline constexpr unsigned kSorts = 1U << 26U;  ///< It takes a list, a set or a sorted set.
 inline constexpr unsigned kDangerous = 1U << 16U;
 inline constexpr unsigned kAdmin = (1U << 17U) | kDangerous;
 inline constexpr unsigned kStale = 1U << 18U;  ///< Redis runs it on a replica that is cut off.

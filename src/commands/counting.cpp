@@ -11,10 +11,12 @@ namespace {
 template <class Number>
 Number number_at(const Key& key, Place place, std::optional<Number> (*read)(std::string_view),
                  const char* otherwise) {
-  const auto of = [&](const keyspace::Cell& cell) {
-    return cell.exists() ? read(cell.text().view()) : Number{0};
-  };
-  const std::optional<Number> number = place.is_own() ? of(key.own().cell) : of(key.cell(place));
+  std::optional<Number> number = 0;
+  if (place.is_own()) {
+    if (key.exists()) number = read(key.text().view());
+  } else if (const keyspace::Cell cell = key.cell(place); cell.exists()) {
+    number = read(cell.text().view());
+  }
   if (!number) throw Error(otherwise);
   return *number;
 }
@@ -27,6 +29,9 @@ void increment(Call& call, Key& key, Place place, std::int64_t step) {
   require(!__builtin_add_overflow(value, step, &value),
           "ERR increment or decrement would overflow");
   key.add(place, {.whole = step});
+  call.notify(
+      place.is_own() ? Event{EventClass::string, "incrby"} : Event{EventClass::hash, "hincrby"},
+      key);
   call.reply.integer(value);
 }
 
@@ -39,6 +44,9 @@ void increment_float(Call& call, Key& key, Place place, std::string_view step) {
   const std::string value = float_text(old + *added);
   call.reply.bulk(value);
   key.count_to(place, value);
+  call.notify(place.is_own() ? Event{EventClass::string, "incrbyfloat"}
+                             : Event{EventClass::hash, "hincrbyfloat"},
+              key);
 }
 
 }  // namespace joinery::commands

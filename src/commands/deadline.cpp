@@ -38,9 +38,18 @@ Milliseconds positive_deadline_from(const Call& call, std::size_t at, TimeForm f
 void expire_at(const Call& call, Key& key, Milliseconds deadline) {
   if (deadline <= call.keyspace.now()) {
     key.erase();
+    call.notify(keyspace::kDeleted, key);
   } else {
     key.set_deadline(deadline);
+    call.notify(keyspace::kDeadlineSet, key);
   }
+}
+
+bool clear_deadline(const Call& call, Key& key) {
+  if (!key.deadline()) return false;
+  key.set_deadline(std::nullopt);
+  call.notify(keyspace::kDeadlineCleared, key);
+  return true;
 }
 
 }  // namespace joinery::commands

@@ -27,4 +27,7 @@ Milliseconds positive_deadline_from(const Call& call, std::size_t at, TimeForm f
 /// Sets the deadline of a key that exists, or deletes the key if that is not in the future.
 void expire_at(const Call& call, Key& key, Milliseconds deadline);
 
+/// Returns whether it had one.
+bool clear_deadline(const Call& call, Key& key);
+
 }  // namespace joinery::commands

@@ -3,6 +3,8 @@
 #include "commands/held_keys.hpp"
 #include "commands/table.hpp"
 
+#include <fmt/format.h>
+
 namespace joinery::commands {
 namespace {
 
@@ -30,6 +32,13 @@ const Command& command_of(const Call& call) {
 void admit(const Command& command, const Call& call) {
   require(call.session.is_authenticated || (command.traits & kBeforeAuth) != 0,
           "NOAUTH Authentication required.");
+  if (!call.session.subscriptions.empty() && !call.reply.is_resp3() &&
+      !command.has(kWhileSubscribed)) {
+    throw Error(fmt::format(
+        "ERR Can't execute '{}': only (P|S)SUBSCRIBE / (P|S)UNSUBSCRIBE / PING / QUIT / RESET are "
+        "allowed in this context",
+        command.name));
+  }
   unsigned traits = command.traits;
   if (command.has(kRunsQueue)) {
     const std::optional<Transaction>& transaction = call.session.transaction;
@@ -68,6 +77,7 @@ void run(const Command& command, Call& call) {
   const std::size_t mark = call.reply.mark();
   call.traits = command.traits;
   try {
+    if (command.has(kLevelTwo)) call.require_level_two();
     command.run(call);
   } catch (const Error& error) {
     call.reply.drop_since(mark);

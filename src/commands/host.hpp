@@ -11,7 +11,9 @@
 
 namespace joinery::commands {
 
+class Channels;
 class CommandLog;
+class Notifications;
 class Scripts;
 
 using Fields = std::vector<std::pair<std::string, std::string>>;
@@ -62,6 +64,8 @@ class Host {
 
   virtual CommandLog& command_log() = 0;
   virtual Cluster& cluster() = 0;
+  virtual Channels& channels() = 0;
+  virtual Notifications& notifications() = 0;
   virtual void log(bool is_warning, std::string text) = 0;
 
   /// Unlike the keyspace's time, it goes on during a command.
@@ -80,6 +84,10 @@ class Host {
 
   /// Closes another client's connection.
   virtual void disconnect(const Session& session) = 0;
+
+  /// Ends a client's blocking command as if it had timed out, or with this error. Returns false if
+  /// it has none.
+  virtual bool unblock(std::uint64_t client, std::optional<std::string_view> error) = 0;
 
   virtual void request_checkpoint() = 0;
   virtual Milliseconds last_checkpoint() = 0;

@@ -4,10 +4,10 @@
 
 namespace joinery::commands {
 
-bool for_each_key_word(const Keys& keys, Words words,
-                       absl::FunctionRef<void(std::size_t at, unsigned use)> visit) {
+bool for_each_key_word(const Keys& keys, Words words, KeyVisitor visit) {
+  if (keys.find != nullptr) return keys.find(words, visit);
   for (const KeySpec& spec : keys.specs) {
-    if (spec.first == 0) break;
+    if (spec.first == 0 || spec.use == kNotKey) break;
     auto first = static_cast<std::size_t>(spec.first);
     auto last = static_cast<std::size_t>(spec.last < 0 ? std::ssize(words) + spec.last : spec.last);
     if (spec.is_counted) {
@@ -16,6 +16,7 @@ bool for_each_key_word(const Keys& keys, Words words,
       if (count == 0 || count >= words.size() - first) return false;
       last = first++ + count;
     }
+    if (first > last) return false;
     const unsigned use = spec.use_in == nullptr ? spec.use : spec.use_in(words);
     for (std::size_t at = first; at <= last; at += static_cast<std::size_t>(spec.step))
       visit(at, use);

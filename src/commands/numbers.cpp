@@ -52,6 +52,12 @@ std::optional<double> to_score_bound(std::string_view text) {
   return *end != '\0' || std::isnan(value) ? std::nullopt : std::optional(value);
 }
 
+std::optional<double> to_sort_weight(std::string_view text) {
+  errno = 0;
+  const std::optional<double> weight = to_score_bound(text);
+  return errno == ERANGE ? std::nullopt : weight;
+}
+
 std::string score_text(double score) { return fmt::format("{:.17g}", score); }
 
 std::string float_text(long double value) {

@@ -19,6 +19,9 @@ std::optional<long double> to_float(std::string_view text);
 /// The end of a range, which may also be empty or out of range.
 std::optional<double> to_score_bound(std::string_view text);
 
+/// What `SORT` takes: that too, unless it is out of range.
+std::optional<double> to_sort_weight(std::string_view text);
+
 std::string score_text(double score);
 
 /// To 17 places, less the zeros at the end.

@@ -23,13 +23,7 @@ void Reply::bulk(std::string_view bytes) {
   out_.append(bytes).append("\r\n");
 }
 
-void Reply::score(double value) {
-  if (is_resp3()) {
-    line(',', score_text(value));
-  } else {
-    bulk(score_text(value));
-  }
-}
+void Reply::score(double value) { decimal(score_text(value)); }
 
 void Reply::verbatim(std::string_view text, std::string_view format) {
   if (is_resp3()) {
@@ -49,8 +43,8 @@ void Reply::map(std::size_t pairs) {
   }
 }
 
-void Reply::array_since(std::size_t mark, std::size_t size) {
-  out_.insert(mark, fmt::format("*{}\r\n", size));
+void Reply::array_since(std::size_t mark, std::size_t size, char type) {
+  out_.insert(mark, fmt::format("{}{}\r\n", type, size));
 }
 
 // The text may quote a client, whose line break must not begin another reply.

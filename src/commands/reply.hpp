@@ -22,6 +22,8 @@ class Reply {
   void null() { out_ += is_resp3() ? "_\r\n" : "$-1\r\n"; }
   void null_array() { out_ += is_resp3() ? "_\r\n" : "*-1\r\n"; }
   void score(double value);
+  /// A number that is already written out.
+  void decimal(std::string_view text) { is_resp3() ? line(',', text) : bulk(text); }
 
   /// Text that a terminal should show as it is.
   void verbatim(std::string_view text, std::string_view format = "txt");
@@ -35,6 +37,7 @@ class Reply {
   void array(std::size_t size) { number('*', static_cast<std::int64_t>(size)); }
   void set(std::size_t size) { number(is_resp3() ? '~' : '*', static_cast<std::int64_t>(size)); }
   void map(std::size_t pairs);
+  void push(std::size_t size) { number(is_resp3() ? '>' : '*', static_cast<std::int64_t>(size)); }
 
   /// An array of pairs, which RESP2 flattens. Each begins with `pair`.
   void pairs(std::size_t count) { array(is_resp3() ? count : 2 * count); }
@@ -54,11 +57,12 @@ class Reply {
   [[nodiscard]] std::size_t mark() const { return out_.size(); }
   void drop_since(std::size_t mark) { out_.resize(mark); }
 
-  /// Makes an array of the elements written since the mark.
-  void array_since(std::size_t mark, std::size_t size);
+  /// Makes an array, or what that type's byte stands for, of the elements written since the mark.
+  void array_since(std::size_t mark, std::size_t size, char type = '*');
+
+  [[nodiscard]] bool is_resp3() const { return protocol_ == Protocol::resp3; }
 
  private:
-  [[nodiscard]] bool is_resp3() const { return protocol_ == Protocol::resp3; }
   void line(char type, std::string_view text);
   void number(char type, std::int64_t value);
 

@@ -53,21 +53,26 @@ inline void require_scored_writable(const Call& call, const std::vector<Scored>&
   require_writable(call, bytes);
 }
 
-inline void remove_scored(const Call& call, Key& key, const std::vector<Scored>& elements) {
+inline void remove_scored(const Call& call, Key& key, const std::vector<Scored>& elements,
+                          std::string_view event) {
   require_scored_writable(call, elements);
   for (const Scored& element : elements) key.remove({kSortedSet, element.name});
+  if (!elements.empty()) call.notify_removal({EventClass::zset, event}, key);
 }
 
 /// A score as a register holds it. Like Redis's small sorted sets, it has no -0.
 inline keyspace::ScoreBytes stored_score(double score) { return keyspace::ScoreBytes(score + 0.0); }
 
-/// Makes them all that the command's first key holds, and replies with their number.
-inline void store_scored(const Call& call, const std::vector<Scored>& elements) {
+/// Makes them all that the key at this word holds, and replies with their number.
+inline void store_scored(const Call& call, const std::vector<Scored>& elements,
+                         std::string_view event, std::size_t key_at = 1) {
   require_scored_writable(call, elements);
-  Key target = call.key(1);
+  Key target = call.key(key_at);
+  const bool existed = target.exists();
   target.erase();
   for (const auto& [score, name] : elements)
     target.put({kSortedSet, name}, stored_score(score).view());
+  call.notify_stored({EventClass::zset, event}, target, existed);
   call.reply.integer(elements.size());
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "commands/pubsub/topic.hpp"
 #include "commands/reply.hpp"
 #include "commands/wait.hpp"
 #include "keyspace/delta.hpp"
@@ -37,6 +38,15 @@ struct Watch {
   bool existed = false;
 };
 
+/// Where a subscriber's messages go.
+class Mailbox {
+ public:
+  virtual ~Mailbox() = default;
+
+  /// Takes a whole message, in the session's protocol.
+  virtual void deliver(std::string_view message) = 0;
+};
+
 /// What the server remembers of one client from command to command.
 struct Session {
   std::uint64_t id = 0;
@@ -52,11 +62,17 @@ struct Session {
   Protocol protocol = Protocol::resp2;
   keyspace::Db db = 0;
   bool is_authenticated = false;
+  bool counts_use = true;    ///< Its reads keep keys from being evicted.
   bool is_evictable = true;  ///< May be closed to make room for other clients' buffers.
   bool is_ending = false;    ///< The connection closes once the replies so far have left.
 
   std::uint64_t last_batch = 0;  ///< The number of the one that has its last write.
   std::optional<Wait> wait;      ///< Until this has replied, nothing more is run.
+  std::optional<Block> block;    ///< The same.
+
+  Mailbox* mailbox = nullptr;
+  Subscriptions subscriptions;
+
   std::optional<Transaction> transaction;
   std::map<std::pair<keyspace::Db, std::string>, Watch> watches;
   std::size_t watch_bytes = 0;  ///< About what they take, unless there are none.

@@ -32,12 +32,6 @@ const Listed* listed(std::string_view name) {
   return found == kByName.end() ? nullptr : &found->second;
 }
 
-std::string upper_case(std::string_view name) {
-  std::string raised(name);
-  for (char& c : raised) c = static_cast<char>(std::toupper(static_cast<unsigned char>(c)));
-  return raised;
-}
-
 [[noreturn]] void refuse_unknown(Words words) {
   const std::string_view name = words[0].substr(0, kMaxQuoted);
   if (const auto feature = absent_feature(lower_case(name))) {
@@ -63,12 +57,22 @@ std::string upper_case(std::string_view name) {
 // In order of name, and each with its category.
 std::vector<Command> gather_families() {
   std::vector<Command> rows;
-  for (const Family& family :
-       {client_commands(), cluster_commands(), connection_commands(), crdt_commands(),
-        deadline_commands(), hash_commands(), introspection_commands(), key_commands(),
-        scripting_commands(), server_commands(), set_commands(), sorted_set_algebra_commands(),
-        sorted_set_commands(), sorted_set_range_commands(), string_commands(),
-        transaction_commands()}) {
+  for (const Family& family : {bitfield_commands(),     bitmap_commands(),
+                               client_commands(),       cluster_commands(),
+                               connection_commands(),   crdt_commands(),
+                               deadline_commands(),     geo_commands(),
+                               geo_search_commands(),   hash_commands(),
+                               hyperloglog_commands(),  introspection_commands(),
+                               key_commands(),          lcs_commands(),
+                               list_commands(),         list_pop_commands(),
+                               pubsub_commands(),       scripting_commands(),
+                               server_commands(),       set_commands(),
+                               sort_commands(),         sorted_set_algebra_commands(),
+                               sorted_set_commands(),   sorted_set_range_commands(),
+                               stream_commands(),       stream_claim_commands(),
+                               stream_group_commands(), stream_info_commands(),
+                               stream_read_commands(),  string_commands(),
+                               transaction_commands()}) {
     for (const Command& command : family.commands)
       rows.emplace_back(command).category = command.category ? command.category : family.category;
   }

@@ -7,20 +7,35 @@
 namespace joinery::commands {
 
 // Each is in its own file in `families`.
+Family bitfield_commands();
+Family bitmap_commands();
 Family client_commands();
 Family cluster_commands();
 Family connection_commands();
 Family crdt_commands();
 Family deadline_commands();
+Family geo_commands();
+Family geo_search_commands();
 Family hash_commands();
+Family hyperloglog_commands();
 Family introspection_commands();
 Family key_commands();
+Family lcs_commands();
+Family list_commands();
+Family list_pop_commands();
+Family pubsub_commands();
 Family scripting_commands();
 Family server_commands();
 Family set_commands();
+Family sort_commands();
 Family sorted_set_algebra_commands();
 Family sorted_set_commands();
 Family sorted_set_range_commands();
+Family stream_commands();
+Family stream_claim_commands();
+Family stream_group_commands();
+Family stream_info_commands();
+Family stream_read_commands();
 Family string_commands();
 Family transaction_commands();
 

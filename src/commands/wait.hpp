@@ -56,4 +56,23 @@ struct Wait {
   Attempt attempt;                      ///< With none, the command is dispatched again.
 };
 
+struct Call;
+
+/// A command that is blocked until one of its keys has something for it.
+struct Block {
+  /// Those who are blocked on one key for the same `need` form a queue. While its head cannot be
+  /// served, nobody behind it can.
+  struct Awaited {
+    std::string key;
+    std::string need;
+  };
+
+  std::vector<Awaited> awaited;
+  keyspace::Milliseconds patience = 0;  ///< 0 is no limit. Past it the reply is a null array.
+
+  /// Replies and returns true, if the key with this index can serve it now. The call has no words.
+  /// It may throw `Error`.
+  std::function<bool(Call&, std::size_t index)> serve;
+};
+
 }  // namespace joinery::commands

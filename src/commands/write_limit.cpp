@@ -1,5 +1,7 @@
 #include "commands/write_limit.hpp"
 
+#include "keyspace/types/copy.hpp"
+
 #include <fmt/core.h>
 
 namespace joinery::commands {
@@ -33,20 +35,17 @@ void require_writable(const Call& call, std::size_t bytes) {
 
 void require_copy_writable(const Call& call, const Key& source) {
   const Kind kind = source.kind().value_or(Kind::string);
-  if (kind == Kind::string) {
-    require_writable(call, source.text().view().size());
-    return;
-  }
-  const Elements elements = source.elements(kind);
-  const std::size_t at_most = call.keyspace.statistics().bytes + (elements.size() * kMostGrowth);
-  if (at_most <= std::min(room_in_batch(call), call.max_write)) return;
+  const std::size_t at_most =
+      call.keyspace.statistics().bytes + (source.elements(kind).size() * kMostGrowth);
+  if (kind != Kind::string && at_most <= std::min(room_in_batch(call), call.max_write)) return;
 
-  std::size_t bytes = 0;
-  elements.for_each([&](Element element) {
-    bytes += kElementOverhead + element.name().size() +
-             (kind == Kind::zset ? sizeof(double) : element.text().view().size());
-  });
-  require_writable(call, bytes);
+  const auto [bytes, cells] = keyspace::copy_size(source);
+  require_writable(call, bytes + (cells * kElementOverhead));
+}
+
+void require_length(const Call& call, std::size_t length) {
+  require(length <= std::min<std::size_t>(call.host.max_request(), keyspace::Splice::kMaxEnd),
+          "ERR string exceeds maximum allowed size (proto-max-bulk-len)");
 }
 
 void require_names_writable(const Call& call, const std::vector<std::string>& names) {

@@ -15,6 +15,14 @@ void require_writable(const Call& call, std::size_t bytes);
 /// For a copy of all that the key reads as.
 void require_copy_writable(const Call& call, const Key& source);
 
+/// For a string that is to become so long.
+void require_length(const Call& call, std::size_t length);
+
+/// For the removal of so many elements of a list, or entries of a stream.
+inline void require_removals_writable(const Call& call, std::size_t count) {
+  require_writable(call, count * 3 * kElementOverhead);
+}
+
 /// For elements with these names and no values.
 void require_names_writable(const Call& call, const std::vector<std::string>& names);
 

@@ -7,6 +7,7 @@ namespace joinery::keyspace {
 namespace {
 
 constexpr std::size_t kUntidyAt = 4096;
+constexpr std::size_t kCellsPerFold = 4;  // It takes about as long as merging so many.
 
 }  // namespace
 
@@ -44,7 +45,10 @@ bool Keyspace::lapse() {
       StoredKey key(contents_, db, name);
       const bool was_live = key.is_live();
       key.lapse(due);
-      if (was_live && !key.is_live()) ++counts_.expired;
+      if (!was_live || key.is_live()) continue;
+      ++contents_.expired_keys;
+      contents_.events.tell(kExpired, db, name);
+      contents_.awaited.touch(token_of(db, name));
     }
     // So a key that comes with a deadline in the past is dormant from the start.
     database.lapsed_through =
@@ -64,9 +68,7 @@ bool Keyspace::expire(Milliseconds horizon) {
       const auto soonest = database.deadlines.begin();
       if (count++ % kPrefetched == 0) prefetch_due(database, soonest);
       const std::string name(database.find(*soonest, contents_.context.writers).name());
-      Key key(contents_, batch_, pager_, now(), db, name);
-      if (key.live_record() && !key.exists()) ++counts_.expired;
-      key.write_expiry();
+      Key(contents_, batch_, pager_, now(), db, name).write_expiry();
     }
   }
   return false;
@@ -79,14 +81,24 @@ bool Keyspace::evict(std::size_t live_bytes) {
     const std::optional<Evictor::Victim> victim = evictor_.choose(is_spared);
     if (!victim) break;
     key(victim->db, victim->key).evict();
+    contents_.events.tell(kEvicted, victim->db, victim->key);
   }
   if (footprint().live <= live_bytes) contents_.usage.lateness().note_room();
   counts_.evicted += count;
   return count > 0;
 }
 
+void Keyspace::close_drafts() {
+  for (const Drafts::Draft& lost : contents_.drafts.take_own_losses())
+    batch_.add(lost.db, lost.key, {Kind::draft}, register_delta(0, lost.stamp, std::nullopt));
+}
+
 std::optional<std::uint64_t> Keyspace::mark_tombstones() {
-  if (contents_.graveyard.size() == 0 && !sweeper_.has_later_tombstones()) return std::nullopt;
+  if (contents_.graveyard.size() == 0 && !sweeper_.has_later_tombstones() &&
+      contents_.drafts.empty() && contents_.patched.empty())
+    return std::nullopt;
+  contents_.drafts.mark();
+  contents_.patched.mark();
   return contents_.graveyard.mark();
 }
 
@@ -106,10 +118,24 @@ bool Keyspace::tidy_tombstones() {
   return true;
 }
 
+// Returns whether there was a key to look at.
+bool Keyspace::fold_patches() {
+  std::size_t count = 0;
+  for (; count * kCellsPerFold < contents_.slice; ++count) {
+    const auto patched = contents_.patched.take_marked();
+    if (!patched) break;
+    const auto& [db, name] = patched.key();
+    if (StoredKey key(contents_, db, name); key.is_live() && !pager_.is_pinned(db, name))
+      key.fold_patches(patched.mapped());
+  }
+  return count > 0;
+}
+
 bool Keyspace::forget(std::uint64_t mark) {
   finish_merging();
   sweeper_.allow_forgetting(mark);
-  if (contents_.graveyard.oldest() >= mark) return false;
+  contents_.drafts.forget_marked();
+  if (contents_.graveyard.oldest() >= mark) return fold_patches();
   const std::string tombstones = contents_.graveyard.take_oldest();
   DeltaReader reader(tombstones);
   for_each_prefetched(contents_, reader, SIZE_MAX, [&](const Delta& tombstone) {

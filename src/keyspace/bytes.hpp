@@ -5,6 +5,8 @@
 
 #include "keyspace/amount.hpp"
 
+#include <boost/endian/conversion.hpp>
+
 #include <joinery/codec.hpp>
 
 #include <cstring>
@@ -32,6 +34,13 @@ inline void append_varint(std::string& out, std::uint64_t number) {
   out += static_cast<char>(number);
 }
 
+/// Most significant byte first, so that the bytes sort as the numbers do.
+template <std::unsigned_integral Unsigned>
+void append_sortable(std::string& out, Unsigned number) {
+  boost::endian::native_to_big_inplace(number);
+  out.append(reinterpret_cast<const char*>(&number), sizeof(number));
+}
+
 /// The length, and then the bytes.
 inline void append_sized(std::string& out, std::string_view bytes) {
   append_varint(out, bytes.size());
@@ -57,6 +66,13 @@ class ByteReader {
   std::string_view sized() { return take(varint()); }
   std::string_view rest() { return take(left_); }
   std::uint8_t byte() { return static_cast<std::uint8_t>(take(1)[0]); }
+
+  template <std::unsigned_integral Unsigned>
+  Unsigned sortable() {
+    Unsigned number = 0;
+    take(sizeof(number)).copy(reinterpret_cast<char*>(&number), sizeof(number));
+    return boost::endian::big_to_native(number);
+  }
 
   template <class Unsigned = std::uint64_t>
   Unsigned varint() {

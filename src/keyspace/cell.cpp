@@ -31,7 +31,10 @@ bool merge_slot(Cell& cell, const Slot& theirs) {
 
 bool Cell::merge(const Cell& other, LamportClock& clock) {
   bool changed = base.merge(other.base, clock);
-  if (changed) drop_slots_through(*this, base.stamp());
+  if (changed) {
+    is_draft = other.is_draft;
+    drop_slots_through(*this, base.stamp());
+  }
   for (const Slot& slot : other.slots) {
     clock.observe(slot.born);
     if (slot.born > base.stamp()) changed |= merge_slot(*this, slot);
@@ -40,7 +43,10 @@ bool Cell::merge(const Cell& other, LamportClock& clock) {
 }
 
 void Cell::drop_through(const Stamp& floor) {
-  if (base.stamp() <= floor) base = {};
+  if (base.stamp() <= floor) {
+    base = {};
+    is_draft = false;
+  }
   drop_slots_through(*this, floor);
 }
 

@@ -2,6 +2,7 @@
 
 #include "keyspace/amount.hpp"
 #include "keyspace/deadline.hpp"
+#include "keyspace/kind.hpp"
 
 #include <joinery/epoch.hpp>
 
@@ -11,14 +12,6 @@
 #include <cmath>
 
 namespace joinery::keyspace {
-
-/// What a cell is part of. Where concurrent writes leave several under one key, the first shows.
-enum class Kind : std::uint8_t { string, hash, set, zset };
-
-/// As `TYPE` gives it.
-inline std::string_view name_of(Kind kind) {
-  return std::array{"string", "hash", "set", "zset"}.at(static_cast<std::size_t>(kind));
-}
 
 /// All that one writer has added to a cell since the last overwrite that it had seen.
 struct Slot {
@@ -36,6 +29,7 @@ struct Slot {
 struct Cell {
   LwwRegister<std::string_view> base;
   boost::container::small_vector<Slot, 1> slots;  ///< Those that count, in order of writer.
+  bool is_draft = false;  ///< The register's writer may go on to send only its changes to it.
 
   bool merge(const Cell& other, LamportClock& clock);
 

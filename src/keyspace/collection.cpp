@@ -1,6 +1,7 @@
 #include "keyspace/collection.hpp"
 
 #include "keyspace/invariant.hpp"
+#include "keyspace/types/sketch.hpp"
 
 #include <algorithm>
 
@@ -27,7 +28,8 @@ std::size_t Collection::footprint() const {
   if (!large_) return sizeof(Collection) + small_.capacity();
   const std::size_t ranking =
       large_->ranking ? Ranking::kBytes + (size_ * Ranking::kBytesPerElement) : 0;
-  return sizeof(Collection) + capacity_for(sizeof(Large)) + large_->table.footprint() + ranking;
+  return sizeof(Collection) + capacity_for(sizeof(Large)) + large_->table.footprint() + ranking +
+         (large_->sequence ? large_->sequence->footprint() : 0);
 }
 
 std::size_t Collection::dormant_footprint() const {
@@ -46,6 +48,15 @@ Stamp Collection::latest_stamp(const Writers& writers) const {
   return latest;
 }
 
+Cell Collection::cell(std::string_view name, const Writers& writers) const {
+  if (large_ && large_->sequence) {
+    if (const std::optional<Item> item = sequence().find(name)) return cell_of(*item, writers);
+    if (large_->table.size() == 0) return {};
+  }
+  const Record record = find(name);
+  return record ? record.state(writers).state().cell : Cell();
+}
+
 Record Collection::find(std::string_view name) const {
   if (large_) return large_->table.find(large_->table.hash(name), name).record;
   return first_small(small_, [&](Record record) { return record.name() == name; });
@@ -55,19 +66,26 @@ Cursor Collection::scan(Cursor from, std::size_t count,
                         absl::FunctionRef<void(Record)> visit) const {
   if (large_)
     return large_->table.live().scan(from, size_ > kMaxSmallRecords ? count : SIZE_MAX, visit);
-  return scan_all(from, count, [&](Record record) {
-    if (record.exists()) visit(record);
-  });
-}
-
-Cursor Collection::scan_all(Cursor from, std::size_t count,
-                            absl::FunctionRef<void(Record)> visit) const {
-  if (large_) return large_->table.scan_all(from, count, visit);
   first_small(small_, [&](Record record) {
-    visit(record);
+    if (record.exists()) visit(record);
     return false;
   });
   return 0;
+}
+
+bool Collection::scan_cells(CellCursor& cursor, std::size_t count, const Writers& writers,
+                            CellVisitor visit) const {
+  const auto visit_record = [&](Record record) {
+    visit(record.name(), record.state(writers).state().cell);
+    return false;
+  };
+  if (!large_) {
+    first_small(small_, visit_record);
+    return false;
+  }
+  if (large_->sequence && scan_ordered(cursor, count, writers, visit)) return true;
+  cursor.cursor = large_->table.scan_all(cursor.cursor, count, visit_record);
+  return cursor.cursor != 0;
 }
 
 Record Collection::any(Random& random) const {
@@ -76,7 +94,31 @@ Record Collection::any(Random& random) const {
   return first_small(small_, [&](Record record) { return record.exists() && skip-- == 0; });
 }
 
+// Some kinds write a cell again without a new stamp. The result may borrow from `joined`.
+bool Collection::merge_cell(Cell& ours, const Cell& theirs, LamportClock& clock,
+                            std::string& joined) const {
+  std::optional<std::string_view>& value = detail::Assembler::value(ours.base);
+  const std::optional<std::string_view>& other = theirs.base.value();
+  if (ours.base.stamp() != theirs.base.stamp() || !value || !other)
+    return ours.merge(theirs, clock);
+  if (kind_ == Kind::sketch) {
+    joined = sketch::united(*value, *other);
+    return std::exchange(value, joined) != joined;
+  }
+  if (!traits_of(kind_).is_ordered) return ours.merge(theirs, clock);
+  if (other <= value) return false;
+  value = other;
+  return true;
+}
+
+void Collection::note_stamps(const Cell& cell) {
+  earliest_time_ = std::min(earliest_time_, cell.earliest_time());
+  latest_time_ = std::max(latest_time_, cell.latest_time());
+  if (large_ && cell.latest_stamp() > large_->latest) large_->latest = cell.latest_stamp();
+}
+
 Change Collection::merge(std::string_view name, const Cell& cell, Context& context) {
+  if (traits_of(kind_).is_ordered) return merge_ordered(name, cell, context);
   const Record old = find(name);
   std::size_t old_size = 0;
   State state = old ? old.state(context.writers, &old_size) : State();
@@ -84,12 +126,11 @@ Change Collection::merge(std::string_view name, const Cell& cell, Context& conte
   const bool is_ranked = kind_ == Kind::zset;
   const bool existed = ours.exists();
   const double old_score = is_ranked ? ours.score() : 0;
-  if (!ours.merge(cell, context.clock)) return Change::none;
+  std::string joined;
+  if (!merge_cell(ours, cell, context.clock, joined)) return Change::none;
 
   const bool exists = ours.exists();
   const double score = is_ranked ? ours.score() : 0;
-  earliest_time_ = std::min(earliest_time_, ours.earliest_time());
-  latest_time_ = std::max(latest_time_, ours.latest_time());
   size_ = size_ - (existed ? 1 : 0) + (exists ? 1 : 0);
   const PackedRecord packed(name, nullptr, state, context.writers);
   const bool is_alike =
@@ -98,9 +139,10 @@ Change Collection::merge(std::string_view name, const Cell& cell, Context& conte
 
   if (is_ranked && existed && !keeps_rank) large_->ranking->erase(old_score, old);
   const Record record = store(name, old, old_size, packed, exists, context);
-  if (large_ && ours.latest_stamp() > large_->latest) large_->latest = ours.latest_stamp();
+  note_stamps(ours);
   if (is_ranked && exists && !keeps_rank) large_->ranking->insert(score, record);
-  return is_alike && (kind_ != Kind::hash || !exists) ? Change::unseen : Change::seen;
+  const bool has_text = exists && (kind_ == Kind::hash || kind_ == Kind::sketch);
+  return is_alike && !has_text ? Change::unseen : Change::seen;
 }
 
 Record Collection::store(std::string_view name, Record old, std::size_t old_size,
@@ -148,6 +190,7 @@ std::vector<char> Collection::enlarge(Context& context) {
   large_ = std::make_unique<Large>(
       Large{.table = SplitTable(context.hash_seed), .latest = latest_stamp(context.writers)});
   if (kind_ == Kind::zset) large_->ranking = std::make_unique<Ranking>();
+  if (traits_of(kind_).is_ordered) large_->sequence = std::make_unique<Sequence>();
   first_small(small_, [&](Record record) {
     const PackedRecord copy(record.name(), nullptr, record.state(context.writers), context.writers);
     large_->table.store(large_->table.hash(record.name()), {}, 0, copy, record.exists());
@@ -171,7 +214,8 @@ void Collection::forget(std::string_view name, const Writers& writers) {
 
 bool Collection::shed() {
   if (!large_) return false;
-  return (large_->ranking && large_->ranking->shed()) || large_->table.shed();
+  return (large_->ranking && large_->ranking->shed()) ||
+         (large_->sequence && large_->sequence->shed()) || large_->table.shed();
 }
 
 Collection& add_kind(std::unique_ptr<Collection>& first, Kind kind) {

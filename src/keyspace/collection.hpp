@@ -1,6 +1,7 @@
 #pragma once
 
 #include "keyspace/level.hpp"
+#include "keyspace/ordered/sequence.hpp"
 #include "keyspace/ranking.hpp"
 #include "keyspace/split_table.hpp"
 
@@ -15,6 +16,7 @@ struct Context {
   LamportClock clock;
   std::uint64_t hash_seed = 0;
   Level level = Level::one;  ///< What local writes may use.
+  bool is_alone = false;     ///< The cluster has no other member.
 };
 
 enum class Change : std::uint8_t {
@@ -23,10 +25,23 @@ enum class Change : std::uint8_t {
   seen,
 };
 
-/// The cells of one hash, set or sorted set, tombstones included.
+/// How far a scan of a collection's cells has come.
+struct CellCursor {
+  struct Names {
+    std::string next;
+    std::string last;  ///< Of those that there were at first, so that pushes cannot outrun it.
+  };
+
+  std::optional<Names> ordered;
+  bool is_past_ordered = false;
+  Cursor cursor = 0;
+};
+
+/// A key's cells of one kind, tombstones included.
 ///
 /// A small hash or set keeps its records end to end in one block, in the order in which they came.
-/// Anything else has a table, in which the tombstones are dormant.
+/// Anything else has a table, in which the tombstones are dormant. An ordered kind keeps only its
+/// tombstones there, and the rest in a `Sequence`.
 class Collection {
  public:
   explicit Collection(Kind kind) : kind_(kind) {}
@@ -36,7 +51,7 @@ class Collection {
   /// The elements that exist.
   [[nodiscard]] std::size_t size() const { return size_; }
   [[nodiscard]] std::size_t records() const {
-    return large_ ? large_->table.size() : small_records_;
+    return large_ ? large_->table.size() + (large_->sequence ? size_ : 0) : small_records_;
   }
   [[nodiscard]] std::size_t footprint() const;
   /// About how much of that is tombstones.
@@ -45,15 +60,21 @@ class Collection {
   [[nodiscard]] Stamp latest_stamp(const Writers& writers) const;
   [[nodiscard]] std::uint64_t latest_time() const { return latest_time_; }
 
+  /// Blank if there is none.
+  [[nodiscard]] Cell cell(std::string_view name, const Writers& writers) const;
+
+  /// Of an ordered kind, it finds only a tombstone.
   [[nodiscard]] Record find(std::string_view name) const;
 
   /// As `Table::scan`, of the elements that exist. A small one is visited whole.
   // NOLINTNEXTLINE(*-nodiscard): a whole scan has nowhere to go on.
   Cursor scan(Cursor from, std::size_t count, absl::FunctionRef<void(Record)> visit) const;
 
-  /// The same, with the tombstones. It may visit a record twice.
-  [[nodiscard]] Cursor scan_all(Cursor from, std::size_t count,
-                                absl::FunctionRef<void(Record)> visit) const;
+  /// Visits about `count` more cells, tombstones too, and returns whether any are left. A whole
+  /// scan visits, perhaps twice, each cell that was not written meanwhile.
+  using CellVisitor = absl::FunctionRef<void(std::string_view name, const Cell&)>;
+  bool scan_cells(CellCursor& cursor, std::size_t count, const Writers& writers,
+                  CellVisitor visit) const;
 
   /// An element that exists. There must be one.
   [[nodiscard]] Record any(Random& random) const;
@@ -64,7 +85,13 @@ class Collection {
   /// Of a sorted set that has a record.
   [[nodiscard]] const Ranking& ranking() const { return *large_->ranking; }
 
+  /// Of an ordered kind that has a record.
+  [[nodiscard]] const Sequence& sequence() const { return *large_->sequence; }
+
   Change merge(std::string_view name, const Cell& cell, Context& context);
+
+  /// Of an ordered kind: drops a cell that exists, and leaves no tombstone.
+  void erase(std::string_view name);
 
   /// Drops an element's record, which is a tombstone.
   void forget(std::string_view name, const Writers& writers);
@@ -93,9 +120,16 @@ class Collection {
   struct Large {
     SplitTable table;
     std::unique_ptr<Ranking> ranking;
+    std::unique_ptr<Sequence> sequence;
     Stamp latest;
   };
 
+  bool merge_cell(Cell& ours, const Cell& theirs, LamportClock& clock, std::string& joined) const;
+  Change merge_ordered(std::string_view name, const Cell& cell, Context& context);
+  [[nodiscard]] Cell cell_of(const Item& item, const Writers& writers) const;
+  bool scan_ordered(CellCursor& cursor, std::size_t count, const Writers& writers,
+                    CellVisitor visit) const;
+  void note_stamps(const Cell& cell);
   Record store(std::string_view name, Record old, std::size_t old_size, const PackedRecord& packed,
                bool exists, Context& context);
   char* splice(Record old, std::size_t size);

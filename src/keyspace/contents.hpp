@@ -1,5 +1,9 @@
 #pragma once
 
+#include "keyspace/awaited_keys.hpp"
+#include "keyspace/edits/bit_patches.hpp"
+#include "keyspace/edits/drafts.hpp"
+#include "keyspace/events/events.hpp"
 #include "keyspace/eviction/usage.hpp"
 #include "keyspace/graveyard.hpp"
 #include "keyspace/key_list.hpp"
@@ -81,7 +85,12 @@ struct Contents {
   std::array<std::unique_ptr<Database>, kDatabases> databases;
   Graveyard graveyard;
   Trash trash;
+  Drafts drafts;
+  PatchedKeys patched;
   Watches watches;
+  AwaitedKeys awaited;
+  Events events;
+  std::uint64_t expired_keys = 0;  ///< Since the start.
   Usage usage;
 
   std::set<std::pair<Db, std::string>> rebuilding;  ///< Keys whose remnant is not complete.

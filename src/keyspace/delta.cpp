@@ -1,13 +1,19 @@
 #include "keyspace/delta.hpp"
 
+#include "keyspace/edits/bit_patches.hpp"
+#include "keyspace/edits/splice.hpp"
 #include "keyspace/packing.hpp"
+#include "keyspace/types/list_cells.hpp"
+#include "keyspace/types/sketch.hpp"
+#include "keyspace/types/stream_cells.hpp"
 
 #include <algorithm>
 
 namespace joinery::keyspace {
 namespace {
 
-// A delta's first byte, from the top: 0, this bit, two for the kind and four for the database.
+// A delta's first byte, from the top: these two bits, two for the kind and four for the database.
+constexpr unsigned kKindFollows = 0x80;
 constexpr unsigned kSameKey = 0x40;
 constexpr unsigned kKindShift = 4;
 constexpr std::size_t kKeptCapacity = std::size_t{1} << 20U;
@@ -21,6 +27,36 @@ void validate(const LwwRegister<T>& written) {
   require(written.stamp().time != 0 || written == LwwRegister<T>(), "a write has time 0");
 }
 
+void validate(Place place, const Cell& cell) {
+  const auto [kind, name] = place;
+  const std::optional<std::string_view>& value = cell.base.value();
+  switch (kind) {
+    case Kind::zset:
+      require(!value || !std::isnan(ScoreBytes::read(*value)), "a score is not a number");
+      break;
+    case Kind::list:
+      if (value) list_cells::element_in(*value);
+      require(list_cells::stamp_of(name) == cell.base.stamp(), "a position has another stamp");
+      break;
+    case Kind::stream:
+      stream_cells::validate(name, value);
+      break;
+    case Kind::bit:
+      require(name.size() == sizeof(BitPatch::offset) && value, "a bit's patch is invalid");
+      break;
+    case Kind::sketch:
+      require(value && sketch::is_value(*value), "a sketch is invalid");
+      break;
+    case Kind::splice:
+      require(value && Splice::named(name).offset <= Splice::kMaxEnd - value->size() &&
+                  Splice::named(name).base_time < cell.base.stamp().time,
+              "a splice is invalid");
+      break;
+    default:
+      break;
+  }
+}
+
 void validate(const Delta& delta) {
   const auto& [cell, deadline] = delta.state.state();
   validate(cell.base);
@@ -32,11 +68,10 @@ void validate(const Delta& delta) {
   require(!deadline.is_deleted || (deadline.written.stamp().time != 0 && !deadline.written.value()),
           "a deletion has a deadline");
   require(delta.place.is_own() || deadline.written.stamp().time == 0, "a member has a deadline");
-  require(delta.place.kind != Kind::set || cell.slots.empty(), "a set's member has slots");
+  require(traits_of(delta.place.kind).has_slots || cell.slots.empty(), "a cell cannot have slots");
+  require(!cell.is_draft || (delta.place.is_own() && cell.base.value()), "a draft is not a string");
   for (const Slot& slot : cell.slots) require(slot.born.time != 0, "a slot has time 0");
-  if (const auto& value = cell.base.value(); value && delta.place.kind == Kind::zset) {
-    require(!std::isnan(ScoreBytes::read(*value)), "a score is not a number");
-  }
+  validate(delta.place, cell);
 }
 
 }  // namespace
@@ -44,8 +79,10 @@ void validate(const Delta& delta) {
 void DeltaWriter::add(Db db, std::string_view key, Place place, const State& state) {
   const bool is_same_key = !place.is_own() && key.size() == key_size_ &&
                            key == std::string_view(body_).substr(key_at_, key_size_);
-  body_ += static_cast<char>(db | (static_cast<unsigned>(place.kind) << kKindShift) |
+  const unsigned code = traits_of(place.kind).code;
+  body_ += static_cast<char>(db | (code < kFirstLevelTwoCode ? code << kKindShift : kKindFollows) |
                              (is_same_key ? kSameKey : 0));
+  if (code >= kFirstLevelTwoCode) body_ += static_cast<char>(code);
   if (!is_same_key) {
     append_sized(body_, key);
     key_size_ = key.size();
@@ -86,9 +123,13 @@ DeltaReader::DeltaReader(std::string_view bytes) : in_(bytes) {
 
 Delta DeltaReader::next() {
   const unsigned first = in_.byte();
-  require(first < 2 * kSameKey, "a delta is of an unknown kind");
+  const unsigned short_code = (first >> kKindShift) % kFirstLevelTwoCode;
+  const std::optional<Kind> kind =
+      kind_with_code((first & kKindFollows) == 0 ? short_code : in_.byte());
+  require(kind && ((first & kKindFollows) == 0 || short_code == 0),
+          "a delta is of an unknown kind");
   if ((first & kSameKey) == 0) key_ = in_.sized();
-  Place place{.kind = static_cast<Kind>((first & ~kSameKey) >> kKindShift)};
+  Place place{.kind = *kind};
   if (!place.is_own()) place.element = in_.sized();
   Delta delta{.db = static_cast<Db>(first % kDatabases),
               .key = key_,

@@ -1,5 +1,7 @@
 #include "keyspace/digest.hpp"
 
+#include "keyspace/types/list_cells.hpp"
+
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
@@ -14,11 +16,21 @@ Uint128 chained(Uint128 before, std::string_view bytes) {
 
 // A sum, so that the order of keys and elements does not matter.
 Uint128 digest_of(Db db, std::string_view name, Kind kind, const Key& key) {
-  std::string head{static_cast<char>(db), static_cast<char>(kind)};
+  std::string head{static_cast<char>(db), static_cast<char>(traits_of(kind).code)};
   append_varint(head, static_cast<std::uint64_t>(key.deadline().value_or(-1)));
   const Uint128 start = chained(chained(0, head), name);
   if (kind == Kind::string) return chained(start, key.text().view());
 
+  if (traits_of(kind).is_ordered) {
+    Uint128 chain = start;
+    key.sequence(kind).visit_under("", "", [&](const Item& item) {
+      chain = kind == Kind::list
+                  ? chained(chain, list_cells::element_in(item.value))
+                  : chained(chained(chained(chain, item.name), item.heading), item.value);
+      return true;
+    });
+    return chain;
+  }
   Uint128 sum = 0;
   key.elements(kind).for_each([&](Element element) {
     const Uint128 named = chained(start, element.name());

@@ -1,16 +1,21 @@
 #include "keyspace/key.hpp"
 
+#include "keyspace/types/list_cells.hpp"
+
 namespace joinery::keyspace {
 
 using detail::Assembler;
 
+namespace {
+
+// A string is long enough to splice if it has this much for each cell of a slice: 4 KiB.
+constexpr std::size_t kDraftBytesPerCell = 16;
+
+}  // namespace
+
 Key::Key(Contents& contents, OpenBatch& batch, Pager& pager, Milliseconds now, Db db,
          std::string_view name)
-    : context_(contents.context),
-      batch_(batch),
-      pager_(pager),
-      now_(now),
-      stored_(contents, db, name) {
+    : contents_(contents), batch_(batch), pager_(pager), now_(now), stored_(contents, db, name) {
   apply_expiry();
 }
 
@@ -44,14 +49,29 @@ const Collection* Key::collections() const {
 std::optional<Kind> Key::kind() const {
   if (own().cell.exists()) return Kind::string;
   const Collection* shown = first_with_elements(collections());
-  return shown == nullptr ? std::nullopt : std::optional(shown->kind());
+  if (shown == nullptr) return std::nullopt;
+  return is_overlay(shown->kind()) ? Kind::string : shown->kind();
+}
+
+Text Key::part(std::size_t offset, std::size_t size) const {
+  if (!has_overlays() && own().cell.slots.empty()) {
+    const std::string_view value = own().cell.base.value().value_or("");
+    return Text(value.substr(std::min(offset, value.size()), size));
+  }
+  composed_ = std::make_unique<std::string>(overlaid().part(offset, size));
+  return Text(*composed_);
+}
+
+const Sequence& Key::sequence(Kind kind) const {
+  static const Sequence kEmpty;
+  const Collection* collection = of_kind(collections(), kind);
+  return collection == nullptr ? kEmpty : collection->sequence();
 }
 
 Cell Key::cell(Place place) const {
   if (place.is_own()) return own().cell;
   const Collection* collection = of_kind(collections(), place.kind);
-  const Record record = collection == nullptr ? Record() : collection->find(place.element);
-  return record ? Element(record, context_.writers).cell() : Cell();
+  return collection == nullptr ? Cell() : collection->cell(place.element, context_.writers);
 }
 
 void Key::set(std::string_view value, std::optional<Milliseconds> deadline) {
@@ -66,8 +86,7 @@ void Key::erase() {
 
 void Key::evict() {
   page_in();
-  write({},
-        state_of(epoch(), {.base = Assembler::lww<std::string_view>(stored_.latest_stamp(), {})}));
+  write({}, register_delta(epoch(), stored_.latest_stamp(), std::nullopt));
 }
 
 std::uint64_t Key::reset() {
@@ -76,11 +95,55 @@ std::uint64_t Key::reset() {
   return epoch();
 }
 
-void Key::put(Place place, std::string_view value) {
+void Key::put(Place place, std::string_view value) { put(place, value, begin_write()); }
+
+Stamp Key::begin_write() {
   before_write();
-  State delta = state_of(epoch());
-  Assembler::inside(delta).cell.base = Assembler::lww(context_.clock.tick(), std::optional(value));
+  return context_.clock.tick();
+}
+
+void Key::put(Place place, std::string_view value, const Stamp& stamp) {
+  State delta = register_delta(epoch(), stamp, value);
   write_under_deadline(place, delta);
+}
+
+// With no peers, what `SET` wrote will do too. A folded value will not, since a replay lacks it.
+bool Key::can_splice() const {
+  const Cell& cell = own().cell;
+  return context_.level > Level::one && cell.base.stamp().writer == context_.clock.replica() &&
+         (cell.is_draft || (context_.is_alone && own().deadline.written.stamp() == cell.base.stamp())) && cell.slots.empty() && !has_overlays() &&
+         cell.base.value().value_or("").size() >= kDraftBytesPerCell * contents_.slice;
+}
+
+void Key::splice(std::size_t offset, std::string_view bytes) {
+  const Stamp stamp = begin_write();
+  const Splice splice{own().cell.base.stamp().time, offset};
+  if (can_splice()) {
+    put({Kind::splice, splice.name()}, bytes, stamp);
+    return;
+  }
+  std::string value;
+  value.reserve(std::max(text_size(), offset + bytes.size()));
+  splice.apply_to(value.append(text().view()), bytes);
+  State delta = register_delta(epoch(), stamp, value);
+  Assembler::inside(delta).cell.is_draft =
+      context_.level > Level::one && value.size() >= kDraftBytesPerCell * contents_.slice;
+  write_under_deadline({}, delta);
+}
+
+// Patches lie under slots and sketches, so a string that has those is written whole.
+void Key::set_bits(std::span<const BitPatch> bits) {
+  const Stamp stamp = begin_write();
+  if (own().cell.slots.empty() && of_kind(collections(), Kind::sketch) == nullptr) {
+    for (const BitPatch& bit : bits) put({Kind::bit, bit.name()}, bit.value(), stamp);
+    return;
+  }
+  std::string value(text().view());
+  for (const BitPatch& bit : bits) {
+    value.resize(std::max(value.size(), bit.byte() + 1));
+    bit.apply_to(value[bit.byte()]);
+  }
+  put({}, value, stamp);
 }
 
 void Key::remove(Place place) {
@@ -109,7 +172,7 @@ void Key::add(Place place, const Amount& amount) {
 void Key::count_to(Place place, std::string_view value) {
   const std::optional<Amount> from = cell(place).sum(place.kind);
   const std::optional<Amount> to = amount_of(place.kind, value);
-  if (from && to) {
+  if (from && to && !has_overlays()) {
     add(place, *to - *from);
   } else {
     put(place, value);
@@ -146,16 +209,31 @@ void Key::forget(Place place, const State& tombstone) {
   }
 }
 
+void Key::note_expiry() {
+  if (!expired_ || !stored_.is_live() || exists()) return;
+  ++contents_.expired_keys;
+  contents_.events.tell(kExpired, stored_.db(), stored_.name());
+}
+
 void Key::write(Place place, const State& delta) {
+  if (expired_) note_expiry();
   batch_.add(stored_.db(), stored_.name(), place, delta);
   stored_.merge(place, delta);
   expired_.reset();
 }
 
 void Key::write_removal(Place place) {
-  State delta = state_of(epoch());
-  Assembler::inside(delta).cell.base = Assembler::lww<std::string_view>(context_.clock.tick(), {});
-  write(place, delta);
+  const Stamp stamp =
+      place.kind == Kind::list ? list_cells::stamp_of(place.element) : context_.clock.tick();
+  const State delta = register_delta(epoch(), stamp, std::nullopt);
+  if (!context_.is_alone || !traits_of(place.kind).is_ordered) {
+    write(place, delta);
+    return;
+  }
+  // Nobody is there to send an older write, and a queue would otherwise spend half its time on
+  // that.
+  batch_.add(stored_.db(), stored_.name(), place, delta);
+  stored_.erase(place);
 }
 
 void Key::before_write() {
@@ -177,11 +255,15 @@ void Key::before_removal() {
 void Key::remove_hidden() {
   const Collection* hidden = first_with_elements(collections());
   if (hidden != nullptr && !own().cell.exists()) hidden = first_with_elements(hidden->next.get());
+  std::vector<std::pair<Kind, std::string>> places;
   for (; hidden != nullptr; hidden = first_with_elements(hidden->next.get())) {
-    std::vector<std::string> names;
-    elements(hidden->kind()).for_each([&](Element element) { names.emplace_back(element.name()); });
-    for (const std::string& name : names) write_removal({hidden->kind(), name});
+    if (is_overlay(hidden->kind())) continue;
+    const auto add_place = [&](std::string_view name, const Cell& cell) {
+      if (cell.exists()) places.emplace_back(hidden->kind(), name);
+    };
+    for (CellCursor cursor; hidden->scan_cells(cursor, SIZE_MAX, context_.writers, add_place);) continue;
   }
+  for (const auto& [kind, name] : places) write_removal({kind, name});
 }
 
 void Key::write_under_deadline(Place place, State& delta) {

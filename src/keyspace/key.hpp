@@ -1,5 +1,6 @@
 #pragma once
 
+#include "keyspace/edits/overlaid_string.hpp"
 #include "keyspace/elements.hpp"
 #include "keyspace/open_batch.hpp"
 #include "keyspace/paging/pager.hpp"
@@ -17,7 +18,7 @@ class Key {
 
   [[nodiscard]] std::string_view name() const { return stored_.name(); }
 
-  /// Nothing if the key reads as missing.
+  /// Its type, which for an overlay is the string. Nothing if the key reads as missing.
   [[nodiscard]] std::optional<Kind> kind() const;
   [[nodiscard]] bool exists() const { return kind().has_value(); }
   [[nodiscard]] std::optional<Milliseconds> deadline() const {
@@ -27,7 +28,25 @@ class Key {
 
   /// The key's own cell and deadline, with expiry applied.
   [[nodiscard]] const TimedCell& own() const { return expired_ ? expired_->own : stored_.own(); }
-  [[nodiscard]] Text text() const { return own().cell.text(); }
+  // What it reads as if it is a string; otherwise they are empty. Each is valid until the next.
+
+  [[nodiscard]] Text text() const { return has_overlays() ? part(0, SIZE_MAX) : own().cell.text(); }
+  [[nodiscard]] std::size_t text_size() const {
+    return has_overlays() ? overlaid().size() : own().cell.text().view().size();
+  }
+  /// As much of that as there is.
+  [[nodiscard]] Text part(std::size_t offset, std::size_t size) const;
+
+  [[nodiscard]] bool has_overlays() const {
+    return stored_.collections() != nullptr && collections() != nullptr &&
+           is_overlay(collections()->kind());
+  }
+  [[nodiscard]] OverlaidString overlaid() const { return {own().cell, collections()}; }
+
+  /// The cells of an ordered kind that exist.
+  [[nodiscard]] const Sequence& sequence(Kind kind) const;
+  [[nodiscard]] const Context& context() const { return context_; }
+
   [[nodiscard]] Elements elements(Kind kind) const {
     return {of_kind(collections(), kind), context_.writers};
   }
@@ -59,6 +78,20 @@ class Key {
   void put(Place place, std::string_view value);
   void remove(Place place);
 
+  /// The stamp for a write of several cells, or of one that keeps an earlier stamp. Those are then
+  /// written with the `put` that takes one.
+  Stamp begin_write();
+  void put(Place place, std::string_view value, const Stamp& stamp);
+
+  /// Writes over its string from this offset, after any zeros that it takes to get there. That is
+  /// a write of the whole value, but a long one is mostly stored and sent as a `Splice`.
+  void splice(std::size_t offset, std::string_view bytes);
+  /// Whether it would be.
+  [[nodiscard]] bool can_splice() const;
+
+  /// Writes some bits of its string, all with one stamp.
+  void set_bits(std::span<const BitPatch> bits);
+
   /// Adds to this node's slot.
   void add(Place place, const Amount& amount);
 
@@ -78,6 +111,9 @@ class Key {
 
   /// Writes for real the expiry that reads have been applying, if the deadline has passed.
   void write_expiry();
+
+  /// Counts and tells its expiry, if it is about to leave the live table by that.
+  void note_expiry();
 
   /// Drops a tombstone that no write can contradict any more.
   void forget(Place place, const State& tombstone);
@@ -109,12 +145,14 @@ class Key {
   void before_removal();
   void remove_hidden();
 
-  Context& context_;
+  Contents& contents_;
+  Context& context_ = contents_.context;
   OpenBatch& batch_;
   Pager& pager_;
   Milliseconds now_;
   StoredKey stored_;
   std::unique_ptr<Expired> expired_;
+  mutable std::unique_ptr<std::string> composed_;  // What was last read through overlays.
 };
 
 }  // namespace joinery::keyspace

@@ -49,6 +49,8 @@ void Keyspace::clear() {
     database = std::make_unique<Database>(contents_.context.hash_seed);
   }
   contents_.graveyard = {};
+  contents_.drafts.clear();
+  contents_.patched = {};
   contents_.rebuilding.clear();
   contents_.watches.touch_all();
   ++contents_.releases;
@@ -111,7 +113,7 @@ Statistics Keyspace::statistics(Db db) const {
 }
 
 Statistics Keyspace::statistics() const {
-  Statistics all{.bytes = contents_.graveyard.bytes()};
+  Statistics all{.bytes = contents_.graveyard.bytes() + contents_.drafts.bytes()};
   for (Db db = 0; db < kDatabases; ++db) {
     const Statistics one = statistics(db);
     all = {all.keys + one.keys,           all.expiring + one.expiring,
@@ -126,7 +128,7 @@ Statistics Keyspace::statistics() const {
 }
 
 Footprint Keyspace::footprint() const {
-  Footprint total{.all = contents_.graveyard.bytes()};
+  Footprint total{.all = contents_.graveyard.bytes() + contents_.drafts.bytes() + contents_.patched.bytes()};
   for (const auto& database : contents_.databases) {
     total.all += bytes_of(*database);
     total.live += database->keys.live().footprint() + database->live_extra_bytes;
@@ -144,6 +146,7 @@ std::size_t Keyspace::evictable_bytes() const {
 void Keyspace::note_read(Db db, const Key& key, bool is_use) {
   if (!key.exists()) {
     ++counts_.misses;
+    contents_.events.tell({EventClass::miss, "keymiss"}, db, key.name());
     return;
   }
   ++counts_.hits;
@@ -166,6 +169,11 @@ void Keyspace::merge(std::string_view deltas) {
   }
 }
 
+void Keyspace::finish_loading() {
+  std::optional<DeltaWriter> early = std::exchange(contents_.drafts.early, std::nullopt);
+  if (early && !early->empty()) merge(early->take());
+}
+
 void Keyspace::begin_merge(Survey survey) {
   invariant(survey.is_done(), "a list is read through before it is merged");
   finish_merging();
@@ -183,8 +191,21 @@ void Keyspace::finish_merging() {
 void Keyspace::merge_slice(DeltaReader& reader) {
   for_each_prefetched(contents_, reader, contents_.slice, [&](const Delta& delta) {
     if (pager_.is_in_use()) pager_.page_in(delta);
-    StoredKey(contents_, delta.db, delta.key).merge(delta.place, delta.state);
+    if (contents_.events.are_wanted()) {
+      merge_with_events(delta);
+    } else {
+      StoredKey(contents_, delta.db, delta.key).merge(delta.place, delta.state);
+    }
   });
+}
+
+void Keyspace::merge_with_events(const Delta& delta) {
+  const auto its_key = [&] { return Key(contents_, batch_, pager_, now(), delta.db, delta.key); };
+  Key before = its_key();
+  if (delta.place.is_own() && !delta.state.state().cell.is_blank()) before.note_expiry();
+  peer_events_.look_before(delta, before);
+  if (StoredKey(contents_, delta.db, delta.key).merge(delta.place, delta.state))
+    peer_events_.tell_after(delta, its_key());
 }
 
 void Keyspace::go_on_merging() {

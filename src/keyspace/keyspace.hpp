@@ -1,5 +1,6 @@
 #pragma once
 
+#include "keyspace/events/peer_events.hpp"
 #include "keyspace/eviction/evictor.hpp"
 #include "keyspace/eviction/read_list.hpp"
 #include "keyspace/flusher.hpp"
@@ -77,8 +78,16 @@ class Keyspace {
   void set_level(Level level) { contents_.context.level = level; }
   [[nodiscard]] Level level() const { return contents_.context.level; }
 
+  /// Whether the cluster has no other member.
+  void set_alone(bool is_alone) { contents_.context.is_alone = is_alone; }
+
   Random& random() { return random_; }
   Watches& watches() { return contents_.watches; }
+  Events& events() { return contents_.events; }
+  AwaitedKeys& awaited() { return contents_.awaited; }
+  [[nodiscard]] AwaitedKeys::Token token_of(Db db, std::string_view name) const {
+    return AwaitedKeys::token_of(db, contents_.databases[db]->keys.hash(name));
+  }
 
   // What clients do.
 
@@ -114,7 +123,10 @@ class Keyspace {
   [[nodiscard]] Statistics statistics(Db db) const;
   [[nodiscard]] Statistics statistics() const;
   [[nodiscard]] Footprint footprint() const;
-  [[nodiscard]] const Counts& counts() const { return counts_; }
+  [[nodiscard]] Counts counts() const {
+    return {counts_.hits, counts_.misses, contents_.expired_keys, counts_.evicted};
+  }
+  [[nodiscard]] const Drafts& drafts() const { return contents_.drafts; }
 
   /// What has been written here and not yet taken.
   OpenBatch& batch() { return batch_; }
@@ -123,6 +135,10 @@ class Keyspace {
 
   /// Merges a list of deltas. Throws `DecodeError`, by when some may have been merged.
   void merge(std::string_view deltas);
+
+  /// Between these two, a snapshot's chunks may be merged in among later batches.
+  void begin_loading() { contents_.drafts.early.emplace(); }
+  void finish_loading();
 
   /// While this is set, `merge` calls it between slices. It may page out, and change no key.
   void between_slices(std::function<void()> task) { between_slices_ = std::move(task); }
@@ -178,7 +194,11 @@ class Keyspace {
   /// passed. Returns whether more are left. It does nothing while it is merging.
   bool expire(Milliseconds horizon);
 
-  /// Stands for the tombstones that there are now. Nothing if there are none.
+  /// Writes that this node has given up the drafts which have lost.
+  void close_drafts();
+
+  /// Stands for the tombstones that there are now, and the drafts and bit patches, which wait for
+  /// the same. Nothing if there are none. It replaces the last mark.
   std::optional<std::uint64_t> mark_tombstones();
 
   /// Drops some of those tombstones, and returns false if none was left in memory; the sweeper
@@ -202,7 +222,9 @@ class Keyspace {
   };
 
   void merge_slice(DeltaReader& reader);
+  void merge_with_events(const Delta& delta);
   void go_on_merging();
+  bool fold_patches();
   void go_on_rebuilding(std::size_t count);
   void release(Db db, std::string_view name);
   void release_all();
@@ -218,6 +240,7 @@ class Keyspace {
   Flusher flusher_{contents_, batch_, pager_};
   Evictor evictor_{contents_, random_};
   ReadList reads_;
+  PeerEvents peer_events_{contents_.events};
   Counts counts_;
   std::optional<Merging> merging_;
   std::function<void()> between_slices_;

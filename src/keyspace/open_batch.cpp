@@ -11,8 +11,10 @@ constexpr std::size_t kLongString = 256;
 
 void OpenBatch::add(Db db, std::string_view key, Place place, const State& delta) {
   const auto& [cell, deadline] = delta.state();
-  if (place.is_own() && deadline.written.stamp().time == 0 &&
-      cell.base.value().value_or("").size() > kLongString) {
+  if (place.kind == Kind::splice && is_rewriting(db, key)) {
+    rewritten_bytes_ += cell.base.value()->size();
+  } else if (place.is_own() && deadline.written.stamp().time == 0 &&
+             cell.base.value().value_or("").size() > kLongString) {
     std::size_t& counted = rewritten_[{db, std::string(key)}];
     const std::size_t bytes = std::max(counted, key.size() + cell.base.value()->size());
     rewritten_bytes_ += bytes - std::exchange(counted, bytes);
@@ -26,10 +28,10 @@ std::string OpenBatch::take(std::string head) {
   for (const auto& rewritten : std::exchange(rewritten_, {})) {
     const auto& [db, name] = rewritten.first;
     const StoredKey key(contents_, db, name);
-    const auto& base = key.own().cell.base;
-    if (!base.value()) continue;
+    const Cell& cell = key.own().cell;
+    if (!cell.base.value()) continue;
     State delta = deadline_delta(key.state().number(), {.carried = key.own().deadline.carried});
-    detail::Assembler::inside(delta).cell.base = base;
+    detail::Assembler::inside(delta).cell = {.base = cell.base, .is_draft = cell.is_draft};
     deltas_.add(db, name, {}, delta);
   }
   return deltas_.take(std::move(head));

@@ -26,10 +26,12 @@ struct HasMore {
   static constexpr unsigned kDeleted = 1;
   static constexpr unsigned kCarriedStamp = 2;
   static constexpr unsigned kCarried = 4;
-  static constexpr unsigned kAll = 7;
+  static constexpr unsigned kDraft = 8;
+  static constexpr unsigned kAll = 15;
 
-  static unsigned of(const Deadline& deadline) {
-    return (deadline.is_deleted ? kDeleted : 0) |
+  static unsigned of(const TimedCell& own) {
+    const Deadline& deadline = own.deadline;
+    return (own.cell.is_draft ? kDraft : 0) | (deadline.is_deleted ? kDeleted : 0) |
            (deadline.carried.stamp.time != 0 ? kCarriedStamp : 0) |
            (deadline.carried.value ? kCarried : 0);
   }
@@ -45,6 +47,11 @@ class Packed {
   [[nodiscard]] std::string_view value() const { return value_; }
   [[nodiscard]] std::string_view tail() const { return {tail_.data(), tail_size_}; }
   [[nodiscard]] std::size_t size() const { return head_size_ + value_.size() + tail_size_; }
+
+  /// Makes the head say that the value has this size.
+  void declare_size(std::size_t size) {
+    head_size_ = static_cast<std::size_t>(put_varint(&head_[1], size) - head_.data());
+  }
 
  private:
   std::array<char, 1 + kMaxVarint> head_{};
@@ -73,7 +80,7 @@ Packed::Packed(const State& state, Writers& writers, Times& times)
   if (const auto& value = cell.base.value()) {
     parts |= Has::kValue;
     if (!value->empty()) value_ = *value;
-    head_size_ = static_cast<std::size_t>(put_varint(&head_[1], value_.size()) - head_.data());
+    declare_size(value_.size());
   }
   if (has(Has::kStamp, cell.base.stamp().time != 0)) put_stamp(cell.base.stamp());
   if (has(Has::kSlots, !cell.slots.empty())) out = put_varint(out, cell.slots.size());
@@ -93,8 +100,8 @@ Packed::Packed(const State& state, Writers& writers, Times& times)
     out = put_varint(out, static_cast<std::uint64_t>(*when));
   }
   if (has(Has::kEpoch, state.number() != 0)) out = put_varint(out, state.number());
-  if (has(Has::kMore, is_deleted || carried.stamp.time != 0)) {
-    *out++ = static_cast<char>(HasMore::of(state.state().deadline));
+  if (has(Has::kMore, is_deleted || carried.stamp.time != 0 || cell.is_draft)) {
+    *out++ = static_cast<char>(HasMore::of(state.state()));
     if (carried.stamp.time != 0) put_stamp(carried.stamp);
     if (carried.value) out = put_varint(out, static_cast<std::uint64_t>(*carried.value));
   }
@@ -132,6 +139,7 @@ State unpack(ByteReader& in, const Writers& writers, Times& times) {
     const std::uint64_t more = in.varint();
     if (more > HasMore::kAll) ByteReader::refuse("a cell has unknown parts");
     is_deleted = (more & HasMore::kDeleted) != 0;
+    cell.is_draft = (more & HasMore::kDraft) != 0;
     if ((more & HasMore::kCarriedStamp) != 0) carried.stamp = stamp();
     if ((more & HasMore::kCarried) != 0) carried.value = static_cast<Milliseconds>(in.varint());
   }
@@ -143,6 +151,14 @@ inline State state_of(std::uint64_t epoch, Cell cell = {}) {
   State state;
   detail::Assembler::renumber(state, epoch);
   detail::Assembler::inside(state).cell = std::move(cell);
+  return state;
+}
+
+/// A state of this epoch that holds just this write to a register.
+inline State register_delta(std::uint64_t epoch, const Stamp& stamp,
+                            std::optional<std::string_view> value) {
+  State state = state_of(epoch);
+  detail::Assembler::inside(state).cell.base = detail::Assembler::lww(stamp, value);
   return state;
 }
 

@@ -19,6 +19,9 @@ struct WholeTimes {
 };
 constexpr WholeTimes kWholeTimes;
 
+// Such a record always has room to point to collections, or each bit patch would move its value.
+constexpr std::size_t kLongValue = 2048;
+
 std::size_t varint_size(std::size_t number) { return (std::bit_width(number | 1U) + 6) / 7; }
 
 }  // namespace
@@ -34,26 +37,35 @@ PackedRecord::PackedRecord(std::string_view name, Collection* collections, const
                            Writers& writers, std::optional<Rating> rating)
     : name_(name),
       collections_(collections),
+      has_pointer_(collections != nullptr ||
+                   state.state().cell.base.value().value_or("").size() >= kLongValue),
       rating_(rating),
       packed_(state, writers, kWholeTimes),
       size_(varint_size(name.size() * Record::kNameUnit) + name.size() +
-            (rating ? sizeof(Rating) : 0) + (collections == nullptr ? 0 : sizeof(void*)) +
-            packed_.size()) {}
+            (rating ? sizeof(Rating) : 0) + (has_pointer_ ? sizeof(void*) : 0) + packed_.size()) {}
+
+void PackedRecord::pad(std::size_t zeros) {
+  size_ -= packed_.size();
+  packed_.declare_size(packed_.value().size() + zeros);
+  size_ += packed_.size() + zeros;
+  zeros_ = zeros;
+}
 
 void PackedRecord::write(char* place) const {
   // The value goes first, since the rest may cover where it was.
   const std::string_view value = packed_.value();
   char* const tail = place + size_ - packed_.tail().size();
-  if (tail - value.size() != value.begin())
-    std::memmove(tail - value.size(), value.begin(), value.size());
+  char* const value_place = tail - zeros_ - value.size();
+  if (value_place != value.begin()) std::memmove(value_place, value.begin(), value.size());
+  if (zeros_ != 0) std::fill(tail - zeros_, tail, 0);
   std::ranges::copy(packed_.tail(), tail);
 
   char* out = put_varint(place, (name_.size() * Record::kNameUnit) +
-                                    (collections_ == nullptr ? 0 : Record::kHasCollections) +
+                                    (has_pointer_ ? Record::kHasCollections : 0) +
                                     (rating_ ? Record::kHasRating : 0));
   if (out != name_.data()) std::ranges::copy(name_, out);
   out += name_.size();
-  if (collections_ != nullptr) {
+  if (has_pointer_) {
     std::memcpy(out, static_cast<const void*>(&collections_), sizeof(void*));
     out += sizeof(void*);
   }

@@ -88,15 +88,20 @@ class PackedRecord {
 
   [[nodiscard]] std::size_t size() const { return size_; }
 
+  /// Puts this many zeros after the register's value, which must be something.
+  void pad(std::size_t zeros);
+
   /// `place` may be the record from which the name and the value are borrowed.
   void write(char* place) const;
 
  private:
   std::string_view name_;
   Collection* collections_;
+  bool has_pointer_;
   std::optional<Rating> rating_;
   Packed packed_;
   std::size_t size_;
+  std::size_t zeros_ = 0;
 };
 
 /// What is allocated for this many bytes: jemalloc's size classes. A record that stays within its

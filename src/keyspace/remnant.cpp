@@ -5,12 +5,12 @@ namespace joinery::keyspace {
 void Remnant::extend(const Collection* source, std::size_t count, Context& context) {
   for (; source != nullptr && !is_complete_; source = source->next.get()) {
     if (source->kind() < kind_) continue;
-    if (source->kind() != kind_) cursor_ = 0;
+    if (source->kind() != kind_) cursor_ = {};
     kind_ = source->kind();
-    cursor_ = source->scan_all(cursor_, count, [&](Record record) {
-      merge({kind_, record.name()}, record.state(context.writers).state().cell, context);
-    });
-    if (cursor_ != 0) return;
+    const auto copy = [&](std::string_view name, const Cell& cell) {
+      merge({kind_, name}, cell, context);
+    };
+    if (source->scan_cells(cursor_, count, context.writers, copy)) return;
   }
   is_complete_ = true;
 }

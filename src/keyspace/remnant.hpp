@@ -31,7 +31,7 @@ class Remnant {
   Stamp floor_;
   std::unique_ptr<Collection> collections_;
   Kind kind_ = Kind::string;  // Of the collection that it is copying.
-  Cursor cursor_ = 0;
+  CellCursor cursor_;
   bool is_complete_ = false;
 };
 

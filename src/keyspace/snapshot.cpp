@@ -11,7 +11,8 @@ Snapshot::Snapshot(Keyspace& keyspace, std::size_t chunk_bytes)
     : keyspace_(keyspace),
       contents_(keyspace.contents_),
       chunk_bytes_(chunk_bytes),
-      returned_(std::make_shared<std::deque<Pager::SharedPage>>()) {
+      returned_(std::make_shared<std::deque<Pager::SharedPage>>()),
+      drafts_(contents_.drafts.follow()) {
   keyspace.pager().copy_returns_to(returned_);
 }
 
@@ -45,9 +46,10 @@ bool Snapshot::step() {
 }
 
 void Snapshot::scan_memory() {
-  if (!unfinished_.empty()) {
-    go_on_with(unfinished_.back());
-    if (unfinished_.back().cursor == 0) unfinished_.pop_back();
+  if (!drafts_->empty()) {
+    add_draft();
+  } else if (!unfinished_.empty()) {
+    if (!go_on_with(unfinished_.back())) unfinished_.pop_back();
   } else if (db_ < kDatabases) {
     cursor_ = contents_.databases[db_]->keys.scan_all(cursor_, kStep,
                                                       [this](Record record) { add_key(record); });
@@ -57,6 +59,7 @@ void Snapshot::scan_memory() {
       if (shelf->is_in_use) scans_.push_back(shelf->store->scan());
     }
     returned_.reset();
+    drafts_.reset();
   }
 }
 
@@ -81,26 +84,31 @@ void Snapshot::add_key(Record record) {
   if (state.number() != 0 || !state.state().is_blank()) add(db_, record.name(), {}, state);
   for (const Collection* elements = record.collections(); elements != nullptr;
        elements = elements->next.get()) {
-    const Cursor rest = add_elements(db_, record.name(), state.number(), *elements, 0);
-    if (rest != 0) unfinished_.push_back({db_, std::string(record.name()), elements->kind(), rest});
+    if (CellCursor rest; add_elements(db_, record.name(), state.number(), *elements, rest))
+      unfinished_.push_back({db_, std::string(record.name()), elements->kind(), std::move(rest)});
   }
 }
 
-Cursor Snapshot::add_elements(Db db, std::string_view key, std::uint64_t epoch,
-                              const Collection& collection, Cursor from) {
-  return collection.scan_all(from, kStep, [&](Record record) {
-    State state = record.state(contents_.context.writers);
-    detail::Assembler::renumber(state, epoch);
-    add(db, key, {collection.kind(), record.name()}, state);
-  });
+// This and the next return whether more are left.
+bool Snapshot::add_elements(Db db, std::string_view key, std::uint64_t epoch,
+                            const Collection& collection, CellCursor& cursor) {
+  return collection.scan_cells(cursor, kStep, contents_.context.writers,
+                               [&](std::string_view name, const Cell& cell) {
+                                 add(db, key, {collection.kind(), name}, state_of(epoch, cell));
+                               });
 }
 
-void Snapshot::go_on_with(Unfinished& unfinished) {
+bool Snapshot::go_on_with(Unfinished& unfinished) {
   auto& [db, name, kind, cursor] = unfinished;
   const StoredKey key(contents_, db, name);
   const Collection* elements = of_kind(key.collections(), kind);
-  cursor =
-      elements == nullptr ? 0 : add_elements(db, name, key.state().number(), *elements, cursor);
+  return elements != nullptr && add_elements(db, name, key.state().number(), *elements, cursor);
+}
+
+void Snapshot::add_draft() {
+  const auto& [db, key, stamp, value] = *drafts_->front();
+  add(db, key, {Kind::draft}, register_delta(0, stamp, value));
+  drafts_->pop_front();
 }
 
 }  // namespace joinery::keyspace

@@ -12,7 +12,7 @@ namespace joinery::keyspace {
 /// It is of no one instant. Merged with every batch made since it began, it gives the keyspace.
 ///
 /// It reads memory, and then the pages that are on disk when it has finished that. A page that
-/// comes back in between might be in neither, so it is added as it comes.
+/// comes back in between might be in neither, so it is added as it comes. So is a draft.
 class Snapshot {
  public:
   /// A chunk passes this size by at most one cell, and twice its key.
@@ -32,7 +32,7 @@ class Snapshot {
     Db db;
     std::string key;
     Kind kind;
-    Cursor cursor;
+    CellCursor cursor;
   };
 
   [[nodiscard]] bool has_cells_left() const;
@@ -41,9 +41,10 @@ class Snapshot {
   void add_from_page();
   void add(Db db, std::string_view key, Place place, const State& state);
   void add_key(Record record);
-  Cursor add_elements(Db db, std::string_view key, std::uint64_t epoch,
-                      const Collection& collection, Cursor from);
-  void go_on_with(Unfinished& unfinished);
+  bool add_elements(Db db, std::string_view key, std::uint64_t epoch, const Collection& collection,
+                    CellCursor& cursor);
+  bool go_on_with(Unfinished& unfinished);
+  void add_draft();
 
   Keyspace& keyspace_;
   Contents& contents_;
@@ -55,6 +56,7 @@ class Snapshot {
   std::vector<Unfinished> unfinished_;
 
   std::shared_ptr<std::deque<Pager::SharedPage>> returned_;  // Null once memory has been read.
+  std::shared_ptr<Drafts::Copies> drafts_;                   // The same.
   std::vector<std::unique_ptr<PageStore::Scan>> scans_;
   std::deque<Pager::SharedPage> pages_;
   std::optional<PageReader> reader_;  // Of the first of them.

@@ -1,4 +1,5 @@
-// Merging and forgetting. stored_key_remnant.cpp has what a deletion does to a key's collections.
+// Merging and forgetting. stored_key_remnant.cpp has what a deletion does to a key's collections,
+// and stored_key_edits.cpp the changes to part of a string.
 
 #include "keyspace/stored_key.hpp"
 
@@ -47,6 +48,10 @@ void StoredKey::take_from_flushed() {
 }
 
 bool StoredKey::merge(Place place, const State& delta, Source source) {
+  if (place.kind >= Kind::draft) return merge_edit(place, delta);
+  if (place.is_own() && (own().cell.is_draft || delta.state().cell.is_draft) &&
+      source == Source::write)
+    keep_losing_draft(delta);
   const Share before = share();
   const std::uint64_t old_epoch = state_.number();
   const Collection* const old_collections = collections_;
@@ -63,10 +68,8 @@ bool StoredKey::merge(Place place, const State& delta, Source source) {
   if (!own_changed && change == Change::none) return false;
 
   const bool is_news = source == Source::write;
-  if (contents_.usage.policy().evicts() && is_news && before.kinds == 0 && has_content()) {
-    contents_.usage.lateness().note_new_key(delta.state().cell.latest_time(),
-                                            contents_.context.clock.time());
-  }
+  if (is_news && before.kinds == 0 && has_content()) note_new_key(delta);
+  contents_.awaited.touch(AwaitedKeys::token_of(db_, hash_));
   const bool lacks_rating = before.kinds == 0 && contents_.usage.policy().tracks_use();
   save(before, own_changed || collections_ != old_collections || lacks_rating);
   if (!has_content()) {
@@ -83,10 +86,18 @@ bool StoredKey::merge(Place place, const State& delta, Source source) {
   return true;
 }
 
+void StoredKey::note_new_key(const State& delta) {
+  contents_.events.tell({EventClass::added, "new"}, db_, name_);
+  if (!contents_.usage.policy().evicts()) return;
+  contents_.usage.lateness().note_new_key(delta.state().cell.latest_time(),
+                                          contents_.context.clock.time());
+}
+
 bool StoredKey::merge_own(const State& delta) {
   Context& context = contents_.context;
   if (collections_ == nullptr) return state_.merge(delta, context.clock);
 
+  if (collections_->kind() == Kind::bit) postpone_folding(delta.state().deadline);
   const std::uint64_t old_epoch = state_.number();
   const Stamp old_floor = floor();
   if (!state_.merge(delta, context.clock)) return false;
@@ -113,6 +124,7 @@ Change StoredKey::merge_element(Place place, const State& delta) {
 
   contents_.trash.keep_pace();
   if (Remnant* left = remnant()) left->merge(place, cell, context);
+  if (place.kind == Kind::bit) contents_.patched.note(db_, name_, cell.base.stamp());
   if (!cell.exists()) contents_.graveyard.bury(db_, name_, place, state_of(state_.number(), cell));
   return change;
 }
@@ -146,6 +158,23 @@ void StoredKey::forget(Place place, const State& tombstone) {
     bury_if_last();
   }
   save(before, bool{found_.record});
+}
+
+void StoredKey::erase(Place place) {
+  const Share before = share();
+  const Collection* const old_collections = collections_;
+  std::unique_ptr<Collection> first(collections_);
+  Collection& elements = add_kind(first, place.kind);
+  elements.erase(place.element);
+  if (elements.records() == 0)
+    forget_element(first, place.kind, place.element, contents_.context.writers);
+  collections_ = first.release();
+  save(before, collections_ != old_collections);
+  bury_if_last();
+  contents_.awaited.touch(AwaitedKeys::token_of(db_, hash_));
+  if (!has_content()) return;
+  contents_.watches.touch(db_, name_);
+  if (contents_.usage.policy().tracks_use()) contents_.usage.note_use(found_.record);
 }
 
 void StoredKey::drop() {
@@ -204,7 +233,7 @@ void StoredKey::save(const Share& before, bool has_record_changed) {
   recount(before);
 }
 
-void StoredKey::write_record(bool is_live) {
+void StoredKey::write_record(bool is_live, std::size_t zeros) {
   if (collections_ == nullptr && state_.number() == 0 && own().is_blank()) {
     database_.keys.erase(hash_, std::exchange(found_, {}), record_size_);
     return;
@@ -214,7 +243,8 @@ void StoredKey::write_record(bool is_live) {
     rating = found_.record ? found_.record.rating() : std::nullopt;
     if (!rating) rating = contents_.usage.first_rating();
   }
-  const PackedRecord packed(name_, collections_, state_, contents_.context.writers, rating);
+  PackedRecord packed(name_, collections_, state_, contents_.context.writers, rating);
+  if (zeros != 0) packed.pad(zeros);
   found_ = {database_.keys.store(hash_, found_, record_size_, packed, is_live), is_live};
   record_size_ = packed.size();
   // The value has moved, so borrow it again.
@@ -231,7 +261,7 @@ StoredKey::Share StoredKey::share() const {
     share.collection_bytes += bytes;
     if (found_.is_live) share.live_extra_bytes += bytes - elements->dormant_footprint();
     share.tombstones += elements->records() - elements->size();
-    if (elements->size() > 0) ++share.kinds;
+    if (elements->size() > 0) share.kinds = is_overlay(elements->kind()) ? 1 : share.kinds + 1;
   }
   if (share.kinds == 0 && !own().is_blank()) ++share.tombstones;
   const Deadline& deadline = own().deadline;

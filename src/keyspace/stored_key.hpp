@@ -1,6 +1,9 @@
 #pragma once
 
 #include "keyspace/contents.hpp"
+#include "keyspace/edits/splice.hpp"
+
+#include <span>
 
 namespace joinery::keyspace {
 
@@ -55,6 +58,12 @@ class StoredKey {
   /// Drops the tombstone, if it still has it. A key's epoch stays.
   void forget(Place place, const State& tombstone);
 
+  /// Removes a cell of an ordered kind, as merging its tombstone and forgetting that would.
+  void erase(Place place);
+
+  /// Folds its bit patches into its string, up to a stamp before which no write can arrive.
+  void fold_patches(const Stamp& through);
+
   /// Takes all of a dormant key out of memory.
   void drop();
 
@@ -77,10 +86,17 @@ class StoredKey {
 
   void take_from_flushed();
   bool merge_own(const State& delta);
+  void note_new_key(const State& delta);
   Change merge_element(Place place, const State& delta);
   void replace_collections(std::unique_ptr<Collection> collections);
   void discard(std::unique_ptr<Collection> collections);
   void bury_if_last();
+
+  bool merge_edit(Place place, const State& delta);
+  bool merge_splice(const Splice& splice, const State& delta);
+  void postpone_folding(const Deadline& arriving);
+  void keep_losing_draft(const State& delta);
+  std::span<char> value_of_at_least(std::size_t size);
 
   [[nodiscard]] const Stamp& floor() const { return own().cell.base.stamp(); }
   [[nodiscard]] bool is_large(const Collection& collections) const;
@@ -95,7 +111,7 @@ class StoredKey {
   [[nodiscard]] std::optional<Stamp> lapsed_expiry() const;
   [[nodiscard]] bool is_readable() const;
   void save(const Share& before, bool has_record_changed);
-  void write_record(bool is_live);
+  void write_record(bool is_live, std::size_t zeros = 0);
   [[nodiscard]] Share share() const;
   void recount(const Share& before);
   void reindex(const std::optional<Due>& before, const std::optional<Due>& after);

@@ -1,6 +1,8 @@
 #pragma once
 
 #include "replication/membership/levels.hpp"
+#include "replication/pubsub/interests.hpp"
+#include "replication/pubsub/publications.hpp"
 #include "replication/receiving/intake.hpp"
 #include "replication/sending/pause_control.hpp"
 #include "replication/sending/retention.hpp"
@@ -26,6 +28,8 @@ struct Core {
   Intake intake{env, ledger, self, clock_guard, retention};
   PauseControl pause_control{env, ledger, reports};
   SharedReads reads{env, ledger};
+  Interests interests{env, ledger, reports};
+  Publications publications{env, ledger};
 };
 
 }  // namespace joinery::replication

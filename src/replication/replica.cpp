@@ -36,6 +36,7 @@ void Replica::stop() {
 bool Replica::work(bool may_load) {
   bool has_more = may_load && load_snapshot();
   has_more |= take_arrivals();
+  core_.publications.close_bundle();
   if (!ledger().has_begun() && !ledger().member_state().is_joining && !ledger().is_loading()) {
     forgetting_.begin_round();  // First, so that the round does not wait for this run's batch.
     ledger().begin_run();
@@ -46,6 +47,7 @@ bool Replica::work(bool may_load) {
   if (!is_ready() || core_.env.keyspace().is_merging()) return has_more;
 
   core_.levels.review();
+  core_.env.keyspace().close_drafts();
   has_more |= expire();
   // A copy of the cells may yet be merged with a write that only a tombstone keeps down.
   if (is_copying() || ledger().is_taking_snapshot()) return has_more;
@@ -107,6 +109,7 @@ void Replica::review_peers() {
   for (const Peer& peer : ledger().peers()) {
     if (connection_to(peer).is_heard()) heard.push_back(&peer);
   }
+  core_.interests.review(heard);
   if (!has_caught_up()) catch_up_.review(heard, hub_ ? hub_->backlog_place() : std::nullopt);
   const Milliseconds waiting_since =
       std::min(horizon_, forgetting_.waiting_since().value_or(horizon_));

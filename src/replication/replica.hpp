@@ -8,6 +8,7 @@
 //   receiving/   checks a peer's batches and snapshots before the ledger takes them
 //   sending/     chooses what to send a peer, and what to keep for it
 //   shared_reads what members tell each other, so that they evict the same keys
+//   pubsub/      what each member subscribes to, and the messages for it
 //   core.hpp     the parts above that both ways of replicating use
 //   links/       one way: a conversation with each peer
 //   hub/         the other way: posts through a carrier that stores them
@@ -36,6 +37,8 @@ class Replica {
   Ledger& ledger() { return core_.ledger; }
   [[nodiscard]] const Ledger& ledger() const { return core_.ledger; }
   [[nodiscard]] const Reports& reports() const { return core_.reports; }
+  Interests& interests() { return core_.interests; }
+  Publications& publications() { return core_.publications; }
   Levels& levels() { return core_.levels; }
   [[nodiscard]] const ClockGuard& clock_guard() const { return core_.clock_guard; }
 

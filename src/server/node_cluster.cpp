@@ -216,6 +216,12 @@ void NodeCluster::upgrade() {
     throw Error("ERR the level cannot rise yet: " + *objections);
 }
 
+void NodeCluster::require_top_level() {
+  require(node_.replica().levels().raise_for_command(),
+          "ERR this command needs level 2; once every member runs this version of Joinery, send "
+          "CRDT.UPGRADE");
+}
+
 void NodeCluster::retire(const std::string& name) {
   require_replicating();
   require(name != ledger().name(), "ERR a member cannot retire itself; run this on any other");

@@ -23,6 +23,7 @@ class NodeCluster final : public commands::Cluster {
   void add(const std::string& name, const std::string& address) override;
   void retire(const std::string& name) override;
   void upgrade() override;
+  void require_top_level() override;
 
  private:
   replication::Ledger& ledger() { return node_.replica().ledger(); }

@@ -1,5 +1,6 @@
 #include "server/server.hpp"
 
+#include "commands/pubsub/notifications.hpp"
 #include "keyspace/invariant.hpp"
 #include "server/exposure.hpp"
 #include "server/group_commit.hpp"
@@ -11,6 +12,7 @@
 #include "server/node_cluster.hpp"
 #include "server/peers/peers.hpp"
 #include "server/secrets.hpp"
+#include "server/site_messages.hpp"
 
 #include <sys/resource.h>
 
@@ -41,13 +43,15 @@ class Server final : public commands::Host {
               {.wake = [this] { wake(); }, .while_loading = [this] { answer_while_loading(); }},
               env),
         node_(options, disk_),
+        site_messages_(node_, [this] { request_turn(); }),
         clients_(loop_, node_, *this,
                  [this] {
                    if (!is_gathering_) request_turn();
                  }),
         transport_(make_transport()),
         cluster_(node_),
-        info_(node_, clients_, transport_->traffic) {
+        info_(node_, clients_, channels_, transport_->traffic) {
+    notifications_.configure(options.notify_keyspace_events);
     if (options.metrics_port == 0) return;
     http_.emplace(loop_, options.metrics_bind, options.metrics_port,
                   [this](std::string_view path) { return page_at(path); });
@@ -69,7 +73,9 @@ class Server final : public commands::Host {
  private:
   void load() {
     next_answer_ = std::chrono::steady_clock::now() + kQuickLoad;
+    notifications_.set_muted(true);
     node_.load();
+    notifications_.set_muted(false);
     node_.read_clocks();
     node_.step();
     loop_.every(20ms, [this] {
@@ -126,7 +132,10 @@ class Server final : public commands::Host {
           .error(node_.disk_error().value_or(""));
       clients_.fail_held_replies(error);
       next_answer_ = std::chrono::steady_clock::now() + kQuickLoad;
+      notifications_.set_muted(true);
       node_.recover();
+      notifications_.set_muted(false);
+      channels_.announce_all();
     }
     if (was_syncing && !node_.is_syncing())
       group_.note_sync(clients_.waiting(), GroupCommit::Clock::now());
@@ -135,6 +144,7 @@ class Server final : public commands::Host {
     if (release_count() != releases)
       clients_.resume();  // Before a peer's next batch holds their keys.
     transport_->resume();
+    if (site_messages_.deliver_to(channels_)) request_turn();
     clients_.resume();
     if (!is_gathering_) commit();
     if (stopping_since_ && ((transport_->leave() && !clients_.have_unsent_replies()) ||
@@ -187,6 +197,9 @@ class Server final : public commands::Host {
     request_turn();  // There may be something to send afterwards.
     return cluster_;
   }
+  commands::Channels& channels() override { return channels_; }
+  commands::Notifications& notifications() override { return notifications_; }
+
   void log(bool is_warning, std::string text) override { log::write(is_warning, std::move(text)); }
   keyspace::Nanoseconds wall_time() override { return node_.wall_time(); }
 
@@ -202,12 +215,18 @@ class Server final : public commands::Host {
     return clients_.connection_of(session.id);
   }
   void disconnect(const commands::Session& session) override { clients_.disconnect(session.id); }
+  bool unblock(std::uint64_t client, std::optional<std::string_view> error) override {
+    return clients_.unblock(client, error);
+  }
   void request_checkpoint() override { node_.checkpoints().request(); }
   Milliseconds last_checkpoint() override { return node_.checkpoints().last_time(); }
 
   Loop loop_;
   FolderDisk disk_;
   Node node_;
+  SiteMessages site_messages_;
+  commands::Channels channels_{site_messages_};
+  commands::Notifications notifications_{node_.keyspace().events(), channels_};
   Clients clients_;
   std::unique_ptr<Transport> transport_;
   NodeCluster cluster_;

@@ -1,5 +1,8 @@
 #include "admin/import/comparison.hpp"
 
+#include "admin/import/stream_reader.hpp"
+#include "keyspace/digest.hpp"
+
 #include <fmt/core.h>
 
 namespace joinery::admin {
@@ -11,8 +14,14 @@ void ask_about(const Piece& piece, Endpoint& target) {
   client.send({key.type->count, key.name});
   std::vector<std::string_view> words{key.type == &kString ? kString.read : key.type->look_up,
                                       key.name};
-  for (std::size_t at = 0; key.type != &kString && at < piece.words.size(); at += key.type->width)
-    words.emplace_back(piece.words[at]);
+  const std::array range{std::to_string(piece.first_index),
+                         std::to_string(piece.first_index + piece.words.size() - 1)};
+  if (key.type == &kList) {
+    words.insert(words.end(), range.begin(), range.end());
+  } else if (key.type != &kString) {
+    for (std::size_t at = 0; at < piece.words.size(); at += key.type->width)
+      words.emplace_back(piece.words[at]);
+  }
   client.send(words);
   target.ask_deadline(key.name);
 }
@@ -23,7 +32,7 @@ bool has_same_content(const Piece& piece, const Answer& held) {
   if (held.elements.size() * type->width != piece.words.size()) return false;
   for (std::size_t at = 0; at < held.elements.size(); ++at) {
     const std::optional<std::string>& found = held.elements[at].text;
-    const std::string& value = type == &kSet ? "1" : piece.words[(2 * at) + 1];
+    const std::string& value = type == &kSet ? "1" : piece.words[((at + 1) * type->width) - 1];
     const bool is_same = found == value || (found && type == &kSortedSet &&
                                             std::strtod(found->c_str(), nullptr) ==
                                                 std::strtod(value.c_str(), nullptr));
@@ -52,6 +61,18 @@ std::string difference(const Piece& piece, Endpoint& target, std::int64_t slack)
   return std::abs(deadline - piece.deadline) > slack ? "the target's has another deadline" : "";
 }
 
+std::optional<std::uint64_t> stream_checksum(Endpoint& server, const std::string& key) {
+  std::uint64_t sum = 0;
+  const auto add = [&](const std::vector<StreamCommand>& commands) {
+    for (const StreamCommand& command : commands) {
+      for (const std::string& word : command)
+        sum = keyspace::checksum(std::to_string(sum) + ' ' + word);
+    }
+  };
+  return read_stream(server.client(), key, StreamDetail::comparable, add) ? std::optional(sum)
+                                                                          : std::nullopt;
+}
+
 }  // namespace
 
 void compare(std::span<const Piece> pieces, Deployment& target, std::int64_t slack) {
@@ -63,6 +84,23 @@ void compare(std::span<const Piece> pieces, Deployment& target, std::int64_t sla
   }
   for (const Piece* piece : asked)
     piece->key->flaw = difference(*piece, target.owner_of(piece->key->name), slack);
+}
+
+void compare_stream(Endpoint& source, SourceKey& key, Endpoint& target, std::int64_t slack) {
+  const auto deadline_at = [&](Endpoint& server) {
+    server.ask_deadline(key.name);
+    return server.receive_deadline();
+  };
+  const std::optional<std::uint64_t> wanted = stream_checksum(source, key.name);
+  const std::int64_t deadline = deadline_at(target);
+  if (!wanted) return;
+  if (deadline == kNoKey) {
+    key.flaw = "the target lacks it";
+  } else if (stream_checksum(target, key.name) != wanted) {
+    key.flaw = "the target's has other content";
+  } else if (std::abs(deadline - deadline_at(source)) > slack) {
+    key.flaw = "the target's has another deadline";
+  }
 }
 
 }  // namespace joinery::admin

@@ -9,4 +9,7 @@ namespace joinery::admin {
 /// apart.
 void compare(std::span<const Piece> pieces, Deployment& target, std::int64_t slack);
 
+/// The same, for a stream, which it reads itself.
+void compare_stream(Endpoint& source, SourceKey& key, Endpoint& target, std::int64_t slack);
+
 }  // namespace joinery::admin

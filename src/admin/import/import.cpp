@@ -61,16 +61,19 @@ class Importer {
     const bool has_place = target_.select(db);
     const bool is_exact = source.has_exact_deadlines() &&
                           std::ranges::all_of(target_.primaries(), &Endpoint::has_exact_deadlines);
+    const std::int64_t slack = is_exact ? 0 : kInexactSlack;
     Reader reader(source, database.has_field_deadlines);
     const auto visit = [&](std::span<const Piece> pieces) {
-      import_.mode == Import::Mode::verify ? compare(pieces, target_, is_exact ? 0 : kInexactSlack)
+      import_.mode == Import::Mode::verify ? compare(pieces, target_, slack)
                                            : writer_.write(pieces);
       keep_alive();
     };
     source.scan([&](std::vector<std::string> names) {
       if (has_place) {
-        for (const SourceKey& key : reader.read(std::move(names), visit))
+        for (SourceKey& key : reader.read(std::move(names), visit)) {
+          if (key.type == &kStream) go_through_stream(source, key, slack);
           count(db, key.name, key.flaw);
+        }
       } else {
         for (const std::string& name : names) count(db, name, "the target has no such database");
       }
@@ -78,6 +81,12 @@ class Importer {
       keep_alive();
     });
     writer_.finish();
+  }
+
+  void go_through_stream(Endpoint& source, SourceKey& key, std::int64_t slack) {
+    import_.mode == Import::Mode::verify
+        ? compare_stream(source, key, target_.owner_of(key.name), slack)
+        : writer_.write_stream(source, key);
   }
 
   void look_for_extras(Endpoint& target, int db) {

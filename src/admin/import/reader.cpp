@@ -6,6 +6,7 @@ namespace joinery::admin {
 namespace {
 
 constexpr std::uint64_t kGroupBytes = std::uint64_t{4} << 20U;
+constexpr std::uint64_t kPieceMembers = 500;
 
 }  // namespace
 
@@ -45,7 +46,9 @@ std::vector<SourceKey> Reader::describe(std::vector<std::string> names) {
 void Reader::read_group(std::span<SourceKey> keys, Visitor visit) {
   std::vector<std::pair<SourceKey*, std::string>> cursors;
   for (SourceKey& key : keys) cursors.emplace_back(&key, "0");
-  std::erase_if(cursors, [](const auto& entry) { return !entry.first->flaw.empty(); });
+  std::erase_if(cursors, [](const auto& entry) {
+    return !entry.first->flaw.empty() || entry.first->type == &kStream;
+  });
   while (!cursors.empty()) {
     for (const auto& [key, cursor] : cursors) ask(*key, cursor);
     std::vector<Piece> pieces;
@@ -60,8 +63,14 @@ void Reader::read_group(std::span<SourceKey> keys, Visitor visit) {
 }
 
 void Reader::ask(const SourceKey& key, std::string_view cursor) {
-  key.type == &kString ? client_.send({key.type->read, key.name})
-                       : client_.send({key.type->read, key.name, cursor, "COUNT", "500"});
+  if (key.type == &kString) {
+    client_.send({key.type->read, key.name});
+  } else if (key.type == &kList) {  // Its cursor is an index.
+    client_.send({key.type->read, key.name, cursor,
+                  std::to_string(std::stoull(std::string(cursor)) + kPieceMembers - 1)});
+  } else {
+    client_.send({key.type->read, key.name, cursor, "COUNT", std::to_string(kPieceMembers)});
+  }
   source_.ask_deadline(key.name);
 }
 
@@ -70,7 +79,13 @@ Piece Reader::receive(SourceKey& key, std::string& cursor) {
   Piece piece{.key = &key, .deadline = source_.receive_deadline(), .is_first = cursor == "0"};
   if (answer.error_code() == "WRONGTYPE") {
     key.flaw = "its type changed while it was being read; run this again";
-  } else if (answer = client_.checked(std::move(answer)); key.type != &kString) {
+  } else if (answer = client_.checked(std::move(answer)); key.type == &kList) {
+    piece.first_index = std::stoull(cursor);
+    for (Answer& element : answer.elements)
+      piece.words.push_back(std::move(element.text).value_or(""));
+    cursor =
+        std::to_string(piece.words.size() < kPieceMembers ? 0 : piece.first_index + kPieceMembers);
+  } else if (key.type != &kString) {
     Answer::Page page = answer.take_page();
     cursor = page.cursor;
     piece.words = std::move(page.words);

@@ -19,6 +19,7 @@ struct Piece {
   std::int64_t deadline;
   bool is_first;
   bool is_last;
+  std::uint64_t first_index = 0;  ///< In a list.
 };
 
 /// Reads keys in pieces, many to a round trip, and only some megabytes at a time.

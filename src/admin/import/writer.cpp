@@ -1,5 +1,7 @@
 #include "admin/import/writer.hpp"
 
+#include "admin/import/stream_reader.hpp"
+
 #include <fmt/core.h>
 
 namespace joinery::admin {
@@ -54,17 +56,42 @@ void Writer::write(std::span<const Piece> pieces) {
   for (Endpoint* primary : target_.primaries()) primary->client().flush();
 }
 
+void Writer::write_stream(Endpoint& source, SourceKey& key) {
+  finish();
+  RedisClient& client = target_.owner_of(key.name).client();
+  source.ask_deadline(key.name);
+  const std::int64_t deadline = source.receive_deadline();
+  check_deadline(key, deadline);
+  const auto send = [&](const std::vector<StreamCommand>& commands) {
+    for (const StreamCommand& command : commands) {
+      check_size(key, command);
+      if (!key.flaw.empty()) break;
+      for (const std::string& word : command) bytes_ += word.size();
+      if (!is_dry_run_) client.send(std::vector<std::string_view>(command.begin(), command.end()));
+    }
+    finish();
+  };
+  if (!key.flaw.empty() || !read_stream(source.client(), key.name, StreamDetail::all, send)) return;
+  if (deadline >= 0) send({{"PEXPIREAT", key.name, std::to_string(deadline)}});
+  if (!key.flaw.empty() && !is_dry_run_) client.call({"DEL", key.name});
+}
+
+void Writer::check_size(SourceKey& key, std::span<const std::string> words) const {
+  if (key.name.size() + size_of(words) + kBytesPerRequest > max_request_)
+    key.flaw = fmt::format("a value does not fit in the target's largest request, of {} bytes",
+                           max_request_);
+}
+
+void Writer::check_deadline(SourceKey& key, std::int64_t deadline) const {
+  if (deadline >= 0 && !takes_deadlines_)
+    key.flaw = "it has a deadline, which a target with --clock logical refuses";
+}
+
 std::uint64_t Writer::measure(const Piece& piece) const {
   SourceKey& key = *piece.key;
-  if (piece.deadline >= 0 && !takes_deadlines_)
-    key.flaw = "it has a deadline, which a target with --clock logical refuses";
-  for (std::size_t at = 0; at < piece.words.size(); at += key.type->width) {
-    const std::uint64_t size =
-        key.name.size() + size_of(std::span(piece.words).subspan(at, key.type->width));
-    if (size + kBytesPerRequest > max_request_)
-      key.flaw = fmt::format("a value does not fit in the target's largest request, of {} bytes",
-                             max_request_);
-  }
+  check_deadline(key, piece.deadline);
+  for (std::size_t at = 0; at < piece.words.size(); at += key.type->width)
+    check_size(key, std::span(piece.words).subspan(at, key.type->width));
   return (piece.is_first ? kBytesPerWord + key.name.size() : 0) + size_of(piece.words);
 }
 

@@ -17,11 +17,16 @@ class Writer {
   /// Waits for the target. Throws if it has refused a write.
   void finish();
 
+  /// As `write`, for a stream, which it reads itself. It sets the key's flaw.
+  void write_stream(Endpoint& source, SourceKey& key);
+
   /// About how much memory all that was written takes.
   [[nodiscard]] std::uint64_t bytes() const { return bytes_; }
 
  private:
   [[nodiscard]] std::uint64_t measure(const Piece& piece) const;
+  void check_size(SourceKey& key, std::span<const std::string> words) const;
+  void check_deadline(SourceKey& key, std::int64_t deadline) const;
   void write_collection(RedisClient& client, const Piece& piece, std::uint64_t size) const;
   void write_members(RedisClient& client, const Piece& piece) const;
 

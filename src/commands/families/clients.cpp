@@ -11,8 +11,9 @@ namespace {
 
 std::string flags_of(const Session& session) {
   std::string flags;
+  if (!session.subscriptions.empty()) flags += 'P';
   if (session.transaction) flags += 'x';
-  if (session.wait) flags += 'b';
+  if (session.wait || session.block) flags += 'b';
   if (!session.is_evictable) flags += 'e';
   return flags.empty() ? "N" : flags;
 }
@@ -23,12 +24,15 @@ std::string description(const Call& call, const Session& session) {
   const ConnectionState connection = call.host.connection_of(session);
   const auto& transaction = session.transaction;
   return fmt::format(
-      "id={} addr={} laddr={} fd={} name={} age={} idle={} flags={} db={} sub=0 psub=0 ssub=0 "
+      "id={} addr={} laddr={} fd={} name={} age={} idle={} flags={} db={} sub={} psub={} ssub={} "
       "multi={} qbuf={} qbuf-free=0 argv-mem=0 multi-mem={} rbs=0 rbp=0 obl=0 oll=0 omem={} "
       "tot-mem={} events={}{} cmd={} user=default redir=-1 resp={} lib-name={} lib-ver={}\n",
       session.id, session.address, session.local_address, connection.descriptor, session.name,
       (now - session.began) / 1000, (now - session.last_active) / 1000, flags_of(session),
-      int{session.db}, transaction ? std::ssize(transaction->steps) : -1, connection.requests,
+      int{session.db}, session.subscriptions.of(TopicType::channel).size(),
+      session.subscriptions.of(TopicType::pattern).size(),
+      session.subscriptions.of(TopicType::shard_channel).size(),
+      transaction ? std::ssize(transaction->steps) : -1, connection.requests,
       transaction ? transaction->bytes : 0, connection.replies, connection.total,
       connection.is_receiving ? "r" : "", connection.is_sending ? "w" : "",
       session.last_command == nullptr ? "NULL" : session.last_command->name,
@@ -37,12 +41,15 @@ std::string description(const Call& call, const Session& session) {
 
 void describe_self(Call& call) { call.reply.verbatim(description(call, call.session)); }
 
-// Every client is of the type "normal". Redis's other types are known, and match none.
-bool names_normal_type(const Call& call, std::size_t at) {
-  if (call.is(at, "normal")) return true;
-  if (call.is(at, "master") || call.is(at, "replica") || call.is(at, "slave") ||
-      call.is(at, "pubsub"))
-    return false;
+std::string_view type_of(const Session& session) {
+  return session.subscriptions.empty() ? "normal" : "pubsub";
+}
+
+// Redis's types for its own replication are known, and match no client.
+std::string_view type_named(const Call& call, std::size_t at) {
+  for (const std::string_view type : {"normal", "pubsub", "master", "replica", "slave"}) {
+    if (call.is(at, type)) return type;
+  }
   throw Error(fmt::format("ERR Unknown client type '{}'", call[at].substr(0, 128)));
 }
 
@@ -56,7 +63,7 @@ void list_clients(Call& call) {
   }
   std::string lines;
   for (const Session* session : call.host.sessions()) {
-    if (by_type && !names_normal_type(call, 3)) break;
+    if (by_type && type_named(call, 3) != type_of(*session)) continue;
     if (!by_id || ids.contains(static_cast<std::int64_t>(session->id))) {
       lines += description(call, *session);
     }
@@ -87,7 +94,7 @@ struct KillFilter {
       } else if (call.is_option(at, "laddr")) {
         local_address = call[at + 1];
       } else if (call.is_option(at, "type")) {
-        is_of_type = names_normal_type(call, at + 1);
+        type = type_named(call, at + 1);
       } else if (call.is_option(at, "user")) {
         if (call[at + 1] != "default")
           throw Error(fmt::format("ERR No such user '{}'", call[at + 1].substr(0, 128)));
@@ -99,7 +106,8 @@ struct KillFilter {
   }
 
   [[nodiscard]] bool passes(const Session& session, bool is_self) const {
-    return is_of_type && (!is_self || !skips_self) && id.value_or(session.id) == session.id &&
+    return type.value_or(type_of(session)) == type_of(session) && (!is_self || !skips_self) &&
+           id.value_or(session.id) == session.id &&
            address.value_or(session.address) == session.address &&
            local_address.value_or(session.local_address) == session.local_address;
   }
@@ -107,7 +115,7 @@ struct KillFilter {
   std::optional<std::uint64_t> id;
   std::optional<std::string_view> address;
   std::optional<std::string_view> local_address;
-  bool is_of_type = true;
+  std::optional<std::string_view> type;
   bool skips_self = true;
 };
 
@@ -139,15 +147,20 @@ void set_library(Call& call) {
   call.reply.ok();
 }
 
-// No key is ever evicted, so none is touched.
-void accept_switch(Call& call) {
+template <bool Session::* Setting>
+void switch_off(Call& call) {
   require(call.is(2, "on") || call.is(2, "off"), kSyntaxError);
+  call.session.*Setting = call.is(2, "off");
   call.reply.ok();
 }
 
-void set_no_evict(Call& call) {
-  accept_switch(call);
-  call.session.is_evictable = call.is(2, "off");
+void unblock_client(Call& call) {
+  if (call.size() > 4) throw wrong_subcommand_words(call);
+  require(call.size() == 3 || call.is(3, "timeout") || call.is(3, "error"),
+          "ERR CLIENT UNBLOCK reason should be TIMEOUT or ERROR");
+  std::optional<std::string_view> error;
+  if (call.is(3, "error")) error = "UNBLOCKED client unblocked via CLIENT UNBLOCK";
+  call.reply.integer(call.host.unblock(static_cast<std::uint64_t>(call.integer(2)), error));
 }
 
 }  // namespace
@@ -161,10 +174,11 @@ Family client_commands() {
       {"client|info", 2, describe_self, kNoScript},
       {"client|kill", -3, kill_clients, kNoScript | kAdmin},
       {"client|list", -2, list_clients, kNoScript | kAdmin},
-      {"client|no-evict", 3, set_no_evict, kNoScript | kAdmin},
-      {"client|no-touch", 3, accept_switch, kNoScript | kFast},
+      {"client|no-evict", 3, switch_off<&Session::is_evictable>, kNoScript | kAdmin},
+      {"client|no-touch", 3, switch_off<&Session::counts_use>, kNoScript | kFast},
       {"client|setinfo", 4, set_library, kNoScript},
       {"client|setname", 3, set_name, kNoScript},
+      {"client|unblock", -3, unblock_client, kNoScript | kAdmin},
   });
   return {kCommands, Category::connection};
 }

@@ -1,4 +1,5 @@
 #include "commands/identity.hpp"
+#include "commands/pubsub/channels.hpp"
 #include "commands/table.hpp"
 
 #include <fmt/core.h>
@@ -8,7 +9,11 @@ namespace {
 
 void ping(Call& call) {
   if (call.size() > 2) throw wrong_arity("ping");
-  call.size() == 2 ? call.reply.bulk(call[1]) : call.reply.status("PONG");
+  if (!call.session.subscriptions.empty() && !call.reply.is_resp3()) {
+    call.reply.list(std::array<std::string_view, 2>{"pong", call.size() == 2 ? call[1] : ""});
+  } else {
+    call.size() == 2 ? call.reply.bulk(call[1]) : call.reply.status("PONG");
+  }
 }
 
 void select_db(Call& call) {
@@ -25,6 +30,8 @@ void reset_session(Call& call) {
   Session& session = call.session;
   session.transaction.reset();
   session.watches.clear();
+  call.host.channels().unsubscribe_all(session);
+  session.counts_use = true;
   session.name.clear();
   session.db = 0;
   session.protocol = Protocol::resp2;
@@ -102,9 +109,9 @@ Family connection_commands() {
       {"auth", -2, authenticate, kBeforeAuth | kFast},
       {"echo", 2, [](Call& call) { call.reply.bulk(call[1]); }, kFast},
       {"hello", -1, hello, kBeforeAuth | kFast},
-      {"ping", -1, ping, kProbes | kFast},
-      {"quit", -1, quit, kBeforeAuth | kNeverQueued | kFast},
-      {"reset", 1, reset_session, kBeforeAuth | kNeverQueued | kFast},
+      {"ping", -1, ping, kProbes | kWhileSubscribed | kFast},
+      {"quit", -1, quit, kBeforeAuth | kWhileSubscribed | kNeverQueued | kFast},
+      {"reset", 1, reset_session, kBeforeAuth | kWhileSubscribed | kNeverQueued | kFast},
       {"select", 2, select_db, kFast},
   });
   return {kCommands, Category::connection};

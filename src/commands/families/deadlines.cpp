@@ -57,8 +57,7 @@ void get_deadline(Call& call) {
 
 void persist(Call& call) {
   Key key = call.key(1);
-  call.reply.integer(key.deadline().has_value());
-  if (key.deadline()) key.set_deadline(std::nullopt);
+  call.reply.integer(clear_deadline(call, key));
 }
 
 }  // namespace

@@ -7,6 +7,8 @@ namespace joinery::commands {
 namespace {
 
 constexpr Kind kHash = Kind::hash;
+constexpr Event kFieldSet{EventClass::hash, "hset"};
+constexpr Event kFieldRemoved{EventClass::hash, "hdel"};
 
 void reply_field(const Call& call, const Key& key, std::string_view name) {
   const std::optional<Element> field = key.elements(kHash).find(name);
@@ -19,6 +21,7 @@ std::size_t set_fields(const Call& call) {
   Key key = call.key(1, kHash);
   const std::size_t before = key.elements(kHash).size();
   for (std::size_t at = 2; at < call.size(); at += 2) key.put({kHash, call[at]}, call[at + 1]);
+  call.notify(kFieldSet, key);
   return key.elements(kHash).size() - before;
 }
 
@@ -30,7 +33,10 @@ void set_fields_and_confirm(Call& call) {
 void set_field_if_missing(Call& call) {
   Key key = call.key(1, kHash);
   const bool is_missing = !key.elements(kHash).find(call[2]);
-  if (is_missing) key.put({kHash, call[2]}, call[3]);
+  if (is_missing) {
+    key.put({kHash, call[2]}, call[3]);
+    call.notify(kFieldSet, key);
+  }
   call.reply.integer(is_missing);
 }
 
@@ -75,7 +81,8 @@ void add_float_to_field(Call& call) {
 
 Family hash_commands() {
   static constexpr auto kCommands = std::to_array<Command>({
-      {"hdel", -3, remove_elements<kHash>, kWrites | kFast, key_and_element(kRW | kDelete)},
+      {"hdel", -3, remove_elements<kHash, kFieldRemoved>, kWrites | kFast,
+       key_and_element(kRW | kDelete)},
       {"hexists", 3, has_element<kHash>, kReads | kFast, key_and_element(kRO)},
       {"hget", 3, get_field, kReads | kFast, key_and_element(kRO | kAccess)},
       {"hgetall", 2, list_fields<true, true>, kReads, one_key(kRO | kAccess)},

@@ -41,7 +41,9 @@ void reply_flags(Reply& reply, const Command& command) {
                 {"readonly", command.is_read_only()},
                 {"denyoom", command.has(kGrows)},
                 {"admin", command.has(kAdmin)},
+                {"pubsub", command.has(kPubSub)},
                 {"noscript", has_any(kNeverInScripts)},
+                {"blocking", command.has(kBlocks)},
                 {"loading", runs_while_loading},
                 {"stale", runs_while_loading || command.has(kStale)},
                 {"skip_monitor", command.has(kEvaluates)},
@@ -50,7 +52,7 @@ void reply_flags(Reply& reply, const Command& command) {
                 {"no_mandatory_keys", command.has(kEvaluates)},
                 {"no_async_loading", command.has(kAdmin) && !runs_while_loading},
                 {"no_multi", command.has(kNoTransaction)},
-                {"movablekeys", std::ranges::any_of(command.keys.specs, &KeySpec::is_counted)},
+                {"movablekeys", std::ranges::any_of(command.keys.specs, &KeySpec::is_movable)},
                 {"allow_busy", has_any(kAnsweredWhileBusy) && !is_exec}});
 }
 
@@ -58,7 +60,7 @@ void reply_flags(Reply& reply, const Command& command) {
 void reply_key_range(Reply& reply, const Keys& keys) {
   KeySpec range{.step = 0};
   for (const KeySpec& spec : keys.specs) {
-    if (spec.first == 0 || spec.is_counted) continue;
+    if (spec.first == 0 || spec.is_movable()) continue;
     range = {
         .first = range.first == 0 ? spec.first : range.first, .last = spec.last, .step = spec.step};
   }
@@ -85,17 +87,23 @@ void reply_key_use(Reply& reply, unsigned use, bool is_variable = false) {
                        {"update", has(kUpdate)},
                        {"insert", has(kInsert)},
                        {"delete", has(kDelete)},
+                       {"not_key", has(kNotKey)},
                        {"variable_flags", is_variable}});
 }
 
 void reply_key_search(Reply& reply, std::string_view stage, std::string_view type,
-                      std::initializer_list<std::pair<std::string_view, int>> numbers) {
+                      std::initializer_list<std::pair<std::string_view, int>> numbers,
+                      std::string_view keyword = {}) {
   reply.bulk(stage);
   reply.map(2);
   reply.bulk("type");
   reply.bulk(type);
   reply.bulk("spec");
-  reply.map(numbers.size());
+  reply.map(numbers.size() + (keyword.empty() ? 0 : 1));
+  if (!keyword.empty()) {
+    reply.bulk("keyword");
+    reply.bulk(keyword);
+  }
   for (const auto& [name, number] : numbers) {
     reply.bulk(name);
     reply.integer(number);
@@ -110,14 +118,22 @@ void reply_key_specs(Reply& reply, const Keys& keys) {
     reply.map(3);
     reply.bulk("flags");
     reply_key_use(reply, spec.use, spec.use_in != nullptr);
-    reply_key_search(reply, "begin_search", "index", {{"index", spec.first}});
+    if (spec.is_unknown) {
+      for (const char* stage : {"begin_search", "find_keys"})
+        reply_key_search(reply, stage, "unknown", {});
+      continue;
+    }
+    spec.keyword.empty() ? reply_key_search(reply, "begin_search", "index", {{"index", spec.first}})
+                         : reply_key_search(reply, "begin_search", "keyword",
+                                            {{"startfrom", spec.first}}, spec.keyword);
     if (spec.is_counted) {
       reply_key_search(reply, "find_keys", "keynum",
                        {{"keynumidx", 0}, {"firstkey", 1}, {"keystep", spec.step}});
     } else {
       const int last = spec.last < 0 ? spec.last : spec.last - spec.first;
-      reply_key_search(reply, "find_keys", "range",
-                       {{"lastkey", last}, {"keystep", spec.step}, {"limit", 0}});
+      reply_key_search(
+          reply, "find_keys", "range",
+          {{"lastkey", last}, {"keystep", spec.step}, {"limit", spec.is_half ? 2 : 0}});
     }
   }
 }
@@ -146,7 +162,7 @@ void describe_commands(Call& call) {
   }
 }
 
-void list_commands(Call& call) {
+void name_commands(Call& call) {
   const bool is_filtered = call.size() == 5 && call.is(2, "filterby") &&
                            (call.is(3, "pattern") || call.is(3, "aclcat") || call.is(3, "module"));
   require(call.size() == 2 || is_filtered, kSyntaxError);
@@ -166,7 +182,8 @@ void list_keys_of(Call& call) {
   const Words words = call.words.subspan(2);
   const Command* command = find_command(words);
   if (command == nullptr) throw Error("ERR Invalid command specified");
-  require(!command->keys.empty(), "ERR The command has no key arguments");
+  require(!command->keys.empty() && command->keys.specs[0].use != kNotKey,
+          "ERR The command has no key arguments");
   require(command->takes(words.size()), "ERR Invalid number of arguments specified for command");
 
   const std::size_t mark = call.reply.mark();
@@ -192,7 +209,7 @@ Family introspection_commands() {
       {"command|getkeysandflags", -4, list_keys_of<true>},
       {"command|help", 2, list_subcommands},
       {"command|info", -2, describe_commands},
-      {"command|list", -2, list_commands},
+      {"command|list", -2, name_commands},
   });
   return {kCommands, Category::connection};
 }

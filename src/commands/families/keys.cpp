@@ -1,6 +1,7 @@
 #include "commands/scan.hpp"
 #include "commands/table.hpp"
 #include "commands/write_limit.hpp"
+#include "keyspace/types/copy.hpp"
 
 #include <ranges>
 
@@ -14,8 +15,11 @@ void delete_keys(Call& call) {
   std::size_t deleted = 0;
   for (std::size_t at = 1; at < call.size(); ++at) {
     Key key = call.key(at);
-    if (key.exists()) ++deleted;
+    const bool existed = key.exists();
     key.erase();
+    if (!existed) continue;
+    ++deleted;
+    call.notify(keyspace::kDeleted, key);
   }
   call.reply.integer(deleted);
 }
@@ -33,37 +37,16 @@ void get_type(Call& call) {
   call.reply.status(kind ? name_of(*kind) : "none");
 }
 
-// In order of rank, each goes in beside the last, which is several times faster.
-void copy_by_rank(const Elements& elements, Key& target) {
-  constexpr std::size_t kGroup = 32;
-  for (std::size_t begin = 0; begin < elements.size(); begin += kGroup) {
-    const std::size_t end = std::min(begin + kGroup, elements.size());
-    elements.visit_ranks(begin, end, /*reversed=*/false, [&](std::string_view name, double) {
-      target.prefetch({Kind::zset, name});
-    });
-    elements.visit_ranks(begin, end, /*reversed=*/false, [&](std::string_view name, double score) {
-      target.put({Kind::zset, name}, keyspace::ScoreBytes(score).view());
-    });
-  }
-}
-
-// Writes what one key reads as over another.
-void copy_over(const Call& call, const Key& source, Key& target) {
+// The events are given in each key's own database. With one for leaving, the source is deleted.
+void copy_between(const Call& call, Key& source, Key& target, keyspace::Db target_db,
+                  std::string_view left, std::string_view arrived) {
   require_copy_writable(call, source);
-  const Kind kind = source.kind().value_or(Kind::string);
-  if (kind == Kind::string) {
-    target.set(source.text().view(), source.deadline());
-    return;
+  keyspace::copy_over(source, target);
+  if (!left.empty()) {
+    source.erase();
+    call.notify({EventClass::generic, left}, source);
   }
-  target.erase();
-  const Elements elements = source.elements(kind);
-  if (kind == Kind::zset) {
-    copy_by_rank(elements, target);
-  } else {
-    elements.for_each(
-        [&](Element element) { target.put({kind, element.name()}, element.text().view()); });
-  }
-  if (source.deadline()) target.set_deadline(source.deadline());
+  call.keyspace.events().tell({EventClass::generic, arrived}, target_db, target.name());
 }
 
 template <bool Replaces>
@@ -72,10 +55,7 @@ void rename_key(Call& call) {
   require(source.exists(), "ERR no such key");
   Key target = call.key(2);
   const bool moves = call[1] != call[2] && (Replaces || !target.exists());
-  if (moves) {
-    copy_over(call, source, target);
-    source.erase();
-  }
+  if (moves) copy_between(call, source, target, call.session.db, "rename_from", "rename_to");
   Replaces ? call.reply.ok() : call.reply.integer(moves);
 }
 
@@ -85,10 +65,7 @@ void move_key(Call& call) {
   Key source = call.key(1);
   Key target = call.keyspace.key(db, call[1]);
   const bool moves = source.exists() && !target.exists();
-  if (moves) {
-    copy_over(call, source, target);
-    source.erase();
-  }
+  if (moves) copy_between(call, source, target, db, "move_from", "move_to");
   call.reply.integer(moves);
 }
 
@@ -112,10 +89,10 @@ void copy_key(Call& call) {
     }
   }
   require(db != call.session.db || call[1] != call[2], kSameObjects);
-  const Key source = call.key(1);
+  Key source = call.key(1);
   Key target = call.keyspace.key(db, call[2]);
   const bool copies = source.exists() && (replaces || !target.exists());
-  if (copies) copy_over(call, source, target);
+  if (copies) copy_between(call, source, target, db, "", "copy_to");
   call.reply.integer(copies);
 }
 

@@ -1,5 +1,6 @@
 #include "commands/command_log.hpp"
 #include "commands/glob.hpp"
+#include "commands/pubsub/notifications.hpp"
 #include "commands/table.hpp"
 
 #include <fmt/core.h>
@@ -26,6 +27,7 @@ void info(Call& call) {
 
 void get_settings(Call& call) {
   Fields settings = call.host.settings();
+  settings.emplace_back("notify-keyspace-events", call.host.notifications().setting());
   std::erase_if(settings, [&](const auto& setting) {
     return std::ranges::none_of(call.words.subspan(2), [&](std::string_view pattern) {
       return matches(lower_case(pattern), setting.first);
@@ -38,8 +40,14 @@ void get_settings(Call& call) {
   }
 }
 
-void refuse_setting(Call& /*call*/) {
-  throw Error("ERR settings cannot change while Joinery runs: restart it with other flags");
+void change_setting(Call& call) {
+  require(
+      call.size() == 4 && call.is(2, "notify-keyspace-events"),
+      "ERR only notify-keyspace-events can change while Joinery runs: restart it with other flags");
+  require(call.host.notifications().configure(call[3]),
+          "ERR CONFIG SET failed (possibly related to argument 'notify-keyspace-events') - Invalid "
+          "event class character. Use 'Ag$lshzxeKEtmdn'.");
+  call.reply.ok();
 }
 
 void get_time(Call& call) {
@@ -51,11 +59,7 @@ void get_time(Call& call) {
 
 void list_slow_commands(Call& call) {
   constexpr const char* kInvalid = "ERR count should be greater than or equal to -1";
-  if (call.size() > 3) {
-    throw Error(fmt::format(
-        "ERR unknown subcommand or wrong number of arguments for '{}'. Try SLOWLOG HELP.",
-        call[1]));
-  }
+  if (call.size() > 3) throw wrong_subcommand_words(call);
   const auto& slow = call.host.command_log().slow();
   const std::size_t count =
       std::min(slow.size(), call.size() == 3 ? call.at_least(-1, 2, kInvalid) : 10);
@@ -108,7 +112,7 @@ Family server_commands() {
       {"config", -2, list_subcommands},
       {"config|get", -3, get_settings, kNoScript | kAdmin},
       {"config|help", 2, list_subcommands},
-      {"config|set", -4, refuse_setting, kNoScript | kAdmin},
+      {"config|set", -4, change_setting, kNoScript | kAdmin},
       {"info", -1, info, kDangerous},
       {.name = "lastsave",
        .arity = 1,

@@ -7,12 +7,16 @@ namespace joinery::commands {
 namespace {
 
 constexpr Kind kSet = Kind::set;
+constexpr Event kMemberAdded{EventClass::set, "sadd"};
+constexpr Event kMemberRemoved{EventClass::set, "srem"};
 
 void add_elements(Call& call) {
   Key key = call.key(1, kSet);
   const std::size_t before = key.elements(kSet).size();
   for (const std::string_view name : call.words.subspan(2)) key.put({kSet, name}, "");
-  call.reply.integer(key.elements(kSet).size() - before);
+  const std::size_t added = key.elements(kSet).size() - before;
+  call.reply.integer(added);
+  if (added > 0) call.notify(kMemberAdded, key);
 }
 
 void list_elements(Call& call) {
@@ -39,7 +43,10 @@ void move_element(Call& call) {
   const bool is_there = source.elements(kSet).find(call[3]).has_value();
   if (is_there && call[1] != call[2]) {
     source.remove({kSet, call[3]});
+    call.notify_removal(kMemberRemoved, source);
+    const bool is_new = !target.elements(kSet).find(call[3]);
     target.put({kSet, call[3]}, "");
+    if (is_new) call.notify(kMemberAdded, target);
   }
   call.reply.integer(is_there);
 }
@@ -58,6 +65,7 @@ void pop_elements(Call& call) {
   if (!has_count && names.empty()) call.reply.null();
   for (const std::string& name : names) call.reply.bulk(name);
   for (const std::string& name : names) key.remove({kSet, name});
+  if (!names.empty()) call.notify_removal({EventClass::set, "spop"}, key);
 }
 
 template <Operation Which>
@@ -75,8 +83,10 @@ void store_combined_sets(Call& call) {
   const std::vector<std::string> names(borrowed.begin(), borrowed.end());
   require_names_writable(call, names);
   Key target = call.key(1);
+  const bool existed = target.exists();
   target.erase();
   for (const std::string& name : names) target.put({kSet, name}, "");
+  call.notify_stored({EventClass::set, lower_case(call[0])}, target, existed);
   call.reply.integer(names.size());
 }
 
@@ -111,7 +121,8 @@ Family set_commands() {
       {"spop", -2, pop_elements, kWrites | kFast, one_key(kRW | kAccess | kDelete)},
       {"srandmember", -2, [](Call& call) { random_elements(call, kSet); }, kReads,
        one_key(kRO | kAccess)},
-      {"srem", -3, remove_elements<kSet>, kWrites | kFast, key_and_element(kRW | kDelete)},
+      {"srem", -3, remove_elements<kSet, kMemberRemoved>, kWrites | kFast,
+       key_and_element(kRW | kDelete)},
       {"sscan", -3, [](Call& call) { scan_elements(call, kSet); }, kReads, one_key(kRO | kAccess)},
       {"sunion", -2, combine_sets<Operation::unite>, kReads, all_keys(kRO | kAccess)},
       {"sunionstore", -3, store_combined_sets<Operation::unite>, kGrows,

@@ -122,7 +122,7 @@ void combine_scored(Call& call) {
 
 template <Operation Which>
 void store_combined(Call& call) {
-  store_scored(call, Combination(call, Which, true).result());
+  store_scored(call, Combination(call, Which, true).result(), lower_case(call[0]));
 }
 
 void count_common(Call& call) {

@@ -123,7 +123,7 @@ void select_range(const Call& call, Query query) {
                     query.is_reversed.value_or(false));
   const Key key = call.key(key_at, kSortedSet);
   const std::vector<Scored> elements = elements_at(key, query.limited(range.in(key)));
-  query.stores ? store_scored(call, elements)
+  query.stores ? store_scored(call, elements, "zrangestore")
                : reply_scored(call.reply, elements, query.with_scores);
 }
 
@@ -143,7 +143,7 @@ void remove_range(Call& call) {
   const Range range(call, 2, Order);
   Key key = call.key(1, kSortedSet);
   const std::vector<Scored> elements = elements_at(key, range.in(key));
-  remove_scored(call, key, elements);
+  remove_scored(call, key, elements, lower_case(call[0]));
   call.reply.integer(elements.size());
 }
 

@@ -1,9 +1,12 @@
+#include "commands/blocking.hpp"
 #include "commands/collections.hpp"
 #include "commands/scored.hpp"
 #include "commands/table.hpp"
 
 namespace joinery::commands {
 namespace {
+
+constexpr Event kScoredRemoved{EventClass::zset, "zrem"};
 
 struct AddOptions {
   bool if_missing = false;
@@ -57,6 +60,7 @@ void add_to_score(const Call& call, const AddOptions& options) {
   require(options.if_missing || !std::isnan(score), "ERR resulting score is not a number (NaN)");
   if (options.allow(old, score)) {
     key.count_to({kSortedSet, name}, stored_score(score).view());
+    if (old != score) call.notify({EventClass::zset, "zincr"}, key);
     call.reply.score(score);
   } else {
     call.reply.null();
@@ -75,15 +79,18 @@ void add_scored(Call& call) {
 
   Key key = call.key(1, kSortedSet);
   std::size_t counted = 0;
+  bool has_changed = false;
   std::size_t at = options.first_pair + 1;
   for (const double score : scores) {
     const std::optional<double> old = score_of(key, call[at]);
     if (options.allow(old, score)) {
       key.put({kSortedSet, call[at]}, stored_score(score).view());
       if (!old || (options.counts_changes && *old != score)) ++counted;
+      has_changed |= old != score;
     }
     at += 2;
   }
+  if (has_changed) call.notify({EventClass::zset, "zadd"}, key);
   call.reply.integer(counted);
 }
 
@@ -121,6 +128,8 @@ std::vector<Scored> outermost(const Key& key, std::size_t count, bool are_highes
   return elements_at(key, are_highest ? Ranks{size - count, size, true} : Ranks{0, count});
 }
 
+std::string_view pop_event(bool are_highest) { return are_highest ? "zpopmax" : "zpopmin"; }
+
 template <bool Highest>
 void pop_scored(Call& call) {
   require(call.size() <= 3, kSyntaxError);
@@ -135,51 +144,62 @@ void pop_scored(Call& call) {
     call.reply.bulk(popped[0].name);
     call.reply.score(popped[0].score);
   }
-  remove_scored(call, key, popped);
+  remove_scored(call, key, popped, pop_event(Highest));
 }
 
-void pop_from_first(Call& call) {
-  const std::size_t keys = call.at_least(1, 1, "ERR numkeys should be greater than 0");
-  const std::size_t end_at = 2 + keys;
-  require(call.is(end_at, "min") || call.is(end_at, "max"), kSyntaxError);
-  const bool has_count = call.is_option(end_at + 1, "count");
-  const std::size_t count =
-      has_count ? call.at_least(1, end_at + 2, "ERR count should be greater than 0") : 1;
-  require(call.size() == end_at + (has_count ? 3 : 1), kSyntaxError);
+template <bool Highest>
+void pop_scored_or_block(Call& call) {
+  const auto take = [](Call& served, Key& key) {
+    const std::vector<Scored> popped = outermost(key, 1, Highest);
+    served.reply.array(3);
+    served.reply.bulk(key.name());
+    served.reply.bulk(popped[0].name);
+    served.reply.score(popped[0].score);
+    remove_scored(served, key, popped, pop_event(Highest));
+  };
+  take_or_block(call, {kSortedSet, 1, call.size() - 2, patience_in_seconds(call, call.size() - 1)},
+                take);
+}
 
-  for (std::size_t at = 2; at < end_at; ++at) {
-    Key key = call.key(at, kSortedSet);
-    if (!key.exists()) continue;
-    const std::vector<Scored> popped = outermost(key, count, call.is(end_at, "max"));
-    call.reply.array(2);
-    call.reply.bulk(call[at]);
-    call.reply.array(popped.size());
+template <bool Blocks>
+void pop_scored_from_first(Call& call) {
+  const MultiPop pop(call, Blocks, kSortedSet, "min", "max");
+  take_or_block(call, pop.sources, [pop](Call& served, Key& key) {
+    const std::vector<Scored> popped = outermost(key, pop.count, pop.is_second_end);
+    served.reply.array(2);
+    served.reply.bulk(key.name());
+    served.reply.array(popped.size());
     for (const auto& [score, name] : popped) {
-      call.reply.array(2);
-      call.reply.bulk(name);
-      call.reply.score(score);
+      served.reply.array(2);
+      served.reply.bulk(name);
+      served.reply.score(score);
     }
-    remove_scored(call, key, popped);
-    return;
-  }
-  call.reply.null_array();
+    remove_scored(served, key, popped, pop_event(pop.is_second_end));
+  });
 }
 
 }  // namespace
 
 Family sorted_set_commands() {
   static constexpr auto kCommands = std::to_array<Command>({
+      {"bzmpop", -5, pop_scored_from_first<true>, kWrites | kBlocks,
+       counted_keys(kRW | kAccess | kDelete, 2)},
+      {"bzpopmax", -3, pop_scored_or_block<true>, kWrites | kBlocks | kNoScript | kFast,
+       keys_before_timeout(kRW | kAccess | kDelete)},
+      {"bzpopmin", -3, pop_scored_or_block<false>, kWrites | kBlocks | kNoScript | kFast,
+       keys_before_timeout(kRW | kAccess | kDelete)},
       {"zadd", -4, add_scored, kGrows | kFast, key_and_element(kRW | kUpdate, 3)},
       {"zcard", 2, count_elements<kSortedSet>, kReads | kFast, one_key(kRO)},
       {"zincrby", 4, add_scored, kGrows | kFast, key_and_element(kRW | kAccess | kUpdate, 3)},
-      {"zmpop", -4, pop_from_first, kWrites, counted_keys(kRW | kAccess | kDelete)},
+      {"zmpop", -4, pop_scored_from_first<false>, kWrites, counted_keys(kRW | kAccess | kDelete)},
       {"zmscore", -3, get_scores, kReads | kFast, one_key(kRO | kAccess)},
       {"zpopmax", -2, pop_scored<true>, kWrites | kFast, one_key(kRW | kAccess | kDelete)},
       {"zpopmin", -2, pop_scored<false>, kWrites | kFast, one_key(kRW | kAccess | kDelete)},
       {"zrandmember", -2, [](Call& call) { random_elements(call, kSortedSet); }, kReads,
        one_key(kRO | kAccess)},
       {"zrank", 3, get_rank<false>, kReads | kFast, key_and_element(kRO | kAccess)},
-      {"zrem", -3, remove_elements<kSortedSet>, kWrites | kFast, key_and_element(kRW | kDelete)},
+      {"zrem", -3, remove_elements<kSortedSet, kScoredRemoved>, kWrites | kFast,
+       key_and_element(kRW | kDelete)},
       {"zrevrank", 3, get_rank<true>, kReads | kFast, key_and_element(kRO | kAccess)},
       {"zscan", -3, [](Call& call) { scan_elements(call, kSortedSet); }, kReads,
        one_key(kRO | kAccess)},

@@ -9,12 +9,25 @@ namespace joinery::commands {
 namespace {
 
 void reply_string(const Call& call, const Key& key) {
-  key.own().cell.exists() ? call.reply.bulk(key.text().view()) : call.reply.null();
+  key.kind() == Kind::string ? call.reply.bulk(key.text().view()) : call.reply.null();
 }
 
-void require_length(const Call& call, std::size_t length) {
-  require(length <= call.host.max_request(),
-          "ERR string exceeds maximum allowed size (proto-max-bulk-len)");
+constexpr Event kWasSet{EventClass::string, "set"};
+
+void overwrite(const Call& call, Key& key, std::string_view value,
+               std::optional<Milliseconds> deadline = {}) {
+  key.set(value, deadline);
+  call.notify(kWasSet, key);
+  if (deadline) call.notify(keyspace::kDeadlineSet, key);
+}
+
+// Returns the new length.
+std::size_t write_part(const Call& call, Key& key, std::size_t offset, std::string_view part) {
+  require_length(call, offset + part.size());
+  const std::size_t length = std::max(key.text_size(), offset + part.size());
+  require_writable(call, key.can_splice() ? part.size() + length - key.text_size() : length);
+  key.splice(offset, part);
+  return length;
 }
 
 // What `SET` and `GETEX` are told to do with the deadline.
@@ -70,7 +83,12 @@ void set(Call& call) {
     is_refused ? call.reply.null() : call.reply.ok();
   }
   if (is_refused) return;
-  option.has_keyword ? key.put({}, call[2]) : key.set(call[2], deadline);
+  if (option.has_keyword) {
+    key.put({}, call[2]);
+    call.notify(kWasSet, key);
+  } else {
+    overwrite(call, key, call[2], deadline);
+  }
 }
 
 unsigned use_in_set(Words words) {
@@ -83,25 +101,28 @@ unsigned use_in_set(Words words) {
 void set_if_missing(Call& call) {
   Key key = call.key(1);
   call.reply.integer(!key.exists());
-  if (!key.exists()) key.set(call[2]);
+  if (!key.exists()) overwrite(call, key, call[2]);
 }
 
 template <TimeForm Form>
 void set_with_deadline(Call& call) {
-  call.key(1).set(call[3], positive_deadline_from(call, 2, Form));
+  Key key = call.key(1);
+  overwrite(call, key, call[3], positive_deadline_from(call, 2, Form));
   call.reply.ok();
 }
 
 void get_and_set(Call& call) {
   Key key = call.key(1, Kind::string);
   reply_string(call, key);
-  key.set(call[2]);
+  overwrite(call, key, call[2]);
 }
 
 void get_and_delete(Call& call) {
   Key key = call.key(1, Kind::string);
   reply_string(call, key);
+  const bool existed = key.exists();
   key.erase();
+  if (existed) call.notify(keyspace::kDeleted, key);
 }
 
 void get_and_expire(Call& call) {
@@ -113,7 +134,7 @@ void get_and_expire(Call& call) {
   reply_string(call, key);
   if (!key.exists()) return;
   if (const auto deadline = option.deadline(call)) expire_at(call, key, *deadline);
-  if (option.has_keyword && key.deadline()) key.set_deadline(std::nullopt);
+  if (option.has_keyword) clear_deadline(call, key);
 }
 
 void get_many(Call& call) {
@@ -123,7 +144,10 @@ void get_many(Call& call) {
 }
 
 void set_pairs(const Call& call) {
-  for (std::size_t at = 1; at < call.size(); at += 2) call.key(at).set(call[at + 1]);
+  for (std::size_t at = 1; at < call.size(); at += 2) {
+    Key key = call.key(at);
+    overwrite(call, key, call[at + 1]);
+  }
 }
 
 void set_many(Call& call) {
@@ -140,50 +164,34 @@ void set_many_if_missing(Call& call) {
   call.reply.integer(are_missing);
 }
 
-void length(Call& call) { call.reply.integer(call.key(1, Kind::string).text().view().size()); }
+void length(Call& call) { call.reply.integer(call.key(1, Kind::string).text_size()); }
 
 void append(Call& call) {
   Key key = call.key(1, Kind::string);
-  const std::size_t length = key.text().view().size() + call[2].size();
-  require_length(call, length);
-  require_writable(call, length);
-  std::string value;
-  value.reserve(length);
-  key.put({}, value.append(key.text().view()).append(call[2]));
-  call.reply.integer(length);
+  call.reply.integer(write_part(call, key, key.text_size(), call[2]));
+  call.notify({EventClass::string, "append"}, key);
 }
 
 void get_range(Call& call) {
   std::int64_t first = call.integer(2);
   std::int64_t last = call.integer(3);
   const Key key = call.key(1, Kind::string);
-  const keyspace::Text text = key.text();
-  const std::int64_t size = std::ssize(text.view());
+  const auto size = static_cast<std::int64_t>(key.text_size());
   const bool is_backwards = last < first && first < 0;
   if (first < 0) first = std::max<std::int64_t>(first + size, 0);
   if (last < 0) last = std::max<std::int64_t>(last + size, 0);
   last = std::min(last, size - 1);
   call.reply.bulk(is_backwards || last < first
                       ? ""
-                      : text.view().substr(std::size_t(first), std::size_t(last - first + 1)));
+                      : key.part(std::size_t(first), std::size_t(last - first + 1)).view());
 }
 
 void set_range(Call& call) {
   require(call.integer(2) >= 0, "ERR offset is out of range");
   const auto offset = static_cast<std::size_t>(call.integer(2));
   Key key = call.key(1, Kind::string);
-  const std::string_view part = call[3];
-  std::size_t length = key.text().view().size();
-  if (!part.empty()) {
-    require_length(call, offset + part.size());
-    length = std::max(length, offset + part.size());
-    require_writable(call, length);
-    std::string value;
-    value.reserve(length);
-    value.assign(key.text().view()).resize(length);
-    key.put({}, value.replace(offset, part.size(), part));
-  }
-  call.reply.integer(length);
+  call.reply.integer(call[3].empty() ? key.text_size() : write_part(call, key, offset, call[3]));
+  if (!call[3].empty()) call.notify({EventClass::string, "setrange"}, key);
 }
 
 void add(Call& call, std::int64_t step) {

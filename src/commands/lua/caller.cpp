@@ -37,8 +37,8 @@ const Command& Caller::admitted(Words words) const {
   const Command& command = command_in_script(words);
   require((command.traits & kNeverInScripts) == 0,
           "ERR This Redis command is not allowed from script");
+  require(rights_.may_write || (command.traits & (kWrites | kHasEffect)) == 0, "ERR Write commands are not allowed from read-only scripts.");
   if ((command.traits & kWrites) == 0) return command;
-  require(rights_.may_write, "ERR Write commands are not allowed from read-only scripts.");
   require(script_.keyspace.batch().size() - written_before_ <= kMaxWritten,
           "ERR the script has already written 256 MiB");
   // A script that has begun to write is not left half done for want of memory.
@@ -51,8 +51,9 @@ const Command& Caller::admitted(Words words) const {
 std::string_view Caller::call(Words words) {
   reply_.clear();
   Reply reply(reply_, session_.protocol, Interpreter::kMaxMemory);
-  Call inner{script_.keyspace,   script_.host, session_, reply, words,
-             /*may_wait=*/false, max_write_};
+  Call inner{script_.keyspace,     script_.host, session_, reply, words,
+             /*may_wait=*/false,   max_write_,
+             /*is_in_script=*/true};
   try {
     const Command& command = admitted(words);
     has_written_ |= (command.traits & kWrites) != 0;

@@ -78,12 +78,15 @@ void install_globals(lua_State* state) {
     replace_with_view(state);
     lua_setfield(state, -2, name);
   };
+  add("bit", open_bit);
   add("cjson", open_json);
+  add("cmsgpack", open_msgpack);
   add("coroutine", [](lua_State* same) { lua_getfield(same, -1, "coroutine"); });
   add("math", open_math);
   add("redis", open_redis);
   add("string", open_string);
   hide_string_metatable(state, lua_gettop(state));
+  add("struct", open_struct);
   add("table", open_table);
   add("_G", [](lua_State* same) { lua_pushvalue(same, -1); });
 
@@ -104,6 +107,7 @@ void set_arguments(lua_State* state, Words keys, Words arguments) {
 }
 
 void reset_globals(lua_State* state) {
+  reset_json(state);
   lua_getfield(state, LUA_REGISTRYINDEX, kViews);
   for (auto left = static_cast<int>(lua_objlen(state, -1)); left > 0; --left) {
     lua_rawgeti(state, -1, left);

@@ -142,11 +142,12 @@ bool PageOut::copy_elements(const StoredKey& key, Copy& copy) const {
   for (const Collection* elements = key.collections(); elements != nullptr;
        elements = elements->next.get()) {
     if (elements->kind() < copy.kind) continue;
-    if (std::exchange(copy.kind, elements->kind()) != elements->kind()) copy.cursor = 0;
-    copy.cursor = elements->scan_all(copy.cursor, contents_.slice, [&](Record record) {
-      copy.page.add_element({copy.kind, record.name()}, record.state(contents_.context.writers));
-    });
-    if (copy.cursor != 0) return false;
+    if (std::exchange(copy.kind, elements->kind()) != elements->kind()) copy.cursor = {};
+    const auto add = [&](std::string_view name, const Cell& cell) {
+      copy.page.add_element({copy.kind, name}, state_of(0, cell));
+    };
+    if (elements->scan_cells(copy.cursor, contents_.slice, contents_.context.writers, add))
+      return false;
   }
   return true;
 }

@@ -45,7 +45,7 @@ class PageOut {
     std::string key;
     PageWriter page;
     Kind kind = Kind::string;
-    Cursor cursor = 0;
+    CellCursor cursor;
   };
 
   [[nodiscard]] std::size_t allowance() const;

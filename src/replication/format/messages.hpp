@@ -98,8 +98,37 @@ struct Reads {
   Rest keys;  ///< A `keyspace::ReadList`.
 };
 
+// The rest are for pub/sub. They too go only to a program that knows level 2.
+
+/// Some of the topics that a member's clients subscribe to, each with how many do. It replaces the
+/// last for that bucket and run, and may be relayed.
+struct InterestBucket {
+  ReplicaId writer;
+  RunId run = 0;
+  std::uint64_t bucket = 0;
+  std::uint64_t serial = 0;
+  std::map<std::string, std::uint64_t> subscribers;
+};
+
+/// Messages that a member's clients have published. It may be relayed, or lost.
+struct Bundle {
+  ReplicaId writer;
+  RunId run = 0;
+  std::uint64_t serial = 0;
+  std::uint64_t batch = 0;  ///< The writer's last before them.
+  std::set<ReplicaId> to;
+  Rest messages;  ///< Each is a topic and a payload, as strings.
+};
+
+/// This bundle has come from the receiver, and so have those that it sent earlier, or they never
+/// will.
+struct BundleReceipt {
+  RunId run = 0;
+  std::uint64_t serial = 0;
+};
+
 using Message = std::variant<Hello, Refusal, Welcome, Roster, Report, Unwanted, Offer, Acceptance,
-                             Withdrawal, Data, Reads>;
+                             Withdrawal, Data, Reads, InterestBucket, Bundle, BundleReceipt>;
 
 /// Throws `DecodeError`.
 void validate(const Roster& roster);

@@ -95,7 +95,9 @@ void Hub::take(Lane lane, const Post& post) {
                    [](const Status&) {},
                    [&](const Heartbeat& beat) {
                      directory_.take(sender, beat);
-                     if (beat.has_arrived) announcer_.beat(sender.name);
+                     if (!beat.has_arrived) return;
+                     announcer_.beat(sender.name);
+                     messenger_.post_sum(sender.name);
                    },
                    [&](const StatusRequest& request) { announcer_.take(sender.name, request); },
                    [&](const Batches& batches) { receiver_.take(sender, batches); },
@@ -103,7 +105,9 @@ void Hub::take(Lane lane, const Post& post) {
                    [&](const RepairRequest& request) { repairs_.take(sender, request); },
                    [&](const RepairReceipt& receipt) { repairs_.take(sender, receipt); },
                    [&](const Reads& reads) { core_.reads.take(reads); },
-                   [&](const RefusalPost& refused) { directory_.take(sender, refused); }),
+                   [&](const RefusalPost& refused) { directory_.take(sender, refused); },
+                   [&](const InterestBucket& bucket) { core_.interests.take(bucket); },
+                   [&](const auto& other) { messenger_.take(sender, other); }),
                post.body);
   }
 }
@@ -128,6 +132,7 @@ void Hub::step() {
   if (core_.env.now() >= next_review_) review();
   if (!is_speaking() || has_taken_leave_) return;
   announcer_.step(bookmark());
+  if (!core_.self.is_halted()) messenger_.step();
 }
 
 void Hub::review() {
@@ -138,6 +143,7 @@ void Hub::review() {
   directory_.review();
   repairs_.review();
   post_reads();
+  messenger_.review(can_all_read_level_two());
 
   // A newcomer's snapshot will hold what is on the hub now.
   const bool is_joining = core_.ledger.member_state().is_joining;
@@ -149,12 +155,16 @@ void Hub::review() {
   }
 }
 
-// Every member gets each post, so a large fleet shares only a sample.
-void Hub::post_reads() {
-  const bool can_all_read = std::ranges::all_of(core_.reports.all(), [](const auto& heard) {
+bool Hub::can_all_read_level_two() const {
+  return std::ranges::all_of(core_.reports.all(), [](const auto& heard) {
     return traits_of(heard.second.report.ack->run).top_level > Level::one;
   });
-  const bool is_time = core_.env.now() >= next_reads_ && can_all_read && outbox_.has_room();
+}
+
+// Every member gets each post, so a large fleet shares only a sample.
+void Hub::post_reads() {
+  const bool is_time =
+      core_.env.now() >= next_reads_ && can_all_read_level_two() && outbox_.has_room();
   while (const std::optional<Reads> reads = core_.reads.next(reads_place_)) {
     if (!is_time) continue;
     outbox_.post(Lane::live, "", *reads);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "replication/hub/announcer.hpp"
+#include "replication/hub/messenger.hpp"
 #include "replication/hub/pace.hpp"
 #include "replication/hub/pieces.hpp"
 #include "replication/hub/publisher.hpp"
@@ -100,6 +101,7 @@ class Hub {
   void take_own(const Sender& sender, const Status& status);
   void note_unreadable(const DecodeError& error);
   void review();
+  [[nodiscard]] bool can_all_read_level_two() const;
   void post_reads();
   Bookmark bookmark();
 
@@ -111,6 +113,8 @@ class Hub {
   RepairSender repairs_{core_, outbox_, directory_};
   Receiver receiver_{core_, outbox_, directory_};
   RepairRequester repair_requester_{core_, outbox_, directory_, receiver_};
+
+  Messenger messenger_{core_, outbox_, directory_};
 
   std::array<Reading, kStoredLanes.size() + 1> readings_;
   bool has_spoken_ = false;

@@ -96,8 +96,17 @@ struct RefusalPost {
   Refusal refusal;
 };
 
+/// Lets the others see whether they have missed one of the sender's `InterestBucket`s.
+struct InterestSum {
+  std::uint64_t serials = 0;  ///< Of its buckets, added up.
+};
+
+/// Asks for all of the receiver's buckets.
+struct InterestRequest {};
+
 using Body = std::variant<Status, Heartbeat, StatusRequest, Batches, RepairRequest, RepairPart,
-                          RepairReceipt, RefusalPost, Reads>;
+                          RepairReceipt, RefusalPost, Reads, InterestBucket, InterestSum,
+                          InterestRequest, Bundle, BundleReceipt>;
 
 struct Post {
   Sender sender;

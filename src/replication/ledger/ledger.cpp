@@ -80,11 +80,17 @@ void Ledger::adopt(MemberState state) {
   }
   state_ = std::move(state);
   keyspace_.write_as(writer_for(name_, state_.generation));
+  keyspace_.set_alone(peers_.empty() && !state_.is_joining);
 }
 
 void Ledger::raise_level(Level level) {
   seal();
   store(shared(entry_bytes(level, state_)));
+}
+
+void Ledger::raise_level_of_open_batch(Level level) {
+  journal_.raise_level(level);
+  keyspace_.set_level(level);
 }
 
 void Ledger::observe_level(std::string_view record) {
@@ -181,6 +187,7 @@ void Ledger::adopt(const SnapshotEnd& end) {
   history_.add(end.history);
   state_.is_joining = false;
   snapshot_state_ = staged_.empty() ? SnapshotState::none : SnapshotState::loading;
+  if (is_loading()) keyspace_.begin_loading();
   staged_bytes_ = 0;
   ++snapshots_;
 }
@@ -210,7 +217,9 @@ void Ledger::note_loaded() {
   staged_.pop_front();
   chunk_ = nullptr;
   pages_.reset();
-  if (staged_.empty()) snapshot_state_ = SnapshotState::none;
+  if (!staged_.empty()) return;
+  snapshot_state_ = SnapshotState::none;
+  keyspace_.finish_loading();
 }
 
 void Ledger::forget(const VersionVector& batches) {

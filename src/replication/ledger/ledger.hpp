@@ -46,6 +46,9 @@ class Ledger {
   [[nodiscard]] Level level() const { return keyspace_.level(); }
   /// Raises it at once. The peers follow when they get this node's next batch.
   void raise_level(Level level);
+  /// The same, in the middle of a command. It takes effect with the open batch.
+  void raise_level_of_open_batch(Level level);
+
   /// Makes a batch even if nothing has been written.
   void seal_always() { write_batch(std::nullopt); }
 

@@ -73,17 +73,41 @@ std::optional<std::string> Link::next_message() {
   if (!is_up() || core_.self.is_halted() || !can_peer_read()) return std::nullopt;
   if (auto report = reporter_->next_message()) return report;
   if (auto acceptance = accept_offer()) return acceptance;
+  if (auto message = next_for_subscribers()) return message;
   // The journal is also trimmed by what the peer acknowledges on other links.
   if (const Ack* ack = core_.reports.ack_of(peer_.writer, peer_run_))
     feed_->acknowledge(ack->durable);
   // After a cut, the peer must know what is hot here before the backlog makes it evict.
   if (auto reads = reads_place_ < reads_kept_at_first_ ? next_reads() : std::nullopt) return reads;
   if (auto data = feed_->next_message()) return data;
+  if (const auto kept = bundles_->next()) return message_bytes(kept->bundle);
   return next_reads();
 }
 
+// These go before batches, so that whoever sees a write also knows what had been subscribed to.
+std::optional<std::string> Link::next_for_subscribers() {
+  if (const auto receipt = std::exchange(owed_receipt_, std::nullopt))
+    return message_bytes(*receipt);
+  if (!knows_level_two()) return std::nullopt;
+  const auto bucket = core_.interests.next(
+      interests_place_, [this](const ReplicaId& writer) { return relays(writer); });
+  return bucket ? std::optional(message_bytes(*bucket)) : std::nullopt;
+}
+
+bool Link::relays(const ReplicaId& writer) const {
+  return writer == core_.ledger.writer() || (writer != peer_.writer && feed_->wants(writer));
+}
+
+// The peer may be the way to a member that this node has no link to.
+bool Link::carries(const Bundle& bundle) const {
+  return is_up() && knows_level_two() && relays(bundle.writer) &&
+         std::ranges::any_of(bundle.to, [&](const ReplicaId& member) {
+           return member == peer_.writer || !linked_writers_.contains(member);
+         });
+}
+
 std::optional<std::string> Link::next_reads() {
-  if (traits_of(peer_run_).top_level == Level::one || !feed_->knows_wishes()) return std::nullopt;
+  if (!knows_level_two() || !feed_->knows_wishes()) return std::nullopt;
   while (const std::optional<Reads> reads = core_.reads.next(reads_place_)) {
     if (reads->writer != peer_.writer && feed_->wants(reads->writer)) return message_bytes(*reads);
   }
@@ -144,6 +168,7 @@ void Link::take(const Hello& hello) {
     core_.self.record_linked();
     feed_.emplace(core_, hello.name, hello.state.is_joining, hello.applied);
     reporter_.emplace(core_, *feed_, linked_writers_, peer_.writer);
+    bundles_.emplace(core_.publications, [this](const Bundle& bundle) { return carries(bundle); });
     state_ = State::up;
   }
 }
@@ -179,6 +204,16 @@ void Link::take(Report report) {
     feed_->acknowledge(report.ack->durable);
   }
   core_.reports.take(report, core_.env.now(), core_.env.wall_time());
+}
+
+void Link::take(const Unwanted& unwanted) {
+  feed_->set_unwanted(unwanted.writers);
+  interests_place_ = 0;  // It may now want some that were passed over.
+}
+
+void Link::take(const Bundle& bundle) {
+  core_.publications.take(bundle);
+  owed_receipt_ = {bundle.run, bundle.serial};
 }
 
 void Link::take(const Data& data) {

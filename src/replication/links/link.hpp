@@ -78,13 +78,16 @@ class Link {
   void take(const Welcome& welcome);
   void take(const Roster& roster) { core_.self.merge(roster); }
   void take(Report report);
-  void take(const Unwanted& unwanted) { feed_->set_unwanted(unwanted.writers); }
+  void take(const Unwanted& unwanted);
   void take(const Offer& offer) { offer_ = offer; }
   void take(const Acceptance& /*acceptance*/) { feed_->note_acceptance(); }
   void take(const Withdrawal& /*withdrawal*/);
   void take(const Data& data);
   void take(const Reads& reads) { core_.reads.take(reads); }
 
+  void take(InterestBucket bucket) { core_.interests.take(std::move(bucket)); }
+  void take(const Bundle& bundle);
+  void take(const BundleReceipt& receipt) { bundles_->take(receipt); }
   void take_arrival();
   void take_batch(Arrival& arrival);
   void take_chunk(const Arrival& arrival);
@@ -92,6 +95,10 @@ class Link {
 
   std::optional<std::string> accept_offer();
   std::optional<std::string> next_reads();
+  std::optional<std::string> next_for_subscribers();
+  [[nodiscard]] bool knows_level_two() const { return traits_of(peer_run_).top_level > Level::one; }
+  [[nodiscard]] bool relays(const ReplicaId& writer) const;
+  [[nodiscard]] bool carries(const Bundle& bundle) const;
 
   Core& core_;
   const std::set<ReplicaId>& linked_writers_;
@@ -113,6 +120,9 @@ class Link {
   std::optional<Offer> offer_;     // The peer's, until this node accepts it.
   std::uint64_t reads_place_ = 0;
   std::uint64_t reads_kept_at_first_ = core_.reads.end();
+  std::uint64_t interests_place_ = 0;
+  std::optional<BundleFeed> bundles_;
+  std::optional<BundleReceipt> owed_receipt_;
   std::optional<Arrival> arrival_;
   std::optional<IncomingSnapshot> incoming_;
 };

@@ -42,6 +42,12 @@ std::optional<std::string> Levels::upgrade() {
   return std::nullopt;
 }
 
+bool Levels::raise_for_command() {
+  if (ledger_.level() < top() && (ledger_.peers().empty() || seems_new()))
+    ledger_.raise_level_of_open_batch(top());
+  return ledger_.level() == keyspace::kTopLevel;
+}
+
 void Levels::review() {
   if (ledger_.level() < announced() && reports_.is_roster_agreed()) ledger_.raise_level(top());
   if (std::exchange(logged_, ledger_.level()).value_or(top()) < ledger_.level()) {

@@ -21,6 +21,10 @@ class Levels {
   /// Raises the cluster to the top level, or else says which members stand in the way, and why.
   std::optional<std::string> upgrade();
 
+  /// For a command that needs the top level. Raises a node that is alone, or whose cluster seems
+  /// new. Returns whether it is at that level.
+  bool raise_for_command();
+
   /// Raises a new cluster, once that is certain, and logs any rise.
   void review();
 

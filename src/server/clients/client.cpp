@@ -38,22 +38,23 @@ bool may_write(const commands::Command* command) {
 }  // namespace
 
 Client::Client(Connection connection, std::uint64_t id, Node& node, commands::Host& host,
-               BufferBudget& budget, std::function<void(bool is_urgent)> attend)
+               BufferBudget& budget, Owner owner)
     : connection_(std::move(connection)),
       node_(node),
       host_(host),
-      attend_(std::move(attend)),
+      owner_(std::move(owner)),
       session_{.id = id,
                .address = connection_->remote().text(),
                .local_address = connection_->local().text(),
                .began = node.keyspace().now(),
                .last_active = node.keyspace().now(),
-               .is_authenticated = !host.has_password()},
+               .is_authenticated = !host.has_password(),
+               .mailbox = this},
       share_(budget,
              [this] {
                progressed_at_ = node_.steady_time();
                has_yielded_ = true;
-               attend_(/*is_urgent=*/true);
+               owner_.attend(/*is_urgent=*/true);
              }),
       reply_(replies_.bytes(), session_.protocol,
              node.options().max_request + node.options().max_reply_buffer),
@@ -84,7 +85,7 @@ void Client::on_sent() {
   if (connection_->unsent() == 0) sending_ = 0;
   count_buffers();
   end_overdraft();
-  if (share_.is_wanted()) attend_(/*is_urgent=*/true);
+  if (share_.is_wanted()) owner_.attend(/*is_urgent=*/true);
   if (replies_.size() > 0 || input_.size() > 0 || !is_receiving_ || has_input_ended_ ||
       session_.is_ending)
     work();
@@ -111,13 +112,13 @@ void Client::work() {
   if (is_closed_) return;
   ask_for_input();
   // The end of a sync brings a turn with it.
-  if (holds_replies() || session_.wait || has_yielded_ || session_.is_ending ||
+  if (holds_replies() || is_waiting() || has_yielded_ || session_.is_ending ||
       node_.has_open_batch())
-    attend_(/*is_urgent=*/!node_.is_syncing() || session_.wait || has_yielded_);
+    owner_.attend(/*is_urgent=*/!node_.is_syncing() || session_.wait || has_yielded_);
 }
 
 bool Client::may_run() const {
-  return !has_yielded_ && !session_.is_ending && !session_.wait && !is_clogged() &&
+  return !has_yielded_ && !session_.is_ending && !is_waiting() && !is_clogged() &&
          !share_.is_waiting();
 }
 
@@ -203,6 +204,8 @@ bool Client::run(commands::Words words) {
     has_yielded_ = has_met_congestion_ = true;
     return false;
   }
+  // A peer's write may have brought what another client is blocked on.
+  if (node_.keyspace().awaited().have_changed() && !node_.is_busy()) owner_.review_blocked();
   const std::size_t mark = reply_.mark();
   is_running_ = true;
   const commands::Command* command = commands::dispatch(call);
@@ -218,7 +221,7 @@ bool Client::run(commands::Words words) {
   const unsigned traits = command == nullptr ? 0 : command->traits;
   has_authenticated_ |= session_.is_authenticated;
   if (node_.is_busy()) {  // No turn will end for now, and the reply tells nothing of the data.
-    replies_.finish_reply(0);
+    finish_reply(/*waits_for_disk=*/false);
     return true;
   }
   has_yielded_ |= lap_ - began > std::chrono::milliseconds(kTimeSlice);
@@ -226,11 +229,16 @@ bool Client::run(commands::Words words) {
     session_.last_batch = node_.last_batch();
     node_.after_write();
   }
-  if (session_.wait) return true;
-  const bool waits_for_disk =
-      (traits & kSyncs) == kSyncs || ((traits & (kReads | kWrites)) != 0 && node_.syncs_always());
-  replies_.finish_reply(waits_for_disk ? node_.visible_extent() : 0);
+  if (!is_waiting())
+    finish_reply((traits & kSyncs) == kSyncs ||
+                 ((traits & (kReads | kWrites)) != 0 && node_.syncs_always()));
+  if (session_.block || node_.keyspace().awaited().have_changed()) owner_.review_blocked();
   return true;
+}
+
+void Client::finish_reply(bool waits_for_disk) {
+  replies_.finish_reply(waits_for_disk ? node_.visible_extent() : 0);
+  if (!own_messages_.empty()) deliver(std::exchange(own_messages_, {}));
 }
 
 // A reply's size is known only once it is made. With no room for it, a command that only reads is
@@ -262,7 +270,7 @@ std::optional<commands::Obstacle> Client::retry(bool is_last) {
       reply_.error(error.what());
     }
     session_.wait.reset();
-    replies_.finish_reply(0);
+    finish_reply(/*waits_for_disk=*/false);
   }
   has_yielded_ = true;
   return std::nullopt;
@@ -297,7 +305,7 @@ void Client::ask_for_input() {
     input_.clear();
   }
   if (is_receiving_ || has_input_ended_ || has_yielded_ || !has_room_for_input()) return;
-  if (session_.wait || is_clogged() || share_.is_waiting()) input_.set_aside();
+  if (is_waiting() || is_clogged() || share_.is_waiting()) input_.set_aside();
   is_receiving_ = true;
   connection_->receive();
 }
@@ -307,13 +315,13 @@ void Client::ask_for_input() {
 bool Client::has_room_for_input() {
   if (session_.is_ending || input_.size() + session_bytes() < kAllowance) return true;
   if (share_.is_waiting()) return false;
-  if (session_.wait || is_clogged()) return session_.is_authenticated && share_.may_buffer_ahead();
+  if (is_waiting() || is_clogged()) return session_.is_authenticated && share_.may_buffer_ahead();
   return share_.claim(0);
 }
 
 std::size_t Client::session_bytes() const {
   return (session_.transaction ? session_.transaction->bytes : 0) +
-         (session_.watches.empty() ? 0 : session_.watch_bytes);
+         (session_.watches.empty() ? 0 : session_.watch_bytes) + session_.subscriptions.bytes();
 }
 
 void Client::count_buffers() {
@@ -368,7 +376,7 @@ void Client::review() {
 bool Client::is_hoarding() const {
   const bool waits_for_server =
       is_running_ || has_yielded_ || is_held_back() || share_.is_waiting() || holds_replies();
-  return session_.is_evictable && share_.bytes() > kAllowance &&
+  return session_.is_evictable && share_.bytes() > kAllowance + session_.subscriptions.bytes() &&
          (!waits_for_server || connection_->unsent() > 0) &&
          node_.steady_time() - progressed_at_ > kTimeToHoard;
 }
@@ -383,7 +391,7 @@ void Client::close() {
   session_.is_ending = true;
   share_.give_up();
   connection_->close();
-  attend_(/*is_urgent=*/true);
+  owner_.attend(/*is_urgent=*/true);
 }
 
 }  // namespace joinery::server

@@ -11,12 +11,19 @@
 namespace joinery::server {
 
 /// One client's connection: it runs the requests that come, and sends their replies.
-class Client {
+class Client final : public commands::Mailbox {
  public:
-  /// `attend` asks for a call of `resume` at the end of a turn, and for that turn to come at once
-  /// if it is urgent.
+  /// What it asks of its owner.
+  struct Owner {
+    /// Asks for a call of `resume` at the end of a turn, and for that turn to come at once if it is
+    /// urgent.
+    std::function<void(bool is_urgent)> attend;
+    /// Its command has just blocked, or a key has changed that others are blocked on.
+    std::function<void()> review_blocked;
+  };
+
   Client(Connection connection, std::uint64_t id, Node& node, commands::Host& host,
-         BufferBudget& budget, std::function<void(bool is_urgent)> attend);
+         BufferBudget& budget, Owner owner);
   Client(const Client&) = delete;
   Client& operator=(const Client&) = delete;
 
@@ -28,6 +35,15 @@ class Client {
 
   /// Tries the command that waits, and returns what still stops it. If nothing does, `resume` it.
   std::optional<commands::Obstacle> retry(bool is_last);
+
+  /// Tries the command that is blocked, on its key with that index. Returns whether it has ended.
+  bool serve_blocked(std::size_t index);
+  /// Ends that command as if it had timed out, or with this error.
+  void unblock(std::optional<std::string_view> error);
+
+  void deliver(std::string_view message) override;
+  /// It has been closed for not reading its messages.
+  [[nodiscard]] bool has_overflowed() const { return has_overflowed_; }
 
   /// It has used up its share of time, or its next write has met a congested disk, and it has more
   /// to run.
@@ -70,12 +86,15 @@ class Client {
   void prefetch_group() const;
   bool run(commands::Words words);
   bool keep_large_reply(const commands::Command* command, std::size_t bytes);
+  void finish_reply(bool waits_for_disk);
+  void end_block();
   void flush();
   void ask_for_input();
   bool has_room_for_input();
   void count_buffers();
   void end_overdraft();
   [[nodiscard]] bool may_run() const;
+  [[nodiscard]] bool is_waiting() const { return session_.wait || session_.block; }
   [[nodiscard]] bool is_held_back() const { return session_.wait && !session_.wait->attempt; }
   [[nodiscard]] bool is_clogged() const;
   [[nodiscard]] std::size_t session_bytes() const;
@@ -84,7 +103,7 @@ class Client {
   Connection connection_;
   Node& node_;
   commands::Host& host_;
-  std::function<void(bool is_urgent)> attend_;
+  Owner owner_;
 
   commands::Session session_;
   BufferBudget::Share share_;
@@ -94,6 +113,7 @@ class Client {
   boost::container::small_vector<Request, 16> requests_;
   ReplyQueue replies_;
   commands::Reply reply_;
+  std::string own_messages_;  // Those that came in the middle of a reply.
   std::string leaving_;
   std::size_t sending_ = 0;    // The socket keeps all of that until the last byte has left.
   std::size_t discarded_ = 0;  // What came after the connection began to end.
@@ -111,6 +131,7 @@ class Client {
   bool has_met_congestion_ = false;
   bool is_receiving_ = false;
   bool has_input_ended_ = false;
+  bool has_overflowed_ = false;
   bool is_closed_ = false;
 };
 

@@ -1,5 +1,6 @@
 #include "server/clients/clients.hpp"
 
+#include "commands/pubsub/channels.hpp"
 #include "server/log.hpp"
 
 #include <algorithm>
@@ -33,9 +34,10 @@ void Clients::accept(Connection connection) {
 
   const auto connected = idle_.insert(idle_.end(), {.list = &idle_});
   all_.emplace(++last_id_, connected);
-  connected->client =
-      std::make_unique<Client>(std::move(connection), last_id_, node_, host_, budget_,
-                               [this, connected](bool is_urgent) { attend(connected, is_urgent); });
+  connected->client = std::make_unique<Client>(
+      std::move(connection), last_id_, node_, host_, budget_,
+      Client::Owner{.attend = [this, connected](bool is_urgent) { attend(connected, is_urgent); },
+                    .review_blocked = [this, connected] { review_blocked(*connected->client); }});
   if (is_one_too_many) connected->client->turn_away("ERR max number of clients reached");
 }
 
@@ -65,6 +67,8 @@ void Clients::resume() {
     closing_.front().client->close();  // Which makes it ready.
   }
   budget_.wake_next();
+  serve_blocked();
+  while (const auto id = blocked_.overdue(node_.steady_time())) unblock(*id, std::nullopt);
   move_all_to(resuming_, ready_);
   resume_listed();
   // Only now have the commands that began to wait in this turn joined their queues.
@@ -83,12 +87,8 @@ void Clients::resume_listed() {
       drop(connected);
       continue;
     }
-    if (session.wait && !std::exchange(connected->is_queued, true)) {
-      const Milliseconds now = node_.steady_time();
-      const Milliseconds patience = session.wait->patience;
-      waiters_.add(session.id, session.wait->obstacle,
-                   patience == 0 || patience > INT64_MAX - now ? INT64_MAX : now + patience);
-    }
+    if (session.wait && !std::exchange(connected->is_queued, true))
+      waiters_.add(session.id, session.wait->obstacle, deadline_after(session.wait->patience));
     if (client.closing_time()) {
       move_to(closing_, connected);
     } else if (client.has_yielded() && !client.waits_to_write()) {
@@ -110,6 +110,9 @@ void Clients::drop_closed() {
 void Clients::drop(List::iterator connected) {
   const std::uint64_t id = connected->client->session().id;
   waiters_.remove(id);
+  blocked_.remove(id);
+  host_.channels().unsubscribe_all(connected->client->session());
+  if (connected->client->has_overflowed()) ++overflowed_;
   all_.erase(id);
   --ending_;
   connected->list->erase(connected);
@@ -132,6 +135,50 @@ void Clients::serve_waiters() {
     }
     return obstacle;
   });
+}
+
+Milliseconds Clients::deadline_after(Milliseconds patience) const {
+  const Milliseconds now = node_.steady_time();
+  return patience == 0 || patience > INT64_MAX - now ? INT64_MAX : now + patience;
+}
+
+// At once, so that the client's next command cannot take what another has been waiting for.
+void Clients::review_blocked(Client& client) {
+  serve_blocked();
+  const commands::Session& session = client.session();
+  if (session.block)
+    blocked_.add(session.id, session.db, *session.block, deadline_after(session.block->patience));
+}
+
+void Clients::serve_blocked() {
+  if (!node_.keyspace().awaited().have_changed() || node_.refusal(engine::Access::probe)) return;
+  blocked_.serve([this](std::uint64_t id, std::size_t index) {
+    return all_.at(id)->client->serve_blocked(index);
+  });
+  node_.after_write();
+}
+
+bool Clients::unblock(std::uint64_t id, std::optional<std::string_view> error) {
+  const auto found = all_.find(id);
+  if (found == all_.end()) return false;
+  Client& client = *found->second->client;
+  if (blocked_.contains(id)) {
+    blocked_.remove(id);
+    client.unblock(error);
+    return true;
+  }
+  std::optional<commands::Wait>& wait = client.session().wait;
+  if (!wait || !wait->attempt) return false;
+  if (error)
+    wait->attempt = [text = std::string(*error)](commands::Reply&,
+                                                 bool) -> std::optional<commands::Obstacle> {
+      throw commands::Error(text);
+    };
+  waiters_.remove(id);
+  found->second->is_queued = false;
+  client.retry(/*is_last=*/true);
+  attend(found->second, /*is_urgent=*/true);
+  return true;
 }
 
 void Clients::review() {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "server/clients/blocked_queues.hpp"
 #include "server/clients/client.hpp"
 #include "server/clients/wait_queues.hpp"
 #include "server/net/loop.hpp"
@@ -37,16 +38,20 @@ class Clients {
   }
   void disconnect(std::uint64_t id) { all_.at(id)->client->close(); }
 
+  /// As `Host::unblock`.
+  bool unblock(std::uint64_t id, std::optional<std::string_view> error);
+
   /// How many wait for the disk, or for the end of the turn.
   [[nodiscard]] std::size_t waiting() const { return ready_.size() + syncing_.size(); }
 
   /// How many have a command that waits.
-  [[nodiscard]] std::size_t blocked() const { return waiters_.size(); }
+  [[nodiscard]] std::size_t blocked() const { return waiters_.size() + blocked_.size(); }
 
   [[nodiscard]] std::size_t size() const { return all_.size(); }
   [[nodiscard]] std::uint64_t accepted() const { return last_id_; }
   [[nodiscard]] std::uint64_t rejected() const { return rejected_; }
   [[nodiscard]] std::uint64_t evicted() const { return evicted_; }
+  [[nodiscard]] std::uint64_t overflowed() const { return overflowed_; }
   [[nodiscard]] std::size_t buffered_bytes() const { return budget_.used(); }
 
  private:
@@ -65,6 +70,9 @@ class Clients {
   void resume_listed();
   void drop(List::iterator connected);
   void serve_waiters();
+  void review_blocked(Client& client);
+  void serve_blocked();
+  [[nodiscard]] Milliseconds deadline_after(Milliseconds patience) const;
   void evict_hoarders();
   static void move_to(List& list, List::iterator connected);
   static void move_all_to(List& list, List& from);
@@ -83,12 +91,14 @@ class Clients {
   List closing_;   // Until its `closing_time`.
 
   WaitQueues waiters_;
+  BlockedQueues blocked_{node_.keyspace()};
   Position durable_seen_ = 0;
   bool was_congested_ = false;
   std::uint64_t releases_seen_ = 0;
   std::uint64_t last_id_ = 0;
   std::uint64_t rejected_ = 0;
   std::uint64_t evicted_ = 0;
+  std::uint64_t overflowed_ = 0;
   std::size_t ending_ = 0;  // They do not count against the limit on clients.
   bool is_ending_ = false;
 };

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "commands/host.hpp"
+#include "commands/pubsub/channels.hpp"
 #include "server/clients/clients.hpp"
 #include "server/peers/peers.hpp"
 
@@ -12,8 +13,9 @@ std::uint64_t resident_bytes();
 /// What `INFO` and `CONFIG GET` tell. Names that Redis has mean what they do there.
 class Info {
  public:
-  Info(Node& node, const Clients& clients, const Traffic& traffic)
-      : node_(node), clients_(clients), traffic_(traffic) {}
+  Info(Node& node, const Clients& clients, const commands::Channels& channels,
+       const Traffic& traffic)
+      : node_(node), clients_(clients), channels_(channels), traffic_(traffic) {}
 
   std::vector<commands::Section> sections();
   [[nodiscard]] commands::Fields settings() const;
@@ -28,6 +30,7 @@ class Info {
 
   Node& node_;
   const Clients& clients_;
+  const commands::Channels& channels_;
   const Traffic& traffic_;
   std::chrono::steady_clock::time_point started_ = std::chrono::steady_clock::now();
 };

@@ -148,6 +148,11 @@ std::string metrics_text(Node& node, const Clients& clients, const Traffic& traf
                  "Memory that clients' buffers take.");
   families.counter("clients_evicted", clients.evicted(),
                    "Clients closed for holding buffers that others needed.");
+  families.counter("subscribers_closed", clients.overflowed(),
+                   "Subscribers closed for not reading their messages.");
+  families.counter(
+      "messages_dropped", node.replica().publications().dropped(),
+      "Published messages that could not go to another site, or be delivered here, in time.");
   families.gauge("future_writers", replica.clock_guard().waiting().size(),
                  "Members whose writes wait, being stamped too far ahead.");
   families.counter("future_arrivals", replica.clock_guard().waits_begun(),
