@@ -8,8 +8,8 @@ target_link_libraries(test_main PUBLIC GTest::gmock rapidcheck)
 option(JOINERY_QUICK_TESTS "Run only the quick tests" OFF)
 set(slow_cases Checked.* *Healing.* *ComingBack.* Eviction.*Hot* Eviction.*Often*)
 set(quick_cli test_adapters)
-set(quick_server test_commands test_protocol test_scripts test_differential)
-set(quick_cluster test_links test_tools)
+set(quick_server test_commands test_protocol test_scripts test_differential test_blocking test_pubsub)
+set(quick_cluster test_links test_types)
 set(quick_fleet test_nats_connection)
 set(quick_migration test_import)
 
@@ -52,10 +52,11 @@ function(joinery_program_tests folder)
   set(paths tests/${folder})
   if(JOINERY_QUICK_TESTS)
     list(TRANSFORM quick_${folder} REPLACE ".+" "tests/${folder}/\\0.py" OUTPUT_VARIABLE paths)
+    set(seeds DIFFERENTIAL_SEEDS=1)
   endif()
   add_test(NAME ${folder} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
            COMMAND Python3::Interpreter -B -m pytest --quiet ${ARGN} ${paths})
-  set_tests_properties(${folder} PROPERTIES ENVIRONMENT JOINERY=$<TARGET_FILE:joinery>)
+  set_tests_properties(${folder} PROPERTIES ENVIRONMENT "JOINERY=$<TARGET_FILE:joinery>;${seeds}")
 endfunction()
 
 # These start many processes, which is slow under the sanitizers, and reach no code that others miss.

@@ -27,7 +27,7 @@ def plain(reply):
     kind, value = reply
     if value is None:
         return None
-    if kind in "*~":
+    if kind in "*~>":
         return [plain(element) for element in value]
     if kind == "%":
         return pairs(plain(("*", value)))
@@ -71,7 +71,7 @@ class Client:
             return kind, None
         if kind in "$=":
             return kind, text(self.file.read(int(rest) + 2)[4 if kind == "=" else 0:-2])
-        if kind in "*~%":
+        if kind in "*~>%":
             return kind, [self.read_typed() for _ in range(int(rest) * (2 if kind == "%" else 1))]
         return kind, rest
 

@@ -19,7 +19,11 @@ def run(member, commands):
         words = command.split()
         reply = time.sleep(int(words[1])) if words[0] == "wait" else member(*words)
         assert not isinstance(reply, Error)
-    return " ".join(reply) if isinstance(reply, list) else reply
+    return reply
+
+
+def in_words(reply):
+    return " ".join(map(in_words, reply)) if isinstance(reply, list) else str(reply or "")
 
 
 @pytest.mark.parametrize("seen, first, second, read, gives", ROWS)
@@ -32,4 +36,5 @@ def test_an_example_gives_what_the_page_says(servers, seen, first, second, read,
     run(b, second)
     cluster.mend()
     cluster.converge()
-    assert [str(run(member, read) or "nothing") for member in cluster] == [gives, gives]
+    cluster.cut()  # The read may be one that writes.
+    assert [in_words(run(member, read)) or "nothing" for member in cluster] == [gives, gives]

@@ -2,6 +2,7 @@
 
 #include "keyspace/digest.hpp"
 #include "keyspace/snapshot.hpp"
+#include "keyspace/types/list.hpp"
 
 #include <gtest/gtest.h>
 
@@ -192,7 +193,8 @@ class SlicedWriters {
   void write(Keyspace& keyspace) {
     const std::string name = std::to_string(below(4));
     Key key = keyspace.key(0, name);
-    const Kind kind = key.kind().value_or(static_cast<Kind>(below(4)));
+    const Kind kind = key.kind().value_or(
+        std::array{Kind::string, Kind::hash, Kind::set, Kind::zset, Kind::list}.at(below(5)));
     const std::uint64_t choice = below(24);
     if (choice == 0) key.erase();
     if (choice == 1 && below(4) == 0) key.reset();
@@ -200,7 +202,12 @@ class SlicedWriters {
       key.set_deadline(choice == 4 ? std::nullopt : std::optional(keyspace.now() + 3));
     for (std::uint64_t left = choice < 5 ? 0 : 1 + below(20); left > 0; --left) {
       const std::string element = kind == Kind::string ? "" : std::to_string(below(300));
-      if (choice < 9) {
+      if (kind == Kind::list) {
+        choice < 9 && key.exists()
+            ? List(key).pop(
+                  Side::left, [](std::string_view) {})
+            : List(key).push(Side::right, std::array<std::string_view, 2>{element, element});
+      } else if (choice < 9) {
         key.remove({kind, element});
       } else if (choice < 16 && kind != Kind::set) {
         key.add({kind, element}, {.whole = 1});

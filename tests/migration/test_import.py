@@ -8,7 +8,7 @@ from nodes import free_port
 from program import joinery, refusal
 
 READS = {"string": "GET {}", "hash": "HGETALL {}", "set": "SMEMBERS {}",
-         "zset": "ZRANGE {} 0 -1 WITHSCORES"}
+         "zset": "ZRANGE {} 0 -1 WITHSCORES", "list": "LRANGE {} 0 -1", "stream": "XRANGE {} - +"}
 
 
 def url_of(server):
@@ -29,6 +29,13 @@ def fill(server):
         ("HSET", "hash", b"\xff", "", "n", 1), ("PEXPIRE", "hash", 8_000_001),
         ("ZADD", "scores", 0.1, "a", "inf", "b", "-1e-300", "c"), ("SADD", "set", "", 1),
         *(("SET", f"key{number}", number) for number in many),
+        ("RPUSH", "list", "", "a", "a"), ("RPUSH", "large list", *many),
+        ("PFADD", "counted", *many),
+        *(("XADD", "stream", f"1-{number}", "n", number) for number in many[:1200]),
+        ("XGROUP", "CREATE", "stream", "g", 0), ("PEXPIRE", "stream", 6_000_000),
+        ("XREADGROUP", "GROUP", "g", "c", "COUNT", 600, "STREAMS", "stream", ">"),
+        ("XACK", "stream", "g", "1-5"), ("XDEL", "stream", "1-5", "1-1199"),
+        ("XGROUP", "CREATE", "empty stream", "g", "$", "MKSTREAM"),
         ("SELECT", 15), ("SADD", "large set", *many), ("HSET", "large hash", *many, *many[::-1]),
         ("ZADD", "large zset", *many), ("PEXPIRE", "large set", 7_000_000)])
     return server
@@ -43,6 +50,9 @@ def contents(server):
             value = client(*(key if word == "{}" else word for word in READS[kind].split()))
             if kind in ("hash", "set"):
                 value = dict(zip(value[::2], value[1::2])) if kind == "hash" else set(value)
+            if kind == "stream":
+                value = [value, client("XINFO", "STREAM", key)[6:], client("XINFO", "GROUPS", key),
+                         client("XPENDING", key, "g")]
             found[db, key] = value, client("PEXPIRETIME", key)
     return found
 
@@ -53,7 +63,7 @@ def test_everything_moves_in_and_back_out_again_and_again(servers):
     node.client.pipeline([("SADD", "hash", "stale"), ("SET", "count", 9, "EX", 1000)])
     for _ in range(2):
         result = copy(source, node)
-        assert "Copied 3,011 keys" in result.stdout and "0 of 3,011 keys" in result.stderr
+        assert "Copied 3,016 keys" in result.stdout and "0 of 3,016 keys" in result.stderr
     copy(node, back)
     assert contents(source) == contents(node) == contents(back)
     assert "The same on both" in copy(source, node, "--verify").stdout
@@ -75,11 +85,12 @@ def test_what_does_not_fit_is_listed(servers, flags):
     source = servers.redis("--databases", 20)
     node = servers.node("--max-request", "2kb", "--clock", "logical")
     source.client.pipeline([
-        ("RPUSH", "queue\n\x1b", 1), ("XADD", "events", "*", "f", 1), ("SET", "huge", "x" * 3000),
+        ("RPUSH", "queue\n\x1b", "x" * 3000), ("XADD", "events", "*", "f", "x" * 3000),
+        ("SET", "huge", "x" * 3000),
         ("SET", "brief", 1, "EX", 1000), ("SADD", "wide", *range(2000)),
         ("SADD", "one huge member", *range(2000), "x" * 3000), ("SELECT", 17), ("SET", "far", 1)])
     *listed, summary = copy(source, node, *flags, status=1).stdout.splitlines()
-    causes = {"queue\\": "a list", "events": "a stream", '"huge': "largest request",
+    causes = {"queue\\": "largest request", "events": "largest request", '"huge': "largest request",
               "one huge": "largest request", "brief": "--clock logical", "far": "no such database"}
     assert len(listed) == 6 and "1 key" in summary and "6 problems" in summary
     for key, cause in causes.items():
@@ -100,13 +111,14 @@ def test_verify_finds_each_kind_of_difference(servers):
     node.client.pipeline([
         ("DEL", "key1"), ("SET", "key2", 3), ("EXPIRE", "key3", 1000), ("PEXPIRE", "brief", 10**7),
         ("HSET", "hash", "n", 2), ("ZADD", "scores", 0.2, "a"), ("SET", "set", "text"),
+        ("LSET", "large list", 2700, "x"), ("XACK", "stream", "g", "1-550"),
         ("SELECT", 15), ("SREM", "large set", 7), ("SADD", "large set", "x"),
         ("HSET", "large hash", "more", 1), ("SELECT", 3), ("SET", "extra", 1)])
     before = node("CRDT.DIGEST")
     listed = copy(source, node, "--verify", status=1).stdout.splitlines()[:-1]
     assert sorted(line.split('"')[1] for line in listed) == [
-        "brief", "extra", "hash", "key1", "key2", "key3", "large hash", "large set", "scores",
-        "set"]
+        "brief", "extra", "hash", "key1", "key2", "key3", "large hash", "large list", "large set",
+        "scores", "set", "stream"]
     assert node("CRDT.DIGEST") == before
 
 

@@ -2,6 +2,9 @@
 // golden/posts-1.bin is the same for a hub: each kind of post, framed.
 // golden/level-2.bin has what level 2 adds to both.
 
+#include "keyspace/types/group.hpp"
+#include "keyspace/types/hyperloglog.hpp"
+#include "keyspace/types/list.hpp"
 #include "simulator/world.hpp"
 
 #include <gtest/gtest.h>
@@ -74,8 +77,9 @@ std::vector<std::string> pieces_of_b() {
 void expect_golden(const std::vector<std::string>& messages, const std::string& name) {
   std::string framed;
   for (const std::string& message : messages) {
-    ASSERT_LT(message.size(), 256);
-    framed += std::string{static_cast<char>(message.size()), 0, 0, 0} + message;
+    framed += std::string{static_cast<char>(message.size()),
+                          static_cast<char>(message.size() >> 8U), 0, 0} +
+              message;
   }
   std::ifstream file(TESTS_DIR "/replication/golden/" + name, std::ios::binary);
   EXPECT_EQ(framed, std::string(std::istreambuf_iterator(file), {}));
@@ -111,6 +115,60 @@ std::vector<std::string> level_2_of_b() {
 }
 
 TEST(Formats, Version2IsWrittenAsItAlwaysWas) { expect_golden(level_2_of_b(), "level-2.bin"); }
+
+std::vector<std::string> types_and_messages_of_b() {
+  keyspace::Keyspace keys("b", keyspace::ClockMode::hybrid, 0, /*slice=*/1);
+  keys.set_time(1'700'000'000'000'000'000);
+  keys.set_level(Level::two);
+  const RunId run = with_traits(77, {Level::two, true});
+  std::vector<std::string> all;
+  const auto write = [&](const auto& change) {
+    keyspace::Key key = keys.key(0, "k");
+    change(key);
+    key.erase();
+    all.push_back(keys.batch().take());
+  };
+  write([](keyspace::Key& key) {
+    keyspace::List list(key);
+    list.push(keyspace::Side::left, std::array<std::string_view, 2>{"a", "b"});
+    list.insert(1, "c");
+    list.set(0, "d");
+    list.pop(keyspace::Side::right, [](std::string_view) {});
+  });
+  write([](keyspace::Key& key) {
+    keyspace::Stream stream(key);
+    stream.add({1, 2}, std::array<std::string_view, 2>{"f", "v"});
+    keyspace::Group group(stream, "g");
+    group.create({});
+    group.deliver(group.new_entries(1));
+    group.set_pending({1, 2}, {"c", 5});
+    group.set_seen_at("c", 5);
+    stream.remove({1, 2});
+  });
+  write([](keyspace::Key& key) { key.set_bits(std::array{keyspace::BitPatch{9, true}}); });
+  write([](keyspace::Key& key) {
+    keyspace::HyperLogLog(key).raise(std::array{keyspace::sketch::raise_for("e")});
+  });
+  write([](keyspace::Key& key) {
+    key.splice(20, "a");
+    key.splice(21, "b");
+  });
+  keys.close_drafts();
+  all.push_back(keys.batch().take());
+
+  const InterestBucket bucket{"b", run, 7, 1, {{"cnews", 2}}};
+  const Bundle bundle{"b", run, 1, 5, {"a"}, {"\5cnews\2hi"}};
+  for (const Message& message : std::vector<Message>{bucket, bundle, BundleReceipt{run, 1}})
+    all.push_back(message_bytes(message));
+  for (const hub::Body& body : std::vector<hub::Body>{
+           bucket, hub::InterestSum{3}, hub::InterestRequest(), bundle, BundleReceipt{run, 1}})
+    all.push_back(hub::post_bytes({{Level::two, "b", 1, run}, body}));
+  return all;
+}
+
+TEST(Formats, TheTypesAndMessagesOfVersion2AreWrittenAsTheyAlwaysWere) {
+  expect_golden(types_and_messages_of_b(), "level-2-types.bin");
+}
 
 TEST(Formats, Version2IsReadWholeAndRaisesTheFolder) {
   simulator::Machine a({.name = "a", .peers = {"b"}});

@@ -54,7 +54,8 @@ def test_a_command_that_would_write_too_much_is_refused_before_it_writes(servers
                           ("ZADD", "z", *(word for name in names for word in (1, name))),
                           ("SADD", "s", *names)])
     before = node.info()["batches"]
-    for command in ["SETRANGE target 268435455 x", "SETRANGE string 0 x", "APPEND string x",
+    for command in ["SETRANGE target 268435455 x", "SETRANGE string 268435455 x",
+                    "BITOP NOT target string", "SORT s ALPHA STORE target",
                     "COPY string target REPLACE", "COPY z target REPLACE", "RENAME s target",
                     "RENAMENX z new", "MOVE s 1", "SUNIONSTORE target s", "SPOP s 17",
                     "ZDIFFSTORE target 1 z", "ZRANGESTORE target z 0 -1", "ZPOPMIN z 17",

@@ -73,7 +73,11 @@ def test_whatever_does_not_end_is_stopped(servers):
     ("for i = 1, 20 do redis.call('setrange', i, 2^24, 'x') end", "written 256 MiB"),
     ("error({})", "unknown error"),
     (" " * (4 * 2**20 + 1), "at most 4 MiB"),
-    ("return redis.call('lpush', 'k', 1)", "does not support lists"),
+    ("return redis.call('fcall', 'f', 0)", "does not support functions"),
+    ("return cmsgpack.unpack(('\\145'):rep(2000))", "nested more than 1000 deep"),
+    ("local t = {('x'):rep(2^20)} for i = 1, 9 do t = {t, t} end return cmsgpack.pack(t)",
+     "64 MiB"),
+    ("cjson.decode_max_depth(10^6)", "between 1 and 1000"),
     ("return redis.call('crdt.retire', 'b')", "not allowed from script"),
     ("redis.set_repl(0)", "replicates every write"),
 ], ids=lambda text: text[:30])
@@ -160,6 +164,11 @@ def test_short_of_memory_a_script_is_refused_before_it_writes_or_not_at_all(serv
     assert run(node, "#!lua\nreturn 1").text.startswith("OOM")
     assert run(node, "#!lua flags=allow-oom\nreturn redis.call('incr', 'n')") == 1
     assert run(node, "return redis.call('del', 1, 2, 3)") == 3
+
+
+def test_cjsons_settings_end_with_the_script(node):
+    assert run(node, "cjson.encode_number_precision(2) return cjson.encode(1.234)") == "1.2"
+    assert run(node, "return cjson.encode(1.234)") == "1.234"
 
 
 def test_what_a_script_logs_is_one_line_and_bounded(node):

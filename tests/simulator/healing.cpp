@@ -7,7 +7,7 @@ namespace joinery::simulator {
 namespace {
 
 constexpr Milliseconds kRound = 400;
-constexpr Milliseconds kPatience = 90'000;
+constexpr Milliseconds kPatience = 300'000;  // A snapshot may come a cell at a time.
 
 // By then every short deadline has passed, by every clock.
 constexpr Milliseconds kQuiet = 10'000;
@@ -128,6 +128,9 @@ std::optional<std::string> Simulation::disagreement() {
     if (member->keyspace().statistics().tombstones > 0) return name + " still has tombstones";
     if (member->keyspace().pager().is_in_use()) return name + " still has a page store";
     if (holds_expired_keys(member->keyspace())) return name + " still holds expired keys";
+    if (!member->keyspace().drafts().empty()) return name + " still keeps drafts";
+    if (!messages_.knows_interest(first, *member))
+      return "a does not know the subscribers of " + name;
     if (member->ledger().index().bytes() > 0) return name + " still keeps its journal";
     if (digest(member->keyspace()) != digest(first.keyspace()))
       return name + " reads differently from a";

@@ -14,8 +14,10 @@ constexpr std::uint64_t kNanosecondsPerMillisecond = 1'000'000;
 // Of two with one stamp, the one that takes away comes later.
 void sort_by_stamp(std::vector<Write>& writes) {
   std::ranges::stable_sort(writes, {}, [](const Write& write) {
-    return std::tuple(write.stamp, write.verb == erase || write.verb == evict, !write.deadline,
-                      write.deadline, write.yields);
+    return std::tuple(
+        write.stamp,
+        write.verb == erase || write.verb == evict || write.verb == Write::Verb::remove,
+        write.version, !write.deadline, write.deadline, write.yields);
   });
 }
 
@@ -51,10 +53,11 @@ Write Write::expiry() const {
 }
 
 void Write::apply_to(Reading& reading) const {
+  if (replaces_key() || verb == evict) reading.clear();
   if (verb == put) reading[element] = number;
-  if (verb == add) reading[element] += number;
+  if (verb == add)
+    reading[element] = is_union ? reading[element] | number : reading[element] + number;
   if (verb == Verb::remove) reading.erase(element);
-  if (verb == erase || verb == evict || verb == reset) reading.clear();
 }
 
 bool Model::includes(Head last, Head batch) const {
@@ -98,6 +101,13 @@ void Model::record(Write write, const View& view) {
       first_increment = other.stamp;
   }
   if (write.verb == add && first_increment) write.stamp = *first_increment;
+  if (write.born) {
+    write.version = std::exchange(write.stamp, *write.born);
+    for (const Write& other : earlier) {
+      if (other.element == write.element)
+        write.version.time = std::max(write.version.time, other.version.time + 1);
+    }
+  }
   if (!write.replaces_key()) record_carried(write, view);
   append(std::move(write));
 }

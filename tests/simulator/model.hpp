@@ -35,6 +35,13 @@ struct Write {
   /// If it ends an emptied key's life, "later" is later than this, the last that it had seen.
   std::optional<Stamp> seen;
 
+  /// For a list's element that is changed or removed, which keeps the stamp of its push.
+  std::optional<Stamp> born;
+  /// Of the puts that share a stamp, the one with the greatest wins.
+  Stamp version;
+  /// It adds to a HyperLogLog, in which each bit of the number is a register.
+  bool is_union = false;
+
   [[nodiscard]] bool replaces_key() const {
     return verb == Verb::erase || verb == Verb::reset || (verb == Verb::put && element.empty());
   }

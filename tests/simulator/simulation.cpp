@@ -22,6 +22,7 @@ bool is_batch(const std::string& bytes) {
 Simulation::Simulation(std::uint64_t seed, bool is_traced, Tally& tally)
     : random_(seed), is_traced_(is_traced), tally_(tally), workload_(random_) {
   if (seed % 2 == 1) world_.broker.emplace(one_in(3) ? 100 + below(200) : SIZE_MAX);
+  workload_.uses_typed_keys = seed % 6 >= 4;
   ++tally_[world_.broker ? "clusters with a hub" : "clusters with links"];
   world_.on_step = [this](Machine& machine) { observe(machine); };
   world_.on_notice = [this](const Machine& machine, const std::string& text) {
@@ -39,6 +40,7 @@ void Simulation::note(const Machine& machine, const std::string& kind, const std
 
 void Simulation::observe(Machine& machine) {
   for (std::size_t left = workload_.observe(machine); left > 0; --left) note(machine, "expiries");
+  tally_["messages delivered"] += messages_.deliver(machine);
 }
 
 void Simulation::run() {
@@ -175,6 +177,8 @@ void Simulation::write(Machine& machine) {
     const std::string done = one_in(4) ? workload_.write_wildly(machine) : workload_.write(machine);
     note(machine, done.empty() ? "writes that had to wait" : "writes", done);
   } while (one_in(4));
+  if (workload_.uses_typed_keys && machine.settings.top_level > keyspace::Level::one && one_in(2))
+    note(machine, "uses of pub/sub", messages_.act(machine, random_));
   machine.engine().after_write();
   if (machine.engine_settings.max_memory != 0 || !one_in(4)) world_.turn(machine);
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "simulator/message_audit.hpp"
 #include "simulator/workload.hpp"
 #include "simulator/world.hpp"
 
@@ -57,6 +58,7 @@ class Simulation {
   Tally& tally_;
   World world_;
   Workload workload_;
+  MessageAudit messages_;
   std::map<std::string, Record> records_;
   decltype(World::blocked) unwired_;  // Pairs that never have a link.
   bool has_operator_ = false;

@@ -1,5 +1,7 @@
 #include "simulator/workload.hpp"
 
+#include "keyspace/types/hyperloglog.hpp"
+
 #include <fmt/ranges.h>
 
 namespace joinery::simulator {
@@ -15,9 +17,9 @@ constexpr std::array kKinds{Kind::string, Kind::hash,   Kind::string, Kind::set,
                             Kind::zset,   Kind::string, Kind::hash,   Kind::zset};
 constexpr std::size_t kFirstWithDeadlines = 5;
 
-// These share the next database.
+// The typed keys have the next databases, and these share the one after them.
 constexpr std::array kWildKeys{"k", "l", "m"};
-constexpr keyspace::Db kWildDb = kKinds.size();
+constexpr keyspace::Db kWildDb = 14;
 
 bool is_held(Machine& machine, std::size_t number) {
   return machine.keyspace().is_held(static_cast<keyspace::Db>(number), "k");
@@ -76,7 +78,7 @@ View view_of(Machine& machine) {
 
 }  // namespace
 
-Workload::Workload(keyspace::Random& random) : random_(random), audit_(model_, kKinds.size()) {}
+Workload::Workload(keyspace::Random& random) : random_(random), audit_(model_, kWildDb) {}
 
 Write Workload::random_write(Machine& machine, std::size_t number, const Key& key, Kind kind) {
   static constexpr std::array kVerbs{Verb::put, Verb::put,    Verb::add,  Verb::add,
@@ -100,11 +102,13 @@ Write Workload::random_write(Machine& machine, std::size_t number, const Key& ke
 }
 
 std::string Workload::write(Machine& machine) {
+  if (uses_typed_keys && machine.keyspace().level() > keyspace::Level::one)
+    return write_typed(machine);
   const std::size_t number = below(kKinds.size());
   if (is_held(machine, number)) return "";
   const Kind kind = kKinds.at(number);
   Key key = key_at(machine, number);
-  Write write = random_write(machine, number, key, kind);
+  const Write write = random_write(machine, number, key, kind);
   Reading expected = reading_of(key);
   write.apply_to(expected);
   perform(write, kind, key);
@@ -112,14 +116,41 @@ std::string Workload::write(Machine& machine) {
     throw Violation("{} does not read its own write, {}: it reads {}, not {}", machine.name(),
                     describe(write, kind), read, expected);
   }
+  record(machine, write);
+  return describe(write, kind);
+}
 
+std::string Workload::write_typed(Machine& machine) {
+  const std::size_t index = below(typed_keys().size() + 1);
+  if (index == typed_keys().size()) return groups_.act(machine, view_of(machine));
+  const TypedKey& type = typed_keys()[index];
+  const std::size_t number = kKinds.size() + index;
+  if (is_held(machine, number)) return "";
+  Key key = key_at(machine, number);
+
+  // What is done to any whole key.
+  if (const Write write = random_write(machine, number, key, Kind::set);
+      write.verb == Verb::reset ||
+      (write.sets_deadline() && (type.has_deadlines || !write.deadline) && below(2) == 0)) {
+    perform(write, Kind::set, key);
+    record(machine, write);
+    return describe(write, type.kind);
+  }
+  std::vector<Write> writes = type.write(key, random_);
+  for (std::size_t at = 0; at < writes.size(); ++at) {
+    writes[at].key = number;
+    record(machine, writes[at], writes.size() - 1 - at);
+  }
+  return fmt::format("{} {}: {:?}", type.name, number, type.shown_by_key(key));
+}
+
+void Workload::record(Machine& machine, Write write, std::uint64_t ticks_ago) {
   const View view = view_of(machine);
   write.author = machine.ledger().writer();
-  write.stamp = {machine.keyspace().clock().time(), write.author};
+  write.stamp = {machine.keyspace().clock().time() - ticks_ago, write.author};
   write.batch = view.seen.at(write.author);
   model_.record(write, view);
-  if (write.verb == Verb::expire) audit_.note_renewal(machine, model_.writes(number).back());
-  return describe(write, kind);
+  if (write.verb == Verb::expire) audit_.note_renewal(machine, model_.writes(write.key).back());
 }
 
 std::string Workload::write_wildly(Machine& machine) {
@@ -133,30 +164,51 @@ std::string Workload::write_wildly(Machine& machine) {
   const std::size_t index = below(kWildKeys.size());
   if (keyspace.is_held(kWildDb, kWildKeys.at(index))) return "";
   Key key = keyspace.key(kWildDb, kWildKeys.at(index));
-  const Kind kind = key.kind().value_or(static_cast<Kind>(below(4)));
+  const TypedKey& type = typed_keys()[below(typed_keys().size())];
+  if (uses_typed_keys && keyspace.level() > keyspace::Level::one &&
+      key.kind().value_or(type.kind) == type.kind &&
+      (type.name != "HyperLogLog" || keyspace::HyperLogLog(key).is_valid())) {
+    type.write(key, random_);
+    return fmt::format("wild {} {}", type.name, index);
+  }
+  const Kind kind = key.kind().value_or(kKinds.at(below(kKinds.size())));
   const Write write = random_write(machine, kWildDb + index, key, kind);
+  if (traits_of(kind).is_ordered && !write.sets_deadline()) return "";
   perform(write, kind, key);
   return describe(write, kind);
 }
 
 void Workload::check(Machine& machine) {
   const View view = view_of(machine);
-  for (std::size_t number = 0; number < kKinds.size(); ++number) {
-    if (is_held(machine, number)) continue;
-    const Key key = key_at(machine, number);
-    const Reading read = reading_of(key);
-    if (const Reading expected = model_.read(number, view); read != expected) {
-      throw Violation("{} reads key {} as {}, and by the writes that it holds should read {}",
-                      machine.name(), number, read, expected);
-    }
-    if (const auto expected = model_.deadline(number, view); key.deadline() != expected) {
-      throw Violation("{} gives key {} the deadline {}, and not {}", machine.name(), number,
-                      key.deadline().value_or(-1), expected.value_or(-1));
-    }
-    const auto db = static_cast<keyspace::Db>(number);
-    if (machine.keyspace().prepare_size() && machine.keyspace().size(db) != (read.empty() ? 0 : 1))
-      throw Violation("{} miscounts key {}", machine.name(), number);
+  for (std::size_t number = 0; number < kKinds.size() + (uses_typed_keys ? typed_keys().size() : 0);
+       ++number) {
+    if (!is_held(machine, number)) check_key(machine, number, view);
   }
+  groups_.check(machine, view);
+}
+
+void Workload::check_key(Machine& machine, std::size_t number, const View& view) {
+  Key key = key_at(machine, number);
+  const Reading expected = model_.read(number, view);
+  const auto require_same = [&](const auto& read, const auto& right) {
+    if (read == right) return;
+    throw Violation("{} reads key {} as {}, and by the writes that it holds should read {}",
+                    machine.name(), number, std::tie(read), std::tie(right));
+  };
+  if (number < kKinds.size()) {
+    require_same(reading_of(key), expected);
+  } else {
+    const TypedKey& type = typed_keys()[number - kKinds.size()];
+    require_same(type.shown_by_key(key), type.shown_by_model(expected));
+  }
+  if (const auto deadline = model_.deadline(number, view); key.deadline() != deadline) {
+    throw Violation("{} gives key {} the deadline {}, and not {}", machine.name(), number,
+                    key.deadline().value_or(-1), deadline.value_or(-1));
+  }
+  const auto db = static_cast<keyspace::Db>(number);
+  if (machine.keyspace().prepare_size() &&
+      machine.keyspace().size(db) != (expected.empty() ? 0 : 1))
+    throw Violation("{} miscounts key {}", machine.name(), number);
 }
 
 std::size_t Workload::observe(Machine& machine) {

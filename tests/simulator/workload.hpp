@@ -1,6 +1,8 @@
 #pragma once
 
 #include "simulator/expiry_audit.hpp"
+#include "simulator/group_audit.hpp"
+#include "simulator/typed_keys.hpp"
 #include "simulator/violation.hpp"
 
 namespace joinery::simulator {
@@ -10,6 +12,9 @@ namespace joinery::simulator {
 class Workload {
  public:
   explicit Workload(keyspace::Random& random);
+
+  /// Whether it prefers the types of level 2, where it can.
+  bool uses_typed_keys = false;
 
   /// Makes one write, which the model follows, and says what it was.
   std::string write(Machine& machine);
@@ -32,9 +37,14 @@ class Workload {
   Write random_write(Machine& machine, std::size_t number, const keyspace::Key& key,
                      keyspace::Kind kind);
 
+  std::string write_typed(Machine& machine);
+  void record(Machine& machine, Write write, std::uint64_t ticks_ago = 0);
+  void check_key(Machine& machine, std::size_t number, const View& view);
+
   keyspace::Random& random_;
   Model model_;
   ExpiryAudit audit_;
+  GroupAudit groups_{model_, random_};
 };
 
 }  // namespace joinery::simulator

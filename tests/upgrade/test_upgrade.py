@@ -82,6 +82,29 @@ def test_a_folder_opens_whole_and_can_go_back_until_it_is_raised(servers):
     assert node.start().info()["level"] == 2 and node("CRDT.DIGEST") == digest
 
 
+def test_a_new_type_raises_a_lone_node_and_in_a_cluster_asks_for_the_upgrade(servers, transport):
+    node = install(servers.node(program=OLD), NEW)
+    node.client.pipeline([("SETRANGE", "s", 5000, "x"), ("APPEND", "s", "y"),
+                          ("GEOADD", "g", 1, 1, "m")])
+    assert install(install(node, OLD), NEW).info()["level"] == 1
+    assert node("EVAL", "redis.call('set', 'k', 1) return redis.call('rpush', 'l', 1)", 0) == 1
+    node.kill()
+    assert "format 2" in refusal_of_old(*node.arguments()) and node.start()("LLEN", "l") == 1
+
+    a, b, c = cluster = found(servers, transport, [OLD] * 3)
+    a("SET", "k", 1)
+    cluster.converge()
+    listener = install(b, NEW).connect()
+    listener("SUBSCRIBE", "c")
+    for line in ("LPUSH l a", "XADD s * f v", "SETBIT b 1 1", "PFADD h e", "SORT l STORE m"):
+        assert "CRDT.UPGRADE" in b(*line.split()).text
+    for member in (a, c):
+        install(member, NEW)
+    eventually(lambda: a("PUBLISH", "c", "m") == 1 and a("CRDT.UPGRADE") == 2)
+    assert a("LPUSH", "l", "a") == 1
+    cluster.converge()
+
+
 def test_a_backup_opens_whole_in_either_program_until_the_level_rises(servers, tmp_path):
     node, writer = servers.node(program=OLD), Writer()
     for maker, opener in ((OLD, NEW), (NEW, OLD), (OLD, NEW)):
