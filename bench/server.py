@@ -153,5 +153,6 @@ def scale() -> None:
 
 PARTS: dict[str, Callable[[], None]] = {"speed": speed, "latency": latency, "sizes": sizes,
                                         "scale": scale}
-for part in sys.argv[2:] or PARTS:
-    PARTS[part]()
+if __name__ == "__main__":
+    for part in sys.argv[2:] or PARTS:
+        PARTS[part]()
