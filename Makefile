@@ -38,10 +38,12 @@ test: node_modules
 
 QUICK ?= OFF
 sanitized = $(MAKE) test BUILD=$(BUILD)/$(1) CMAKE_FLAGS="$(CMAKE_FLAGS) -DJOINERY_SANITIZE=$(2) \
-  -DCMAKE_BUILD_TYPE=Sanitized -DJOINERY_QUICK_TESTS=$(QUICK)"
+  -DCMAKE_BUILD_TYPE=Sanitized -DJOINERY_QUICK_TESTS=$(QUICK) $(3)"
 
+# Clang builds this in half of GCC's time.
 test-sanitized:
-	@$(call sanitized,sanitized,address$(comma)undefined)
+	@scripts/install-packages.sh fuzz
+	@$(call sanitized,sanitized,address$(comma)undefined,-DCMAKE_CXX_COMPILER=clang++-19)
 
 test-threads:
 	@$(call sanitized,threads,thread)
@@ -69,7 +71,7 @@ format:
 	@scripts/install-packages.sh lint
 	git ls-files -co --exclude-standard '*.cpp' '*.hpp' | xargs clang-format-19 -i
 
-BENCHMARKS ?= library checker server replication forgetting stalls outage cache fleet migration
+BENCHMARKS ?= library checker server queues replication forgetting stalls outage cache fleet migration
 bench: node_modules
 	@scripts/install-packages.sh build test bench
 	@$(call configure,$(BUILD)) -DJOINERY_BENCHMARKS=ON -DJOINERY_TESTS=ON -DPython3_EXECUTABLE=$(PYTHON)

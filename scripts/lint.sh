@@ -11,6 +11,7 @@ files '*.cpp' '*.hpp' | xargs clang-format-19 --dry-run --Werror
 files '*.sh' .ci/run 'deploy/debian/p*' | xargs shellcheck
 files '*.py' | xargs "$python" -m flake8
 "$python" -m mypy
+files '*.rb' | xargs rubocop --format quiet
 npx eslint .
 npx tsc
 

@@ -1,7 +1,7 @@
 """Usage: tidy.py BUILD_FOLDER JOBS FILE...
 
-Runs clang-tidy on the files, all of one CMake target as one unit. Nearly all of clang-tidy's time
-goes on the libraries' headers, which this way it reads once for a target and not once for a file.
+Runs clang-tidy on the files, all of a few CMake targets as one unit. Nearly all of clang-tidy's
+time goes on the libraries' headers, which this way it reads once for a unit, not once for a file.
 """
 
 import json
@@ -14,16 +14,26 @@ from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+# Any other target is a unit by itself.
+UNITS = {
+    "checker": "joinery_crdt joinery_check joinery_cases joinery_report check_tests",
+    "core": "joinery_keyspace joinery_replication joinery_engine joinery_simulator simulate",
+    "server": "joinery_commands joinery_storage joinery_server joinery_admin unreliable_server",
+    "core_tests": "keyspace_tests storage_tests replication_tests engine_tests test_main",
+}
+UNIT_OF = {target: unit for unit, targets in UNITS.items() for target in targets.split()}
+
 
 def main(build: Path, jobs: int, files: set[Path]) -> int:
     sources: dict[str, list[Path]] = defaultdict(list)
-    flags: dict[str, list[str]] = {}
+    flags: dict[str, dict[str, None]] = defaultdict(dict)
     for entry in json.loads((build / "compile_commands.json").read_text()):
         if Path(entry["file"]) in files:
-            words = shlex.split(entry["command"])
+            words = shlex.split(entry["command"].replace("-isystem ", "-isystem"))
             target = re.findall(r"CMakeFiles/(\w+)\.dir", entry["command"])[0]
+            target = UNIT_OF.get(target, target)
             sources[target].append(Path(entry["file"]))
-            flags[target] = words[1:words.index("-o")]
+            flags[target] |= dict.fromkeys(words[1:words.index("-o")])
 
     unbuilt = files.difference(*sources.values())
     for path in sorted(unbuilt):
