@@ -94,8 +94,8 @@ def sizes() -> None:
              "stream, three fields": "XADD s * sensor 1234 temperature 19.8 unit C"}
     table("Bytes for each of a million entries, after a restart: used_memory, resident",
           ["", *PROGRAMS],
-          [[label, *(size(each, words) for each in PROGRAMS.values())] for label,
-           words in fills.items()])
+          [[label, *(size(each, words) for each in PROGRAMS.values())]
+           for label, words in fills.items()])
 
 
 def scale() -> None:
@@ -104,8 +104,8 @@ def scale() -> None:
                 for words in (f"LPUSH l {VALUE}", "RPOP l")]
 
     rows: list[list[object]] = []
-    for label, flags in (("alone", []),
-                         ("a member away", ["--peer-port", free_port(), "--peer", "away"])):
+    away = ["--peer-port", str(free_port()), "--peer", "away"]
+    for label, flags in (("alone", []), ("a member away", away)):
         with Server(JOINERY, *flags) as server:
             rows.append([f"{label}, empty", *costs(server)])
             benchmark(server, MILLION, "LPUSH", "l", *[VALUE] * 10)

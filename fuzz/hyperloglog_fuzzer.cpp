@@ -13,9 +13,12 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
 
   const auto index = static_cast<std::uint16_t>(size * 37 % sketch::kRegisters);
   const bool is_whole = sketch::unite_with_text(registers, input);
-  if (sketch::register_in_text(input, index) != (is_whole ? std::optional(registers[index]) : std::nullopt)) std::abort();
+  if (sketch::register_in_text(input, index) !=
+      (is_whole ? std::optional(registers[index]) : std::nullopt))
+    std::abort();
   sketch::Registers again{};
-  if (!sketch::unite_with_text(again, sketch::text_of(registers)) || again != registers) std::abort();
+  if (!sketch::unite_with_text(again, sketch::text_of(registers)) || again != registers)
+    std::abort();
   sketch::estimate(registers);
   return 0;
 }

@@ -15,7 +15,8 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
         local is_read, first = pcall(cmsgpack.unpack, input)
         if is_read then pcall(cmsgpack.unpack, cmsgpack.pack(first)) end
         pcall(struct.unpack, input, input)
-        pcall(struct.pack, input, 1, input, -2^70, 0/0))", "fuzzer");
+        pcall(struct.pack, input, 1, input, -2^70, 0/0))",
+                              "fuzzer");
     lua::push(state, {reinterpret_cast<const char*>(data), size});
     lua_call(state, 1, 0);
   });
