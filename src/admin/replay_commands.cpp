@@ -58,10 +58,12 @@ std::vector<ReplayCommands::Command> stream_commands(const Delta& delta) {
       return {command_of({"XDEL", delta.key, id_text(cells::id_in(name))})};
     case cells::Part::group:
       if (!value) return {command_of({"XGROUP", "DESTROY", delta.key, cells::group_in(name)})};
-      return {command_of({"XGROUP", "CREATE", delta.key, cells::group_in(name), id_text(cells::Progress::read(*value).id), "MKSTREAM"})};
+      return {command_of({"XGROUP", "CREATE", delta.key, cells::group_in(name),
+                          id_text(cells::Progress::read(*value).id), "MKSTREAM"})};
     case cells::Part::restart:
       if (!value) return {};
-      return {command_of({"XGROUP", "SETID", delta.key, cells::group_in(name), id_text(cells::Progress::read(*value).id)})};
+      return {command_of({"XGROUP", "SETID", delta.key, cells::group_in(name),
+                          id_text(cells::Progress::read(*value).id)})};
     default:
       return {};
   }
@@ -128,7 +130,8 @@ std::vector<ReplayCommands::Command> ReplayCommands::list_commands(const Delta& 
   }
   const bool is_left = cells::pushed_side(delta.place.element) == keyspace::Side::left;
   if (!value) return {command_of({"LREM", delta.key, is_left ? "-1" : "1", *old})};
-  return {command_of({"LINSERT", delta.key, "AFTER", *old, element}), command_of({"LREM", delta.key, "1", *old})};
+  return {command_of({"LINSERT", delta.key, "AFTER", *old, element}),
+          command_of({"LREM", delta.key, "1", *old})};
 }
 
 std::optional<keyspace::Amount> ReplayCommands::step_to(const Slot& slot, const Delta& delta,

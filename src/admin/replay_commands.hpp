@@ -8,8 +8,8 @@ namespace joinery::admin {
 
 /// Turns what one writer's deltas did to cells back into Redis commands. Deadlines are left out.
 ///
-/// It is given no delta that `Additions` takes. A list's element is found by its value, and a group's
-/// deliveries are left out, so they happen again.
+/// It is given no delta that `Additions` takes. A list's element is found by its value, and a
+/// group's deliveries are left out, so they happen again.
 class ReplayCommands {
  public:
   using Command = std::vector<std::string>;

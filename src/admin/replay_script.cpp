@@ -43,10 +43,13 @@ void ReplayScript::add(const keyspace::Delta& delta, const keyspace::Key& earlie
 
 void ReplayScript::add_to_living_key(const KeyName& key, const keyspace::Delta& delta,
                                      const keyspace::Key& earlier) {
-  const bool is_addition = delta.place.kind >= keyspace::Kind::list && additions_[key].take(delta, earlier);
-  if (const auto added = additions_.find(key); !is_addition && added != additions_.end() && added->second.has_string())
+  const bool is_addition =
+      delta.place.kind >= keyspace::Kind::list && additions_[key].take(delta, earlier);
+  if (const auto added = additions_.find(key);
+      !is_addition && added != additions_.end() && added->second.has_string())
     write_additions(key);
-  const std::vector<Command> commands = is_addition ? std::vector<Command>() : cells_.commands_for(delta, earlier);
+  const std::vector<Command> commands =
+      is_addition ? std::vector<Command>() : cells_.commands_for(delta, earlier);
   const auto known = deadlines_.find(key);
   if (known == deadlines_.end() || !known->second.is_replayed) {
     const auto time = deadline_under(delta, earlier.own());
@@ -82,7 +85,8 @@ void ReplayScript::finish() {
 }
 
 void ReplayScript::write_additions(const KeyName& key) {
-  if (const auto added = additions_.extract(key)) write(key.first, added.mapped().commands(key.second));
+  if (const auto added = additions_.extract(key))
+    write(key.first, added.mapped().commands(key.second));
 }
 
 void ReplayScript::lift_deadline(const KeyName& key) {

@@ -26,7 +26,8 @@ inline constexpr unsigned kProbes = (1U << 14U) | kAfterLoading;  ///< Refused w
 inline constexpr unsigned kPeeks = (1U << 20U) | kReads;
 inline constexpr unsigned kShowsDormant = (1U << 21U) | kPeeks;
 inline constexpr unsigned kLevelTwo = 1U << 22U;  ///< It makes cells that level 1 does not have.
-inline constexpr unsigned kHasEffect = 1U << 27U;  ///< It writes no key, yet is not for a read-only script.
+inline constexpr unsigned kHasEffect =
+    1U << 27U;  ///< It writes no key, yet is not for a read-only script.
 inline constexpr unsigned kWhileSubscribed = 1U << 23U;  ///< A subscriber may run it in RESP2.
 
 // These only describe it, to clients.

@@ -71,7 +71,8 @@ constexpr Keys counted_keys(unsigned use, int count_at = 1) {
 }
 
 /// Calls `visit` with the index of each word that is a key, and its use. Returns false, having left
-/// out the counted keys, unless their count is positive and that many words follow; or if a run has no key.
+/// out the counted keys, unless their count is positive and that many words follow; or if a run has
+/// no key.
 bool for_each_key_word(const Keys& keys, Words words, KeyVisitor visit);
 
 }  // namespace joinery::commands

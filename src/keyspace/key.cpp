@@ -111,7 +111,9 @@ void Key::put(Place place, std::string_view value, const Stamp& stamp) {
 bool Key::can_splice() const {
   const Cell& cell = own().cell;
   return context_.level > Level::one && cell.base.stamp().writer == context_.clock.replica() &&
-         (cell.is_draft || (context_.is_alone && own().deadline.written.stamp() == cell.base.stamp())) && cell.slots.empty() && !has_overlays() &&
+         (cell.is_draft ||
+          (context_.is_alone && own().deadline.written.stamp() == cell.base.stamp())) &&
+         cell.slots.empty() && !has_overlays() &&
          cell.base.value().value_or("").size() >= kDraftBytesPerCell * contents_.slice;
 }
 
@@ -261,7 +263,8 @@ void Key::remove_hidden() {
     const auto add_place = [&](std::string_view name, const Cell& cell) {
       if (cell.exists()) places.emplace_back(hidden->kind(), name);
     };
-    for (CellCursor cursor; hidden->scan_cells(cursor, SIZE_MAX, context_.writers, add_place);) continue;
+    for (CellCursor cursor; hidden->scan_cells(cursor, SIZE_MAX, context_.writers, add_place);)
+      continue;
   }
   for (const auto& [kind, name] : places) write_removal({kind, name});
 }

@@ -128,7 +128,8 @@ Statistics Keyspace::statistics() const {
 }
 
 Footprint Keyspace::footprint() const {
-  Footprint total{.all = contents_.graveyard.bytes() + contents_.drafts.bytes() + contents_.patched.bytes()};
+  Footprint total{.all = contents_.graveyard.bytes() + contents_.drafts.bytes() +
+                         contents_.patched.bytes()};
   for (const auto& database : contents_.databases) {
     total.all += bytes_of(*database);
     total.live += database->keys.live().footprint() + database->live_extra_bytes;

@@ -98,7 +98,8 @@ void StoredKey::drop_remnant() {
 
 void StoredKey::replace_collections(std::unique_ptr<Collection> collections) {
   drop_remnant();
-  if (of_kind(collections_, Kind::bit) != nullptr && of_kind(collections.get(), Kind::bit) == nullptr)
+  if (of_kind(collections_, Kind::bit) != nullptr &&
+      of_kind(collections.get(), Kind::bit) == nullptr)
     contents_.patched.remove(db_, name_);
   discard(std::unique_ptr<Collection>(std::exchange(collections_, collections.release())));
 }

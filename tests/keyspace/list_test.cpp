@@ -1,5 +1,5 @@
-#include "keyspace/keyspace.hpp"
 #include "keyspace/types/list.hpp"
+#include "keyspace/keyspace.hpp"
 
 #include <gtest/gtest.h>
 
@@ -25,7 +25,8 @@ std::size_t longest_position(const List& list) {
 // With a logical clock, the sites' stamps often have the same time.
 TEST(List, ConcurrentPushesReadAsOneRedisWouldAfterThemInStampOrder) {
   Random random(1);  // NOLINT(*-msc*)
-  std::array sites{std::make_unique<Keyspace>("a", ClockMode::logical), std::make_unique<Keyspace>("ab", ClockMode::logical),
+  std::array sites{std::make_unique<Keyspace>("a", ClockMode::logical),
+                   std::make_unique<Keyspace>("ab", ClockMode::logical),
                    std::make_unique<Keyspace>("a long name", ClockMode::logical)};
   std::map<Stamp, std::pair<Side, std::string>> pushes;
   for (int step = 0; step < 60; ++step) {
@@ -33,14 +34,16 @@ TEST(List, ConcurrentPushesReadAsOneRedisWouldAfterThemInStampOrder) {
     const Side side = random() % 2 == 0 ? Side::left : Side::right;
     std::string letters(step == 7 ? 300 : 1 + (random() % 3), ' ');
     std::vector<std::string_view> elements;
-    for (char& letter : letters) elements.emplace_back(&(letter = static_cast<char>('a' + (random() % 26))), 1);
+    for (char& letter : letters)
+      elements.emplace_back(&(letter = static_cast<char>('a' + (random() % 26))), 1);
     Key key = site.key(0, "k");
     List(key).push(side, elements);
     pushes[{site.clock().time(), site.clock().replica()}] = {side, letters};
   }
   std::string expected;
   for (const auto& [stamp, push] : pushes) {
-    for (const char letter : push.second) expected.insert(push.first == Side::left ? 0 : expected.size(), 1, letter);
+    for (const char letter : push.second)
+      expected.insert(push.first == Side::left ? 0 : expected.size(), 1, letter);
   }
   Keyspace all("all");
   for (const auto& site : sites) all.merge(site->batch().take());

@@ -22,10 +22,16 @@ class Types : public ScriptedCluster {
     with_list(name, [&](List& list) { list.push(Side::right, {&element, 1}); }, key_name);
   }
 
-  void set_bit(const std::string& name, std::uint32_t offset) { key(name).set_bits(std::array{keyspace::BitPatch{offset, true}}); }
-  void append(const std::string& name, std::string_view bytes) { key(name).splice(get(name).size(), bytes); }
+  void set_bit(const std::string& name, std::uint32_t offset) {
+    key(name).set_bits(std::array{keyspace::BitPatch{offset, true}});
+  }
+  void append(const std::string& name, std::string_view bytes) {
+    key(name).splice(get(name).size(), bytes);
+  }
 
-  std::size_t length_at(const std::string& name) { return key(name).sequence(keyspace::Kind::list).size(); }
+  std::size_t length_at(const std::string& name) {
+    return key(name).sequence(keyspace::Kind::list).size();
+  }
   std::size_t drafts_at(const std::string& name) { return world_[name].keyspace().drafts().size(); }
 
   const std::string long_text_ = std::string(5000, 't');
@@ -138,12 +144,16 @@ TEST_F(Types, ADraftGoesOnceItsWriterHasSeenItLoseThoughAnotherMemberIsAway) {
 TEST_F(Types, ASpliceThatComesWhileASnapshotIsLoadedWaitsForItsValue) {
   found({"a", "b"}, {.max_journal = 1, .chunk_bytes = 1});
   isolate("a");
-  for (int number = 0; number < 50; ++number) world_["b"].keyspace().key(0, std::to_string(number)).set("v");
-  const auto edit = [&](std::size_t offset) { world_["b"].keyspace().key(15, "last").splice(offset, "x"); };
+  for (int number = 0; number < 50; ++number)
+    world_["b"].keyspace().key(0, std::to_string(number)).set("v");
+  const auto edit = [&](std::size_t offset) {
+    world_["b"].keyspace().key(15, "last").splice(offset, "x");
+  };
   edit(5000);
   wait(40);
   world_.blocked.clear();
-  for (int round = 0; round < 1000 && !world_["a"].ledger().is_loading(); ++round) world_.run_smoothly(100, 1);
+  for (int round = 0; round < 1000 && !world_["a"].ledger().is_loading(); ++round)
+    world_.run_smoothly(100, 1);
   ASSERT_TRUE(world_["a"].ledger().is_loading());
   edit(5001);
   wait(20);

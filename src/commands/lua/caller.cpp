@@ -37,7 +37,8 @@ const Command& Caller::admitted(Words words) const {
   const Command& command = command_in_script(words);
   require((command.traits & kNeverInScripts) == 0,
           "ERR This Redis command is not allowed from script");
-  require(rights_.may_write || (command.traits & (kWrites | kHasEffect)) == 0, "ERR Write commands are not allowed from read-only scripts.");
+  require(rights_.may_write || (command.traits & (kWrites | kHasEffect)) == 0,
+          "ERR Write commands are not allowed from read-only scripts.");
   if ((command.traits & kWrites) == 0) return command;
   require(script_.keyspace.batch().size() - written_before_ <= kMaxWritten,
           "ERR the script has already written 256 MiB");

@@ -1,6 +1,7 @@
 // `cmsgpack`: Lua's values as MessagePack, by the rules of the library that Redis has.
 //
-// Of Debian's libraries for the format, one needs another version of Boost, and one writes -129 as 127.
+// Of Debian's libraries for the format, one needs another version of Boost, and one writes -129 as
+// 127.
 
 #include "commands/lua/interpreter.hpp"
 #include "commands/lua/libraries.hpp"
@@ -48,7 +49,8 @@ class ValuePacker {
     const int type = lua_type(state_, at);
     if (type == LUA_TSTRING) {
       const std::string_view text = text_at(state_, at);
-      text.size() < 32 ? write(Tag::kShortString + text.size()) : write_shortest(Tag::kString, text.size());
+      text.size() < 32 ? write(Tag::kShortString + text.size())
+                       : write_shortest(Tag::kString, text.size());
       bytes_ += text;
     } else if (type == LUA_TNUMBER) {
       pack_number(lua_tonumber(state_, at));
@@ -71,13 +73,15 @@ class ValuePacker {
 
   // With the first tag of the family that has room for so many bits, or else for the number.
   void write_shortest(unsigned family, std::uint64_t number, std::uint64_t width = 0) {
-    const std::uint64_t bits = std::max<std::uint64_t>({width, width == 0 ? std::bit_width(number) : 0, 8});
+    const std::uint64_t bits =
+        std::max<std::uint64_t>({width, width == 0 ? std::bit_width(number) : 0, 8});
     const auto size = static_cast<unsigned>(std::bit_ceil(bits) / 8);
     write(family + static_cast<unsigned>(std::countr_zero(size)), number, size);
   }
 
   void write_size(unsigned short_tag, unsigned family, std::uint32_t size) {
-    size < 16 ? write(short_tag + size) : write_shortest(family, size, size <= UINT16_MAX ? 16 : 32);
+    size < 16 ? write(short_tag + size)
+              : write_shortest(family, size, size <= UINT16_MAX ? 16 : 32);
   }
 
   void pack_number(double number) {
@@ -86,7 +90,8 @@ class ValuePacker {
       if (number >= -32 && number < 128) {
         write(bits);
       } else {
-        number > 0 ? write_shortest(Tag::kUnsigned, bits) : write_shortest(Tag::kSigned, bits, std::bit_width(~bits) + 1);
+        number > 0 ? write_shortest(Tag::kUnsigned, bits)
+                   : write_shortest(Tag::kSigned, bits, std::bit_width(~bits) + 1);
       }
     } else if (const auto single = static_cast<float>(number); single == number) {
       write(Tag::kFloat, std::bit_cast<std::uint32_t>(single), sizeof(single));
@@ -179,7 +184,8 @@ class ValueUnpacker {
   }
 
   void push_table(std::uint64_t size, bool is_map, int depth) {
-    if (depth > kMaxUnpackedNesting) luaL_error(state_, "MessagePack nested more than %d deep", kMaxUnpackedNesting);
+    if (depth > kMaxUnpackedNesting)
+      luaL_error(state_, "MessagePack nested more than %d deep", kMaxUnpackedNesting);
     lua_newtable(state_);
     for (std::uint64_t index = 1; index <= size; ++index) {
       Interpreter::check_time(state_);

@@ -184,7 +184,8 @@ void Sequence::set_bookmark(const std::string& reader, std::optional<Bookmark> b
     return;
   }
   // Readers that have gone do not always say so.
-  if (!bookmarks_ || bookmarks_->by_reader.size() > kMostBookmarks) bookmarks_ = std::make_unique<Bookmarks>();
+  if (!bookmarks_ || bookmarks_->by_reader.size() > kMostBookmarks)
+    bookmarks_ = std::make_unique<Bookmarks>();
   bookmarks_->furthest = std::max(bookmarks_->furthest, bookmark->name);
   bookmarks_->by_reader[reader] = std::move(*bookmark);
 }

@@ -26,7 +26,8 @@ void copy_stream(Key& source, Key& target) {
   Stream from(source);
   Stream to(target);
   to.create();
-  for (const std::string& name : Group::names_in(from)) Group(to, name).create(Group(from, name).safe_start());
+  for (const std::string& name : Group::names_in(from))
+    Group(to, name).create(Group(from, name).safe_start());
   from.cells().visit_under("", "", [&](const Item& item) {
     const Part part = stream_cells::part_named(item.name);
     if (part != Part::cursor && part != Part::group && part != Part::restart)

@@ -32,7 +32,7 @@ namespace stream_cells {
 enum class Part : char {
   cursor = 'c',   ///< How far a group has delivered one writer's entries.
   deleted = 'd',  ///< How many entries one writer has removed.
-  group = 'g',  ///< One writer's creation of a group.
+  group = 'g',    ///< One writer's creation of a group.
   pending = 'p',  ///< An entry that a group has delivered, and that is not acknowledged.
   restart = 'r',  ///< The last `XGROUP SETID` of a group.
   summary = 's',
@@ -47,7 +47,9 @@ std::string prefix_of(Part part);
 std::string prefix_of(Part part, std::string_view group);
 
 /// Of a cell that belongs to one.
-inline std::string_view group_in(std::string_view name) { return ByteReader(name.substr(1)).sized(); }
+inline std::string_view group_in(std::string_view name) {
+  return ByteReader(name.substr(1)).sized();
+}
 
 /// An entry's and a pending entry's names end with the id.
 std::string with_id(std::string prefix, StreamId id);
@@ -65,7 +67,8 @@ struct Summary {
   static Summary read(std::string_view value);
 };
 
-/// A creation or a restart has where the group starts, and a cursor the last entry that it stands for.
+/// A creation or a restart has where the group starts, and a cursor the last entry that it stands
+/// for.
 struct Progress {
   StreamId id;
   std::optional<std::uint64_t> entries_read;
