@@ -278,12 +278,12 @@ FAULTS = [
                 "AWriteKeepsItsDeadlineThoughAnotherSiteEmptiesTheKeyLater", simulated=True),
 
     # Eviction.
-    in_keyspace("an eviction is stamped now", "key.cpp", "stored_.latest_stamp(), {}",
-                "context_.clock.tick(), {}", "AWriteThatTheEvictorHadNotSeenSurvives"),
+    in_keyspace("an eviction is stamped now", "key.cpp", "stored_.latest_stamp(), std::nullopt",
+                "context_.clock.tick(), std::nullopt",
+                "AWriteThatTheEvictorHadNotSeenSurvives"),
     in_keyspace("an eviction clears the deadline", "key.cpp",
-                "state_of(epoch(), {.base = Assembler::lww<std::string_view>("
-                "stored_.latest_stamp(), {})})", "overwrite(epoch(), stored_.latest_stamp())",
-                "ACountThatSurvivesKeepsItsDeadline"),
+                "register_delta(epoch(), stored_.latest_stamp(), std::nullopt)",
+                "overwrite(epoch(), stored_.latest_stamp())", "ACountThatSurvivesKeepsItsDeadline"),
     in_keyspace("a volatile policy takes any key", "eviction/evictor.cpp",
                 "is_volatile ? database.expiring :", "is_volatile && false ? 0 :",
                 "AVolatilePolicyTakesOnlyKeysWithDeadlinesAndThenRefuses"),

@@ -142,19 +142,20 @@ TEST_F(Types, ADraftGoesOnceItsWriterHasSeenItLoseThoughAnotherMemberIsAway) {
 }
 
 TEST_F(Types, ASpliceThatComesWhileASnapshotIsLoadedWaitsForItsValue) {
-  found({"a", "b"}, {.max_journal = 1, .chunk_bytes = 1});
+  found({"a", "b", "c"}, {.max_journal = 1, .chunk_bytes = 1});
   isolate("a");
-  for (int number = 0; number < 50; ++number)
+  for (int number = 0; number < 500; ++number)
     world_["b"].keyspace().key(0, std::to_string(number)).set("v");
   const auto edit = [&](std::size_t offset) {
-    world_["b"].keyspace().key(15, "last").splice(offset, "x");
+    world_["c"].keyspace().key(15, "last").splice(offset, "x");
   };
   edit(5000);
   wait(40);
-  world_.blocked.clear();
+  world_.blocked = {{"a", "c"}, {"c", "a"}};
   for (int round = 0; round < 1000 && !world_["a"].ledger().is_loading(); ++round)
-    world_.run_smoothly(100, 1);
+    world_.run_smoothly(10, 1);
   ASSERT_TRUE(world_["a"].ledger().is_loading());
+  world_.blocked.clear();
   edit(5001);
   wait(20);
   EXPECT_EQ(world_["a"].keyspace().key(15, "last").text_size(), 5002);
