@@ -104,8 +104,9 @@ def scale() -> None:
                 for words in (f"LPUSH l {VALUE}", "RPOP l")]
 
     rows: list[list[object]] = []
-    away = ["--peer-port", str(free_port()), "--peer", "away"]
-    for label, flags in (("alone", []), ("a member away", away)):
+    cases: dict[str, list[object]] = {
+        "alone": [], "a member away": ["--peer-port", free_port(), "--peer", "away"]}
+    for label, flags in cases.items():
         with Server(JOINERY, *flags) as server:
             rows.append([f"{label}, empty", *costs(server)])
             benchmark(server, MILLION, "LPUSH", "l", *[VALUE] * 10)

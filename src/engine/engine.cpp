@@ -104,11 +104,6 @@ std::optional<std::string> Engine::refusal(Access access) {
   return error;
 }
 
-std::uint64_t Engine::last_batch() {
-  const replication::Ledger& ledger = replica_->ledger();
-  return replication::number_in(ledger.applied(), ledger.writer()) + (has_open_batch() ? 1 : 0);
-}
-
 void Engine::seal() {
   if (!has_open_batch()) return;
   replica_->ledger().seal();

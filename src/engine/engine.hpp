@@ -109,8 +109,7 @@ class Engine {
   }
   [[nodiscard]] Position durable_extent() const { return disk_.durable(); }
 
-  /// The number of the batch that has this node's last write.
-  std::uint64_t last_batch();
+  std::uint64_t last_batch() { return replica_->ledger().last_batch(); }
 
   /// Sends the open batch to the disk, if there is one.
   void seal();

@@ -164,6 +164,7 @@ void Keyspace::merge_reads(std::string_view reads) {
 
 void Keyspace::merge(std::string_view deltas) {
   finish_merging();
+  peer_events_.begin_list();
   for (DeltaReader reader(deltas); !reader.done();) {
     merge_slice(reader);
     if (between_slices_) between_slices_();
@@ -178,6 +179,7 @@ void Keyspace::finish_loading() {
 void Keyspace::begin_merge(Survey survey) {
   invariant(survey.is_done(), "a list is read through before it is merged");
   finish_merging();
+  peer_events_.begin_list();
   // The list counts as applied from now on, so every later write must be stamped after it.
   clock().observe({.time = survey.latest_time()});
   const DeltaReader reader(survey.deltas());

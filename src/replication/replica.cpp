@@ -36,7 +36,7 @@ void Replica::stop() {
 bool Replica::work(bool may_load) {
   bool has_more = may_load && load_snapshot();
   has_more |= take_arrivals();
-  core_.publications.close_bundle();
+  core_.publications.send_off();
   if (!ledger().has_begun() && !ledger().member_state().is_joining && !ledger().is_loading()) {
     forgetting_.begin_round();  // First, so that the round does not wait for this run's batch.
     ledger().begin_run();

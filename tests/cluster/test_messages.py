@@ -50,11 +50,13 @@ def test_messages_are_relayed_and_cross_only_the_links_that_they_need(servers):
     assert len(near.read()[2]) == 10_000 and cluster.bytes_moved("b", "c") - before < 100_000
 
 
-def test_a_message_waits_for_the_writes_that_came_before_it(cluster):
+@pytest.mark.parametrize("commands", [
+    ["SET k v", "PUBLISH ready k"], ["MULTI", "PUBLISH ready k", "SET k v", "EXEC"]])
+def test_a_message_waits_for_the_writes_before_it_and_for_its_transaction(cluster, commands):
     a, b, _ = cluster
     client = subscribed(b, a, "SUBSCRIBE", "ready")
     a("CRDT.PAUSE")
-    a.client.pipeline([("SET", "k", "v"), ("PUBLISH", "ready", "k")])
+    a.client.pipeline(map(str.split, commands))
     client.socket.settimeout(0.5)
     with pytest.raises(TimeoutError):
         client.socket.recv(1)
@@ -116,7 +118,8 @@ def test_a_peers_write_gives_the_nearest_event(servers):
     listener("SUBSCRIBE", "__keyspace@0__:k")
     for line in """SET k 1 = set; INCR k = incrby; APPEND k x = set; EXPIRE k 99 = expire;
             PERSIST k = persist; SETBIT k 1 1 = setbit; GETDEL k = del; HSET k f 1 g 2 = hset;
-            HINCRBY k f 1 = hincrby; HDEL k f g = hdel del; SADD k m = sadd; SPOP k = srem del;
+            HSET k f 2 = hset; HINCRBY k f 1 = hincrby; HINCRBY k f 1 = hincrby;
+            HDEL k f g = hdel del; SADD k m = sadd; SPOP k = srem del;
             ZADD k 1 m = zadd; ZINCRBY k 1 m = zincr; ZPOPMIN k = zrem del; RPUSH k a b c = rpush;
             LPUSH k d = lpush; LINSERT k AFTER a e = linsert; LSET k 0 f = lset; LREM k 1 e = lrem;
             RPOP k = rpop; LPOP k 9 = lpop del; XADD k 1 f v = xadd; XDEL k 1 = xdel;

@@ -138,6 +138,8 @@ def test_a_group_delivers_an_entry_that_comes_late(servers):
     assert read(a) == [late]
     cluster.converge()
     assert read(b) is None
+    b("XADD", "s", "*", "from", "b")
+    assert b("XINFO", "GROUPS", "s")[0][-4:] == ["entries-read", 2, "lag", 1]
     assert b("XREADGROUP", "GROUP", "g", "c", "COUNT", 1, "STREAMS", "copy",
              ">")[0][1][0][0] == late
 

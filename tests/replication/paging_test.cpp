@@ -226,6 +226,7 @@ TEST_F(Paging, AFlushDeletesExpiredKeysThatAreOnDisk) {
   expire_what_c_has_renewed();
   keyspace::Keyspace& keys = world_["a"].keyspace();
   while (!keys.prepare_flush(0)) world_.turn(world_["a"]);
+  EXPECT_EQ(keys.pager().expired_in(0), 0);
   keys.flush(0);
   expect_all_read("");
   EXPECT_EQ(world_["a"].disk.expired.unprepared_takes, 0);

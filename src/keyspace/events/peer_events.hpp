@@ -10,6 +10,9 @@ class PeerEvents {
  public:
   explicit PeerEvents(const Events& events) : events_(events) {}
 
+  /// A new list of deltas shares no event with the last.
+  void begin_list() { last_ = {}; }
+
   /// Call these around the merge of each delta; the second only if that changed something.
   void look_before(const Delta& delta, const Key& key);
   void tell_after(const Delta& delta, const Key& key);

@@ -114,17 +114,20 @@ void Group::destroy() {
 
 Group::Progress Group::progress() const {
   Progress furthest = start().value().progress;
+  std::optional<std::uint64_t> most_read;  // After a late entry, it is not the furthest cursor's.
   cells().visit_under(cursor_prefix(), "", [&](const Item& item) {
-    if (const Progress cursor = Progress::read(item.value); cursor.id > furthest.id)
-      furthest = cursor;
+    const Progress cursor = Progress::read(item.value);
+    if (cursor.id > furthest.id) furthest = cursor;
+    most_read = std::max(most_read, cursor.entries_read);
     return true;
   });
+  if (furthest.entries_read && most_read) furthest.entries_read = most_read;
   return furthest;
 }
 
 std::optional<std::uint64_t> Group::lag() const {
   const EntryCounts counts(stream_);
-  if (counts.added() == 0) return 0;
+  if (counts.added() == 0 || (!stream_.key().context().is_alone && !has_new_entries())) return 0;
   const auto [id, counted] = progress();
   const std::optional<std::uint64_t> read =
       counted && !counts.has_gaps_from(id) ? counted : counts.through(id);

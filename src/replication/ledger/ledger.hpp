@@ -34,6 +34,11 @@ class Ledger {
   BatchIndex& index() { return index_; }
   [[nodiscard]] const BatchIndex& index() const { return index_; }
 
+  /// The number of the batch that has this node's last write, which may still be open.
+  [[nodiscard]] std::uint64_t last_batch() const {
+    return number_in(applied(), writer()) + (keyspace_.batch().empty() ? 0 : 1);
+  }
+
   [[nodiscard]] Position journal_end() const { return journal_.end(); }
 
   /// Null if the disk has yet to give it.

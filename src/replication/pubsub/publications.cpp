@@ -16,25 +16,25 @@ constexpr Milliseconds kTimeForReceipt = 5000;
 
 void Publications::publish(const std::set<ReplicaId>& to, std::string_view topic,
                            std::string_view payload) {
-  if (to != open_.to || open_messages_.size() + payload.size() > kBundleBytes) {
-    close_bundle();
-    open_.to = to;
+  if (unsent_bytes_ > BundleQueue::kMaxBytes) {
+    ++dropped_;
+    return;
   }
-  open_.batch =
-      number_in(ledger_.applied(), ledger_.writer()) + (env_.keyspace().batch().empty() ? 0 : 1);
-  keyspace::append_sized(open_messages_, topic);
-  keyspace::append_sized(open_messages_, payload);
+  if (unsent_.empty() || to != unsent_.back().first ||
+      unsent_.back().second.size() + payload.size() > kBundleBytes)
+    unsent_.emplace_back(to, "");
+  keyspace::append_sized(unsent_.back().second, topic);
+  keyspace::append_sized(unsent_.back().second, payload);
+  unsent_bytes_ += topic.size() + payload.size() + 2;
 }
 
-void Publications::close_bundle() {
-  if (open_messages_.empty()) return;
-  const std::string messages = std::exchange(open_messages_, {});
-  open_.writer = ledger_.writer();
-  open_.run = ledger_.run();
-  ++open_.serial;
-  open_.messages = {messages};
-  offer(std::make_shared<const KeptBundle>(open_, env_.now()));
-  open_.messages = {};
+void Publications::send_off() {
+  unsent_bytes_ = 0;
+  for (const auto& [to, messages] : std::exchange(unsent_, {})) {
+    offer(std::make_shared<const KeptBundle>(
+        Bundle{ledger_.writer(), ledger_.run(), ++serial_, ledger_.last_batch(), to, {messages}},
+        env_.now()));
+  }
 }
 
 void Publications::offer(const std::shared_ptr<const KeptBundle>& kept) {

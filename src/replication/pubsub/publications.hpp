@@ -15,8 +15,9 @@ class Publications {
   Publications(const Environment& env, const Ledger& ledger) : env_(env), ledger_(ledger) {}
 
   void publish(const std::set<ReplicaId>& to, std::string_view topic, std::string_view payload);
-  /// Hands what has been published to the feeds.
-  void close_bundle();
+  /// Hands what has been published to the feeds. Not in the middle of a transaction, whose later
+  /// writes its messages have to wait for.
+  void send_off();
 
   /// Throws `DecodeError`.
   void take(const Bundle& bundle);
@@ -41,8 +42,9 @@ class Publications {
   const Ledger& ledger_;
   std::uint64_t dropped_ = 0;
 
-  Bundle open_;
-  std::string open_messages_;
+  std::vector<std::pair<std::set<ReplicaId>, std::string>> unsent_;  // Addressees and messages.
+  std::size_t unsent_bytes_ = 0;
+  std::uint64_t serial_ = 0;
   std::vector<BundleFeed*> feeds_;
 
   std::map<RunId, Latest> latest_;
