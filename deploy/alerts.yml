@@ -74,3 +74,26 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "A sync on {{ $labels.instance }} takes more than 50 ms."
+      - alert: JoineryHomeNotServed
+        expr: joinery_home_served == 0
+        for: 30s
+        labels: {severity: critical}
+        annotations:
+          summary: "At {{ $labels.instance }}, the keys of '{{ $labels.prefix }}' give TRYAGAIN. CRDT.HOME LIST says why."
+      - alert: JoineryStandbyOutOfStep
+        expr: joinery_home_standby_in_step == 0
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "If {{ $labels.home }} fails now, nobody takes over '{{ $labels.prefix }}'. Bring its standby back, or name another."
+      - alert: JoineryEtcdFailing
+        expr: joinery_etcd_failing == 1
+        for: 30s
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $labels.instance }} gets no answer from etcd, so it can neither serve nor take over a home that has a standby."
+      - alert: JoineryHomeWritesLost
+        expr: joinery_home_lost_backups > 0
+        labels: {severity: warning}
+        annotations:
+          summary: "A forced take-over has lost writes of {{ $labels.instance }}. They are in lost/ in its data folder."

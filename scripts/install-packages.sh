@@ -12,12 +12,12 @@ packages_of() {
     test) echo chromium git groff-base libgmock-dev libgtest-dev librapidcheck-dev protobuf-compiler \
       libfaketime openssl python3-pytest python3-pytest-xdist python3-redis \
       nats-server python3-django-redis python3-limits prometheus prometheus-redis-exporter redis-server \
-      python3-celery python3-rq ruby-sidekiq ;;
+      etcd-server python3-celery python3-rq ruby-sidekiq ;;
     release) echo git libnats-dev ;;
     package) echo dpkg-dev file ;;
     demo) echo python3 redis-tools ;;
     lint) echo clang-19 clang-format-19 clang-tidy-19 flake8 git mypy rubocop shellcheck ;;
-    bench) echo gcc libbenchmark-dev nats-server python3 python3-redis redis-server spin ;;
+    bench) echo etcd-server gcc libbenchmark-dev nats-server python3 python3-redis redis-server spin ;;
     fuzz) echo clang-19 libclang-rt-19-dev llvm-19 ;;
     # Node from elsewhere is as good, and brings an npm that conflicts with Debian's.
     node) command -v npm >/dev/null || echo ca-certificates nodejs npm ;;

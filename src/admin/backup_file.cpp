@@ -1,8 +1,6 @@
 #include "admin/backup_file.hpp"
 
 #include "keyspace/delta.hpp"
-#include "keyspace/digest.hpp"
-#include "replication/format/entries.hpp"
 #include "storage/error.hpp"
 
 #include <fmt/core.h>
@@ -14,26 +12,14 @@ namespace {
 
 constexpr std::size_t kNumberSize = sizeof(std::uint64_t);
 
-std::string first_line(keyspace::Level level) {
-  return fmt::format("joinery backup {}\n", number_of(level));
-}
-
-std::uint64_t chained(std::uint64_t before, std::string_view record) {
-  return keyspace::checksum(replication::wire::bytes_of(before, keyspace::checksum(record)));
-}
-
-std::string bytes_of(std::uint64_t number) {
-  const auto bytes = std::bit_cast<std::array<char, kNumberSize>>(number);
-  return {bytes.begin(), bytes.end()};
-}
-
 class RecordReader {
  public:
   explicit RecordReader(const std::filesystem::path& path)
       : file_(path, std::ios::binary), left_(file_size(path)) {
-    const std::string first = take(std::min<std::uint64_t>(left_, first_line(level_).size()));
+    const std::string first =
+        take(std::min<std::uint64_t>(left_, server::first_line_of_backup(level_).size()));
     for (; level_ <= keyspace::kTopLevel; level_ = keyspace::Level(number_of(level_) + 1)) {
-      if (first == first_line(level_)) return;
+      if (first == server::first_line_of_backup(level_)) return;
     }
     if (first.ends_with('\r'))
       throw DecodeError("its line ends have been changed; copy it again, as a binary file");
@@ -44,7 +30,7 @@ class RecordReader {
 
   std::string next() {
     std::string record = take(number());
-    checksum_ = chained(checksum_, record);
+    checksum_ = server::chained_checksum(checksum_, record);
     if (number() != checksum_) throw DecodeError("it is corrupt: a checksum is wrong");
     return record;
   }
@@ -78,22 +64,7 @@ class RecordReader {
 }  // namespace
 
 BackupWriter::BackupWriter(const std::filesystem::path& path, std::string_view clock)
-    : file_(path), clock_(clock) {}
-
-void BackupWriter::add(std::string_view entry) {
-  if (const auto clock = std::exchange(clock_, std::nullopt)) {
-    file_.write(first_line(replication::level_of(entry)));
-    add_record(*clock);
-  }
-  add_record(entry);
-}
-
-void BackupWriter::add_record(std::string_view record) {
-  checksum_ = chained(checksum_, record);
-  file_.write(bytes_of(record.size()));
-  file_.write(record);
-  file_.write(bytes_of(checksum_));
-}
+    : file_(path), encoder_(clock, [this](std::string_view bytes) { file_.write(bytes); }) {}
 
 BackupSummary BackupWriter::commit() try {
   BackupSummary summary = read_backup(file_.sync(), [](std::string_view) {});
@@ -120,6 +91,7 @@ BackupSummary read_backup(const std::filesystem::path& path,
     if (const auto* end = std::get_if<replication::SnapshotEnd>(&entry);
         end != nullptr && records.done()) {
       summary.clock = end->clock;
+      summary.homes = replication::home_state_of(record);
       summary.checksum = records.checksum();
       return summary;
     }

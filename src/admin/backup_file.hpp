@@ -1,10 +1,7 @@
 #pragma once
 
-// A backup is a line of text, and then records, each with its length and a checksum of all so far.
-// The first is the clock mode. The rest are journal entries: chunks, and a `SnapshotEnd`.
-
 #include "admin/new_file.hpp"
-#include "keyspace/level.hpp"
+#include "server/backup_encoder.hpp"
 
 #include <functional>
 #include <optional>
@@ -18,24 +15,21 @@ struct BackupSummary {
   keyspace::Level level = keyspace::Level::one;
   std::uint64_t clock = 0;
   std::uint64_t checksum = 0;
+  replication::HomeState homes;
 };
 
 class BackupWriter {
  public:
   BackupWriter(const std::filesystem::path& path, std::string_view clock);
 
-  /// All are of one level, which becomes the file's.
-  void add(std::string_view entry);
+  void add(std::string_view entry) { encoder_.add(entry); }
 
   /// Reads it back, and only then lets it replace any file of its name.
   BackupSummary commit();
 
  private:
-  void add_record(std::string_view record);
-
   NewFile file_;
-  std::optional<std::string> clock_;  // Until the first entry.
-  std::uint64_t checksum_ = 0;
+  server::BackupEncoder encoder_;
 };
 
 /// Gives each chunk's entry to `take`. Throws `StorageError` as soon as it finds any damage.

@@ -1,6 +1,6 @@
 #include "admin/backups.hpp"
 
-#include "replication/format/entries.hpp"
+#include "replication/ledger/home_table.hpp"
 #include "storage/folder.hpp"
 #include "storage/store.hpp"
 
@@ -9,7 +9,7 @@ namespace {
 
 constexpr std::size_t kBytesPerSync = std::size_t{4} << 20U;
 
-// Nothing if the level rose meanwhile, as a new cluster's does by itself.
+// Nothing if a home has moved meanwhile, or the level has risen, as a new cluster's does by itself.
 std::optional<BackupSummary> try_backup(RedisClient& node, const std::filesystem::path& file,
                                         const std::string& clock_mode) {
   BackupWriter writer(file, clock_mode);
@@ -60,7 +60,8 @@ BackupSummary restore(const std::filesystem::path& file, const std::filesystem::
   add(entry_bytes(summary.level,
                   replication::MemberState{.generation = 1, .origin = summary.checksum}));
   read_backup(file, add);
-  add(entry_bytes(summary.level, replication::SnapshotEnd{summary.clock}), true);
+  add(entry_bytes(summary.level, replication::SnapshotEnd{summary.clock}, restored(summary.homes)),
+      true);
   store.flush();
   locked.claim({name, summary.clock_mode, summary.level});  // Only now does the folder open.
   return summary;

@@ -25,6 +25,7 @@ class Salvage {
   }
 
   keyspace::Keyspace keys{""};
+  replication::HomeTable homes;  // Only the terms. No write is passed over for them.
   Salvaged result;
 
  private:
@@ -34,6 +35,7 @@ class Salvage {
       attempt([&] {
         observe(replication::read_header(checkpoint->header).clock);
         observe_level(checkpoint->header);
+        observe_homes(checkpoint->header);
       });
     for (const auto& chunk : remains.chunks) {
       if (attempt([&] { merge(chunk.second); })) ++result.whole_chunks;
@@ -54,7 +56,11 @@ class Salvage {
     for (auto entry = remains.entries.lower_bound(next); entry != remains.entries.end(); ++entry) {
       lose(next, entry->first);
       next = entry->first + 1;
-      attempt([&] { observe_level(entry->second); });
+      attempt([&] {
+        observe_level(entry->second);
+        observe_homes(entry->second, std::holds_alternative<replication::Batch>(
+                                         replication::read_entry(entry->second)));
+      });
       if (attempt([&] { apply(replication::read_entry(entry->second)); })) {
         ++result.whole_entries;
       } else {
@@ -103,6 +109,16 @@ class Salvage {
     keys.set_level(std::max(keys.level(), replication::level_of(record)));
   }
 
+  void observe_homes(std::string_view record, bool is_batch = false) {
+    replication::HomeState state;
+    if (!is_batch) {
+      state = replication::home_state_of(record);
+    } else if (const auto opening = replication::home_note_of(record).opening) {
+      state.terms[opening->prefix] = opening->term;
+    }
+    homes.merge({state.terms}, {}, {});
+  }
+
   static bool attempt(absl::FunctionRef<void()> step) try {
     step();
     return true;
@@ -128,7 +144,8 @@ storage::Identity identity_of(const std::filesystem::path& folder, std::uint64_t
   return {.clock = time == 0 || time >= kLeastHybridTime ? "hybrid" : "logical"};
 }
 
-void write_backup(keyspace::Keyspace& keys, BackupWriter& writer) {
+void write_backup(Salvage& salvage, BackupWriter& writer) {
+  keyspace::Keyspace& keys = salvage.keys;
   keyspace::Snapshot snapshot(keys, kSalvagedChunkBytes);
   bool is_first = true;
   while (!snapshot.is_done()) {
@@ -139,7 +156,8 @@ void write_backup(keyspace::Keyspace& keys, BackupWriter& writer) {
       keys.pager().wait();
     }
   }
-  writer.add(entry_bytes(keys.level(), replication::SnapshotEnd{keys.clock().time()}));
+  writer.add(entry_bytes(keys.level(), replication::SnapshotEnd{keys.clock().time()},
+                         salvage.homes.state()));
   writer.commit();
 }
 
@@ -162,7 +180,7 @@ Salvaged salvage(const std::filesystem::path& folder, const std::filesystem::pat
   result.clock_mode = identity.clock;
   keys.set_level(std::max(keys.level(), identity.level));
   BackupWriter writer(file, result.clock_mode);
-  write_backup(keys, writer);
+  write_backup(salvage, writer);
 
   keys.set_time(static_cast<keyspace::Nanoseconds>(
       std::chrono::system_clock::now().time_since_epoch() / std::chrono::nanoseconds(1)));

@@ -22,13 +22,16 @@ StoredNode::StoredNode(const std::filesystem::path& folder)
       ledger_(keyspace_, *this, storage_.folder().identity()->name, 0) {}
 
 void StoredNode::load(const BatchVisitor& see) {
+  const std::string no_deltas = keyspace::DeltaWriter().take();
   storage_.load(
       {.header = [&](std::string_view note) { ledger_.restore(note); },
        .chunk = [&](std::string_view chunk) { keyspace_.merge(chunk); },
        .entry =
            [&](replication::Position position, std::string_view bytes, bool is_in_checkpoint) {
-             const replication::Entry entry = replication::read_entry(bytes);
-             const auto* batch = std::get_if<replication::Batch>(&entry);
+             replication::Entry entry = replication::read_entry(bytes);
+             auto* batch = std::get_if<replication::Batch>(&entry);
+             if (batch != nullptr && replication::home_note_of(bytes).is_copy)
+               batch->deltas = {no_deltas};
              if (see && batch != nullptr)
                see(*batch, position >= storage_.loaded_checkpoint().replay_to);
              ledger_.replay(position, bytes, is_in_checkpoint);

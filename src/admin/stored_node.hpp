@@ -14,7 +14,8 @@ class StoredNode final : private replication::Journal {
   explicit StoredNode(const std::filesystem::path& folder);
 
   /// Is shown a batch just before it is merged. `is_next` says that the keyspace is as it was when
-  /// the batch was made, and has nothing later from the checkpoint.
+  /// the batch was made, and has nothing later from the checkpoint. A copy of a home's cells is
+  /// shown as an empty batch.
   using BatchVisitor = std::function<void(const replication::Batch&, bool is_next)>;
 
   /// Reads all of it. Throws `StorageError` for any damage.

@@ -79,4 +79,8 @@ Items nats_urls(const Items& values) {
   });
 }
 
+Items etcd_urls(const Items& values) {
+  return split_where(values, [](const std::string&) { return true; });
+}
+
 }  // namespace joinery::cli

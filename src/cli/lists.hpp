@@ -22,5 +22,6 @@ Items peer_entries(const Items& values);
 
 /// A space in a password divides nothing.
 Items nats_urls(const Items& values);
+Items etcd_urls(const Items& values);
 
 }  // namespace joinery::cli

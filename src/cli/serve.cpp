@@ -61,6 +61,8 @@ ServeCommand::ServeCommand(CLI::App& program)
   add_cluster_flags();
   app_.option_defaults()->group("Replication through NATS");
   add_nats_flags();
+  app_.option_defaults()->group("Failover of homes");
+  add_etcd_flags();
 }
 
 bool ServeCommand::is_chosen() const { return app_.parsed(); }
@@ -164,6 +166,32 @@ void ServeCommand::add_nats_flags() {
   add_tls(app_, "--nats-tls", nats.tls, "NATS");
 }
 
+void ServeCommand::add_etcd_flags() {
+  server::EtcdOptions& etcd = options_.etcd;
+  add_list(app_, "--etcd", "URL", etcd.urls,
+           "http://host[:port], or https://; homes with a standby then fail over; may be repeated");
+  add_text(app_, "--etcd-user", "NAME", etcd.user, "Log in to etcd as this user");
+  add_text(app_, "--etcd-password", "TEXT", etcd.password,
+           "Its password; or JOINERY_ETCD_PASSWORD");
+  add_text(app_, "--etcd-password-file", "FILE", etcd_password_file_, "The same, from a file");
+  add_tls(app_, "--etcd-tls", etcd.tls, "etcd");
+}
+
+void ServeCommand::read_etcd() {
+  server::EtcdOptions& etcd = options_.etcd;
+  if (etcd.urls.empty()) {
+    if (!etcd.user.empty() || !etcd.tls.authority.empty() || !etcd.tls.certificate.empty())
+      throw InputError("the --etcd-... flags need --etcd");
+    return;
+  }
+  if (etcd.user.empty() != etcd.password.empty())
+    throw InputError("--etcd-user and its password go together");
+  if (etcd.tls.certificate.empty() != etcd.tls.key.empty())
+    throw InputError("--etcd-tls-cert and --etcd-tls-key go together");
+  etcd.urls = etcd_urls(etcd.urls);
+  for (std::string& url : etcd.urls) CLI::detail::trim(url);
+}
+
 void ServeCommand::apply_config() {
   std::vector<std::string> keys;
   for (const CLI::Option* option : app_.get_options()) keys.push_back(option->get_lnames().front());
@@ -247,16 +275,22 @@ Exit ServeCommand::run() {
   const auto peer_secret = [&] {
     return secret_from(options_.peer_secret, peer_secret_file_, "--peer-secret");
   };
+  const auto etcd_password = [&] {
+    return secret_from(options_.etcd.password, etcd_password_file_, "--etcd-password");
+  };
+  const std::string given_etcd_password = or_variable(etcd_password(), "JOINERY_ETCD_PASSWORD");
   const std::string given_password = or_variable(password(), "JOINERY_PASSWORD");
   const std::string given_peer_secret = or_variable(peer_secret(), "JOINERY_PEER_SECRET");
   if (!config_.empty()) apply_config();
   options_.password = given_password.empty() ? password() : given_password;
   options_.peer_secret = given_peer_secret.empty() ? peer_secret() : given_peer_secret;
+  options_.etcd.password = given_etcd_password.empty() ? etcd_password() : given_etcd_password;
   options_.bind = listening_addresses("--bind", options_.bind);
   options_.peer_bind = listening_addresses("--peer-bind", options_.peer_bind);
   options_.metrics_bind = listening_addresses("--metrics-bind", options_.metrics_bind);
   read_members();
   read_peers();
+  read_etcd();
   check_tls(options_.tls, "--tls", false);
   check_tls(options_.peer_tls, "--peer-tls", true);
   server::serve(options_);

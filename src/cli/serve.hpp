@@ -26,6 +26,8 @@ class ServeCommand {
   void add_client_flags();
   void add_cluster_flags();
   void add_nats_flags();
+  void add_etcd_flags();
+  void read_etcd();
   void apply_config();
   void add_member(const std::string& flag, const std::string& name, const std::string& address);
   void read_peers();
@@ -36,6 +38,7 @@ class ServeCommand {
   std::string config_;
   std::string password_file_;
   std::string peer_secret_file_;
+  std::string etcd_password_file_;
   std::vector<std::string> peers_;
   std::vector<std::string> members_;
   std::set<std::string> listed_;

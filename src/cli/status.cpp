@@ -95,6 +95,61 @@ std::optional<std::string> advice_on_lag(Fields& peer, const std::string& self) 
   return std::nullopt;
 }
 
+std::optional<std::string> advice_on_home(Fields& home, const std::string& self) {
+  if (home["served"] == "0") {
+    return fmt::format(
+        "{}. If it is gone for good, run `CRDT.HOME SET` with another member and FORCE.",
+        home["trouble"]);
+  }
+  if (home["standby_in_step"] == "0")
+    return fmt::format("{}, the standby for \"{}\", is out of step.", home["standby"],
+                       home["prefix"]);
+  if (home["whole_copy"] == "0")
+    return fmt::format("{} is fetching the keys of \"{}\". Wait for it.", self, home["prefix"]);
+  return std::nullopt;
+}
+
+// Returns what needs attention. An older Joinery has no homes.
+std::vector<std::string> show_homes(admin::RedisClient& node, Fields& self) {
+  std::vector<std::string> advice;
+  if (const std::string& files = self["homes_lost_backups"]; !files.empty() && files != "0") {
+    advice.push_back(
+        fmt::format("A forced take-over has lost writes of {}'s. They are in its data folder's "
+                    "lost/; move those "
+                    "files away once you have what you need.",
+                    self["name"]));
+  }
+  const std::vector<admin::Answer> homes = node.attempt({"CRDT.HOME", "LIST"}).elements;
+  if (homes.empty()) return advice;
+  std::cout << '\n';
+  report::TextTable table(std::cout, "");
+  table.add({"db", "prefix", "home", "standby", "failover", "served"});
+  for (const admin::Answer& answer : homes) {
+    Fields home = shown(answer.fields());
+    table.add({home["db"], '"' + home["prefix"] + '"', home["home"],
+               home["standby"].empty() ? "none" : home["standby"], home["failover"],
+               home["served"] == "1" ? "yes" : "no"});
+    if (const auto line = advice_on_home(home, self["name"])) advice.push_back(*line);
+  }
+  table.flush();
+  return advice;
+}
+
+// Returns whether they have converged.
+bool show_convergence(admin::RedisClient& node, std::vector<std::string> advice,
+                      const std::vector<std::string>& lags) {
+  if (!lags.empty() && advice.empty() &&
+      !node.attempt({"CRDT.SETTLE", kSettleMilliseconds}).error) {
+    std::cout << "\nConverged: those batches have arrived, and any later are on their way.\n";
+    return true;
+  }
+  advice.insert(advice.end(), lags.begin(), lags.end());
+  std::cout << (advice.empty() ? "\nConverged: every member holds the same writes.\n"
+                               : "\nNot converged.\n");
+  for (const std::string& line : advice) std::cout << "- " << line << '\n';
+  return advice.empty();
+}
+
 }  // namespace
 
 Exit show_status(const admin::Target& target) {
@@ -123,16 +178,11 @@ Exit show_status(const admin::Target& target) {
   }
   table.flush();
 
-  if (!lags.empty() && advice.empty() &&
-      !node.attempt({"CRDT.SETTLE", kSettleMilliseconds}).error) {
-    std::cout << "\nConverged: those batches have arrived, and any later are on their way.\n";
-    return Exit::holds;
-  }
-  advice.insert(advice.end(), lags.begin(), lags.end());
-  std::cout << (advice.empty() ? "\nConverged: every member holds the same writes.\n"
-                               : "\nNot converged.\n");
-  for (const std::string& line : advice) std::cout << "- " << line << '\n';
-  return advice.empty() ? Exit::holds : Exit::failed;
+  const std::vector<std::string> on_homes = show_homes(node, self);
+  const bool has_converged = show_convergence(node, std::move(advice), lags);
+  if (!on_homes.empty()) std::cout << "\nHomes need attention.\n";
+  for (const std::string& line : on_homes) std::cout << "- " << line << '\n';
+  return has_converged && on_homes.empty() ? Exit::holds : Exit::failed;
 }
 
 }  // namespace joinery::cli

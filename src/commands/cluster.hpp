@@ -1,11 +1,12 @@
 #pragma once
 
+#include "commands/facts.hpp"
 #include "commands/wait.hpp"
+#include "keyspace/homes/prefix.hpp"
 
 #include <functional>
 #include <optional>
 #include <string>
-#include <variant>
 #include <vector>
 
 namespace joinery::commands {
@@ -15,7 +16,6 @@ class Cluster {
  public:
   /// Gives nothing if it holds.
   using Condition = std::function<std::optional<Obstacle>()>;
-  using Facts = std::vector<std::pair<std::string_view, std::variant<std::string, std::int64_t>>>;
 
   virtual ~Cluster() = default;
 
@@ -50,6 +50,21 @@ class Cluster {
 
   virtual void add(const std::string& name, const std::string& address) = 0;
   virtual void retire(const std::string& name) = 0;
+
+  virtual std::vector<Facts> homes() = 0;
+
+  struct HomeChange {
+    keyspace::Prefix prefix;
+    std::string home;  ///< Empty to end it.
+    std::string standby;
+    bool is_forced = false;
+  };
+
+  /// Checks it, and returns the member that has to make it, or nothing if that is this one.
+  virtual std::optional<std::string> maker_of(const HomeChange& change) = 0;
+
+  /// The result says whether it has been made, and throws `Error` if it has failed.
+  virtual std::function<bool()> make(const HomeChange& change) = 0;
 
   /// Raises the cluster to the top level. Throws `Error`, with the members that cannot follow.
   virtual void upgrade() = 0;

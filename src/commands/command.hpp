@@ -30,6 +30,8 @@ inline constexpr unsigned kHasEffect =
     1U << 27U;  ///< It writes no key, yet is not for a read-only script.
 inline constexpr unsigned kWhileSubscribed = 1U << 23U;  ///< A subscriber may run it in RESP2.
 
+inline constexpr unsigned kNamesPrefix = 1U << 28U;  ///< It runs at the home of its last word.
+
 // These only describe it, to clients.
 inline constexpr unsigned kFast = 1U << 15U;
 inline constexpr unsigned kBlocks = 1U << 24U;

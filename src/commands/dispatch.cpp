@@ -1,6 +1,7 @@
 #include "commands/dispatch.hpp"
 
 #include "commands/held_keys.hpp"
+#include "commands/routing.hpp"
 #include "commands/table.hpp"
 
 #include <fmt/format.h>
@@ -67,16 +68,17 @@ void refuse(const Call& call, const Error& error) {
     return;
   }
   session.transaction.reset();
-  session.watches.clear();
+  session.unwatch();
   std::string_view cause = error.what();
   if (cause.starts_with("ERR ")) cause.remove_prefix(4);
   call.reply.error("EXECABORT Transaction discarded because of: " + std::string(cause));
 }
 
-void run(const Command& command, Call& call) {
+void run(const Command& command, Call& call, bool is_routed = true) {
   const std::size_t mark = call.reply.mark();
   call.traits = command.traits;
   try {
+    if (!is_routed && !call.keyspace.routes().empty()) require_local(command, call);
     if (command.has(kLevelTwo)) call.require_level_two();
     command.run(call);
   } catch (const Error& error) {
@@ -89,6 +91,7 @@ void run(const Command& command, Call& call) {
 
 const Command* dispatch(Call& call) {
   Session& session = call.session;
+  session.routing.used.clear();
   try {
     const Command& command = command_of(call);
     session.last_command = &command;
@@ -97,8 +100,12 @@ const Command* dispatch(Call& call) {
       enqueue(command, call, *session.transaction);
       return nullptr;
     }
+    if (!call.keyspace.routes().empty() || !session.routing.tunnel.empty()) {
+      if (!route(command, call)) return nullptr;
+    }
     if (hold_back(command, call)) return nullptr;
     run(command, call);
+    if (session.block) note_blocked_keys(command, call);
     return &command;
   } catch (const Error& error) {
     refuse(call, error);
@@ -110,7 +117,7 @@ void run_step(const Command& command, Call& call) {
   if (command.has(kWrites) && call.keyspace.batch().size() > kMaxWritten) {
     call.reply.error("ERR the transaction has already written 1 GiB");
   } else {
-    run(command, call);
+    run(command, call, /*is_routed=*/false);
   }
 }
 

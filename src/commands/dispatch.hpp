@@ -6,6 +6,7 @@ namespace joinery::commands {
 
 /// Runs, queues or refuses what a client sent, with one reply. Returns the command if it ran.
 /// One whose keys are held gets no reply: it sets the session's `wait`, to be dispatched again.
+/// Nor does one for another member: see `Routing`.
 const Command* dispatch(Call& call);
 
 /// Runs a command that a transaction or script has admitted. Its `Error` becomes its reply.

@@ -1,17 +1,11 @@
 #include "commands/held_keys.hpp"
 
-#include "commands/numbers.hpp"
+#include "commands/named_keys.hpp"
 
 namespace joinery::commands {
 namespace {
 
 using keyspace::Db;
-
-// A command that names no database in range fails before it touches any.
-Db database_or(Db otherwise, std::string_view word) {
-  const std::int64_t number = to_integer(word).value_or(-1);
-  return number >= 0 && number < keyspace::kDatabases ? static_cast<Db>(number) : otherwise;
-}
 
 class HeldKeySearch {
  public:
@@ -31,13 +25,9 @@ class HeldKeySearch {
     for (const auto& [key, watch] : session.watches) ask_for_key(key.first, key.second);
     if (transaction.is_spoiled) return;
     is_watching_ = !session.watches.empty();
-    Db db = session.db;
-    std::vector<std::string_view> words;
-    for (const Transaction::Step& step : transaction.steps) {
-      words.assign(step.words.begin(), step.words.end());
-      if (step.command->name == "select") db = database_or(db, words[1]);
-      ask_for_command(*step.command, words, db);
-    }
+    for_each_step(transaction, session.db, [this](const Command& command, Words words, Db db) {
+      ask_for_command(command, words, db);
+    });
   }
 
   // The command may well write none of the keys that were brought back for it.
@@ -54,14 +44,8 @@ class HeldKeySearch {
     } else if (command.has(kWholeDatabase)) {
       ask_for_database(db);
     }
-    const Keys& keys = command.keys;
-    const std::size_t db_at = keys.find_target_db == nullptr ? 0 : keys.find_target_db(words);
-    const bool has_one = keys.specs[1].first == 0;  // Then it is both the source and the target.
-    for_each_key_word(keys, words, [&](std::size_t at, unsigned /*use*/) {
-      const bool is_target = db_at != 0 && (has_one || std::cmp_equal(at, keys.specs[1].first));
-      if (is_target) ask_for_key(database_or(db, words[db_at]), words[at]);
-      if (!is_target || has_one) ask_for_key(db, words[at]);
-    });
+    for_each_named_key(command, words, db,
+                       [this](Db its_db, std::string_view key) { ask_for_key(its_db, key); });
   }
 
   void ask_for_key(Db db, std::string_view key) {

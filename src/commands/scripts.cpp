@@ -170,15 +170,18 @@ void Scripts::run_together(absl::FunctionRef<void()> steps) {
   steps();
 }
 
-std::string Scripts::load(Host& host, std::string_view source) {
+std::string Scripts::load(Host& host, std::string_view source, bool is_lasting) {
   std::string sha;
   Run(*this, host).perform([&](lua_State* state) {
-    sha = lua_->cache.add(state, source, /*is_loaded=*/true).sha;
+    sha = lua_->cache.add(state, source, is_lasting).sha;
   });
   return sha;
 }
 
-bool Scripts::has(std::string_view sha) { return lua_->cache.find(lower_case(sha)) != nullptr; }
+const std::string* Scripts::source_of(std::string_view sha) {
+  const lua::Script* script = lua_->cache.find(lower_case(sha));
+  return script == nullptr ? nullptr : &script->source;
+}
 
 void Scripts::flush() { lua_ = std::make_unique<Lua>(); }
 

@@ -30,9 +30,10 @@ class Scripts {
   /// The scripts that run during this have one limit on time, and one end.
   void run_together(absl::FunctionRef<void()> steps);
 
-  /// Returns its SHA-1.
-  std::string load(Host& host, std::string_view source);
-  bool has(std::string_view sha);
+  /// Returns its SHA-1. One that is not `lasting` is kept as `EVAL` would keep it.
+  std::string load(Host& host, std::string_view source, bool is_lasting = true);
+  bool has(std::string_view sha) { return source_of(sha) != nullptr; }
+  const std::string* source_of(std::string_view sha);
   void flush();
   [[nodiscard]] std::size_t size() const;
 

@@ -3,11 +3,12 @@
 #include "commands/pubsub/topic.hpp"
 #include "commands/reply.hpp"
 #include "commands/wait.hpp"
-#include "keyspace/delta.hpp"
+#include "keyspace/homes/prefix.hpp"
 
 #include <map>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -36,6 +37,41 @@ struct Watch {
   std::shared_ptr<const std::uint64_t> changes;
   std::uint64_t changes_then = 0;
   bool existed = false;
+};
+
+/// The home of keys that `WATCH` has named.
+struct WatchedHome {
+  keyspace::Prefix prefix;
+  Stamp term;
+  std::string member;      ///< Which keeps the watches, if it is not this one.
+  bool is_broken = false;  ///< It no longer does.
+};
+
+/// A command that is to run at another member, instead of here.
+struct Forward {
+  std::string member;
+  bool unwatches_first = false;
+  std::optional<Transaction> transaction;  ///< Of an `EXEC`.
+  /// Only the flush of this prefix goes there, and the command is then dispatched again.
+  std::optional<keyspace::Prefix> flushed;
+};
+
+/// What homes add to a session.
+struct Routing {
+  bool reads_local_copies = false;
+  std::optional<WatchedHome> watched;
+
+  /// The homes, all served here, whose keys the command that is running has used.
+  std::vector<keyspace::Prefix> used;
+
+  std::optional<Forward> forward;  ///< Dispatch sets it, and gives no reply.
+  std::string tunnel;              ///< The member that owes replies to such commands, if any does.
+  bool waits_for_tunnel = false;   ///< The next command is dispatched again once it owes none.
+  std::string last_write_at;       ///< Unless that was here.
+
+  // Of a flush that is going from home to home.
+  std::set<keyspace::Prefix> flushed;
+  std::string flush_error;
 };
 
 /// Where a subscriber's messages go.
@@ -76,6 +112,14 @@ struct Session {
   std::optional<Transaction> transaction;
   std::map<std::pair<keyspace::Db, std::string>, Watch> watches;
   std::size_t watch_bytes = 0;  ///< About what they take, unless there are none.
+
+  Routing routing;
+  Session* caller = nullptr;  ///< If this is a script's, that of the client that runs it.
+
+  void unwatch() {
+    watches.clear();
+    routing.watched.reset();
+  }
 };
 
 }  // namespace joinery::commands

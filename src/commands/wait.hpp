@@ -16,11 +16,13 @@ struct QueueName {
     held_key,       ///< The key `name`, in the database `number`.
     paged_key,      ///< The same, and it has to be read from disk.
     held_database,  ///< Any key in the database `number`.
+    moving_home,    ///< The prefix `name`, in the database `number`, is changing hands.
     unprepared,     ///< The command `name` is getting ready, for the database `number`.
 
     // These end by the progress of replication.
     loading,         ///< This node does not serve its data yet.
     backup,          ///< The backup's next part is not on the disk yet.
+    home_order,      ///< That of the client `number` has not been carried out yet.
     few_members,     ///< Ranked by how many other members are wanted.
     few_holders,     ///< Fewer than `number` other members hold a batch. Ranked by that batch.
     unknown_writer,  ///< It is none of those whose names hash to `number`.
@@ -73,6 +75,9 @@ struct Block {
   /// Replies and returns true, if the key with this index can serve it now. The call has no words.
   /// It may throw `Error`.
   std::function<bool(Call&, std::size_t index)> serve;
+
+  /// All that the command names, if it must not go on once any has a home elsewhere.
+  std::vector<std::string> keys;
 };
 
 }  // namespace joinery::commands

@@ -70,6 +70,7 @@ std::vector<replication::Notice> Engine::take_notices() {
 
 bool Engine::work() {
   if (disk_.failure()) {
+    replica_->work_without_disk();
     try_disk_again();
     return keyspace_.work();
   }
@@ -107,6 +108,7 @@ std::optional<std::string> Engine::refusal(Access access) {
 void Engine::seal() {
   if (!has_open_batch()) return;
   replica_->ledger().seal();
+  replica_->homes().end_rounds();
   sealed_extent_ = disk_.end();
 }
 

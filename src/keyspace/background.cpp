@@ -6,6 +6,9 @@
 namespace joinery::keyspace {
 namespace {
 
+constexpr Milliseconds kOthersKeysInterval = 1000;
+constexpr std::size_t kMostMissedSamples = 256;
+constexpr Milliseconds kRestWithNoVictim = 100;
 constexpr std::size_t kUntidyAt = 4096;
 constexpr std::size_t kCellsPerFold = 4;  // It takes about as long as merging so many.
 
@@ -18,12 +21,27 @@ bool Keyspace::work() {
   if (merging_ && !waits_for_pages) go_on_merging();
   // The rest of a merge may well start a key's rebuilding again.
   if (!merging_ && !contents_.rebuilding.empty()) go_on_rebuilding(contents_.slice);
+  if (dropper_) has_more |= go_on_dropping();
+  if (now() >= next_look_at_others_keys_) look_at_others_keys_again();
   has_more |= flusher_.work(now());
   has_more |= contents_.trash.shed();
   if (eviction().evicts()) contents_.usage.review(now(), evictor_.candidates());
   if (lapse()) return true;
   if (std::exchange(is_size_awaited_, false)) ++contents_.releases;
   return has_more || (has_held_keys() && !waits_for_pages);
+}
+
+// They may have become this node's, and a peer's write can bring a key whose deadline is long past.
+void Keyspace::look_at_others_keys_again() {
+  next_look_at_others_keys_ = now() + kOthersKeysInterval;
+  for (const auto& database : contents_.databases) database->passed_over.reset();
+  while (contents_.awaiting_home.size() > 0) {
+    const std::string tombstones = contents_.awaiting_home.take_oldest();
+    for (DeltaReader reader(tombstones); !reader.done();) {
+      const auto [db, name, place, state] = reader.next();
+      contents_.graveyard.bury(db, name, place, state);
+    }
+  }
 }
 
 void Keyspace::go_on_rebuilding(std::size_t count) {
@@ -57,31 +75,47 @@ bool Keyspace::lapse() {
   return false;
 }
 
-bool Keyspace::expire(Milliseconds horizon) {
-  horizon = std::min(horizon, now());
+bool Keyspace::expire(ExpiryDuty duty) {
+  const Milliseconds horizon = std::min(duty.horizon, now());
   std::size_t count = 0;
   for (Db db = 0; db < kDatabases; ++db) {
-    const Database& database = *contents_.databases[db];
-    while (!database.deadlines.empty() && database.deadlines.begin()->deadline < horizon) {
+    Database& database = *contents_.databases[db];
+    for (;;) {
+      const auto soonest = database.passed_over
+                               ? database.deadlines.upper_bound(*database.passed_over)
+                               : database.deadlines.begin();
+      if (soonest == database.deadlines.end() || soonest->deadline >= horizon) break;
       if (count == 0 && (is_merging() || pager_.has_partial_keys())) return false;
       if (count == 2 * contents_.slice) return true;
-      const auto soonest = database.deadlines.begin();
       if (count++ % kPrefetched == 0) prefetch_due(database, soonest);
       const std::string name(database.find(*soonest, contents_.context.writers).name());
-      Key(contents_, batch_, pager_, now(), db, name).write_expiry();
+      if (routes().expires(db, name, duty.takes_homeless)) {
+        Key(contents_, batch_, pager_, now(), db, name).write_expiry();
+      } else {
+        database.passed_over = *soonest;
+      }
     }
   }
   return false;
 }
 
 bool Keyspace::evict(std::size_t live_bytes) {
-  const auto is_spared = [this](Db db, std::string_view name) { return is_held(db, name); };
+  const auto is_spared = [this](Db db, std::string_view name) {
+    return is_held(db, name) || !routes().is_local(db, name);
+  };
   std::size_t count = 0;
-  for (; count < contents_.slice && footprint().live > live_bytes; ++count) {
-    const std::optional<Evictor::Victim> victim = evictor_.choose(is_spared);
-    if (!victim) break;
-    key(victim->db, victim->key).evict();
-    contents_.events.tell(kEvicted, victim->db, victim->key);
+  std::size_t misses = 0;
+  while (count < contents_.slice && footprint().live > live_bytes && evictable_keys() > 0) {
+    if (const std::optional<Evictor::Victim> victim = evictor_.choose(is_spared)) {
+      key(victim->db, victim->key).evict();
+      contents_.events.tell(kEvicted, victim->db, victim->key);
+      ++count;
+    } else if (routes().empty() || has_held_keys()) {
+      break;
+    } else if (++misses == kMostMissedSamples) {
+      if (count == 0) finds_no_victim_until_ = now() + kRestWithNoVictim;
+      break;
+    }
   }
   if (footprint().live <= live_bytes) contents_.usage.lateness().note_room();
   counts_.evicted += count;

@@ -6,6 +6,7 @@
 #include "keyspace/events/events.hpp"
 #include "keyspace/eviction/usage.hpp"
 #include "keyspace/graveyard.hpp"
+#include "keyspace/homes/routes.hpp"
 #include "keyspace/key_list.hpp"
 #include "keyspace/remnant.hpp"
 #include "keyspace/trash.hpp"
@@ -63,6 +64,10 @@ struct Database {
   /// deadline. Their expiry is written later, once no member can renew them.
   Due lapsed_through{-1, 0, 0};
 
+  /// In that index, expiry has passed over the keys up to here, which are another member's to
+  /// expire.
+  std::optional<Due> passed_over;
+
   /// For a large key that a deletion or an expiry cuts through.
   std::map<std::string, Remnant, std::less<>> remnants;
 
@@ -83,7 +88,10 @@ struct Contents {
   Context context;
   std::size_t slice;  ///< How many cells one step of background work takes on.
   std::array<std::unique_ptr<Database>, kDatabases> databases;
+  Routes routes;
+  std::uint64_t routes_time = 0;  ///< The clock, when they last changed.
   Graveyard graveyard;
+  Graveyard awaiting_home;  ///< Tombstones with a deadline that only their home may clear.
   Trash trash;
   Drafts drafts;
   PatchedKeys patched;

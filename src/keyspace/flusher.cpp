@@ -40,6 +40,7 @@ void Flusher::flush(Db db) {
                                                        .level = keys.level(),
                                                        .deletions = keys.take_blocks()});
   database.expiring = database.expiring_bytes = database.live_extra_bytes = 0;
+  batch_.note_homes_in(db);
   batch_.deltas().reserve(size + (size / 8) + kRoomForHead);
   for (const std::string& block : database.flushed->deletions)
     batch_.deltas().add_deletions(block, database.flushed->stamp, keys.level());

@@ -108,12 +108,13 @@ void Key::put(Place place, std::string_view value, const Stamp& stamp) {
 }
 
 // With no peers, what `SET` wrote will do too. A folded value will not, since a replay lacks it.
+// Nor will one from before a change of homes, which another member may have dropped.
 bool Key::can_splice() const {
   const Cell& cell = own().cell;
   return context_.level > Level::one && cell.base.stamp().writer == context_.clock.replica() &&
          (cell.is_draft ||
           (context_.is_alone && own().deadline.written.stamp() == cell.base.stamp())) &&
-         cell.slots.empty() && !has_overlays() &&
+         cell.base.stamp().time > contents_.routes_time && cell.slots.empty() && !has_overlays() &&
          cell.base.value().value_or("").size() >= kDraftBytesPerCell * contents_.slice;
 }
 
@@ -204,10 +205,15 @@ void Key::forget(Place place, const State& tombstone) {
   const auto& deadline = tombstone.state().deadline;
   if (!deadline.value()) {
     stored_.forget(place, tombstone);
-  } else if (stored_.still_has(place, tombstone)) {
-    // Whoever still held the deadline would apply it to the key's next life. Clearing it
-    // buries the key again.
+    return;
+  }
+  if (!stored_.still_has(place, tombstone)) return;
+  // Whoever still held the deadline would apply it to the key's next life. Clearing it buries the
+  // key again.
+  if (contents_.routes.is_local(stored_.db(), name())) {
     write_deadline(deadline.clearing());
+  } else {
+    contents_.awaiting_home.bury(stored_.db(), name(), place, tombstone);
   }
 }
 

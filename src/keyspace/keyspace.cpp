@@ -42,13 +42,15 @@ void Keyspace::write_as(const ReplicaId& writer) {
 void Keyspace::clear() {
   batch_.take();
   merging_.reset();
+  dropper_.reset();
   sweeper_.clear();
   page_out_.clear();
   pager_.clear();
   for (auto& database : contents_.databases) {
     database = std::make_unique<Database>(contents_.context.hash_seed);
   }
-  contents_.graveyard = {};
+  contents_.graveyard = contents_.awaiting_home = {};
+  set_routes({});
   contents_.drafts.clear();
   contents_.patched = {};
   contents_.rebuilding.clear();
@@ -162,11 +164,11 @@ void Keyspace::merge_reads(std::string_view reads) {
   });
 }
 
-void Keyspace::merge(std::string_view deltas) {
+void Keyspace::merge(std::string_view deltas, const KeyTest& is_void) {
   finish_merging();
   peer_events_.begin_list();
   for (DeltaReader reader(deltas); !reader.done();) {
-    merge_slice(reader);
+    merge_slice(reader, is_void);
     if (between_slices_) between_slices_();
   }
 }
@@ -176,23 +178,31 @@ void Keyspace::finish_loading() {
   if (early && !early->empty()) merge(early->take());
 }
 
-void Keyspace::begin_merge(Survey survey) {
+void Keyspace::begin_merge(Survey survey, KeyTest is_void) {
   invariant(survey.is_done(), "a list is read through before it is merged");
   finish_merging();
   peer_events_.begin_list();
   // The list counts as applied from now on, so every later write must be stamped after it.
   clock().observe({.time = survey.latest_time()});
   const DeltaReader reader(survey.deltas());
-  merging_.emplace(Merging{std::move(survey), reader});
+  merging_.emplace(Merging{std::move(survey), reader, std::move(is_void)});
 }
 
 void Keyspace::finish_merging() {
   while (merging_) go_on_merging();
   flusher_.finish_draining();
+  while (dropper_) {
+    if (!go_on_dropping()) pager_.wait();
+  }
 }
 
-void Keyspace::merge_slice(DeltaReader& reader) {
+void Keyspace::merge_slice(DeltaReader& reader, const KeyTest& is_void) {
   for_each_prefetched(contents_, reader, contents_.slice, [&](const Delta& delta) {
+    const bool closes_draft = delta.place.kind == Kind::draft && !delta.state.state().cell.exists();
+    if (is_void && !closes_draft && is_void(delta.db, delta.key)) {
+      ++voidings_;
+      return;
+    }
     if (pager_.is_in_use()) pager_.page_in(delta);
     if (contents_.events.are_wanted()) {
       merge_with_events(delta);
@@ -212,7 +222,7 @@ void Keyspace::merge_with_events(const Delta& delta) {
 }
 
 void Keyspace::go_on_merging() {
-  merge_slice(merging_->reader);
+  merge_slice(merging_->reader, merging_->is_void);
   merging_->next_slice.reset();
   if (!merging_->reader.done()) return;
   merging_.reset();

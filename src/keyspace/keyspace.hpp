@@ -4,6 +4,7 @@
 #include "keyspace/eviction/evictor.hpp"
 #include "keyspace/eviction/read_list.hpp"
 #include "keyspace/flusher.hpp"
+#include "keyspace/homes/archive.hpp"
 #include "keyspace/paging/page_out.hpp"
 #include "keyspace/paging/page_wait.hpp"
 #include "keyspace/paging/sweeper.hpp"
@@ -12,6 +13,8 @@
 #include <span>
 
 namespace joinery::keyspace {
+
+class Dropper;
 
 /// Since 1970. Stamps are in this unit too, unless the clock is logical.
 using Nanoseconds = std::uint64_t;
@@ -133,8 +136,11 @@ class Keyspace {
 
   // Merging.
 
-  /// Merges a list of deltas. Throws `DecodeError`, by when some may have been merged.
-  void merge(std::string_view deltas);
+  /// Merges a list of deltas, but for those of the keys that are void. Throws `DecodeError`, by
+  /// when some may have been merged.
+  void merge(std::string_view deltas, const KeyTest& is_void = {});
+  /// It rises when a delta is left out so, and when keys have been dropped.
+  [[nodiscard]] std::uint64_t voidings() const { return voidings_; }
 
   /// Between these two, a snapshot's chunks may be merged in among later batches.
   void begin_loading() { contents_.drafts.early.emplace(); }
@@ -148,13 +154,27 @@ class Keyspace {
                               std::string_view deltas) const {
     return {std::move(owner), deltas, contents_.slice, contents_.context.hash_seed};
   }
-  void begin_merge(Survey survey);
+  void begin_merge(Survey survey, KeyTest is_void = {});
 
-  /// Whether such a list, or a flush's, is partly merged. Other merges, snapshots and forgetting
-  /// should wait.
-  [[nodiscard]] bool is_merging() const { return merging_ || flusher_.is_draining(); }
+  /// Whether such a list, or a flush's, is partly merged, or keys are being dropped. Other merges,
+  /// snapshots and forgetting should wait.
+  [[nodiscard]] bool is_merging() const { return merging_ || dropper_ || flusher_.is_draining(); }
   [[nodiscard]] bool is_flushing() const { return flusher_.is_draining(); }
   void finish_merging();
+
+  // Homes.
+
+  [[nodiscard]] const Routes& routes() const { return contents_.routes; }
+  void set_routes(Routes routes);
+  [[nodiscard]] std::uint64_t route_changes() const { return route_changes_; }
+
+  /// See `Dropper`. Their routes must not be local until it has ended, and a snapshot
+  /// that begins before then may hold them.
+  void begin_dropping(KeyTest keys, std::unique_ptr<Archive> archive);
+  [[nodiscard]] bool is_dropping() const { return dropper_ != nullptr; }
+
+  /// Those that a flush of part of the database has to erase, all at once.
+  std::vector<std::string> keys_with_content(Db db, const KeyTest& is_wanted);
 
   // Paging and eviction.
 
@@ -164,7 +184,9 @@ class Keyspace {
 
   void set_eviction(EvictionPolicy policy) { contents_.usage.set_policy(policy); }
   [[nodiscard]] const EvictionPolicy& eviction() const { return contents_.usage.policy(); }
-  [[nodiscard]] std::size_t evictable_keys() const { return evictor_.candidates(); }
+  [[nodiscard]] std::size_t evictable_keys() const {
+    return now() < finds_no_victim_until_ ? 0 : evictor_.candidates();
+  }
   /// About how much of the live bytes those take.
   [[nodiscard]] std::size_t evictable_bytes() const;
   /// Evicts a slice of keys, or until the live ones take no more than this. Returns whether any.
@@ -190,9 +212,9 @@ class Keyspace {
   /// It changes when a command that has had to wait may be able to run.
   [[nodiscard]] std::uint64_t release_count() const { return contents_.releases; }
 
-  /// Writes the expiry of some keys in memory whose deadlines are before `horizon`, and have
-  /// passed. Returns whether more are left. It does nothing while it is merging.
-  bool expire(Milliseconds horizon);
+  /// Writes the expiry of some keys in memory whose deadlines have passed, and that are its duty.
+  /// Returns whether more are left. It does nothing while it is merging.
+  bool expire(ExpiryDuty duty);
 
   /// Writes that this node has given up the drafts which have lost.
   void close_drafts();
@@ -213,17 +235,21 @@ class Keyspace {
   void clear();
 
  private:
+  friend class Dropper;
   friend class Snapshot;
 
   struct Merging {
     Survey survey;
     DeltaReader reader;
+    KeyTest is_void;
     PageWait next_slice;
   };
 
-  void merge_slice(DeltaReader& reader);
+  void merge_slice(DeltaReader& reader, const KeyTest& is_void);
   void merge_with_events(const Delta& delta);
   void go_on_merging();
+  bool go_on_dropping();
+  void look_at_others_keys_again();
   bool fold_patches();
   void go_on_rebuilding(std::size_t count);
   void release(Db db, std::string_view name);
@@ -243,6 +269,11 @@ class Keyspace {
   PeerEvents peer_events_{contents_.events};
   Counts counts_;
   std::optional<Merging> merging_;
+  std::shared_ptr<Dropper> dropper_;
+  std::uint64_t voidings_ = 0;
+  std::uint64_t route_changes_ = 0;
+  Milliseconds next_look_at_others_keys_ = 0;
+  Milliseconds finds_no_victim_until_ = 0;  // All that it has tried were other homes'.
   std::function<void()> between_slices_;
   bool is_size_awaited_ = false;
 };

@@ -1,5 +1,6 @@
 #include "keyspace/open_batch.hpp"
 
+#include "keyspace/invariant.hpp"
 #include "keyspace/stored_key.hpp"
 
 namespace joinery::keyspace {
@@ -10,6 +11,11 @@ constexpr std::size_t kLongString = 256;
 }  // namespace
 
 void OpenBatch::add(Db db, std::string_view key, Place place, const State& delta) {
+  if (const Routes::Entry* home = contents_.routes.of(db, key);
+      home != nullptr && place.kind != Kind::draft) {
+    invariant(home->second.is_local(), "only a key's home writes to it");
+    homes_.insert(home->first);
+  }
   const auto& [cell, deadline] = delta.state();
   if (place.kind == Kind::splice && is_rewriting(db, key)) {
     rewritten_bytes_ += cell.base.value()->size();
@@ -23,8 +29,15 @@ void OpenBatch::add(Db db, std::string_view key, Place place, const State& delta
   }
 }
 
+void OpenBatch::note_homes_in(Db db) {
+  for (const auto& [prefix, route] : contents_.routes.all()) {
+    if (prefix.db == db && route.to == Route::To::here) homes_.insert(prefix);
+  }
+}
+
 std::string OpenBatch::take(std::string head) {
   rewritten_bytes_ = 0;
+  homes_.clear();
   for (const auto& rewritten : std::exchange(rewritten_, {})) {
     const auto& [db, name] = rewritten.first;
     const StoredKey key(contents_, db, name);

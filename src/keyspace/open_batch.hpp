@@ -23,6 +23,11 @@ class OpenBatch {
     return !rewritten_.empty() && rewritten_.contains({db, std::string(key)});
   }
 
+  /// The homes whose keys it has written to.
+  std::set<Prefix> take_homes() { return std::exchange(homes_, {}); }
+  /// It writes to any of the database's keys.
+  void note_homes_in(Db db);
+
   /// The list itself, for deltas that need no look.
   DeltaWriter& deltas() { return deltas_; }
 
@@ -32,6 +37,7 @@ class OpenBatch {
  private:
   Contents& contents_;
   DeltaWriter deltas_;
+  std::set<Prefix> homes_;
   // Long strings that were edited in place. Only the last value of each is listed, or a transaction
   // of appends would grow with the square of its length.
   std::map<std::pair<Db, std::string>, std::size_t>

@@ -4,9 +4,9 @@ namespace joinery::keyspace {
 namespace {
 
 template <class T>
-using Group = boost::container::small_vector<T, kPrefetched>;
+using Bunch = boost::container::small_vector<T, kPrefetched>;
 
-void prefetch_records(const auto& table, const Group<Hash>& hashes) {
+void prefetch_records(const auto& table, const Bunch<Hash>& hashes) {
   for (const Hash hash : hashes) table.prefetch_place(hash);
   for (const Hash hash : hashes) table.prefetch_record(hash);
 }
@@ -16,12 +16,12 @@ void prefetch_records(const auto& table, const Group<Hash>& hashes) {
 void prefetch_keys(const Database& database, std::span<const std::string_view> names,
                    std::span<const std::string_view> elements) {
   const SplitTable& keys = database.keys;
-  Group<Hash> hashes;
+  Bunch<Hash> hashes;
   for (const std::string_view name : names) hashes.push_back(keys.hash(name));
   prefetch_records(keys, hashes);
   if (database.flushed) prefetch_records(database.flushed->keys, hashes);
 
-  Group<std::pair<const SplitTable*, Hash>> places;
+  Bunch<std::pair<const SplitTable*, Hash>> places;
   for (std::size_t at = 0; at < elements.size(); ++at) {
     const Record record = elements[at].empty() ? Record() : keys.find(hashes[at], names[at]).record;
     const Collection* collection = record ? record.collections() : nullptr;
@@ -33,7 +33,7 @@ void prefetch_keys(const Database& database, std::span<const std::string_view> n
 }
 
 void prefetch_due(const Database& database, absl::btree_multiset<Due>::const_iterator from) {
-  Group<Hash> hashes;
+  Bunch<Hash> hashes;
   for (; from != database.deadlines.end() && hashes.size() < kPrefetched; ++from)
     hashes.push_back(from->hash);
   prefetch_records(database.keys, hashes);

@@ -7,16 +7,26 @@ constexpr std::size_t kStep = 32;
 
 }  // namespace
 
-Snapshot::Snapshot(Keyspace& keyspace, std::size_t chunk_bytes)
+Snapshot::Snapshot(Keyspace& keyspace, std::size_t chunk_bytes, KeyTest keys)
     : keyspace_(keyspace),
       contents_(keyspace.contents_),
       chunk_bytes_(chunk_bytes),
+      keys_(std::move(keys)),
       returned_(std::make_shared<std::deque<Pager::SharedPage>>()),
-      drafts_(contents_.drafts.follow()) {
+      drafts_(keys_ ? std::make_shared<Drafts::Copies>() : contents_.drafts.follow()) {
   keyspace.pager().copy_returns_to(returned_);
 }
 
 bool Snapshot::has_cells_left() const { return returned_ || !pages_.empty() || !scans_.empty(); }
+
+std::deque<std::string> Snapshot::next_slice() {
+  waits_for_disk_ = false;
+  for (std::size_t left = contents_.slice;
+       left > 0 && full_.empty() && has_cells_left() && !waits_for_disk_; --left)
+    waits_for_disk_ = !step();
+  if (!chunk_.empty()) full_.push_back(chunk_.take());
+  return std::exchange(full_, {});
+}
 
 std::optional<std::string> Snapshot::next_chunk() {
   keyspace_.finish_merging();
@@ -66,7 +76,7 @@ void Snapshot::scan_memory() {
 void Snapshot::add_from_page() {
   if (!reader_) reader_.emplace(*pages_.front(), contents_.context.writers);
   const auto [db, key, place, state] = reader_->next();
-  add(db, key, place, state);
+  if (!keys_ || keys_(db, key)) add(db, key, place, state);
   if (!reader_->done()) return;
   reader_.reset();
   pages_.pop_front();
@@ -80,6 +90,7 @@ void Snapshot::add(Db db, std::string_view key, Place place, const State& state)
 }
 
 void Snapshot::add_key(Record record) {
+  if (keys_ && !keys_(db_, record.name())) return;
   const State state = record.state(contents_.context.writers);
   if (state.number() != 0 || !state.state().is_blank()) add(db_, record.name(), {}, state);
   for (const Collection* elements = record.collections(); elements != nullptr;

@@ -16,11 +16,17 @@ namespace joinery::keyspace {
 class Snapshot {
  public:
   /// A chunk passes this size by at most one cell, and twice its key.
-  Snapshot(Keyspace& keyspace, std::size_t chunk_bytes);
+  /// With a test, it has only those keys, and no drafts.
+  Snapshot(Keyspace& keyspace, std::size_t chunk_bytes, KeyTest keys = {});
 
   /// A list of deltas. Nothing after the last, or while it waits for the disk. Wait while the
   /// keyspace `is_merging`, or this finishes that at once.
   std::optional<std::string> next_chunk();
+
+  /// For use in its place: looks at a slice of cells, and gives all that it has found. So what it
+  /// gives from memory is never out of date. It finishes no merge.
+  std::deque<std::string> next_slice();
+  [[nodiscard]] bool waits_for_disk() const { return waits_for_disk_; }
 
   [[nodiscard]] bool is_done() const {
     return !has_cells_left() && full_.empty() && chunk_.empty();
@@ -49,6 +55,8 @@ class Snapshot {
   Keyspace& keyspace_;
   Contents& contents_;
   std::size_t chunk_bytes_;
+  KeyTest keys_;
+  bool waits_for_disk_ = false;
   std::deque<std::string> full_;
   DeltaWriter chunk_;
   Db db_ = 0;

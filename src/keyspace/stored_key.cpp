@@ -178,7 +178,6 @@ void StoredKey::erase(Place place) {
 }
 
 void StoredKey::drop() {
-  invariant(!is_live(), "only a dormant key leaves memory");
   const Share before = share();
   replace_collections(nullptr);
   state_ = State();

@@ -64,7 +64,7 @@ class StoredKey {
   /// Folds its bit patches into its string, up to a stamp before which no write can arrive.
   void fold_patches(const Stamp& through);
 
-  /// Takes all of a dormant key out of memory.
+  /// Takes all of the key out of memory.
   void drop();
 
  private:

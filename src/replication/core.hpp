@@ -7,6 +7,7 @@
 #include "replication/sending/pause_control.hpp"
 #include "replication/sending/retention.hpp"
 #include "replication/shared_reads.hpp"
+#include "replication/tunnels/tunnels.hpp"
 
 namespace joinery::replication {
 
@@ -30,6 +31,8 @@ struct Core {
   SharedReads reads{env, ledger};
   Interests interests{env, ledger, reports};
   Publications publications{env, ledger};
+  Packets packets{env, ledger, reports, pause_control};
+  Tunnels tunnels{env, ledger, reports, packets};
 };
 
 }  // namespace joinery::replication

@@ -12,8 +12,8 @@ struct Notice {
 };
 
 /// Shortens text that a peer has sent, and replaces its control characters, for a log or a reply.
-inline std::string printable(std::string text) {
-  text.resize(std::min<std::size_t>(text.size(), 500));
+inline std::string printable(std::string text, std::size_t limit = 500) {
+  text.resize(std::min(text.size(), limit));
   for (char& c : text) c = c < ' ' || c > '~' ? '?' : c;
   return text;
 }
@@ -49,6 +49,9 @@ class Environment {
   /// node that has spent ten seconds on one command has not been listening.
   [[nodiscard]] Milliseconds listening_time() const { return listening_time_; }
 
+  void set_disk_failing(bool is_failing) { is_disk_failing_ = is_failing; }
+  [[nodiscard]] bool is_disk_failing() const { return is_disk_failing_; }
+
   void inform(std::string text) { notices_.push_back({false, std::move(text)}); }
   void warn(std::string text) { notices_.push_back({true, std::move(text)}); }
   std::vector<Notice> take_notices() { return std::exchange(notices_, {}); }
@@ -60,6 +63,7 @@ class Environment {
   Settings settings_;
   Milliseconds now_ = 0;
   Milliseconds listening_time_ = 0;
+  bool is_disk_failing_ = false;
   std::vector<Notice> notices_;
 };
 

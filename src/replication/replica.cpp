@@ -25,6 +25,7 @@ void Replica::start() {
   ledger().finish_replay(core_.env.settings().top_level);
   core_.self.start();
   links_.start();
+  homes_.start();
   step();
 }
 
@@ -34,6 +35,7 @@ void Replica::stop() {
 }
 
 bool Replica::work(bool may_load) {
+  core_.env.set_disk_failing(false);
   bool has_more = may_load && load_snapshot();
   has_more |= take_arrivals();
   core_.publications.send_off();
@@ -44,6 +46,7 @@ bool Replica::work(bool may_load) {
   const Milliseconds survey_interval = core_.reports.survey_interval();
   if (!reviewed_at_ || core_.env.now() - *reviewed_at_ >= kReviewInterval + survey_interval)
     review();
+  has_more |= homes_.work(/*may_serve=*/ledger().has_begun() && has_caught_up() && !is_halted());
   if (!is_ready() || core_.env.keyspace().is_merging()) return has_more;
 
   core_.levels.review();
@@ -54,6 +57,12 @@ bool Replica::work(bool may_load) {
   has_more |= forgetting_.step(survey_interval == 0 || reviewed_at_ == core_.env.now());
   has_more |= core_.env.keyspace().sweeper().forget(core_.env.wall_time());
   return has_more;
+}
+
+void Replica::work_without_disk() {
+  core_.env.set_disk_failing(true);
+  core_.tunnels.break_all();
+  homes_.work(/*may_serve=*/false);
 }
 
 bool Replica::has_arrivals() const { return hub_ ? hub_->has_arrivals() : links_.has_arrivals(); }
@@ -72,16 +81,17 @@ bool Replica::load_snapshot() {
 }
 
 // Every member would write the same deletions, so only the first by name does. No other could do so
-// while that one is away, since the horizon waits for it.
+// while that one is away, since the horizon waits for it. A home writes those of its own keys.
 bool Replica::expire() {
   const std::vector<Peer>& peers = ledger().peers();
   const bool is_first = peers.empty() || core_.env.name() < peers.front().name;
   keyspace::Keyspace& keys = core_.env.keyspace();
-  bool has_more = is_first && keys.expire(horizon_);
+  const bool has_duty = is_first || keys.routes().is_home_to_any();
+  bool has_more = has_duty && keys.expire({horizon_, is_first});
   // The keys on disk may be very many, and a peer that is catching up has enough to fetch.
   const bool may_sweep =
-      is_first && !core_.retention.is_any_catching_up() && ledger().index().bytes() < kLargeBacklog;
-  has_more |= keys.sweeper().expire(may_sweep ? horizon_ : 0, keys.now());
+      has_duty && !core_.retention.is_any_catching_up() && ledger().index().bytes() < kLargeBacklog;
+  has_more |= keys.sweeper().expire({may_sweep ? horizon_ : 0, is_first}, keys.now());
   if (has_more) ledger().seal();  // Small batches are quick for a peer to merge.
   return has_more;
 }
@@ -110,6 +120,7 @@ void Replica::review_peers() {
     if (connection_to(peer).is_heard()) heard.push_back(&peer);
   }
   core_.interests.review(heard);
+  core_.tunnels.review(heard);
   if (!has_caught_up()) catch_up_.review(heard, hub_ ? hub_->backlog_place() : std::nullopt);
   const Milliseconds waiting_since =
       std::min(horizon_, forgetting_.waiting_since().value_or(horizon_));

@@ -9,14 +9,17 @@
 //   sending/     chooses what to send a peer, and what to keep for it
 //   shared_reads what members tell each other, so that they evict the same keys
 //   pubsub/      what each member subscribes to, and the messages for it
+//   tunnels/     streams of bytes between two members, which wait for the batches before them
 //   core.hpp     the parts above that both ways of replicating use
 //   links/       one way: a conversation with each peer
 //   hub/         the other way: posts through a carrier that stores them
+//   homes/       which member runs the commands on a prefix, and how that changes hands
 //   catch_up     when a node that has started is no longer behind
 //   forgetting   when tombstones may go
 //   warnings     what an operator has to attend to
 
 #include "replication/catch_up.hpp"
+#include "replication/homes/homes.hpp"
 #include "replication/links/link_set.hpp"
 #include "replication/warnings.hpp"
 
@@ -39,6 +42,9 @@ class Replica {
   [[nodiscard]] const Reports& reports() const { return core_.reports; }
   Interests& interests() { return core_.interests; }
   Publications& publications() { return core_.publications; }
+  Homes& homes() { return homes_; }
+  Tunnels& tunnels() { return core_.tunnels; }
+  [[nodiscard]] const Packets& packets() const { return core_.packets; }
   Levels& levels() { return core_.levels; }
   [[nodiscard]] const ClockGuard& clock_guard() const { return core_.clock_guard; }
 
@@ -64,6 +70,9 @@ class Replica {
   /// of the background work, and returns whether there is more to do at once. A snapshot waits
   /// unless it `may_load`.
   bool work(bool may_load = true);
+
+  /// What it does instead, while the disk fails.
+  void work_without_disk();
 
   /// Whether dormant cells are likely to wait long, for a member that is away or behind.
   [[nodiscard]] bool is_held_up() const { return is_held_up_ || ledger().is_taking_snapshot(); }
@@ -115,7 +124,7 @@ class Replica {
   };
 
   [[nodiscard]] bool may_checkpoint() const {
-    return !checkpoint_ && !ledger().is_taking_snapshot();
+    return !checkpoint_ && !ledger().is_taking_snapshot() && !core_.env.keyspace().is_dropping();
   }
 
   /// The journal holds chunks of abandoned snapshots, which only a checkpoint lets go.
@@ -173,7 +182,9 @@ class Replica {
 
   bool take_arrivals();
   bool load_snapshot();
-  [[nodiscard]] bool is_copying() const { return checkpoint_ || core_.retention.has_pins(); }
+  [[nodiscard]] bool is_copying() const {
+    return checkpoint_ || core_.retention.has_pins() || homes_.holds_up_forgetting();
+  }
   bool expire();
   void review();
   void trim_journal();
@@ -185,6 +196,7 @@ class Replica {
   Forgetting forgetting_;
   CatchUp catch_up_{core_};
   Warnings warnings_{core_, forgetting_};
+  Homes homes_{core_};
   LinkSet links_{core_};
   std::unique_ptr<hub::Hub> hub_;
   std::optional<Checkpoint> checkpoint_;

@@ -17,7 +17,8 @@ struct Settings {
   bool joins = false;              ///< An empty node is a newcomer, and not a founder.
   bool is_paused = false;
   keyspace::Level top_level = keyspace::kTopLevel;  ///< A lower one acts as an older program.
-  bool has_hub = false;  ///< It replicates through a hub, and not over links.
+  bool has_hub = false;      ///< It replicates through a hub, and not over links.
+  bool has_arbiter = false;  ///< Homes that have a standby fail over by themselves.
   std::uint64_t max_journal = std::uint64_t{1} << 30U;  ///< Bytes kept for peers that are away.
   Milliseconds max_clock_skew = 60'000;
   std::size_t chunk_bytes = 65'536;

@@ -30,6 +30,7 @@ FolderDisk::FolderDisk(const Options& options, Callbacks callbacks, rocksdb::Env
                 .pause = options.sync == "always" ? std::chrono::microseconds() : kBackgroundPause,
                 .env = env},
                callbacks.wake),
+      lost_(storage_.folder().path() / "lost", options.clock),
       while_loading_(std::move(callbacks.while_loading)),
       tombstones_(storage::make_page_folder(
           {storage_.folder().path() / "paged/tombstones", callbacks.wake, give_up})),

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/disk.hpp"
+#include "server/lost_folder.hpp"
 #include "server/options.hpp"
 #include "storage/storage.hpp"
 
@@ -22,6 +23,8 @@ class FolderDisk final : public engine::Disk {
 
   [[nodiscard]] const storage::Storage& storage() const { return storage_; }
 
+  [[nodiscard]] const LostFolder& lost() const { return lost_; }
+
   /// Makes every entry durable. Throws `StorageError` if it cannot.
   void close() { storage_.close(); }
 
@@ -33,6 +36,10 @@ class FolderDisk final : public engine::Disk {
   void raise_level(keyspace::Level level) override { storage_.raise_level(level); }
   [[nodiscard]] Bytes read(Position position) const override { return storage_.read(position); }
   Bytes try_read(Position position) override { return storage_.fetch(position); }
+  std::unique_ptr<keyspace::Archive> archive(const std::string& name, bool is_loss) override {
+    return lost_.archive(name, is_loss);
+  }
+  void discard_spare_archives() override { lost_.discard_spares(); }
   [[nodiscard]] Position end() const override { return storage_.end(); }
 
   void poll() override { storage_.poll(); }
@@ -57,6 +64,7 @@ class FolderDisk final : public engine::Disk {
   storage::CheckpointWriter& writer() { return *storage_.checkpoints(); }
 
   storage::Storage storage_;
+  LostFolder lost_;
   std::function<void()> while_loading_;
   std::unique_ptr<keyspace::PageStore> tombstones_;
   std::unique_ptr<keyspace::PageStore> expired_;

@@ -34,6 +34,7 @@ engine::Settings engine_settings(const Options& options) {
                       .joins = options.join,
                       .is_paused = options.paused,
                       .has_hub = !options.nats.urls.empty(),
+                      .has_arbiter = !options.etcd.urls.empty(),
                       .max_journal = options.max_journal,
                       .max_clock_skew = static_cast<Milliseconds>(options.max_clock_skew) * 1000},
       .clock_mode =
@@ -54,7 +55,7 @@ std::string run_text(replication::RunId run) { return fmt::format("{:040x}", run
 Node::Node(const Options& options, FolderDisk& disk)
     : Engine(engine_settings(options), disk, random_bits(), random_bits),
       options_(options),
-      storage_(disk.storage()) {
+      disk_(disk) {
   read_clocks();
 }
 

@@ -16,7 +16,8 @@ class Node final : public engine::Engine {
   Node(const Options& options, FolderDisk& disk);
 
   [[nodiscard]] const Options& options() const { return options_; }
-  [[nodiscard]] const storage::Storage& storage() const { return storage_; }
+  [[nodiscard]] const storage::Storage& storage() const { return disk_.storage(); }
+  [[nodiscard]] const LostFolder& lost() const { return disk_.lost(); }
 
   /// A script or a load is only interrupted, so that clients get some answer. Meanwhile the time
   /// stands still, and nothing may change the keys or seal the open batch.
@@ -40,7 +41,7 @@ class Node final : public engine::Engine {
 
  private:
   const Options& options_;
-  const storage::Storage& storage_;
+  const FolderDisk& disk_;
   bool is_busy_ = false;
   commands::CommandLog command_log_{std::chrono::microseconds(options_.slowlog_micros)};
   commands::Scripts scripts_{std::chrono::milliseconds(options_.max_script_millis)};

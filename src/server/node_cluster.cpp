@@ -55,8 +55,8 @@ replication::Peer NodeCluster::peer_named(const std::string& name) {
   return *found;
 }
 
-std::vector<commands::Cluster::Facts> NodeCluster::peers() {
-  std::vector<Facts> all;
+std::vector<commands::Facts> NodeCluster::peers() {
+  std::vector<commands::Facts> all;
   for (const replication::PeerStatus& status : node_.replica().peer_statuses()) {
     all.push_back({{"name", status.peer.name},
                    {"link", std::string(status.link)},
@@ -161,6 +161,12 @@ std::optional<Obstacle> NodeCluster::lack_at(const replication::Peer& peer,
   return Obstacle{{Cause::peer_unheard, 0, std::string(peer.writer.name())}};
 }
 
+std::uint64_t NodeCluster::begin_backup() {
+  require(ledger().homes().state().lacking.empty(),
+          "ERR this node is fetching a home's keys; back up another member, or try again later");
+  return node_.replica().begin_backup();
+}
+
 std::optional<std::string> NodeCluster::backup_part(std::uint64_t number) {
   const bool is_damaged = node_.storage().is_corrupt();
   if (node_.storage().failure() && !is_damaged) throw Error(node_.disk_error().value_or(""));
@@ -176,9 +182,10 @@ std::optional<std::string> NodeCluster::backup_part(std::uint64_t number) {
   }
   std::optional<std::string> entry = backup->next_entry();
   if (backup->has_failed()) {
-    const bool has_risen = backup->level() != node_.keyspace().level();
+    const bool is_outdated = backup->is_outdated();
     node_.replica().end_backup();
-    require(!has_risen, "TRYAGAIN the cluster's level has risen since the backup began");
+    require(!is_outdated,
+            "TRYAGAIN the cluster's level or homes have changed since the backup began");
     throw Error(
         "ERR writes were made faster than the backup was read, or a snapshot was loaded; try "
         "again");
@@ -225,6 +232,7 @@ void NodeCluster::require_top_level() {
 void NodeCluster::retire(const std::string& name) {
   require_replicating();
   require(name != ledger().name(), "ERR a member cannot retire itself; run this on any other");
+  require_no_home_at(name);
   node_.replica().retire_member(peer_named(name).name);
 }
 

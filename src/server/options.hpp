@@ -27,6 +27,13 @@ struct NatsOptions {
   }
 };
 
+struct EtcdOptions {
+  std::vector<std::string> urls;  ///< With none, no home fails over by itself.
+  std::string user;
+  std::string password;
+  TlsFiles tls;
+};
+
 /// Each member is the flag of `joinery serve` with about the same name.
 struct Options {  // NOLINT(*.Padding): there is one, and it is ordered for reading
   std::string name = "a";
@@ -58,6 +65,7 @@ struct Options {  // NOLINT(*.Padding): there is one, and it is ordered for read
   bool no_peer_auth = false;
   TlsFiles peer_tls;
   NatsOptions nats;
+  EtcdOptions etcd;
   bool join = false;
   bool paused = false;
   std::uint64_t max_journal = std::uint64_t{256} << 20U;

@@ -2,6 +2,7 @@
 
 #include "commands/pubsub/notifications.hpp"
 #include "keyspace/invariant.hpp"
+#include "server/etcd/etcd.hpp"
 #include "server/exposure.hpp"
 #include "server/group_commit.hpp"
 #include "server/log.hpp"
@@ -52,6 +53,7 @@ class Server final : public commands::Host {
         cluster_(node_),
         info_(node_, clients_, channels_, transport_->traffic) {
     notifications_.configure(options.notify_keyspace_events);
+    if (!options.etcd.urls.empty()) etcd_.emplace(loop_, node_, [this] { request_turn(); });
     if (options.metrics_port == 0) return;
     http_.emplace(loop_, options.metrics_bind, options.metrics_port,
                   [this](std::string_view path) { return page_at(path); });
@@ -141,16 +143,28 @@ class Server final : public commands::Host {
       group_.note_sync(clients_.waiting(), GroupCommit::Clock::now());
     const std::uint64_t releases = release_count();
     if (node_.step()) request_turn();
+    const std::uint64_t packets = node_.replica().packets().count();
     if (release_count() != releases)
       clients_.resume();  // Before a peer's next batch holds their keys.
     transport_->resume();
+    if (etcd_) etcd_->resume();
     if (site_messages_.deliver_to(channels_)) request_turn();
+    node_.replica().tunnels().tell(std::bind_front(&Clients::accept_guest, &clients_));
     clients_.resume();
     if (!is_gathering_) commit();
+    send_packets(packets);
     if (stopping_since_ && ((transport_->leave() && !clients_.have_unsent_replies()) ||
                             node_.steady_time() - *stopping_since_ > kTimeToSayGoodbye)) {
       loop_.stop();
     }
+  }
+
+  // In the same turn, since each is a step of some command's round trip.
+  void send_packets(std::uint64_t sent_before) {
+    replication::Replica& replica = node_.replica();
+    replica.tunnels().flush();
+    if (replica.packets().count() != sent_before) transport_->resume();
+    if (replica.tunnels().has_news()) request_turn();
   }
 
   // While it gathers, the loop only looks at its sockets.
@@ -232,6 +246,7 @@ class Server final : public commands::Host {
   NodeCluster cluster_;
   Info info_;
   std::optional<HttpPort> http_;
+  std::optional<Etcd> etcd_;
   GroupCommit group_;
   bool is_gathering_ = false;
   bool is_turn_requested_ = false;

@@ -121,13 +121,15 @@ void combine_bitmaps(Call& call) {
   require(operation != "not" || call.size() == 4,
           "ERR BITOP NOT must be called with a single source key.");
   std::string result(call.key(3, Kind::string).text().view());
-  if (operation == "not") std::ranges::transform(result, result.begin(), std::bit_not<char>());
+  if (operation == "not")
+    std::ranges::transform(result, result.begin(),
+                           [](char byte) { return static_cast<char>(~byte); });
   for (std::size_t at = 4; at < call.size(); ++at) {
     const Key source = call.key(at, Kind::string);
     const keyspace::Text text = source.text();
-    if (operation == "and") combine_bytes(result, text.view(), std::bit_and<char>());
-    if (operation == "or") combine_bytes(result, text.view(), std::bit_or<char>());
-    if (operation == "xor") combine_bytes(result, text.view(), std::bit_xor<char>());
+    if (operation == "and") combine_bytes(result, text.view(), std::bit_and());
+    if (operation == "or") combine_bytes(result, text.view(), std::bit_or());
+    if (operation == "xor") combine_bytes(result, text.view(), std::bit_xor());
   }
   require_writable(call, result.size());
   Key target = call.key(2);

@@ -66,18 +66,7 @@ void pause_sending(Call& call) {
   call.reply.ok();
 }
 
-void list_peers(Call& call) {
-  const std::vector<Cluster::Facts> peers = call.host.cluster().peers();
-  call.reply.array(peers.size());
-  for (const Cluster::Facts& facts : peers) {
-    call.reply.map(facts.size());
-    for (const auto& [name, value] : facts) {
-      call.reply.bulk(name);
-      const auto* text = std::get_if<std::string>(&value);
-      text == nullptr ? call.reply.integer(std::get<std::int64_t>(value)) : call.reply.bulk(*text);
-    }
-  }
-}
+void list_peers(Call& call) { reply_with_facts(call.reply, call.host.cluster().peers()); }
 
 void copy_out(Call& call) {
   if (call.size() > 2) throw wrong_arity("crdt.backup");

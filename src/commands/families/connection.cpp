@@ -29,9 +29,10 @@ void quit(Call& call) {
 void reset_session(Call& call) {
   Session& session = call.session;
   session.transaction.reset();
-  session.watches.clear();
+  session.unwatch();
   call.host.channels().unsubscribe_all(session);
   session.counts_use = true;
+  session.routing.reads_local_copies = false;
   session.name.clear();
   session.db = 0;
   session.protocol = Protocol::resp2;

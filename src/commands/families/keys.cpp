@@ -129,48 +129,6 @@ void count_keys(Call& call) { call.reply.integer(call.keyspace.size(call.session
 
 bool prepare_count(const Preparation& count) { return count.keyspace.prepare_size(); }
 
-// Of the expired keys on disk, a flush that has not been prepared deletes at most this many.
-constexpr std::size_t kMostPagesFlushedAtOnce = 100'000;
-
-bool is_valid_flush(Words words) {
-  return words.size() == 1 ||
-         (words.size() == 2 && (lower_case(words[1]) == "sync" || lower_case(words[1]) == "async"));
-}
-
-template <bool All>
-auto flushed_databases(keyspace::Db selected) {
-  return All ? std::views::iota(keyspace::Db{0}, keyspace::kDatabases)
-             : std::views::iota(selected, static_cast<keyspace::Db>(selected + 1));
-}
-
-// Preparing deletes the expired keys that are on disk, so it is only for a flush that will run.
-template <bool All>
-bool prepare_flush(const Preparation& flush) {
-  if (!is_valid_flush(flush.words)) return true;
-  bool is_prepared = true;
-  for (const keyspace::Db db : flushed_databases<All>(flush.db)) {
-    if (!flush.may_be_aborted || flush.keyspace.pager().expired_in(db) == 0)
-      is_prepared &= flush.keyspace.prepare_flush(db);
-  }
-  return is_prepared;
-}
-
-template <bool All>
-void flush(Call& call) {
-  require(is_valid_flush(call.words), kSyntaxError);
-  const auto databases = flushed_databases<All>(call.session.db);
-  for (const keyspace::Db db : databases) {
-    require(call.keyspace.pager().expired_in(db) <= kMostPagesFlushedAtOnce,
-            "ERR too many expired keys are kept for an absent member to flush them in a script or "
-            "after WATCH; send the flush on its own");
-  }
-  std::size_t bytes = 0;
-  for (const keyspace::Db db : databases) bytes += call.keyspace.flush_bytes(db);
-  require_writable(call, bytes);
-  for (const keyspace::Db db : databases) call.keyspace.flush(db);
-  call.reply.ok();
-}
-
 }  // namespace
 
 Family key_commands() {
@@ -183,13 +141,6 @@ Family key_commands() {
       {"dbsize", 1, count_keys, kReads | kWholeDatabase | kFast, {}, prepare_count},
       {"del", -2, delete_keys, kWrites, all_keys(kRM | kDelete)},
       {"exists", -2, count_existing, kPeeks | kFast, all_keys(kRO)},
-      {"flushall", -1, flush<true>, kWrites | kEveryDatabase | kDangerous, {}, prepare_flush<true>},
-      {"flushdb",
-       -1,
-       flush<false>,
-       kWrites | kWholeDatabase | kDangerous,
-       {},
-       prepare_flush<false>},
       {"keys", 2, list_keys, kReads | kWholeDatabase | kDangerous},
       {"move", 3, move_key, kWrites | kFast, kMoved},
       {"randomkey", 1, random_key, kReads | kWholeDatabase, {}, prepare_count},

@@ -1,4 +1,5 @@
 #include "commands/numbers.hpp"
+#include "commands/routing.hpp"
 #include "commands/table.hpp"
 #include "commands/write_limit.hpp"
 #include "keyspace/types/list.hpp"
@@ -48,7 +49,8 @@ std::optional<std::string> look_up(const Call& call, std::string_view pattern,
   const std::size_t arrow = pattern.find("->", star);
   const bool has_field = arrow != std::string_view::npos && arrow + 2 < pattern.size();
   std::string name(has_field ? pattern.substr(0, arrow) : pattern);
-  const Key key = call.keyspace.key(call.session.db, name.replace(star, 1, element));
+  require_local(call, name.replace(star, 1, element));
+  const Key key = call.keyspace.key(call.session.db, name);
   if (key.kind() != (has_field ? Kind::hash : Kind::string)) return std::nullopt;
   if (!has_field) return std::string(key.text().view());
   const std::optional<Element> field = key.elements(Kind::hash).find(pattern.substr(arrow + 2));

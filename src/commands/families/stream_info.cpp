@@ -98,9 +98,9 @@ void describe_fully(Reply& reply, const Group& group, std::size_t count) {
 // Nothing without FULL.
 std::optional<std::size_t> full_count(const Call& call) {
   if (call.size() == 3) return std::nullopt;
-  if (!call.is(3, "full") || !(call.size() == 4 || (call.size() == 6 && call.is(4, "count"))))
-    throw wrong_subcommand_words(call);
-  const std::int64_t count = call.size() == 6 ? call.integer(5) : -1;
+  const bool has_count = call.size() == 6 && call.is(4, "count");
+  if (!call.is(3, "full") || (call.size() != 4 && !has_count)) throw wrong_subcommand_words(call);
+  const std::int64_t count = has_count ? call.integer(5) : -1;
   if (count == 0) return SIZE_MAX;
   return count < 0 ? 10 : count;
 }

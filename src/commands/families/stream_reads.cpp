@@ -170,7 +170,7 @@ class StreamRead {
     };
   }
 
-  bool serve(const Call& call, std::size_t index) const {
+  [[nodiscard]] bool serve(const Call& call, std::size_t index) const {
     Key key = call.keyspace.key(call.session.db, call.session.block->awaited[index].key);
     if (group_) {
       require(key.kind() == Kind::stream, "UNBLOCKED the stream key no longer exists");

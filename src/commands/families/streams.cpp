@@ -84,7 +84,7 @@ class NewId {
     if (text == "*") return;
     if (is_numbered_) text.remove_suffix(2);
     given_ = to_stream_id(text);
-    require(given_ && !(is_numbered_ && text.find('-') != std::string_view::npos),
+    require(given_ && (!is_numbered_ || text.find('-') == std::string_view::npos),
             kInvalidStreamId);
   }
 

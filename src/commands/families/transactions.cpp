@@ -16,7 +16,7 @@ void begin_transaction(Call& call) {
 }
 
 void unwatch(Call& call) {
-  call.session.watches.clear();
+  call.session.unwatch();
   call.reply.ok();
 }
 
@@ -44,6 +44,7 @@ void watch(Call& call) {
 
 // Ends the watches, and says whether any key has changed or expired.
 bool take_watches(const Call& call) {
+  call.session.routing.watched.reset();
   return std::ranges::any_of(std::exchange(call.session.watches, {}), [&](const auto& entry) {
     const auto& [key, then] = entry;
     return *then.changes != then.changes_then ||

@@ -20,7 +20,7 @@ class Caller {
       : script_(script),
         rights_(rights),
         max_write_(max_write),
-        session_{.db = script.session.db, .is_authenticated = true} {}
+        session_{.db = script.session.db, .is_authenticated = true, .caller = &script.session} {}
 
   /// The `redis` library acts for this one from now on.
   void attach(lua_State* state);

@@ -73,8 +73,8 @@ class ValuePacker {
 
   // With the first tag of the family that has room for so many bits, or else for the number.
   void write_shortest(unsigned family, std::uint64_t number, std::uint64_t width = 0) {
-    const std::uint64_t bits =
-        std::max<std::uint64_t>({width, width == 0 ? std::bit_width(number) : 0, 8});
+    const std::uint64_t needed = width == 0 ? std::bit_width(number) : width;
+    const auto bits = std::max<std::uint64_t>(needed, 8);
     const auto size = static_cast<unsigned>(std::bit_ceil(bits) / 8);
     write(family + static_cast<unsigned>(std::countr_zero(size)), number, size);
   }

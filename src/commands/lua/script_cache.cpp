@@ -43,13 +43,14 @@ std::optional<Caller::Rights> take_shebang(std::string_view& source) {
 
 Script compiled(lua_State* state, std::string_view source, std::string sha) {
   require(source.size() <= kMaxSource, "ERR a script can have at most 4 MiB");
+  std::string whole(source);
   const std::optional<Caller::Rights> declared = take_shebang(source);
   const std::size_t before = Interpreter::of(state).allocated();
   if (!Interpreter::compile(state, source, "@user_script")) {
     throw Error(fmt::format("ERR Error compiling script (new function): {}", text_at(state, -1)));
   }
-  const std::size_t bytes = Interpreter::of(state).allocated() - before;
-  return {std::move(sha), luaL_ref(state, LUA_REGISTRYINDEX), declared, bytes};
+  const std::size_t bytes = Interpreter::of(state).allocated() - before + whole.size();
+  return {std::move(sha), luaL_ref(state, LUA_REGISTRYINDEX), declared, bytes, std::move(whole)};
 }
 
 }  // namespace

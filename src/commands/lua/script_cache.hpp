@@ -14,6 +14,7 @@ struct Script {
   int function;                            ///< Its place in Lua's registry.
   std::optional<Caller::Rights> declared;  ///< By a first line that begins with `#!`.
   std::size_t bytes;
+  std::string source;  ///< For a home that lacks it.
   bool was_loaded = false;
 };
 

@@ -113,9 +113,9 @@ std::string packed_number(const StructFormat& format, double number) {
   std::string bytes;
   if (format.is_integer()) {
     const bool fits = number >= -0x1p63 && number < 0x1p64;
-    const std::uint64_t bits = number < 0 && fits
-                                   ? static_cast<std::uint64_t>(static_cast<std::int64_t>(number))
-                                   : static_cast<std::uint64_t>(fits ? number : 0);
+    const auto kept = fits ? number : 0;
+    const auto bits = kept < 0 ? static_cast<std::uint64_t>(static_cast<std::int64_t>(kept))
+                               : static_cast<std::uint64_t>(kept);
     bytes = bytes_of_number(bits);
     bytes.resize(format.size);
   } else {

@@ -1,5 +1,6 @@
 #include "keyspace/paging/page_out.hpp"
 
+#include "keyspace/invariant.hpp"
 #include "keyspace/prefetch.hpp"
 
 namespace joinery::keyspace {
@@ -153,6 +154,7 @@ bool PageOut::copy_elements(const StoredKey& key, Copy& copy) const {
 }
 
 void PageOut::finish(StoredKey& key, const PageWriter& page) {
+  invariant(!key.is_live(), "only a dormant key is paged out");
   pager_.put_expired(key.db(), key.name(), *key.own().deadline.value(), page.bytes());
   key.drop();
 }

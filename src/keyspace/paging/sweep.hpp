@@ -29,6 +29,7 @@ class Sweep {
   /// After a pass that has left many pages, it rests for about as long as reading them took.
   [[nodiscard]] bool has_rested(Milliseconds now) const { return now >= rests_until_; }
 
+  [[nodiscard]] bool is_under_way() const { return scan_ != nullptr; }
   void abandon();
 
  private:

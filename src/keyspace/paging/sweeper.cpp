@@ -7,6 +7,7 @@ namespace {
 
 // Each expiry leaves a tombstone, and no more than this many slices of those wait in memory.
 constexpr std::size_t kSlicesOfTombstones = 192;
+constexpr Milliseconds kRestForOthers = 1000;
 
 }  // namespace
 
@@ -54,7 +55,7 @@ Milliseconds Sweeper::end_of_excess() {
   return excess_before_.value_or(0);
 }
 
-bool Sweeper::expire(Milliseconds horizon, Milliseconds now) {
+bool Sweeper::expire(ExpiryDuty duty, Milliseconds now) {
   if (!pager_.expired().is_in_use) {
     expired_.abandon();
     return false;
@@ -65,16 +66,22 @@ bool Sweeper::expire(Milliseconds horizon, Milliseconds now) {
     return false;
   bool has_more = false;
   for (Db db = 0; db < kDatabases; ++db) has_more |= awaits_flush(db) && erase_lapsed(db, now);
-  return sweep_expired(std::min(horizon, now), now) || has_more;
+  return sweep_expired({std::min(duty.horizon, now), duty.takes_homeless}, now) || has_more;
 }
 
-bool Sweeper::sweep_expired(Milliseconds horizon, Milliseconds now) {
-  const auto end = [&] { return std::max(horizon, end_of_excess()); };
-  const bool is_needed =
-      (std::cmp_less(pager_.expired().earliest, end()) && expired_.has_rested(now)) ||
-      is_any_flush_awaited();
+bool Sweeper::sweep_expired(ExpiryDuty duty, Milliseconds now) {
+  const Milliseconds horizon = duty.horizon;
+  const auto latest_end = [&] { return std::max(horizon, end_of_excess()); };
+  const auto end_for = [&](const PageReader& page) -> Milliseconds {
+    if (contents_.routes.expires(page.db(), page.key(), duty.takes_homeless)) return latest_end();
+    if (std::cmp_less(page.due(), latest_end())) rests_until_ = now + kRestForOthers;
+    return contents_.routes.is_local(page.db(), page.key()) ? end_of_excess() : 0;
+  };
+  const bool is_needed = (std::cmp_less(pager_.expired().earliest, latest_end()) &&
+                          expired_.has_rested(now) && now >= rests_until_) ||
+                         is_any_flush_awaited();
   const auto is_due = [&](const PageReader& page) {
-    return std::cmp_less(page.due(), end()) || awaits_flush(page.db());
+    return std::cmp_less(page.due(), end_for(page)) || awaits_flush(page.db());
   };
   const auto prepare = [&](const Page& page) {
     const PageReader reader(page, contents_.context.writers);
@@ -82,7 +89,7 @@ bool Sweeper::sweep_expired(Milliseconds horizon, Milliseconds now) {
   };
   const auto remove = [&](const Page& page) {
     const PageReader reader(page, contents_.context.writers);
-    const Milliseconds before = end();
+    const Milliseconds before = end_for(reader);
     const bool is_doomed = contents_.databases[reader.db()]->doomed != nullptr;
     if (!is_doomed && std::cmp_greater_equal(reader.due(), before)) {
       pager_.expired().note_due(reader.due());
@@ -119,13 +126,17 @@ bool Sweeper::erase_lapsed(Db db, Milliseconds now) {
 
 void Sweeper::finish_flushing(Db db, Milliseconds now) {
   while (awaits_flush(db)) {
-    if (!sweep_expired(0, now) && !pager_.work(now)) pager_.wait();
+    if (!sweep_expired({}, now) && !pager_.work(now)) pager_.wait();
   }
 }
 
-void Sweeper::clear() {
+void Sweeper::abandon_passes() {
   tombstones_.abandon();
   expired_.abandon();
+}
+
+void Sweeper::clear() {
+  abandon_passes();
   safe_mark_ = 0;
   excess_before_.reset();
 }

@@ -25,13 +25,14 @@ class Sweeper {
   /// How many keys have been.
   [[nodiscard]] std::uint64_t dropped_keys() const { return dropped_keys_; }
 
-  /// Writes the expiry of the keys whose deadlines are before `horizon`, and of the oldest if there
+  /// Writes the expiry of the keys that are its duty, and of the oldest if there
   /// are too many. It also deletes those of any database that is about to be flushed.
-  bool expire(Milliseconds horizon, Milliseconds now);
+  bool expire(ExpiryDuty duty, Milliseconds now);
 
   /// Does all of that last at once, for one database.
   void finish_flushing(Db db, Milliseconds now);
 
+  void abandon_passes();
   void clear();
 
  private:
@@ -39,7 +40,7 @@ class Sweeper {
   [[nodiscard]] bool awaits_flush(Db db) const;
   [[nodiscard]] bool is_any_flush_awaited() const;
   Milliseconds end_of_excess();
-  bool sweep_expired(Milliseconds horizon, Milliseconds now);
+  bool sweep_expired(ExpiryDuty duty, Milliseconds now);
   bool erase_lapsed(Db db, Milliseconds now);
   Key key(Db db, std::string_view name, Milliseconds now) {
     return {contents_, batch_, pager_, now, db, name};
@@ -53,6 +54,7 @@ class Sweeper {
   std::uint64_t safe_mark_ = 0;
   std::uint64_t limit_ = UINT64_MAX;
   std::optional<Milliseconds> excess_before_;
+  Milliseconds rests_until_ = 0;  // After it has met keys that are another member's to expire.
   std::uint64_t dropped_keys_ = 0;
 };
 

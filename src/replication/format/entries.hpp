@@ -2,6 +2,7 @@
 
 // What the journal holds, and the header of a checkpoint.
 
+#include "replication/format/home_records.hpp"
 #include "replication/ledger/history.hpp"
 #include "replication/membership/roster.hpp"
 
@@ -49,7 +50,14 @@ Level level_of(std::string_view record);
 std::string entry_bytes(Level level, const Entry& entry);
 Entry read_entry(std::string_view bytes);
 
-std::string header_bytes(Level level, const CheckpointHeader& header);
+std::string entry_bytes(Level level, const Batch& batch, const HomeNote& homes);
+std::string entry_bytes(Level level, const SnapshotEnd& end, const HomeState& homes);
+
+std::string header_bytes(Level level, const CheckpointHeader& header, const HomeState& homes = {});
 CheckpointHeader read_header(std::string_view bytes);
+
+HomeNote home_note_of(std::string_view batch);
+/// Of a header or a `SnapshotEnd`.
+HomeState home_state_of(std::string_view record);
 
 }  // namespace joinery::replication

@@ -3,6 +3,7 @@
 // What members say to each other. A link delivers whole messages, in order, until it breaks.
 
 #include "replication/format/entries.hpp"
+#include "replication/format/packet.hpp"
 
 #include <set>
 
@@ -127,8 +128,9 @@ struct BundleReceipt {
   std::uint64_t serial = 0;
 };
 
-using Message = std::variant<Hello, Refusal, Welcome, Roster, Report, Unwanted, Offer, Acceptance,
-                             Withdrawal, Data, Reads, InterestBucket, Bundle, BundleReceipt>;
+using Message =
+    std::variant<Hello, Refusal, Welcome, Roster, Report, Unwanted, Offer, Acceptance, Withdrawal,
+                 Data, Reads, InterestBucket, Bundle, BundleReceipt, Packet>;
 
 /// Throws `DecodeError`.
 void validate(const Roster& roster);

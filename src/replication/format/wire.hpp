@@ -50,7 +50,7 @@ void put(std::string& out, const T& value) {
   } else if constexpr (std::same_as<T, keyspace::Level>) {
     put(out, number_of(value));
     if (value != keyspace::Level::one) put(out, kEndOfFields);
-  } else if constexpr (std::integral<T>) {
+  } else if constexpr (std::integral<T> || std::is_enum_v<T>) {
     keyspace::append_varint(out, static_cast<std::uint64_t>(value));
   } else if constexpr (Text<T>) {
     keyspace::append_sized(out, value);
@@ -78,13 +78,23 @@ template <class T>
 T take(keyspace::ByteReader& in);
 
 /// A record begins with its level. Above level 1, fields follow that: each is a tag and a string,
-/// and a reader skips those that it does not know. No tag has a meaning yet.
+/// and a reader skips those that it does not know.
 inline keyspace::Level take_level(keyspace::ByteReader& in) {
   const std::uint64_t number = in.varint();
   if (number == 0 || number > number_of(keyspace::kTopLevel))
     keyspace::ByteReader::refuse("it is of another version; upgrade the older member");
   while (number > 1 && in.varint() != kEndOfFields) in.sized();
   return static_cast<keyspace::Level>(number);
+}
+
+/// Empty if the record has none with that tag.
+inline std::string_view field_of(std::string_view record, std::uint64_t tag) {
+  keyspace::ByteReader in(record);
+  if (in.varint() == number_of(keyspace::Level::one)) return {};
+  for (std::uint64_t found = in.varint(); found != kEndOfFields; found = in.varint()) {
+    if (const std::string_view field = in.sized(); found == tag) return field;
+  }
+  return {};
 }
 
 template <class Variant>
@@ -115,7 +125,7 @@ T take(keyspace::ByteReader& in) {
     return {in.rest()};
   } else if constexpr (std::same_as<T, keyspace::Level>) {
     return take_level(in);
-  } else if constexpr (std::integral<T>) {
+  } else if constexpr (std::integral<T> || std::is_enum_v<T>) {
     return static_cast<T>(in.varint());
   } else if constexpr (Text<T> || std::same_as<T, ReplicaId>) {
     return T(in.sized());

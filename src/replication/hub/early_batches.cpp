@@ -21,7 +21,7 @@ void EarlyBatches::add(const Sender& sender, const Batch& batch, std::string_vie
 std::optional<EarlyBatches::Early> EarlyBatches::take(const Pick& is_due) {
   for (auto writer = batches_.begin(); writer != batches_.end(); ++writer) {
     const auto& [number, first] = *writer->second.begin();
-    if (is_due(writer->first, number, first.sender)) return take_first(writer);
+    if (is_due(writer->first, number, first)) return take_first(writer);
   }
   return std::nullopt;
 }

@@ -19,7 +19,7 @@ class EarlyBatches {
   void add(const Sender& sender, const Batch& batch, std::string_view entry);
 
   /// Takes out one writer's first batch, if there is any that `is_due` picks.
-  using Pick = std::function<bool(const ReplicaId& writer, std::uint64_t number, const Sender&)>;
+  using Pick = std::function<bool(const ReplicaId& writer, std::uint64_t number, const Early&)>;
   std::optional<Early> take(const Pick& is_due);
 
   [[nodiscard]] bool empty() const { return batches_.empty(); }

@@ -107,6 +107,7 @@ void Hub::take(Lane lane, const Post& post) {
                    [&](const Reads& reads) { core_.reads.take(reads); },
                    [&](const RefusalPost& refused) { directory_.take(sender, refused); },
                    [&](const InterestBucket& bucket) { core_.interests.take(bucket); },
+                   [&](const Packet& packet) { core_.packets.take(packet, sender.peer()); },
                    [&](const auto& other) { messenger_.take(sender, other); }),
                post.body);
   }
@@ -174,6 +175,10 @@ void Hub::post_reads() {
 
 std::optional<Piece> Hub::next_piece() {
   if (!is_speaking()) return std::nullopt;
+  while (std::optional<Packet> packet = packets_.next()) {
+    std::string to = name_of_writer(packet->to);
+    outbox_.post(Lane::live, std::move(to), std::move(*packet));
+  }
   if (outbox_.has_room() && !has_taken_leave_) {
     // A later request may replace one that waited for this node.
     const bool may_run_repairs = reading(Lane::mail).has_been_drained && !is_leaving_;

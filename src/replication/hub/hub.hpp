@@ -115,6 +115,7 @@ class Hub {
   RepairRequester repair_requester_{core_, outbox_, directory_, receiver_};
 
   Messenger messenger_{core_, outbox_, directory_};
+  PacketFeed packets_{core_.packets, std::nullopt, [this] { return is_speaking(); }};
 
   std::array<Reading, kStoredLanes.size() + 1> readings_;
   bool has_spoken_ = false;

@@ -106,7 +106,7 @@ struct InterestRequest {};
 
 using Body = std::variant<Status, Heartbeat, StatusRequest, Batches, RepairRequest, RepairPart,
                           RepairReceipt, RefusalPost, Reads, InterestBucket, InterestSum,
-                          InterestRequest, Bundle, BundleReceipt>;
+                          InterestRequest, Bundle, BundleReceipt, Packet>;
 
 struct Post {
   Sender sender;

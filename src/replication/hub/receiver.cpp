@@ -44,11 +44,12 @@ Receiver::Queued& Receiver::enqueue(std::list<Queued>::iterator before, const Se
 // If an early batch's turn has come, it goes to the front. So does one that can only be dropped.
 void Receiver::enqueue_early() {
   if (early_.empty() || core_.ledger.member_state().is_joining) return;
-  const auto due =
-      early_.take([&](const ReplicaId& writer, std::uint64_t number, const Sender& sender) {
-        return !directory_.admits(sender) ||
+  const auto due = early_.take(
+      [&](const ReplicaId& writer, std::uint64_t number, const EarlyBatches::Early& early) {
+        return !directory_.admits(early.sender) ||
                (number <= number_in(core_.ledger.applied(), writer) + 1 &&
-                !core_.clock_guard.waiting().contains(writer));
+                !core_.clock_guard.waiting().contains(writer) &&
+                !core_.intake.is_early_for_homes(early.entry));
       });
   if (due) enqueue(queue_.begin(), due->sender, due->entry);
 }

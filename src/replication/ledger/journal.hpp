@@ -1,5 +1,6 @@
 #pragma once
 
+#include "keyspace/homes/archive.hpp"
 #include "keyspace/level.hpp"
 #include "keyspace/position.hpp"
 
@@ -29,6 +30,14 @@ class Journal {
   /// Never waits. Null means "not yet": the owner then reads the entry in the background, and gives
   /// the replica another turn once it has.
   virtual Bytes try_read(Position position) { return read(position); }
+
+  /// A place for a home's cells that are about to be dropped, or null. If they are a loss, it is
+  /// kept for an operator. Otherwise it is a spare.
+  virtual std::unique_ptr<keyspace::Archive> archive(const std::string& /*name*/,
+                                                     bool /*is_loss*/) {
+    return nullptr;
+  }
+  virtual void discard_spare_archives() {}
 
   /// Where the next entry will go.
   [[nodiscard]] virtual Position end() const = 0;

@@ -24,6 +24,7 @@ void Ledger::restore(std::string_view header) {
   keyspace_.clock().observe({.time = restored.clock});
   history_ = std::move(restored.history);
   history_.drop_excess_runs();
+  homes_ = HomeTable(home_state_of(header));
   adopt(std::move(restored.state));
   acknowledge_now();
 }
@@ -37,16 +38,18 @@ void Ledger::replay(Position position, std::string_view entry, bool is_in_checkp
   if (is_in_checkpoint) return;
 
   if (batch != nullptr) {
-    keyspace_.merge(batch->deltas.bytes);
+    keyspace_.merge(batch->deltas.bytes, void_keys_of(batch->writer));
     history_.add(*batch);
+    take_note(*batch, home_note_of(entry));
+    keyspace_.finish_merging();
     raise(durable_.durable, batch->writer, batch->head);
     return;
   }
   if (const auto* state = std::get_if<MemberState>(&read)) adopt(*state);
   if (const auto* chunk = std::get_if<Chunk>(&read)) note_staged(*chunk, position);
-  if (const auto* end = std::get_if<SnapshotEnd>(&read)) adopt(*end);
+  if (const auto* end = std::get_if<SnapshotEnd>(&read)) adopt(*end, entry);
   for (; is_loading(); note_loaded())
-    keyspace_.merge(deltas_of_chunk(*journal_.read(staged_.front())));
+    keyspace_.merge(deltas_of_chunk(*journal_.read(staged_.front())), void_in_snapshot_);
   acknowledge_now();
 }
 
@@ -60,7 +63,7 @@ void Ledger::finish_replay(Level top_level) {
 std::string Ledger::begin_checkpoint() {
   seal();
   abandoned_bytes_ = 0;
-  return header_bytes(level(), {keyspace_.clock().time(), history_, state_});
+  return header_bytes(level(), {keyspace_.clock().time(), history_, state_}, homes_.state());
 }
 
 void Ledger::amend(MemberState state) {
@@ -118,7 +121,9 @@ void Ledger::seal() {
 void Ledger::write_batch(std::optional<VersionVector> basis) {
   invariant(has_begun(), "nothing is written before the run's first batch");
   const Batch batch{writer(), {number_in(applied(), writer()) + 1, run()}, std::move(basis)};
-  append(batch, shared(keyspace_.batch().take(entry_bytes(level(), batch))));
+  HomeNote note = note_for_open_batch();
+  append(batch, shared(keyspace_.batch().take(entry_bytes(level(), batch, note))));
+  take_note(batch, std::move(note));
 }
 
 // Local writes that have not seen the batch are sealed first, so that whoever sees it acknowledged
@@ -127,9 +132,14 @@ Position Ledger::accept(const Batch& batch, const Journal::Bytes& entry,
                         std::optional<keyspace::Survey> survey) {
   invariant(!keyspace_.is_merging(), "one batch is merged at a time");
   invariant(batch.writer != writer(), "only this node writes its own batches");
+  HomeNote note = home_note_of(*entry);
   seal();
-  survey ? keyspace_.begin_merge(std::move(*survey)) : keyspace_.merge(batch.deltas.bytes);
-  return append(batch, entry);
+  const keyspace::KeyTest is_void = void_keys_of(batch.writer);
+  survey ? keyspace_.begin_merge(std::move(*survey), is_void)
+         : keyspace_.merge(batch.deltas.bytes, is_void);
+  const Position position = append(batch, entry);
+  take_note(batch, std::move(note));
+  return position;
 }
 
 Position Ledger::append(const Batch& batch, Journal::Bytes entry) {
@@ -177,12 +187,13 @@ Position Ledger::commit(const SnapshotEnd& end, const Journal::Bytes& entry) {
   invariant(is_staging() && !staged_.empty(), "a snapshot is committed after its chunks");
   seal();
   const Position position = store(entry);
-  adopt(end);
+  adopt(end, *entry);
   acknowledge_when_durable(position);
   return position;
 }
 
-void Ledger::adopt(const SnapshotEnd& end) {
+void Ledger::adopt(const SnapshotEnd& end, std::string_view entry) {
+  take_homes(end, home_state_of(entry));
   keyspace_.clock().observe({.time = end.clock});
   history_.add(end.history);
   state_.is_joining = false;
@@ -190,6 +201,7 @@ void Ledger::adopt(const SnapshotEnd& end) {
   if (is_loading()) keyspace_.begin_loading();
   staged_bytes_ = 0;
   ++snapshots_;
+  on_homes_change();
 }
 
 bool Ledger::load_chunk(std::size_t slice_bytes) {
@@ -197,7 +209,7 @@ bool Ledger::load_chunk(std::size_t slice_bytes) {
   if (keyspace_.is_merging()) return false;
   if (survey_) {
     if (survey_->step()) return true;
-    keyspace_.begin_merge(*std::exchange(survey_, std::nullopt));
+    keyspace_.begin_merge(*std::exchange(survey_, std::nullopt), void_in_snapshot_);
   } else {
     if (chunk_ == nullptr) chunk_ = journal_.try_read(staged_.front());
     if (chunk_ == nullptr) return false;
@@ -207,7 +219,7 @@ bool Ledger::load_chunk(std::size_t slice_bytes) {
       return true;
     }
     if (!pages_.is_over(keyspace_.pager(), deltas)) return false;
-    keyspace_.merge(deltas);
+    keyspace_.merge(deltas, void_in_snapshot_);
   }
   note_loaded();
   return true;

@@ -3,13 +3,14 @@
 #include "keyspace/keyspace.hpp"
 #include "replication/format/messages.hpp"
 #include "replication/ledger/batch_index.hpp"
+#include "replication/ledger/home_table.hpp"
 
 namespace joinery::replication {
 
 using keyspace::Milliseconds;
 
-/// Keeps the keyspace, the history and the member state in step with the journal. Every change to
-/// them is an entry, and replaying the entries gives all three back.
+/// Keeps the keyspace, the history, the member state and the homes in step with the journal. Every
+/// change to them is an entry, and replaying the entries gives them all back.
 class Ledger {
  public:
   Ledger(keyspace::Keyspace& keyspace, Journal& journal, std::string name, RunId run);
@@ -29,6 +30,9 @@ class Ledger {
   [[nodiscard]] const MemberState& member_state() const { return state_; }
   [[nodiscard]] std::uint64_t roster_digest() const { return roster_digest_; }
   [[nodiscard]] const std::vector<Peer>& peers() const { return peers_; }
+  [[nodiscard]] bool is_member(const ReplicaId& member) const {
+    return member == writer() || std::ranges::count(peers_, member, &Peer::writer) > 0;
+  }
   [[nodiscard]] const History& history() const { return history_; }
   [[nodiscard]] const VersionVector& applied() const { return history_.applied; }
   BatchIndex& index() { return index_; }
@@ -37,6 +41,13 @@ class Ledger {
   /// The number of the batch that has this node's last write, which may still be open.
   [[nodiscard]] std::uint64_t last_batch() const {
     return number_in(applied(), writer()) + (keyspace_.batch().empty() ? 0 : 1);
+  }
+
+  /// The batches that hold all that can be read here now.
+  [[nodiscard]] VersionVector visible() const {
+    VersionVector batches = applied();
+    raise(batches, writer(), {last_batch(), run()});
+    return batches;
   }
 
   [[nodiscard]] Position journal_end() const { return journal_.end(); }
@@ -69,6 +80,24 @@ class Ledger {
   /// survey it only begins the merge; the keyspace holds the batch's keys until that is done.
   Position accept(const Batch& batch, const Journal::Bytes& entry,
                   std::optional<keyspace::Survey> survey);
+
+  // Homes.
+
+  [[nodiscard]] const HomeTable& homes() const { return homes_; }
+  /// Is called as soon as a term or a stance has changed.
+  std::function<void()> on_homes_change = [] {};
+
+  /// Makes a batch that has the note, and no new write. Not during a merge.
+  void write_note(HomeNote note, std::string_view copied_cells = {});
+
+  /// What that member has to apply before a batch with this note.
+  [[nodiscard]] const VersionVector& dependencies(const HomeNote& note,
+                                                  std::string_view member) const;
+
+  /// It changes whenever the cells stop being the sum of the batches' deltas.
+  [[nodiscard]] std::uint64_t voidings() const { return term_changes_ + keyspace_.voidings(); }
+
+  void discard_spare_archives() { journal_.discard_spare_archives(); }
 
   // Taking a peer's snapshot: see `SnapshotState`.
 
@@ -125,10 +154,16 @@ class Ledger {
   void acknowledge_now();
   void acknowledge_when_durable(Position position);
   void adopt(MemberState state);
-  void adopt(const SnapshotEnd& end);
+  void adopt(const SnapshotEnd& end, std::string_view entry);
   void note_staged(const Chunk& chunk, Position position);
   void drop_staged();
   void note_loaded();
+
+  HomeNote note_for_open_batch();
+  [[nodiscard]] keyspace::KeyTest void_keys_of(const ReplicaId& batch_writer) const;
+  void take_note(const Batch& batch, HomeNote note);
+  void take_homes(const SnapshotEnd& end, HomeState theirs);
+  void drop_cells(std::set<Prefix> prefixes, bool is_loss);
 
   keyspace::Keyspace& keyspace_;
   Journal& journal_;
@@ -140,9 +175,12 @@ class Ledger {
   std::vector<Peer> peers_;
   History history_;
   BatchIndex index_;
+  HomeTable homes_;
+  std::uint64_t term_changes_ = 0;
 
   SnapshotState snapshot_state_ = SnapshotState::none;
   std::deque<Position> staged_;
+  keyspace::KeyTest void_in_snapshot_;
   // Of the first of them, while it is loaded.
   Journal::Bytes chunk_;
   std::optional<keyspace::Survey> survey_;  // If it is large.

@@ -74,6 +74,7 @@ std::optional<std::string> Link::next_message() {
   if (auto report = reporter_->next_message()) return report;
   if (auto acceptance = accept_offer()) return acceptance;
   if (auto message = next_for_subscribers()) return message;
+  if (auto packet = packets_->next()) return message_bytes(std::move(*packet));
   // The journal is also trimmed by what the peer acknowledges on other links.
   if (const Ack* ack = core_.reports.ack_of(peer_.writer, peer_run_))
     feed_->acknowledge(ack->durable);
@@ -169,6 +170,7 @@ void Link::take(const Hello& hello) {
     feed_.emplace(core_, hello.name, hello.state.is_joining, hello.applied);
     reporter_.emplace(core_, *feed_, linked_writers_, peer_.writer);
     bundles_.emplace(core_.publications, [this](const Bundle& bundle) { return carries(bundle); });
+    packets_.emplace(core_.packets, peer_.writer, [this] { return is_up() && knows_level_two(); });
     state_ = State::up;
   }
 }

@@ -88,6 +88,7 @@ class Link {
   void take(InterestBucket bucket) { core_.interests.take(std::move(bucket)); }
   void take(const Bundle& bundle);
   void take(const BundleReceipt& receipt) { bundles_->take(receipt); }
+  void take(Packet packet) { core_.packets.take(std::move(packet), peer_); }
   void take_arrival();
   void take_batch(Arrival& arrival);
   void take_chunk(const Arrival& arrival);
@@ -122,6 +123,7 @@ class Link {
   std::uint64_t reads_kept_at_first_ = core_.reads.end();
   std::uint64_t interests_place_ = 0;
   std::optional<BundleFeed> bundles_;
+  std::optional<PacketFeed> packets_;
   std::optional<BundleReceipt> owed_receipt_;
   std::optional<Arrival> arrival_;
   std::optional<IncomingSnapshot> incoming_;

@@ -17,6 +17,10 @@ bool is_member_name(std::string_view name);
 /// The id under which a member writes: its name, and after the first generation "name~2" and so on.
 ReplicaId writer_for(std::string_view name, std::uint64_t generation);
 
+inline std::string name_of_writer(const ReplicaId& writer) {
+  return std::string(writer.name().substr(0, writer.name().find('~')));
+}
+
 /// A name's place in the cluster. When two are merged, the greater wins.
 struct Membership {
   std::uint64_t generation = 1;  ///< One more each time that the name is given to a new node.

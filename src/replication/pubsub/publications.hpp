@@ -75,8 +75,8 @@ class BundleFeed {
 
   struct Sent {
     BundleReceipt receipt;
-    std::size_t bytes;
-    Milliseconds at;
+    std::size_t bytes = 0;
+    Milliseconds at = 0;
   };
 
   Publications& publications_;

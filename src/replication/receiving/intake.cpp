@@ -30,10 +30,17 @@ Intake::Result Intake::take_batch(const Peer& sender, Arrival& arrival) {
   if (fit == Fit::forked || fit == Fit::stale)
     return {.refusal = refusals::misfit(ledger_, sender, {fit, batch.writer})};
   if (fit == Fit::repeat) return {};
-  if (fit == Fit::early) return {.must_wait = true};
+  if (fit == Fit::early || is_early_for_homes(*arrival.bytes())) return {.must_wait = true};
   if (batch.head.number == 1) require_room_for(ledger_.applied(), {{batch.writer, batch.head}});
   if (clock_guard_.must_wait(batch.writer, arrival.latest_time())) return {.must_wait = true};
   return {.stored = ledger_.accept(batch, arrival.bytes(), arrival.take_survey())};
+}
+
+// Whether a new term lets this node keep its cells cannot be told while it has only some of them.
+bool Intake::is_early_for_homes(std::string_view batch) const {
+  const HomeNote note = home_note_of(batch);
+  return !covers(ledger_.applied(), ledger_.dependencies(note, env_.name())) ||
+         (note.changes_table() && ledger_.is_loading());
 }
 
 bool Intake::wants_checkpoint() const {
@@ -100,6 +107,7 @@ void IncomingSnapshot::complete(Arrival arrival) {
   if (!has_chunks_ || end_) keyspace::ByteReader::refuse("it came out of turn");
   if (!covers(history.applied, history.forgotten))
     keyspace::ByteReader::refuse("a history is invalid");
+  std::ignore = home_state_of(*arrival.bytes());  // Proves that it can be read.
   end_.emplace(std::move(arrival));
   completed_at_ = intake_.env_.now();
 }

@@ -25,6 +25,9 @@ class Intake {
   /// The arrival is a `Batch`, and is prepared.
   Result take_batch(const Peer& sender, Arrival& arrival);
 
+  /// Whether the batch, as a journal holds it, has to wait for the sake of a home.
+  [[nodiscard]] bool is_early_for_homes(std::string_view batch) const;
+
   /// Whether this is a good time to ask a peer for a snapshot.
   [[nodiscard]] bool may_ask_for_snapshot() const;
 

@@ -62,6 +62,12 @@ std::optional<std::string> Feed::send_batch_or_offer() {
             "a batch is sent only once it is durable");
   const Journal::Bytes entry = core_.ledger.try_read(next->location->position);
   if (entry == nullptr) return std::nullopt;
+  const HomeNote note = home_note_of(*entry);
+  if (const VersionVector& first = core_.ledger.dependencies(note, peer_);
+      !covers(sent_, first) && !covers(required_, first)) {
+    join(required_, first);
+    return send_batch_or_offer();
+  }
   sent_[next->writer].number = next->number;
   return data_message(*entry);
 }
@@ -105,7 +111,8 @@ VersionVector Feed::goal() const {
   VersionVector goal = core_.ledger.durable().durable;
   for (auto& [writer, head] : goal) {
     if (!is_paused && wants(writer)) continue;
-    head.number = std::min(head.number, pushed == nullptr ? 0 : number_in(*pushed, writer));
+    const std::uint64_t last_pushed = pushed == nullptr ? 0 : number_in(*pushed, writer);
+    head.number = std::min(head.number, std::max(last_pushed, number_in(required_, writer)));
   }
   return goal;
 }

@@ -60,6 +60,7 @@ class Feed {
   VersionVector held_;
   VersionVector sent_;  // Includes `held_`. The rest is on its way, unless the peer drops it.
   std::optional<std::set<ReplicaId>> unwanted_;
+  VersionVector required_;  // What a batch has had to wait for. It is sent even if it is unwanted.
   std::optional<SnapshotStream> stream_;  // While `streaming`.
   VersionVector delivered_;               // While `delivered`: the batches in the snapshot.
 };

@@ -12,8 +12,11 @@ void PauseControl::pause(const std::optional<std::string>& peer, bool is_paused)
   }
 }
 
-void PauseControl::push(const std::string& peer, VersionVector batches, Milliseconds patience) {
-  pushes_[peer] = {std::move(batches), env_.now() + patience};
+void PauseControl::push(const std::string& peer, const VersionVector& batches,
+                        Milliseconds patience) {
+  Push& push = pushes_[peer];
+  join(push.batches, batches);
+  push.until = std::max(push.until, env_.now() + patience);
 }
 
 const VersionVector* PauseControl::pushed_to(const std::string& peer) const {

@@ -5,7 +5,8 @@
 
 namespace joinery::replication {
 
-/// What an operator has ordered with `CRDT.PAUSE`, `CRDT.RESUME` and `CRDT.PUSH`.
+/// What an operator has ordered with `CRDT.PAUSE`, `CRDT.RESUME` and `CRDT.PUSH`. A tunnel
+/// pushes too, when it waits for batches.
 class PauseControl {
  public:
   /// An order to send these batches to one peer in spite of a pause.
@@ -22,7 +23,7 @@ class PauseControl {
   [[nodiscard]] const Pauses& pauses() const { return pauses_; }
   [[nodiscard]] bool is_paused(const std::string& peer) const { return pauses_.applies_to(peer); }
 
-  void push(const std::string& peer, VersionVector batches, Milliseconds patience);
+  void push(const std::string& peer, const VersionVector& batches, Milliseconds patience);
   [[nodiscard]] const std::map<std::string, Push>& pushes() const { return pushes_; }
 
   /// Null unless a push to this peer is under way.

@@ -15,11 +15,13 @@ SnapshotStream::SnapshotStream(Core& core)
       cells_(core.env.keyspace(), core.env.settings().chunk_bytes),
       pin_(core.retention, seal_and_list(core.ledger)),
       snapshots_taken_(core.ledger.snapshots()),
+      voidings_(core.ledger.voidings()),
       level_(core.ledger.level()) {}
 
 std::optional<std::string> SnapshotStream::next_entry() {
-  if (core_.ledger.snapshots() != snapshots_taken_ || core_.ledger.level() != level_)
-    state_ = State::superseded;
+  is_outdated_ |= core_.ledger.level() != level_ ||
+                  (state_ == State::scanning && core_.ledger.voidings() != voidings_);
+  if (is_outdated_ || core_.ledger.snapshots() != snapshots_taken_) state_ = State::superseded;
   if (state_ == State::scanning) {
     if (auto chunk = scan()) return chunk;
   }
@@ -32,6 +34,7 @@ std::optional<std::string> SnapshotStream::scan() {
   if (!cells_.is_done()) return std::nullopt;
   core_.ledger.seal();
   end_ = {core_.env.keyspace().clock().time(), core_.ledger.history()};
+  homes_ = core_.ledger.homes().state();
   extent_ = core_.ledger.journal_end();
   state_ = State::replaying;
   if (has_given_chunk_) return std::nullopt;
@@ -56,7 +59,7 @@ std::optional<std::string> SnapshotStream::replay() {
   // The chunks may hold writes that a crash would take back.
   if (ledger.durable_extent() < extent_ && !includes_unsynced_) return std::nullopt;
   state_ = State::done;
-  return entry_bytes(level_, end_);
+  return entry_bytes(level_, end_, homes_);
 }
 
 std::string SnapshotStream::chunk_of(std::string_view deltas) {

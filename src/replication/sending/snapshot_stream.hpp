@@ -17,7 +17,7 @@ class SnapshotStream {
     replaying,   ///< To `done`, once all that it has given is durable; or to `overrun`.
     done,        ///< It has given the `SnapshotEnd`.
     overrun,     ///< The journal has dropped a batch that it needs.
-    superseded,  ///< In any state: this node has itself taken a snapshot, or its level has risen.
+    superseded,  ///< This node has itself taken a snapshot, or its level or its homes have changed.
   };
 
   explicit SnapshotStream(Core& core);
@@ -29,7 +29,8 @@ class SnapshotStream {
   void include_unsynced() { includes_unsynced_ = true; }
 
   [[nodiscard]] State state() const { return state_; }
-  [[nodiscard]] Level level() const { return level_; }
+  /// The level or the homes have changed, so that another stream may well succeed.
+  [[nodiscard]] bool is_outdated() const { return is_outdated_; }
   [[nodiscard]] bool is_done() const { return state_ == State::done; }
   [[nodiscard]] bool has_failed() const { return state_ > State::done; }
 
@@ -47,12 +48,15 @@ class SnapshotStream {
   keyspace::Snapshot cells_;
   Retention::Pin pin_;
   std::uint64_t snapshots_taken_;
+  std::uint64_t voidings_;
   Level level_;
+  bool is_outdated_ = false;
   bool has_given_chunk_ = false;
   bool includes_unsynced_ = false;
 
   // As of the end of the scan.
   SnapshotEnd end_;
+  HomeState homes_;
   Position extent_ = 0;
 };
 

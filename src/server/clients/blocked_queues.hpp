@@ -47,7 +47,7 @@ class BlockedQueues {
 
   struct Blocked {
     std::vector<std::pair<Queues::iterator, std::list<Place>::iterator>> places;
-    Milliseconds deadline;
+    Milliseconds deadline = 0;
   };
 
   Queues::iterator first_queue_of(Token key) { return queues_.lower_bound({key, 0, "", ""}); }

@@ -38,7 +38,7 @@ bool may_write(const commands::Command* command) {
 }  // namespace
 
 Client::Client(Connection connection, std::uint64_t id, Node& node, commands::Host& host,
-               BufferBudget& budget, Owner owner)
+               BufferBudget& budget, Owner owner, bool is_guest)
     : connection_(std::move(connection)),
       node_(node),
       host_(host),
@@ -48,7 +48,8 @@ Client::Client(Connection connection, std::uint64_t id, Node& node, commands::Ho
                .local_address = connection_->local().text(),
                .began = node.keyspace().now(),
                .last_active = node.keyspace().now(),
-               .is_authenticated = !host.has_password(),
+               .is_authenticated = is_guest || !host.has_password(),
+               .last_batch = is_guest ? node.last_batch() : 0,
                .mailbox = this},
       share_(budget,
              [this] {
@@ -59,7 +60,8 @@ Client::Client(Connection connection, std::uint64_t id, Node& node, commands::Ho
       reply_(replies_.bytes(), session_.protocol,
              node.options().max_request + node.options().max_reply_buffer),
       accepted_at_(node.steady_time()),
-      progressed_at_(accepted_at_) {
+      progressed_at_(accepted_at_),
+      is_guest_(is_guest) {
   connection_->start({.opened =
                           [this] {
                             is_open_ = true;
@@ -87,7 +89,7 @@ void Client::on_sent() {
   end_overdraft();
   if (share_.is_wanted()) owner_.attend(/*is_urgent=*/true);
   if (replies_.size() > 0 || input_.size() > 0 || !is_receiving_ || has_input_ended_ ||
-      session_.is_ending)
+      session_.is_ending || is_owed_replies())
     work();
 }
 
@@ -99,6 +101,7 @@ void Client::resume() {
 void Client::work() {
   if (!is_open_ || is_closed_ || is_running_) return;
   has_yielded_ = has_met_congestion_ = false;
+  if (forwarder_) take_forwarded_replies();
   if (input_.size() > 0) {
     node_.read_clocks();
     session_.last_active = node_.keyspace().now();
@@ -132,7 +135,7 @@ bool Client::is_clogged() const {
 // Returns whether there may be more to run.
 bool Client::run_group(std::size_t most) {
   parse_group(most);
-  while (requests_.empty() && !session_.is_ending && input_.extend_front()) parse_group(most);
+  while (requests_.empty() && may_run() && input_.extend_front()) parse_group(most);
   if (requests_.size() > 1) prefetch_group();
   lap_ = std::chrono::steady_clock::now();
   std::size_t first_word = 0;
@@ -194,9 +197,10 @@ void Client::prefetch_group() const {
 
 // Returns false if the request has to be run again later.
 bool Client::run(commands::Words words) {
+  const bool is_garbled = is_guest_ && !open_envelope(words);
   commands::Call call{node_.keyspace(), host_, session_, reply_, words};
-  // A web page can make a browser send this, with commands in the body.
-  if (call.is(0, "post") || call.is(0, "host:")) {
+  // A web page can make a browser send these, with commands in the body.
+  if (is_garbled || call.is(0, "post") || call.is(0, "host:")) {
     session_.is_ending = true;
     return true;
   }
@@ -210,7 +214,8 @@ bool Client::run(commands::Words words) {
   is_running_ = true;
   const commands::Command* command = commands::dispatch(call);
   is_running_ = false;
-  if (is_held_back()) return false;
+  if (is_held_back() || session_.routing.waits_for_tunnel) return false;
+  if (session_.routing.forward) return forward(words);
   if (const std::size_t bytes = reply_.mark() - mark; bytes > kAllowance) {
     if (!keep_large_reply(command, bytes)) return false;
   } else if (backlog() > kAllowance) {
@@ -227,18 +232,14 @@ bool Client::run(commands::Words words) {
   has_yielded_ |= lap_ - began > std::chrono::milliseconds(kTimeSlice);
   if (may_write(command)) {
     session_.last_batch = node_.last_batch();
+    session_.routing.last_write_at.clear();
     node_.after_write();
   }
-  if (!is_waiting())
+  if (!session_.wait && !session_.block)
     finish_reply((traits & kSyncs) == kSyncs ||
                  ((traits & (kReads | kWrites)) != 0 && node_.syncs_always()));
   if (session_.block || node_.keyspace().awaited().have_changed()) owner_.review_blocked();
   return true;
-}
-
-void Client::finish_reply(bool waits_for_disk) {
-  replies_.finish_reply(waits_for_disk ? node_.visible_extent() : 0);
-  if (!own_messages_.empty()) deliver(std::exchange(own_messages_, {}));
 }
 
 // A reply's size is known only once it is made. With no room for it, a command that only reads is
@@ -278,7 +279,11 @@ std::optional<commands::Obstacle> Client::retry(bool is_last) {
 
 void Client::flush() {
   if (is_closed_) return;
-  replies_.release(node_.durable_extent());
+  // A command whose ticket is lost may or may not count, and only the connection's end says that.
+  if (!replies_.release(node_.durable_extent())) {
+    session_.is_ending = true;
+    owner_.attend(/*is_urgent=*/true);
+  }
   if (connection_->unsent() == 0) {
     replies_.take(leaving_);
     if (!leaving_.empty()) {
@@ -292,7 +297,8 @@ void Client::flush() {
   if (backlog() > 0 || has_yielded_) return;
   if (has_input_ended_) {
     // Nobody may be left to wait for, but a command that is only held back still has to run.
-    if ((!is_held_back() && !share_.is_waiting()) || session_.is_ending) close();
+    const bool is_forwarding = is_owed_replies() && !forwarder_->may_be_blocked();
+    if ((!is_held_back() && !share_.is_waiting() && !is_forwarding) || session_.is_ending) close();
   } else if (session_.is_ending && !finished_at_) {
     finished_at_ = node_.steady_time();
     connection_->finish_sending();
@@ -321,7 +327,8 @@ bool Client::has_room_for_input() {
 
 std::size_t Client::session_bytes() const {
   return (session_.transaction ? session_.transaction->bytes : 0) +
-         (session_.watches.empty() ? 0 : session_.watch_bytes) + session_.subscriptions.bytes();
+         (session_.watches.empty() ? 0 : session_.watch_bytes) + session_.subscriptions.bytes() +
+         (forwarder_ ? forwarder_->bytes() : 0);
 }
 
 void Client::count_buffers() {
@@ -345,17 +352,26 @@ commands::ConnectionState Client::connection_state() const {
 }
 
 void Client::fail_held_replies(std::string_view error) {
-  replies_.fail(node_.durable_extent(), error);
+  if (is_guest_ || replies_.has_tickets()) {
+    close();
+  } else {
+    replies_.fail(node_.durable_extent(), error);
+  }
 }
 
 void Client::turn_away(std::string_view error) {
+  if (is_owed_replies()) {  // The error comes after those, when it is met again.
+    session_.routing.waits_for_tunnel = true;
+    return;
+  }
   reply_.error(error);
-  replies_.finish_reply(0);
+  queue_reply(/*waits_for_disk=*/false);
   session_.is_ending = true;
 }
 
 void Client::review() {
   if (is_closed_) return;
+  if (forwarder_ && !node_.is_busy()) is_owed_replies() ? work() : forwarder_->review();
   const Milliseconds now = node_.steady_time();
   if (is_open_ && !is_running_ && !is_receiving_) {  // Others may have left room to read ahead.
     ask_for_input();
@@ -374,8 +390,8 @@ void Client::review() {
 }
 
 bool Client::is_hoarding() const {
-  const bool waits_for_server =
-      is_running_ || has_yielded_ || is_held_back() || share_.is_waiting() || holds_replies();
+  const bool waits_for_server = is_running_ || has_yielded_ || is_held_back() ||
+                                share_.is_waiting() || holds_replies() || is_owed_replies();
   return session_.is_evictable && share_.bytes() > kAllowance + session_.subscriptions.bytes() &&
          (!waits_for_server || connection_->unsent() > 0) &&
          node_.steady_time() - progressed_at_ > kTimeToHoard;
@@ -390,6 +406,7 @@ void Client::close() {
   if (std::exchange(is_closed_, true)) return;
   session_.is_ending = true;
   share_.give_up();
+  if (forwarder_) forwarder_->close();
   connection_->close();
   owner_.attend(/*is_urgent=*/true);
 }

@@ -6,11 +6,12 @@
 #include "server/clients/request_parser.hpp"
 #include "server/clients/request_queue.hpp"
 #include "server/net/socket.hpp"
-#include "server/node.hpp"
+#include "server/tunnels/forwarder.hpp"
 
 namespace joinery::server {
 
-/// One client's connection: it runs the requests that come, and sends their replies.
+/// One client's connection: it runs the requests that come, and sends their replies. A *guest* is
+/// another member's client, whose commands come through a tunnel.
 class Client final : public commands::Mailbox {
  public:
   /// What it asks of its owner.
@@ -23,7 +24,7 @@ class Client final : public commands::Mailbox {
   };
 
   Client(Connection connection, std::uint64_t id, Node& node, commands::Host& host,
-         BufferBudget& budget, Owner owner);
+         BufferBudget& budget, Owner owner, bool is_guest);
   Client(const Client&) = delete;
   Client& operator=(const Client&) = delete;
 
@@ -40,6 +41,11 @@ class Client final : public commands::Mailbox {
   bool serve_blocked(std::size_t index);
   /// Ends that command as if it had timed out, or with this error.
   void unblock(std::optional<std::string_view> error);
+
+  /// The same for one that is blocked at another member. Returns false if it has none.
+  bool unblock_elsewhere(std::optional<std::string_view> error);
+  /// Ends the connection if the keys that it is blocked on are no longer served here, and says so.
+  bool end_if_displaced();
 
   void deliver(std::string_view message) override;
   /// It has been closed for not reading its messages.
@@ -86,7 +92,11 @@ class Client final : public commands::Mailbox {
   void prefetch_group() const;
   bool run(commands::Words words);
   bool keep_large_reply(const commands::Command* command, std::size_t bytes);
+  bool forward(commands::Words words);
+  void take_forwarded_replies();
+  bool open_envelope(commands::Words& words);
   void finish_reply(bool waits_for_disk);
+  void queue_reply(bool waits_for_disk);
   void end_block();
   void flush();
   void ask_for_input();
@@ -94,7 +104,11 @@ class Client final : public commands::Mailbox {
   void count_buffers();
   void end_overdraft();
   [[nodiscard]] bool may_run() const;
-  [[nodiscard]] bool is_waiting() const { return session_.wait || session_.block; }
+  [[nodiscard]] bool is_waiting() const {
+    return session_.wait || session_.block || session_.routing.waits_for_tunnel ||
+           (forwarder_ && forwarder_->is_full());
+  }
+  [[nodiscard]] bool is_owed_replies() const { return !session_.routing.tunnel.empty(); }
   [[nodiscard]] bool is_held_back() const { return session_.wait && !session_.wait->attempt; }
   [[nodiscard]] bool is_clogged() const;
   [[nodiscard]] std::size_t session_bytes() const;
@@ -114,6 +128,7 @@ class Client final : public commands::Mailbox {
   ReplyQueue replies_;
   commands::Reply reply_;
   std::string own_messages_;  // Those that came in the middle of a reply.
+  std::optional<Forwarder> forwarder_;
   std::string leaving_;
   std::size_t sending_ = 0;    // The socket keeps all of that until the last byte has left.
   std::size_t discarded_ = 0;  // What came after the connection began to end.
@@ -124,6 +139,8 @@ class Client final : public commands::Mailbox {
   Milliseconds progressed_at_;  // When a byte last came or left.
   std::optional<Milliseconds> finished_at_;
 
+  bool is_guest_;
+  bool is_quiet_ = false;  // The guest's command gets no reply.
   bool is_open_ = false;
   bool is_running_ = false;  // Its socket's events may come in the middle of its own script.
   bool has_authenticated_ = false;

@@ -1,5 +1,6 @@
 // What comes to a client while it is not running: the end of a blocking command, and messages.
 
+#include "commands/routing.hpp"
 #include "server/clients/client.hpp"
 #include "server/log.hpp"
 
@@ -21,6 +22,7 @@ bool Client::serve_blocked(std::size_t index) {
     close();
     return true;
   }
+  if (end_if_displaced()) return true;
   commands::Call call{node_.keyspace(), host_, session_, reply_, {}};
   const std::size_t mark = reply_.mark();
   const bool was_running = std::exchange(is_running_, true);
@@ -40,9 +42,24 @@ bool Client::serve_blocked(std::size_t index) {
 }
 
 void Client::unblock(std::optional<std::string_view> error) {
+  if (end_if_displaced()) return;
   error ? reply_.error(*error) : reply_.null_array();
   finish_reply(/*waits_for_disk=*/false);
   end_block();
+}
+
+bool Client::unblock_elsewhere(std::optional<std::string_view> error) {
+  if (!forwarder_ || !forwarder_->may_be_blocked()) return false;
+  forwarder_->unblock(error);
+  owner_.attend(/*is_urgent=*/true);
+  return true;
+}
+
+bool Client::end_if_displaced() {
+  if (may_answer_blocked(session_, node_.keyspace().routes())) return false;
+  session_.is_ending = true;
+  end_block();
+  return true;
 }
 
 void Client::end_block() {

@@ -2,6 +2,7 @@
 
 #include "commands/pubsub/channels.hpp"
 #include "server/log.hpp"
+#include "server/tunnels/circuit_socket.hpp"
 
 #include <algorithm>
 
@@ -14,7 +15,8 @@ constexpr std::size_t kMaxTurnedAway = 64;
 }  // namespace
 
 Clients::Clients(Loop& loop, Node& node, commands::Host& host, std::function<void()> request_turn)
-    : node_(node),
+    : loop_(loop),
+      node_(node),
       host_(host),
       request_turn_(std::move(request_turn)),
       budget_(client_memory_limit(node.options())) {
@@ -28,21 +30,41 @@ Clients::Clients(Loop& loop, Node& node, commands::Host& host, std::function<voi
 
 void Clients::accept(Connection connection) {
   const std::size_t limit = node_.options().max_clients;
-  const bool is_one_too_many = size() - ending_ >= limit;
+  const bool is_one_too_many = size() - guests_ - ending_ >= limit;
   if (is_one_too_many) ++rejected_;
-  if (is_ending_ || size() >= limit + kMaxTurnedAway) return;
+  if (is_ending_ || size() - guests_ >= limit + kMaxTurnedAway) return;
+  Client& client = add(std::move(connection), /*is_guest=*/false);
+  if (is_one_too_many) client.turn_away("ERR max number of clients reached");
+}
 
-  const auto connected = idle_.insert(idle_.end(), {.list = &idle_});
+void Clients::accept_guest(const std::string& caller,
+                           std::shared_ptr<replication::Circuit> circuit) {
+  const auto socket =
+      std::make_shared<CircuitSocket>(loop_, caller, std::move(circuit), request_turn_);
+  Connection connection(socket);
+  if (is_ending_) return;
+  ++guests_;
+  const std::uint64_t id = add(std::move(connection), /*is_guest=*/true).session().id;
+  socket->on_interruption = [this, id](const std::string& error) {
+    unblock(id, error.empty() ? std::nullopt : std::optional<std::string_view>(error));
+  };
+  socket->look();
+}
+
+Client& Clients::add(Connection connection, bool is_guest) {
+  const auto connected = idle_.insert(idle_.end(), {.list = &idle_, .is_guest = is_guest});
   all_.emplace(++last_id_, connected);
   connected->client = std::make_unique<Client>(
       std::move(connection), last_id_, node_, host_, budget_,
       Client::Owner{.attend = [this, connected](bool is_urgent) { attend(connected, is_urgent); },
-                    .review_blocked = [this, connected] { review_blocked(*connected->client); }});
-  if (is_one_too_many) connected->client->turn_away("ERR max number of clients reached");
+                    .review_blocked = [this, connected] { review_blocked(*connected->client); }},
+      is_guest);
+  return *connected->client;
 }
 
 void Clients::attend(List::iterator connected, bool is_urgent) {
-  if (connected->client->session().is_ending && !std::exchange(connected->is_ending, true))
+  if (connected->client->session().is_ending && !connected->is_guest &&
+      !std::exchange(connected->is_ending, true))
     ++ending_;
   if (connected->list != &ready_ && connected->list != &resuming_) move_to(ready_, connected);
   if (is_urgent) request_turn_();
@@ -61,8 +83,11 @@ void Clients::resume() {
   const Position durable = node_.durable_extent();
   const bool is_relieved = was_congested_ && !node_.is_congested();
   if (is_relieved) was_congested_ = false;
-  if (std::exchange(durable_seen_, durable) != durable || is_relieved)
+  const std::uint64_t clearances = node_.replica().homes().clearances();
+  const bool has_clearances = std::exchange(clearances_seen_, clearances) != clearances;
+  if (std::exchange(durable_seen_, durable) != durable || is_relieved || has_clearances)
     move_all_to(resuming_, syncing_);
+  end_displaced();
   while (!closing_.empty() && closing_.front().client->closing_time() < node_.steady_time()) {
     closing_.front().client->close();  // Which makes it ready.
   }
@@ -75,6 +100,14 @@ void Clients::resume() {
   serve_waiters();
   resume_listed();
   if (budget_.has_waiters() && !budget_.is_exhausted()) request_turn_();
+}
+
+void Clients::end_displaced() {
+  const std::uint64_t changes = node_.keyspace().route_changes();
+  if (std::exchange(route_changes_seen_, changes) == changes) return;
+  for (const auto& [id, connected] : all_) {
+    if (blocked_.contains(id) && connected->client->end_if_displaced()) blocked_.remove(id);
+  }
 }
 
 void Clients::resume_listed() {
@@ -114,7 +147,7 @@ void Clients::drop(List::iterator connected) {
   host_.channels().unsubscribe_all(connected->client->session());
   if (connected->client->has_overflowed()) ++overflowed_;
   all_.erase(id);
-  --ending_;
+  --(connected->is_guest ? guests_ : ending_);
   connected->list->erase(connected);
 }
 
@@ -124,6 +157,7 @@ void Clients::serve_waiters() {
     waiters_.signal(commands::QueueName::Cause::held_key);
     waiters_.signal(commands::QueueName::Cause::paged_key);
     waiters_.signal(commands::QueueName::Cause::held_database);
+    waiters_.signal(commands::QueueName::Cause::moving_home);
     waiters_.signal(commands::QueueName::Cause::unprepared);
   }
   waiters_.serve(node_.steady_time(), [this](std::uint64_t id, bool is_last) {
@@ -167,6 +201,7 @@ bool Clients::unblock(std::uint64_t id, std::optional<std::string_view> error) {
     client.unblock(error);
     return true;
   }
+  if (client.unblock_elsewhere(error)) return true;
   std::optional<commands::Wait>& wait = client.session().wait;
   if (!wait || !wait->attempt) return false;
   if (error)

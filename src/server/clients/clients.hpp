@@ -18,6 +18,10 @@ class Clients {
   /// listen.
   Clients(Loop& loop, Node& node, commands::Host& host, std::function<void()> request_turn);
 
+  /// For a circuit that another member has opened. That member's limit on clients is the one that
+  /// counts.
+  void accept_guest(const std::string& caller, std::shared_ptr<replication::Circuit> circuit);
+
   void resume();
 
   /// The one part of `resume` that is needed while the node loads, when no turn ends.
@@ -48,6 +52,7 @@ class Clients {
   [[nodiscard]] std::size_t blocked() const { return waiters_.size() + blocked_.size(); }
 
   [[nodiscard]] std::size_t size() const { return all_.size(); }
+  [[nodiscard]] std::size_t guests() const { return guests_; }
   [[nodiscard]] std::uint64_t accepted() const { return last_id_; }
   [[nodiscard]] std::uint64_t rejected() const { return rejected_; }
   [[nodiscard]] std::uint64_t evicted() const { return evicted_; }
@@ -62,10 +67,13 @@ class Clients {
     std::unique_ptr<Client> client;
     List* list;
     bool is_ending = false;
+    bool is_guest = false;
     bool is_queued = false;  // In `waiters_`, whichever list it is in.
   };
 
   void accept(Connection connection);
+  Client& add(Connection connection, bool is_guest);
+  void end_displaced();
   void attend(List::iterator connected, bool is_urgent);
   void resume_listed();
   void drop(List::iterator connected);
@@ -77,6 +85,7 @@ class Clients {
   static void move_to(List& list, List::iterator connected);
   static void move_all_to(List& list, List& from);
 
+  Loop& loop_;
   Node& node_;
   commands::Host& host_;
   std::function<void()> request_turn_;
@@ -93,13 +102,17 @@ class Clients {
   WaitQueues waiters_;
   BlockedQueues blocked_{node_.keyspace()};
   Position durable_seen_ = 0;
+  std::uint64_t clearances_seen_ = 0;
+  std::uint64_t route_changes_seen_ = 0;
   bool was_congested_ = false;
   std::uint64_t releases_seen_ = 0;
   std::uint64_t last_id_ = 0;
   std::uint64_t rejected_ = 0;
   std::uint64_t evicted_ = 0;
   std::uint64_t overflowed_ = 0;
-  std::size_t ending_ = 0;  // They do not count against the limit on clients.
+  // Neither counts against the limit on clients. A guest is never among those that are ending.
+  std::size_t ending_ = 0;
+  std::size_t guests_ = 0;
   bool is_ending_ = false;
 };
 

@@ -7,12 +7,21 @@ constexpr std::size_t kReplyPartSize = 524'288;
 
 }  // namespace
 
-void ReplyQueue::release(Position durable) {
+bool ReplyQueue::release(Position durable) {
+  using keyspace::Clearance;
   auto first_held = held_.begin();
-  for (; first_held != held_.end() && first_held->extent <= durable; ++first_held) {
+  for (; first_held != held_.end(); ++first_held) {
+    const Clearance clearance = first_held->ticket ? *first_held->ticket : Clearance::given;
+    if (clearance == Clearance::lost) {
+      held_.clear();
+      bytes_.resize(finished_ = released_);
+      return false;
+    }
+    if (clearance == Clearance::pending || first_held->extent > durable) break;
     released_ += first_held->size;
   }
   held_.erase(held_.begin(), first_held);
+  return true;
 }
 
 void ReplyQueue::fail(Position durable, std::string_view error) {
@@ -49,6 +58,12 @@ void ReplyQueue::set_aside() {
 void ReplyQueue::drop_unfinished() {
   bytes_.resize(finished_);
   bytes_.shrink_to_fit();
+}
+
+std::string ReplyQueue::take_unfinished() {
+  std::string reply = bytes_.substr(finished_);
+  bytes_.resize(finished_);
+  return reply;
 }
 
 void ReplyQueue::take_released(std::string& out) {

@@ -1,7 +1,9 @@
 #pragma once
 
+#include "keyspace/homes/ticket.hpp"
 #include "keyspace/position.hpp"
 
+#include <algorithm>
 #include <list>
 #include <string>
 #include <utility>
@@ -28,7 +30,17 @@ class ReplyQueue {
     ++held_.back().replies;
   }
 
-  void release(Position durable);
+  /// The reply that is being appended, and all after it, also wait for this.
+  void hold_for(keyspace::Ticket ticket) {
+    if (ticket != last_ticket_.lock()) held_.push_back({.ticket = ticket});
+    last_ticket_ = ticket;
+  }
+  [[nodiscard]] bool has_tickets() const {
+    return std::ranges::any_of(held_, [](const Held& held) { return held.ticket != nullptr; });
+  }
+
+  /// Returns false if a ticket is lost. It has then dropped the replies that waited for it.
+  bool release(Position durable);
 
   /// Puts this in place of every reply about data that is not durable, and releases them all.
   void fail(Position durable, std::string_view error);
@@ -42,12 +54,16 @@ class ReplyQueue {
 
   /// Takes back the reply that is being appended.
   void drop_unfinished();
+  std::string take_unfinished();
+  [[nodiscard]] std::size_t unfinished() const { return bytes_.size() - finished_; }
+  void prefix_unfinished(std::string_view head) { bytes_.insert(finished_, head); }
 
  private:
   struct Held {
-    Position extent;
+    Position extent = 0;
     std::size_t size = 0;
     std::size_t replies = 0;
+    keyspace::Ticket ticket;
   };
 
   void take_released(std::string& out);
@@ -58,6 +74,7 @@ class ReplyQueue {
   std::size_t released_ = 0;
   std::size_t finished_ = 0;
   std::vector<Held> held_;
+  std::weak_ptr<const keyspace::Clearance> last_ticket_;
 };
 
 }  // namespace joinery::server

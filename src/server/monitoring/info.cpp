@@ -68,6 +68,7 @@ std::vector<commands::Section> Info::sections() {
       {"Commandstats", command_totals(node_.command_log())},
       {"Cluster", {field("cluster_enabled", 0)}},
       {"CRDT", crdt()},
+      {"Homes", homes()},
       {"Keyspace", databases()}};
 }
 
@@ -183,6 +184,24 @@ Fields Info::crdt() {
           field("syncs", node_.storage().state().syncs),
           field("snapshots_loaded", ledger.snapshots()),
           field("future_writers", node_.replica().clock_guard().waiting().size())};
+}
+
+Fields Info::homes() {
+  using replication::HomeStatus;
+  const std::vector<HomeStatus> all = node_.replica().homes().statuses();
+  Fields fields{field("homes", all.size()),
+                field("homes_unserved", std::ranges::count(all, false, &HomeStatus::is_served)),
+                field("homes_lost_backups", node_.lost().losses()),
+                field("tunnelled_clients", clients_.guests()),
+                flag("etcd_failing", !node_.replica().homes().arbiter().failure().empty())};
+  for (const HomeStatus& home : all) {
+    fields.emplace_back(
+        fmt::format("home{}", &home - all.data()),
+        fmt::format("db={},prefix={},home={},standby={},term={},served={:d}", home.prefix.db,
+                    percent_encoded(home.prefix.text), home.route.home, home.term.standby,
+                    home.term.id.time, home.is_served()));
+  }
+  return fields;
 }
 
 Fields Info::settings() const {

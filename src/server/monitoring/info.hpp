@@ -27,6 +27,7 @@ class Info {
   commands::Fields persistence();
   commands::Fields databases();
   commands::Fields crdt();
+  commands::Fields homes();
 
   Node& node_;
   const Clients& clients_;

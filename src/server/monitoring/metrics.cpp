@@ -133,6 +133,34 @@ void add_peers(Families& families, const std::vector<PeerStatus>& peers) {
   each("holds_up_forgetting", "1 while tombstones wait for it.", &PeerStatus::holds_up_forgetting);
 }
 
+void add_homes(Families& families, Node& node) {
+  using replication::HomeStatus;
+  const std::vector<HomeStatus> homes = node.replica().homes().statuses();
+  const auto each = [&](const std::string& name, std::string help, auto value_of) {
+    auto& metrics = families.add("home_" + name, std::move(help), MetricType::Gauge);
+    for (const HomeStatus& home : homes) {
+      const std::optional<double> value = value_of(home);
+      if (!value) continue;
+      metrics.emplace_back().label = {{"db", std::to_string(home.prefix.db)},
+                                      {"prefix", percent_encoded(home.prefix.text)},
+                                      {"home", home.route.home}};
+      metrics.back().gauge.value = *value;
+    }
+  };
+  each("served", "1 if this member's clients can use its keys.",
+       std::mem_fn(&HomeStatus::is_served));
+  each("term", "It rises whenever the home changes.",
+       [](const HomeStatus& home) { return static_cast<double>(home.term.id.time); });
+  each("whole_copy", "0 while this member fetches its keys again.",
+       [](const HomeStatus& home) { return home.route.is_whole; });
+  each("standby_in_step", "1 if its standby has all that it has acknowledged.",
+       [](const HomeStatus& home) { return home.is_standby_in_step; });
+  families.gauge("home_lost_backups", node.lost().losses(),
+                 "Files in the data folder's lost/, with writes that a forced take-over has lost.");
+  families.gauge("etcd_failing", !node.replica().homes().arbiter().failure().empty(),
+                 "1 while it needs etcd, and gets no answer.");
+}
+
 }  // namespace
 
 std::string metrics_text(Node& node, const Clients& clients, const Traffic& traffic) {
@@ -143,6 +171,7 @@ std::string metrics_text(Node& node, const Clients& clients, const Traffic& traf
                  "1 if it has stopped replicating, and has to rejoin.");
   families.gauge("level", number_of(node.replica().levels().announced()), "The cluster's level.");
   families.gauge("clients", clients.size(), "Connected clients.");
+  families.gauge("clients_tunnelled", clients.guests(), "Those of them that are another member's.");
   families.gauge("clients_blocked", clients.blocked(), "Clients whose command waits.");
   families.gauge("clients_memory_bytes", clients.buffered_bytes(),
                  "Memory that clients' buffers take.");
@@ -164,6 +193,7 @@ std::string metrics_text(Node& node, const Clients& clients, const Traffic& traf
   add_memory(families, node);
   add_paging(families, node);
   add_disk(families, node);
+  add_homes(families, node);
   add_peers(families, node.replica().peer_statuses());
   return families.text();
 }

@@ -1,5 +1,6 @@
 #include "server/net/address.hpp"
 
+#include <fmt/core.h>
 #include <netdb.h>
 #include <unistd.h>
 #include <boost/asio/ip/address.hpp>
@@ -36,6 +37,17 @@ std::optional<Address> Address::parse(std::string_view text, std::uint16_t usual
 std::string Address::text() const {
   return (host.find(':') == std::string::npos ? host : '[' + host + ']') + ':' +
          std::to_string(port);
+}
+
+std::string percent_encoded(std::string_view bytes) {
+  std::string text;
+  for (const char c : bytes) {
+    const auto byte = static_cast<unsigned char>(c);
+    const bool is_plain =
+        std::isalnum(byte) != 0 || std::string_view("-_.:/{}").find(c) != std::string_view::npos;
+    text += is_plain ? std::string(1, c) : fmt::format("%{:02X}", byte);
+  }
+  return text;
 }
 
 std::string percent_decoded(std::string_view text) {

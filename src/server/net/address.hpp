@@ -22,6 +22,8 @@ struct Address {
 
 /// Of a part of a URL.
 std::string percent_decoded(std::string_view text);
+/// Leaves only letters, digits and a few harmless marks as they are.
+std::string percent_encoded(std::string_view bytes);
 
 /// Whether it is a loopback address, or "localhost". It asks no name server.
 bool is_loopback(const std::string& host);
