@@ -71,7 +71,7 @@ format:
 	@scripts/install-packages.sh lint
 	git ls-files -co --exclude-standard '*.cpp' '*.hpp' | xargs clang-format-19 -i
 
-BENCHMARKS ?= library checker server queues replication forgetting stalls outage cache fleet migration
+BENCHMARKS ?= library checker server queues homes replication forgetting stalls outage cache fleet migration
 bench: node_modules
 	@scripts/install-packages.sh build test bench
 	@$(call configure,$(BUILD)) -DJOINERY_BENCHMARKS=ON -DJOINERY_TESTS=ON -DPython3_EXECUTABLE=$(PYTHON)
@@ -94,6 +94,7 @@ simulate:
 	@$(call configure,$(BUILD)) -DJOINERY_TESTS=ON -DPython3_EXECUTABLE=$(PYTHON)
 	@$(call compile,$(BUILD)) simulate
 	$(BUILD)/simulate 1 $(SEEDS)
+	$(BUILD)/simulate --homes 1 $(SEEDS)
 
 faults:
 	@scripts/install-packages.sh build test

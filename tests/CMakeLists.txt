@@ -11,6 +11,7 @@ set(quick_cli test_adapters)
 set(quick_server test_commands test_protocol test_scripts test_differential test_blocking test_pubsub)
 set(quick_cluster test_links test_types)
 set(quick_fleet test_nats_connection)
+set(quick_homes test_tunnels)
 set(quick_migration test_import)
 
 # One program of tests for each part, from the folder of that name.
@@ -74,7 +75,8 @@ set_target_properties(unreliable_server PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PR
 joinery_program_tests(server --numprocesses=3)
 joinery_program_tests(cluster --numprocesses=4 ${left_out})
 joinery_program_tests(fleet --numprocesses=6)
-joinery_program_tests(migration --numprocesses=2)
+joinery_program_tests(homes --numprocesses=5)
+joinery_program_tests(migration --numprocesses=3)
 
 if(NOT JOINERY_SANITIZE)
   joinery_program_tests(faults)

@@ -14,7 +14,8 @@ class Status(str):
 
 
 def encode(*words):
-    parts = [word if isinstance(word, bytes) else str(word).encode() for word in words]
+    parts = [word if isinstance(word, bytes) else str(word).encode(errors="surrogateescape")
+             for word in words]
     return b"*%d\r\n" % len(parts) + b"".join(b"$%d\r\n%b\r\n" % (len(p), p) for p in parts)
 
 

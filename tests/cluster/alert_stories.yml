@@ -43,3 +43,19 @@ tests:
         exp_samples:
           - {labels: '{alertname="JoineryDiskNearlyFull"}', value: 1}
           - {labels: '{alertname="JoineryExpiredKeysNearLimit"}', value: 1}
+  - name: a failover alerts nobody, and then the old home stays away and etcd is lost
+    interval: 10s
+    input_series:
+      - {series: 'joinery_home_served{instance="b",prefix="h:"}', values: 1x5 0 1x53 0x10}
+      - {series: 'joinery_home_standby_in_step{instance="b",prefix="h:"}', values: 1x5 0x65}
+      - {series: 'joinery_etcd_failing{instance="b"}', values: 0x60 1x10}
+    promql_expr_test:
+      - expr: count by (alertname) (ALERTS{alertstate="firing"})
+        eval_time: 3m
+        exp_samples: []
+      - expr: count by (alertname) (ALERTS{alertstate="firing"})
+        eval_time: 12m
+        exp_samples:
+          - {labels: '{alertname="JoineryEtcdFailing"}', value: 1}
+          - {labels: '{alertname="JoineryHomeNotServed"}', value: 1}
+          - {labels: '{alertname="JoineryStandbyOutOfStep"}', value: 1}

@@ -4,6 +4,7 @@ import subprocess
 import urllib.error
 import urllib.request
 
+from housing import give_home
 from members import Member
 from nodes import Process, eventually, free_port
 from program import ROOT, execute, joinery
@@ -41,7 +42,11 @@ def test_metrics_follow_what_happens_and_the_alerts_use_real_ones(servers, trans
 
     execute("promtool", "check", "metrics", stdin=fetch(port, "/metrics")[1])
     execute("promtool", "test", "rules", ROOT / "tests/cluster/alert_stories.yml")
-    assert set(re.findall(r"joinery_\w+", ALERTS.read_text())) <= {n.split("{")[0] for n in read}
+    for member in cluster:
+        member("CRDT.RESUME")
+    give_home(cluster, "h:", "a", "STANDBY", "b")
+    assert set(re.findall(r"joinery_\w+", ALERTS.read_text())) <= {
+        name.split("{")[0] for name in metrics(port)}
 
 
 def test_a_full_cache_shows_how_much_of_it_cannot_be_evicted(servers):

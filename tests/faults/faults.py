@@ -19,6 +19,7 @@ class Fault:
     simulated: bool = True  # The simulator must find it too.
     quick: bool = False  # It does so within its first few dozen seeds.
     part: str = "replication"  # The folder of tests that has the scripted one.
+    story: tuple = ()  # The simulator's flags.
 
 
 def scripted(name, file, right, wrong, test):
@@ -28,6 +29,11 @@ def scripted(name, file, right, wrong, test):
 
 def in_keyspace(name, file, right, wrong, test, simulated=False):
     return Fault(name, f"src/keyspace/{file}", right, wrong, test, simulated)
+
+
+def in_homes(name, file, right, wrong, test, simulated=True, quick=False):
+    return Fault(name, f"src/replication/{file}", right, wrong, test, simulated, quick,
+                 story=("--homes",))
 
 
 FAULTS = [
@@ -45,9 +51,8 @@ FAULTS = [
     Fault("sent before durable", "src/replication/sending/feed.cpp",
           "core_.ledger.durable().durable", "core_.ledger.applied()", quick=True),
     Fault("acknowledged before durable", "src/replication/ledger/ledger.cpp",
-          "return append(batch, entry);",
-          "const Position at = append(batch, entry);"
-          "raise(durable_.durable, batch.writer, batch.head); return at;", quick=True),
+          "take_note(batch, std::move(note));\n  return position;",
+          "raise(durable_.durable, batch.writer, batch.head); return position;", quick=True),
     Fault("a gap is passed over", "src/replication/ledger/history.cpp",
           "return Fit::early;", "return Fit::fits;", quick=True),
     Fault("nobody relays", "src/replication/links/link_set.cpp",
@@ -106,7 +111,7 @@ FAULTS = [
           "core_.env.name() < peers.front().name", "false",
           "OneMemberWritesEachExpiryAndAnotherOnceThatIsRetired"),
     Fault("expiry does not wait for the members", "src/replication/replica.cpp",
-          "keys.expire(horizon_)", "keys.expire(INT64_MAX)", quick=True),
+          "keys.expire({horizon_, is_first})", "keys.expire({INT64_MAX, is_first})", quick=True),
     Fault("a write keeps a dead key's deadline", "src/keyspace/key.cpp",
           "!stored_.has_content() && own().deadline.value()", "false",
           "ADeadlineDoesNotReturnWithTheKeysNextLife", simulated=False),
@@ -335,4 +340,46 @@ FAULTS = [
           "bundle.serial <= latest.serial", "false"),
     Fault("lost interests are not asked for", "src/replication/hub/messenger.cpp",
           "core_.interests.serials_of(sender.run) != sum.serials", "false"),
+
+    # Homes.
+    in_homes("an old home's batches are not fenced", "ledger/ledger_homes.cpp",
+             "!homes_.admits(entry->second, batch_writer)", "false",
+             "AnOldHomesUnsentResetIsVoid", quick=True),
+    in_homes("an old home's snapshot is not fenced", "ledger/ledger_homes.cpp",
+             "!senders.is_current(ours->first, ours->second.id)", "false",
+             "ASnapshotThatHoldsAnOldHomesUnsentWriteIsVoid"),
+    in_homes("a member keeps what a take-over lost", "ledger/ledger_homes.cpp",
+             "homes_.agrees_with(*note.opening, note.after, applied())", "true",
+             "TwoTakeOversInARow", quick=True),
+    in_homes("a new term does not wait for the last", "homes/succession.cpp",
+             "join(after, term.tips);", ";", "", simulated=True),
+    in_homes("force skips no terms", "homes/succession.cpp", "takes_by_force() ? kTermsSkippedByForce : 0",
+             "0", "LaterMovesOnTheOtherSide", simulated=False),
+    in_homes("a setting waits for nobody", "homes/succession.cpp",
+             "!has_stopped && !(order_.is_forced && (is_away(peer) || age() > kTimeToYieldToForce))",
+             "false", "ASettingWaitsForEveryMembersWrites", quick=True),
+    in_homes("replies do not wait for the standby", "homes/tenure.cpp",
+             "standby_->has_cleared(round.batches)", "true", "AReadWaitsForTheStandby", quick=True),
+    in_homes("the lease is not checked after the command", "homes/tenure.cpp",
+             "is_held && has_lease()", "is_held", "TheLeaseIsCheckedAfterTheCommand"),
+    in_homes("a lease counts from the answer", "homes/arbiter.cpp",
+             "readings_[prefix] = {stored, asked_at};", "readings_[prefix] = {stored, env_.now()};",
+             "ALeaseCountsFromBeforeItWasAskedFor"),
+    in_homes("a lease is not waited out", "homes/succession.cpp",
+             "core_.env.now() - claimed_at_ > Arbiter::kTimeToOutwaitLease", "true",
+             "ForceWaitsOutTheLease"),
+    in_homes("replies stop waiting before the standby is out", "homes/standby.cpp",
+             "if (!mark({})) return;", "mark({});", "RepliesWaitUntilTheStandbyIsKnownToBeOut"),
+    in_homes("an unanswered swap is taken to have failed", "homes/standby.cpp",
+             "if (swap_) marked_.reset();", ";", "ADelayedInCannotLandAfterAnOut"),
+    in_homes("a standby applies batches in any order", "ledger/ledger_homes.cpp",
+             "note.after = applied();", ";", "AStandbyTakesAnUnlockOnlyAfter"),
+    in_homes("a tunnel overtakes batches", "tunnels/channel.cpp",
+             "!covers(ledger_.applied(), needs)", "false", "ACommandBringsTheWrites", quick=True),
+    in_homes("a tunnel asks for no batches", "tunnels/channel.cpp",
+             "wanting_.wait(packets_, env_.now(), peer_, needs);", ";", "ACommandBringsTheWrites",
+             simulated=False),
+    in_homes("a segment is delivered twice", "tunnels/channel.cpp",
+             "segment.number != delivered_ + waiting_.size() + 1",
+             "segment.number > delivered_ + waiting_.size() + 1", "", quick=True),
 ]

@@ -29,7 +29,8 @@ def findings(fault, build):
     targets = ["simulate"] * fault.simulated + [f"{fault.part}_tests"] * bool(fault.test)
     run("cmake", "--build", build, "--parallel", 2, "--target", *targets, check=True)
     if fault.simulated:
-        failure = re.match(r"seed \d+ fails: .{0,60}", run(build / "simulate", 1, SEEDS).stdout)
+        said = run(build / "simulate", *fault.story, 1, SEEDS).stdout
+        failure = re.match(r"seed \d+ fails: .{0,60}", said)
         found["simulator"] = failure and failure[0]
     if fault.test:
         result = run(build / f"tests/{fault.part}_tests", f"--gtest_filter=*.{fault.test}*")

@@ -38,7 +38,8 @@ def test_a_fault_has_one_place_in_the_source_and_its_test_exists(fault):
 
 def test_with_no_fault_switched_on_everything_passes(programs):
     simulate, tests = programs
-    for result in run(simulate, "1", "10"), run(tests, "--gtest_brief=1"):
+    for result in (run(simulate, "1", "10"), run(simulate, "--homes", "1", "10"),
+                   run(tests, "--gtest_brief=1")):
         assert result.returncode == 0, result.stdout + result.stderr
 
 
@@ -50,5 +51,5 @@ def test_its_scripted_test_finds_a_fault(programs, fault):
 
 @each([fault for fault in SWITCHED if fault.quick])
 def test_the_simulator_finds_a_fault(programs, fault):
-    result = run(programs[0], "1", str(SEEDS), fault=fault.name)
+    result = run(programs[0], *fault.story, "1", str(SEEDS), fault=fault.name)
     assert " fails: " in result.stdout or "invariant" in result.stderr, result.stdout

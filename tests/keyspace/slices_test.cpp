@@ -169,7 +169,7 @@ class SlicedWriters {
     const std::uint64_t choice = below(40);
     if (choice < 20) write(writer.sliced);
     if (choice == 20 && (writer.sliced.prepare_flush(0) || below(4) == 0)) writer.sliced.flush(0);
-    if (choice == 21) writer.sliced.expire(writer.sliced.now());
+    if (choice == 21) writer.sliced.expire({writer.sliced.now()});
     seal(writer);
     if (choice >= 22 && choice < 26) receive(writer);
     if (choice >= 26 && choice < 36) writer.sliced.work();

@@ -170,6 +170,32 @@ TEST(Formats, TheTypesAndMessagesOfVersion2AreWrittenAsTheyAlwaysWere) {
   expect_golden(types_and_messages_of_b(), "level-2-types.bin");
 }
 
+std::vector<std::string> records_of_homes() {
+  const Prefix prefix{1, "jobs:"};
+  const VersionVector batches{{"b", {3, 77}}};
+  const Term term{{5, "b"}, true, "a", true, 3, batches, batches, {4, "b"}, {"c"}, true};
+  const Stance stance{
+      batches, {{prefix, {6, 2}}}, {{prefix, {term.id, "a", "b", batches}}}, {{prefix, term.id}}};
+  const HomeNote note{{prefix},           batches, true, Opening{prefix, term, 99, {"a"}}, stance,
+                      {{prefix, term.id}}};
+  std::vector<std::string> all{
+      entry_bytes(Level::two, Batch{"b", {4, 77}}, note),
+      entry_bytes(Level::two, SnapshotEnd{9}, {{{prefix, term}}, {{"b", stance}}, {prefix}})};
+  for (const Packet::Body& body : std::initializer_list<Packet::Body>{
+           Segment{2, 1, batches, {{Frame::Kind::data, true, 7, 0, "bytes"}}}, Want{batches},
+           Probe{batches, stance.lacks}, Holding{batches, stance.lacks},
+           HandoverRequest{prefix, term.id, "b"}})
+    all.push_back(message_bytes(Packet{"b", 77, 1, "a", 78, body}));
+  return all;
+}
+
+TEST(Formats, HomesAreWrittenAsTheyAlwaysWere) {
+  const std::vector<std::string> records = records_of_homes();
+  expect_golden(records, "level-2-homes.bin");
+  EXPECT_EQ(entry_bytes(Level::two, Batch{"b", {4, 77}}, home_note_of(records[0])), records[0]);
+  EXPECT_EQ(entry_bytes(Level::two, SnapshotEnd{9}, home_state_of(records[1])), records[1]);
+}
+
 TEST(Formats, Version2IsReadWholeAndRaisesTheFolder) {
   simulator::Machine a({.name = "a", .peers = {"b"}});
   a.start([] { return 1; }, 0);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "simulator/world.hpp"
+#include "simulator/homes/home_world.hpp"
 
 #include <gtest/gtest.h>
 
@@ -95,7 +95,7 @@ class ScriptedCluster : public testing::Test {
 
   engine::Settings engine_settings_;  ///< For the founders.
   std::map<std::string, std::vector<std::string>> logs_;
-  World world_;
+  HomeWorld world_;
 };
 
 }  // namespace joinery::simulator

@@ -157,7 +157,7 @@ TEST_F(Types, ASpliceThatComesWhileASnapshotIsLoadedWaitsForItsValue) {
   ASSERT_TRUE(world_["a"].ledger().is_loading());
   world_.blocked.clear();
   edit(5001);
-  wait(20);
+  wait(60);
   EXPECT_EQ(world_["a"].keyspace().key(15, "last").text_size(), 5002);
 }
 

@@ -58,6 +58,6 @@ def test_a_port_in_use_is_named(node, tmp_path):
 
 def test_the_manual_has_every_flag():
     manual = "".join((ROOT / f"docs/{page}.md").read_text()
-                     for page in ("server", "replication", "fleets"))
+                     for page in ("server", "replication", "fleets", "homes"))
     flags = set(re.findall(r"^  (--[a-z-]+)", joinery("serve", "--help").stdout, re.MULTILINE))
     assert len(flags) > 20 and {flag for flag in flags if f"`{flag}" not in manual} == set()

@@ -9,3 +9,4 @@ if(JOINERY_SANITIZE)
   set(seeds 40)  # They make it some forty times slower.
 endif()
 add_test(NAME simulator COMMAND simulate 1 ${seeds})
+add_test(NAME simulator_homes COMMAND simulate --homes 1 ${seeds})

@@ -31,7 +31,7 @@ void Machine::prepare_rejoin(std::uint64_t generation) {
 }
 
 void Machine::set_time(Milliseconds now) {
-  engine_->set_time(nanoseconds(kFirstDay + now + skew), nanoseconds(now));
+  engine_->set_time(nanoseconds(kFirstDay + now + skew), nanoseconds(now * pace / 100));
 }
 
 void Machine::sync(Position extent) {

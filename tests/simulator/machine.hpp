@@ -46,7 +46,9 @@ class Machine {
   replication::Settings settings;
   engine::Settings engine_settings;  ///< All but its `replication`.
   Disk disk;
-  Milliseconds skew = 0;  ///< How far its wall clock is ahead.
+  bool is_frozen = false;  ///< As by SIGSTOP: it takes no turn, and reads nothing.
+  int pace = 100;          ///< Of its steady clock, in percent. Change it only while it is down.
+  Milliseconds skew = 0;   ///< How far its wall clock is ahead.
 
  private:
   std::unique_ptr<engine::Engine> engine_;

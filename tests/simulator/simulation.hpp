@@ -1,13 +1,11 @@
 #pragma once
 
 #include "simulator/message_audit.hpp"
+#include "simulator/tally.hpp"
 #include "simulator/workload.hpp"
 #include "simulator/world.hpp"
 
 namespace joinery::simulator {
-
-/// How often each thing of interest has happened.
-using Tally = std::map<std::string, std::uint64_t>;
 
 /// One seed's story: a cluster is written to while all goes wrong, and then left to heal.
 class Simulation {

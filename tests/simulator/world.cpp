@@ -33,6 +33,7 @@ void World::close_links(Machine& machine) {
 void World::crash(Machine& machine) {
   close_links(machine);
   machine.crash();
+  machine.is_frozen = false;
 }
 
 void World::fail_disk(Machine& machine) {
@@ -50,7 +51,7 @@ void World::reset(Connection& connection) {
 void World::advance(Milliseconds time) {
   now_ += time;
   for (Machine& machine : machines) {
-    if (machine.is_up()) machine.set_time(now_);
+    if (machine.is_up() && !machine.is_frozen) machine.set_time(now_);
   }
   std::erase_if(connections, [](const Connection& connection) {
     return connection.pipes[0].sender == nullptr && connection.pipes[1].sender == nullptr;
@@ -58,7 +59,7 @@ void World::advance(Milliseconds time) {
 }
 
 void World::turn(Machine& machine) {
-  if (!machine.is_up()) return;
+  if (!machine.is_up() || machine.is_frozen) return;
   machine.step();
   on_step(machine);
   if (broker) broker->collect(machine);
@@ -79,6 +80,7 @@ void World::turn(Machine& machine) {
 }
 
 void World::dial(Machine& from, Machine& to) {
+  if (from.is_frozen || (to.is_frozen && !broker)) return;
   if (broker) {
     is_cut_off(from) || from.disk.failure() ? broker->disconnect(from) : broker->connect(from);
     return;
@@ -96,7 +98,7 @@ void World::dial(Machine& from, Machine& to) {
 }
 
 bool World::deliver(Pipe& pipe) const {
-  if (is_blocked(*pipe.from, *pipe.to)) return false;
+  if (is_blocked(*pipe.from, *pipe.to) || pipe.to->is_frozen) return false;
   if (pipe.receiver != nullptr && !pipe.receiver->is_receptive()) return false;
   if (pipe.in_flight.empty()) {
     if (pipe.sender == nullptr && pipe.receiver != nullptr) pipe.receiver->end("closed");
@@ -110,6 +112,7 @@ bool World::deliver(Pipe& pipe) const {
 int World::deliver_all() {
   int delivered = 0;
   for (Machine& machine : machines) {
+    if (machine.is_frozen) continue;
     if (broker && broker->exchange(machine) > 0) ++delivered;
     if (machine.is_up() && machine.replica().has_arrivals()) ++delivered;  // It needs more turns.
   }
@@ -128,7 +131,7 @@ void World::run_smoothly(Milliseconds time, int exchanges) {
   }
   for (int round = 0, delivered = 1; round < exchanges && (delivered > 0 || round < 2); ++round) {
     for (Machine& machine : machines) {
-      if (machine.is_up()) machine.sync();
+      if (machine.is_up() && !machine.is_frozen) machine.sync();
       turn(machine);
     }
     delivered = deliver_all();

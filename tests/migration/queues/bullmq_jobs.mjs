@@ -14,11 +14,12 @@ async function work({ name, data }) {
   const attempts = await connection.rpush(`attempts:${name}`, Date.now() / 1000);
   if (attempts === 1 && data.trouble === "fail") throw new Error("it was told to fail");
   if (attempts === 1 && data.trouble === "hang") await setTimeout(600_000);
+  if (data.trouble === "slow") await setTimeout(100);
   await connection.sadd("done", name);
 }
 
 if (words.length === 0) {
-  const options = { connection, concurrency: 2, lockDuration: 2000, stalledInterval: 500, maxStalledCount: 9 };
+  const options = { connection, concurrency: 2, lockDuration: 2000, stalledInterval: 500, runRetryDelay: 500, maxStalledCount: 9 };
   new Worker("jobs", work, options).on("error", console.log);
 } else {
   const queue = new Queue("jobs", { connection });

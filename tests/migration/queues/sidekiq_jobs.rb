@@ -12,11 +12,13 @@ class Work
   sidekiq_retry_in { 1 }
 
   def perform(name, trouble)
-    attempts = Sidekiq.redis { |store| store.rpush("attempts:#{name}", Time.now.to_f) }
+    store = Redis.new(url: ENV.fetch('NOTES_URL'))
+    attempts = store.rpush("attempts:#{name}", Time.now.to_f)
     raise 'it was told to fail' if attempts == 1 && trouble == 'fail'
 
     sleep 600 if attempts == 1 && trouble == 'hang'
-    Sidekiq.redis { |store| store.sadd('done', name) }
+    sleep 0.1 if trouble == 'slow'
+    store.sadd('done', name)
   end
 end
 
