@@ -1,6 +1,7 @@
 """Usage: demo_cluster.py JOINERY
 
 Starts three servers, cuts one off, writes on both sides, heals the cut, and shows them agree.
+Then two of them sell the last item, without a home and with one.
 """
 
 import socket
@@ -80,9 +81,28 @@ def tell_the_story() -> None:
             raise SystemExit("demo: the sites disagree")
 
 
+def sell_the_last_item() -> None:
+    print("\n== 5. The last item ==\n\nEach site sells it before it hears of the other's sale:")
+    show("paris", "SET stock:lamp 1")
+    wait_for_all()
+    for site in SITES:
+        ask(site, "CRDT.PAUSE")
+    without_home = [show(site, "DECR stock:lamp") for site in ("paris", "tokyo")]
+    for site in SITES:
+        ask(site, "CRDT.RESUME")
+
+    print("\nWith a home, they take turns. Paris gets the lamp, and Tokyo is told that none is left:")
+    show("paris", "CRDT.HOME SET stock: lima")
+    show("paris", "SET stock:lamp 1")
+    with_home = [show(site, "DECR stock:lamp") for site in ("paris", "tokyo")]
+    if (without_home, with_home) != (["0", "0"], ["0", "-1"]):
+        raise SystemExit("demo: the sales are not as they should be")
+
+
 if __name__ == "__main__":
     print("\n== 4. Three servers, a partition, and agreement ==")
     with tempfile.TemporaryDirectory() as data, ExitStack() as running:
         for name in SITES:
             start(sys.argv[1], name, data, running)
         tell_the_story()
+        sell_the_last_item()
