@@ -67,7 +67,8 @@ def start_etcd(stack: ExitStack) -> str:
 def start_sites(stack: ExitStack, *flags: object) -> list[Server]:
     ports = [free_port() for _ in "abc"]
     peers = [f"--peer={name}=127.0.0.1:{port}" for name, port in zip("abc", lines_to(stack, ports))]
-    sites = [stack.enter_context(Server(JOINERY, "--name", name, "--peer-port", port, *peers, *flags))
+    sites = [stack.enter_context(Server(JOINERY, "--name", name, "--peer-port", port, *peers,
+                                        *flags))
              for name, port in zip("abc", ports)]
     wait_until(lambda: all(site.client.info("level_in_use") == "2" for site in sites))
     return sites
@@ -95,7 +96,7 @@ def latency() -> None:
         [late] = lines_to(stack, [a.port])
         time.sleep(0.5)
         far = Client(late)
-        rows: list[list[object]] = [["the line itself: PING", milliseconds(lambda: far("PING")), ""]]
+        rows: list[list[object]] = [["the line itself", milliseconds(lambda: far("PING")), ""]]
         wait_until(lambda: works(a.client, "CRDT.HOME", "SET", "h:", "a"))
         wait_until(lambda: works(a.client, "CRDT.HOME", "SET", "s:", "a", "STANDBY", "b"))
         for label, client, commands in (
@@ -161,9 +162,8 @@ def changes() -> None:
                 return bool(c.client("CRDT.HOME", "OF", "h:") == name)
 
             order = Client(a.port)
-            move = longest_pause(
-                c, lambda: order.socket.sendall(request("CRDT.HOME", "SET", "h:", "a", "STANDBY", "b")),
-                lambda: is_at("a"))
+            to_a = request("CRDT.HOME", "SET", "h:", "a", "STANDBY", "b")
+            move = longest_pause(c, lambda: order.socket.sendall(to_a), lambda: is_at("a"))
             order.read()
 
             # Its last write is on its disk, and never leaves.
@@ -176,7 +176,7 @@ def changes() -> None:
             began = time.perf_counter()
             wait_until(lambda: b.client("CRDT.HOME", "LIST")[0][15] == 1)
             rows.append([f"{keys:,}", move, failover, f"{time.perf_counter() - began:.1f}"])
-    table("Seconds", ["keys", "a move's pause", "a failover's", "until the old home is in step"], rows)
+    table("Seconds", ["keys", "a move's pause", "a failover's", "the old home's return"], rows)
 
 
 if __name__ == "__main__":

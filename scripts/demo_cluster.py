@@ -91,7 +91,7 @@ def sell_the_last_item() -> None:
     for site in SITES:
         ask(site, "CRDT.RESUME")
 
-    print("\nWith a home, they take turns. Paris gets the lamp, and Tokyo is told that none is left:")
+    print("\nWith a home, they take turns. Paris gets the lamp, and Tokyo finds none left:")
     show("paris", "CRDT.HOME SET stock: lima")
     show("paris", "SET stock:lamp 1")
     with_home = [show(site, "DECR stock:lamp") for site in ("paris", "tokyo")]

@@ -21,15 +21,19 @@ def is_served(members, prefix, home):
         for member in members)
 
 
-def give_home(cluster, prefix, home, *more):
-    """Asks the last member, and waits until all can use it."""
-    members = [member for member in cluster if member.is_running()]
-
+def order(member, *words):
+    """Sends CRDT.HOME with those words, until the members are linked well enough for it."""
     def final_reply():
-        reply = members[-1]("CRDT.HOME", "SET", prefix, home, *more)
+        reply = member("CRDT.HOME", *words)
         return code(reply) != "TRYAGAIN" and reply
 
     assert eventually(final_reply) == "OK"
+
+
+def give_home(cluster, prefix, home, *more):
+    """Asks the last member, and waits until all can use it."""
+    members = [member for member in cluster if member.is_running()]
+    order(members[-1], "SET", prefix, home, *more)
     eventually(lambda: is_served(members, prefix, home))
 
 

@@ -2,6 +2,7 @@
 #include "commands/command.hpp"
 
 #include "commands/numbers.hpp"
+#include "commands/routing.hpp"
 
 #include <fmt/core.h>
 
@@ -63,6 +64,9 @@ keyspace::Db Call::db(std::size_t at) const {
 }
 
 Key Call::key(std::size_t at) const {
+  // Where options name a key, routing may have read them otherwise than the command does.
+  if (at > 1 && (traits & kWrites) != 0 && !keyspace.routes().empty())
+    require_local(*this, words[at]);
   Key found = keyspace.key(session.db, words[at]);
   if ((traits & (kReads | kWrites)) == kReads)
     keyspace.note_read(session.db, found, (traits & kPeeks) != kPeeks && session.counts_use);

@@ -62,6 +62,8 @@ bool hold_back(const Command& command, const Call& call) {
 // A refusal spoils a transaction, and the refusal of its `EXEC` ends it.
 void refuse(const Call& call, const Error& error) {
   Session& session = call.session;
+  session.routing.flushed.clear();
+  session.routing.flush_error.clear();
   if (session.transaction) session.transaction->is_spoiled = true;
   if (!call.is(0, "exec")) {
     call.reply.error(error.what());

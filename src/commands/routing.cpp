@@ -13,7 +13,7 @@ using keyspace::Route;
 using keyspace::Routes;
 using Home = Routes::Entry;
 
-constexpr const char* kTwoHomes = "CROSSHOME the keys have different homes";
+constexpr const char* kTwoHomes = "CROSSHOME the keys are under two prefixes that each have a home";
 
 bool is_flush(const Command& command) {
   return command.has(kWholeDatabase | kWrites) && command.keys.empty() &&
@@ -153,8 +153,9 @@ bool has_lost_watches(const Session& session, const Routes& routes) {
 void require_fit_for_home(const Transaction& transaction) {
   for (const Transaction::Step& step : transaction.steps) {
     const Command& command = *step.command;
-    if (command.has(kBeforeAuth) || command.name.starts_with("client|") ||
-        command.name.ends_with("subscribe") || command.name.starts_with("read")) {
+    if (command.has(kBeforeAuth) || command.has(kAdmin) || command.name.starts_with("client|") ||
+        command.name.starts_with("script|") || command.name.ends_with("subscribe") ||
+        command.name.starts_with("read")) {
       throw Error(fmt::format("ERR a transaction on a home's keys cannot have '{}'", command.name));
     }
   }
@@ -189,6 +190,12 @@ bool route_transaction(const Call& call) {
   return false;
 }
 
+bool is_other_home(const Routes& routes, std::string_view member) {
+  return std::ranges::any_of(routes.all(), [&](const Home& home) {
+    return home.second.has_home && home.second.home == member && !home.second.is_local();
+  });
+}
+
 bool route_command(const Command& command, const Call& call) {
   Session& session = call.session;
   Routing& routing = session.routing;
@@ -197,7 +204,7 @@ bool route_command(const Command& command, const Call& call) {
   if (command.has(kRunsQueue) && session.transaction && !session.transaction->is_spoiled)
     return route_transaction(call);
   if (is_flush(command)) return route_flush(command, call);
-  if (command.name == "wait" && !routing.last_write_at.empty()) {
+  if (command.name == "wait" && is_other_home(call.keyspace.routes(), routing.last_write_at)) {
     if (follows_tunnel(routing, routing.last_write_at)) routing.forward = {routing.last_write_at};
     return false;
   }

@@ -24,7 +24,7 @@ std::uint64_t MemoryLimit::goal() const {
 bool MemoryLimit::step(Outlook outlook, Eviction eviction) {
   const bool may_evict = eviction == Eviction::now;
   const bool is_lapsing = is_near() && keyspace_.lapse();
-  bool has_evicted = may_evict && limit_ != 0 && !is_lapsing && keyspace_.evict(goal());
+  bool has_evicted = may_evict && limit_ != 0 && !is_lapsing && keyspace_.evict(goal(), limit_);
 
   Outcome freed = Outcome::none;
   if (is_passed()) {

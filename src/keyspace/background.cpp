@@ -99,14 +99,20 @@ bool Keyspace::expire(ExpiryDuty duty) {
   return false;
 }
 
-bool Keyspace::evict(std::size_t live_bytes) {
+bool Keyspace::evict(std::size_t live_bytes, std::size_t deferring_bytes) {
   const auto is_spared = [this](Db db, std::string_view name) {
-    return is_held(db, name) || !routes().is_local(db, name);
+    if (routes().is_local(db, name)) return is_held(db, name);
+    defers_until_ = now() + kRestWithNoVictim;
+    return true;
   };
+  const auto defers = [&] { return now() < defers_until_ && footprint().live <= deferring_bytes; };
   std::size_t count = 0;
   std::size_t misses = 0;
-  while (count < contents_.slice && footprint().live > live_bytes && evictable_keys() > 0) {
-    if (const std::optional<Evictor::Victim> victim = evictor_.choose(is_spared)) {
+  while (count < contents_.slice && footprint().live > live_bytes && evictable_keys() > 0 &&
+         !defers()) {
+    const std::optional<Evictor::Victim> victim = evictor_.choose(is_spared);
+    if (defers()) break;
+    if (victim) {
       key(victim->db, victim->key).evict();
       contents_.events.tell(kEvicted, victim->db, victim->key);
       ++count;

@@ -190,7 +190,8 @@ class Keyspace {
   /// About how much of the live bytes those take.
   [[nodiscard]] std::size_t evictable_bytes() const;
   /// Evicts a slice of keys, or until the live ones take no more than this. Returns whether any.
-  bool evict(std::size_t live_bytes);
+  /// Up to `deferring_bytes` it leaves that to other members' homes, if their keys are the colder.
+  bool evict(std::size_t live_bytes, std::size_t deferring_bytes = 0);
 
   /// The reads that other members should hear of, since the last call; and theirs. Throws
   /// `DecodeError`.
@@ -273,6 +274,7 @@ class Keyspace {
   std::uint64_t voidings_ = 0;
   std::uint64_t route_changes_ = 0;
   Milliseconds next_look_at_others_keys_ = 0;
+  Milliseconds defers_until_ = 0;
   Milliseconds finds_no_victim_until_ = 0;  // All that it has tried were other homes'.
   std::function<void()> between_slices_;
   bool is_size_awaited_ = false;

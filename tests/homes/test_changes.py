@@ -3,7 +3,7 @@
 import json
 import urllib.request
 
-from housing import code, counting, give_home, homes, is_served
+from housing import code, counting, give_home, homes, is_served, order
 from members import Cluster, converge
 from nodes import Node, eventually, free_port
 from program import ROOT, joinery
@@ -15,8 +15,7 @@ def test_setting_moving_and_removing_lose_nothing_under_load(cluster):
     with counting(cluster, "h:n") as counters:
         for change in ("SET h: a", "SET h: b STANDBY c", "SET h: b STANDBY a", "SET h: c", "DEL h:",
                        "SET h: a"):
-            assert eventually(
-                lambda: code(reply := b("CRDT.HOME", *change.split())) != "TRYAGAIN" and reply) == "OK"
+            order(b, *change.split())
             counters.wait_for_more()
     assert counters.closings == [] and {code(each) for each in counters.errors} <= {"TRYAGAIN"}
     assert c("GET", "h:n") == str(len(counters.numbers))
@@ -35,7 +34,8 @@ def test_a_move_ends_blocked_commands_and_watches(servers):
     give_home(cluster, "h:", "b")
     assert all(client.is_closed() for client in blocked)
     for client in watching:
-        assert client.pipeline([["MULTI"], ["INCR", "h:k"], ["EXEC"], ["GET", "h:k"]])[2:] == [None] * 2
+        replies = client.pipeline([["MULTI"], ["INCR", "h:k"], ["EXEC"], ["GET", "h:k"]])
+        assert replies == ["OK", "QUEUED", None, None]
 
 
 def test_force_takes_over_and_the_old_home_saves_what_it_lost(servers, transport):
@@ -97,7 +97,8 @@ def test_homes_survive_restarts_joins_backups_and_salvage(servers, tmp_path):
     joinery("backup", "--port", c.port, tmp_path / "backup")
     b.stop()
     joinery("salvage", b.folder, tmp_path / "salvaged")
-    for file in (tmp_path / "backup", tmp_path / "salvaged", ROOT / "tests/server/golden/backup-2-homes"):
+    golden = ROOT / "tests/server/golden/backup-2-homes"
+    for file in (tmp_path / "backup", tmp_path / "salvaged", golden):
         restored = servers.add(Node, "--name", "z")
         joinery("restore", file, "--name", "z", "--dir", restored.folder)
         assert list(homes(restored.start())) == ["g:", "h:"]

@@ -75,6 +75,7 @@ def test_losing_etcds_leader_interrupts_nothing_and_losing_etcd_stops_only_the_h
     for etcd in etcds:
         etcd.kill()
     eventually(lambda: a.info()["homes_unserved"] == a.info()["etcd_failing"] == 1)
+    eventually(lambda: "no lease from etcd" in homes(b)["h:"]["trouble"])
     assert "no lease from etcd" in b("GET", "h:n").text and b("INCR", "n") == 1
     for etcd in etcds:
         etcd.start()
@@ -92,9 +93,10 @@ def test_etcd_with_tls_and_a_password(servers, tmp_path):
     etcd.ask("auth/user/grant", user="root", role="root")
     assert etcd.ask("auth/enable")
     (tmp_path / "password").write_text("secret\r\n")
-    a, b = cluster = Cluster(servers, "ab", ["--etcd", etcd.url, "--etcd-user", "root"])
-    a.flags += ["--etcd-password-file", tmp_path / "password", "--etcd-tls-ca", authority.certificate]
-    b.flags += ["--etcd-password", "wrong", "--etcd-tls-ca", authority.certificate]
+    a, b = cluster = Cluster(servers, "ab", [
+        "--etcd", etcd.url, "--etcd-user", "root", "--etcd-tls-ca", authority.certificate])
+    a.flags += ["--etcd-password-file", tmp_path / "password"]
+    b.flags += ["--etcd-password", "wrong"]
     housed(cluster)
     assert b("INCR", "h:n") == 1 and b.times_logged("invalid user ID or password") == 1
 

@@ -64,16 +64,46 @@ def test_large_requests_and_replies_pass(sites):
 
 def test_a_client_that_has_finished_sending_still_gets_its_replies(sites):
     client = sites["c"].connect()
-    client.send(encode("INCR", "h:n") * 2)
+    client.send(encode("INCR", "h:n") * 2 + encode("XREAD", "STREAMS", "h:s", 0)
+                + encode("WAIT", 9, 0))
     client.socket.shutdown(1)
-    assert [client.read(), client.read()] == [1, 2] and client.is_closed()
+    assert [client.read() for _ in range(4)][:3] == [1, 2, None] and client.is_closed()
+    eventually(lambda: sites["a"].info()["tunnelled_clients"] == 0)
+
+
+def test_a_pipeline_runs_whole_though_its_client_has_gone(sites):
+    client = sites["c"].connect()
+    client.send((encode("INCR", "h:n") + encode("INCR", "n")) * 20)
+    client.close()
+    eventually(lambda: sites["c"]("MGET", "h:n", "n") == ["20", "20"])
+
+
+def test_nothing_is_popped_for_the_clients_of_a_member_that_has_gone(cluster):
+    a, b, c = cluster
+    give_home(cluster, "h:", "a")
+    blocked = [member.connect() for member in (b, c)]
+    for client in blocked:
+        client.send(encode("BLPOP", "h:q", 0))
+    eventually(lambda: a.info()["blocked_clients"] == 2)
+    b.stop()
+    c.kill()
+    eventually(lambda: a.peers()["b"]["link"] == a.peers()["c"]["link"] == "down")
+    assert run(a.client, "WAIT 3 50; RPUSH h:q x; LLEN h:q")[1:] == [1, 1]
+
+
+def test_a_key_that_an_option_names_is_written_only_at_its_home(sites):
+    a, _, c = sites
+    run(c.client, "RPUSH l 1; GEOADD places 0 0 here")
+    assert c("SORT", "l", "STORE", "get", "STORE", "h:l") == 1 and a("LLEN", "h:l") == 1
+    assert code(c(*"GEORADIUS places 0 0 1 km STOREDIST store STORE h:z".split())) == "CROSSHOME"
+    assert "cannot have" in run(c.client, "MULTI; GET h:k; CRDT.PAUSE; EXEC")[-1].text
 
 
 @pytest.mark.parametrize("at", "ac")
 def test_transactions_and_scripts_run_whole_at_one_home(sites, at):
     client, other = sites[at].connect(), sites["b"]
-    assert run(client, "MULTI; SET h:k 1; SET k 2; SELECT 1; SET k 3; EXEC; GET k; SELECT 0")[-3:] == [
-        ["OK"] * 4, "3", "OK"]
+    replies = run(client, "MULTI; SET h:k 1; SET k 2; SELECT 1; SET k 3; EXEC; GET k; SELECT 0")
+    assert replies[-3:] == [["OK"] * 4, "3", "OK"]
     assert client("GET", "k") == "2"
 
     assert run(client, "WATCH h:k; WATCH k; MULTI; INCR h:k; EXEC")[-1] == [2]
@@ -105,7 +135,7 @@ def test_a_home_that_has_lost_a_script_is_given_it_again(sites):
     sha = c("SCRIPT", "LOAD", "return 7")
     assert c("EVALSHA", sha, 1, "h:k") == 7
     a("SCRIPT", "FLUSH")
-    assert c("EVALSHA", sha, 1, "h:k") in (7, Error("NOSCRIPT No matching script. Please use EVAL."))
+    assert code(c("EVALSHA", sha, 1, "h:k")) == "NOSCRIPT"
     assert c("EVALSHA", sha, 1, "h:k") == 7
 
 
@@ -157,6 +187,7 @@ def test_a_flush_reaches_every_home(sites):
     c("SELECT", 1)
     assert c("CRDT.HOME", "SET", "", "b") == "OK"
     eventually(lambda: c("SET", "k", "v") == "OK")
+    assert "has no home" in a("CRDT.HOME", "FLUSH", "").text
     for flush, left in (("FLUSHDB", 1), ("FLUSHALL", 0)):
         a.client.pipeline(("SET", key, "v") for key in ("h:k", "g:k", "k"))
         assert run(a.client, f"{flush}; DBSIZE") == ["OK", 0] and c("DBSIZE") == left
@@ -172,3 +203,13 @@ def test_only_the_home_expires_and_evicts_its_keys(servers):
     for member in cluster:
         eventually(lambda: member.info()["expired_keys_kept"] == member.info()["tombstones"] == 0
                    and member("DBSIZE") == 0)
+
+
+def test_a_homes_cold_keys_are_evicted_before_new_ones_with_no_home(servers):
+    a, b = cluster = Cluster(servers, "ab", ["--max-memory", "2mb", "--eviction", "allkeys-lru"])
+    give_home(cluster.start(), "h:", "b")
+    b.client.pipeline(("SET", f"h:{n}", "v" * 1000) for n in range(3000))
+    for number in range(100):
+        a("SET", number, "v" * 1000)
+        a("CRDT.SETTLE", 0)
+    assert a("EXISTS", *range(100)) > 80

@@ -15,7 +15,8 @@ from program import ENVIRONMENT
 JOBS = 30  # From each site.
 
 
-@pytest.mark.parametrize("kind, db, prefix", [(BullMQ, 0, "bull:"), (Sidekiq, 1, ""), (Celery, 1, "")])
+@pytest.mark.parametrize("kind, db, prefix",
+                         [(BullMQ, 0, "bull:"), (Sidekiq, 1, ""), (Celery, 1, "")])
 def test_each_job_runs_once_and_the_queue_outlives_its_home(servers, kind, db, prefix):
     a, b, c = cluster = Cluster(servers, flags=etcd_flags(etcd_cluster(servers))).start()
     c("SELECT", db)
@@ -48,7 +49,8 @@ def test_each_job_runs_once_and_the_queue_outlives_its_home(servers, kind, db, p
         enqueue("second", "slow")
         for queue in queues[1:]:
             queue.start_worker()
-        eventually(lambda: c("SCARD", "done") > 3 * JOBS + 5 and homes(a)[prefix]["standby_in_step"])
+        eventually(lambda: c("SCARD", "done") > 3 * JOBS + 5)
+        eventually(lambda: homes(a)[prefix]["standby_in_step"])
         a.kill()
         eventually(lambda: is_served([b, c], prefix, "b"))
         eventually(lambda: done_under_supervision() >= 6 * JOBS - 2 * kind.jobs_at_risk)

@@ -286,6 +286,18 @@ TEST_F(Homes, AnIdleStandbyGoesOutAndComesBackIn) {
   EXPECT_EQ(in_step().name(), "b");
 }
 
+TEST_F(Homes, AHomeThatRestartsWhileItsStandbyIsOutKeepsItsPlace) {
+  found_home("b");
+  isolate("b");
+  wait(4);
+  world_.kill(world_["a"]);
+  wait(10);
+  world_.start(world_["a"]);
+  heal();
+  EXPECT_EQ(logged("b", "taking over"), 0);
+  EXPECT_EQ(in_step().name(), "b");
+}
+
 TEST_F(Homes, AStandbyTakesAnUnlockOnlyAfterTheWriteBeforeIt) {
   found_home("b");
   world_["a"].replica().pause("b", true);

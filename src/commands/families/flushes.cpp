@@ -101,14 +101,14 @@ bool prepare_home_flush(const Preparation& flush) {
 void flush_home(Call& call) {
   const keyspace::Routes& routes = call.keyspace.routes();
   const Db db = call.session.db;
-  Flush flush(call);
   const keyspace::Routes::Entry* home = routes.of(db, call[2]);
-  if (call[2].empty() && home != nullptr && routes.is_local(db)) {
+  require(home != nullptr && home->first.text == call[2],
+          "ERR that prefix has no home; CRDT.HOME LIST has those that do");
+  Flush flush(call);
+  if (call[2].empty() && routes.is_local(db)) {
     flush.add_whole(db);
   } else {
-    flush.add_part(db, [&](Db, std::string_view key) {
-      return key.starts_with(call[2]) && routes.of(db, key) == home;
-    });
+    flush.add_part(db, [&](Db, std::string_view key) { return routes.of(db, key) == home; });
   }
   flush.carry_out();
 }

@@ -155,7 +155,7 @@ bool find_sort_keys(Words words, KeyVisitor visit) {
   std::size_t target_at = 0;
   for (std::size_t at = 2; at + 1 < words.size(); ++at) {
     const std::string option = lower_case(words[at]);
-    if (option == "store") target_at = at + 1;
+    if (option == "store") target_at = ++at;
     if (option == "by" || option == "get") ++at;
     if (option == "limit") at += 2;
   }

@@ -50,8 +50,13 @@ struct HandoverRequest {
   std::string standby;
 };
 
+/// Why the sender does not serve the prefixes whose home it is. It only tells operators.
+struct Troubles {
+  PrefixMap<std::string> problems;
+};
+
 struct Packet {
-  using Body = std::variant<Segment, Want, Probe, Holding, HandoverRequest>;
+  using Body = std::variant<Segment, Want, Probe, Holding, HandoverRequest, Troubles>;
 
   ReplicaId from;
   RunId run = 0;

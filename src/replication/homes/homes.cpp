@@ -72,6 +72,7 @@ bool Homes::work(bool may_serve) {
     if (may_serve) begin_successions();
     if (may_write) step_successions();
     set_routes();
+    tell_troubles();
   }
   if (!may_write) return false;
   if (has_spare_archives_ && table().state().lacking.empty()) core_.ledger.discard_spare_archives();
@@ -86,6 +87,7 @@ void Homes::take_packets() {
                      core_.tunnels.take(packet.from, packet.run, std::move(segment));
                    },
                    [](Want& /*want*/) {}, [&](HandoverRequest& request) { take(packet, request); },
+                   [&](Troubles& troubles) { take(packet, std::move(troubles)); },
                    [&](auto& other) { probes_.take(packet, other); }),
                packet.body);
   }
@@ -176,8 +178,11 @@ bool Homes::should_fail_over(const Prefix& prefix, const Term& term) {
   const std::optional<Arbiter::Reading> reading = arbiter_.reading_of(prefix);
   if (!reading) return false;
   const Title& title = reading->stored.title;
-  return title.term == term.id && title.in_step == core_.ledger.writer() &&
-         std::min(silence, arbiter_.answering_for()) >= kSilenceBeforeFailover;
+  if (title.term != term.id || title.in_step != core_.ledger.writer()) {
+    probes_.end_silence_of(prefix, term.id);
+    return false;
+  }
+  return std::min(silence, arbiter_.answering_for()) >= kSilenceBeforeFailover;
 }
 
 void Homes::step_successions() {

@@ -78,6 +78,8 @@ class Homes {
 
   void set_routes();
   keyspace::Route route_of(const Prefix& prefix, const Term& term);
+  void tell_troubles();
+  void take(const Packet& packet, Troubles troubles);
   void wait_at_most(Milliseconds patience, const Prefix& prefix, keyspace::Route& route);
 
   Core& core_;
@@ -93,6 +95,8 @@ class Homes {
   std::uint64_t clearances_ = 0;
   Milliseconds next_review_ = 0;
   PrefixMap<Milliseconds> unserved_since_;
+  PrefixMap<std::pair<std::string, Milliseconds>> troubles_;  // Other homes', and until when.
+  Milliseconds next_troubles_ = 0;
   PrefixMap<Stamp> logged_terms_;
 };
 

@@ -12,6 +12,8 @@ using keyspace::Route;
 constexpr Milliseconds kTimeToChangeHands = 2000;
 constexpr Milliseconds kTimeToLinkAgain = 500;
 
+constexpr Milliseconds kTroublesInterval = 500;
+
 }  // namespace
 
 void Homes::set_routes() {
@@ -69,9 +71,11 @@ Route Homes::route_of(const Prefix& prefix, const Term& term) {
     return {};
   }
   if (core_.self.is_halted()) return unserved(0, "is out of reach, since this node has halted");
-  if (const Handover* handover = table().handover_of(prefix))
+  if (const Handover* handover = table().handover_of(prefix)) {
     return unserved(kTimeToChangeHands,
-                    "is handing over to " + name_of_writer(handover->successor));
+                    fmt::format("has handed over to {}, which does not serve yet",
+                                name_of_writer(handover->successor)));
+  }
 
   if (term.id.writer != core_.ledger.writer()) {
     if (!core_.ledger.is_member(term.id.writer))
@@ -93,11 +97,38 @@ Route Homes::route_of(const Prefix& prefix, const Term& term) {
   return route;
 }
 
+void Homes::tell_troubles() {
+  if (core_.env.now() < next_troubles_) return;
+  next_troubles_ = core_.env.now() + kTroublesInterval;
+  Troubles troubles;
+  for (const auto& [prefix, route] : core_.env.keyspace().routes().all()) {
+    if (route.to == Route::To::nowhere && route.home == core_.env.name())
+      troubles.problems[prefix] = route.problem;
+  }
+  if (troubles.problems.empty()) return;
+  for (const Peer& peer : core_.ledger.peers()) core_.packets.send(peer.writer, troubles);
+}
+
+void Homes::take(const Packet& packet, Troubles troubles) {
+  for (auto& [prefix, problem] : troubles.problems) {
+    if (const Term* term = table().home_of(prefix);
+        term != nullptr && term->id.writer == packet.from)
+      troubles_[prefix] = {printable(std::move(problem)),
+                           core_.env.now() + (3 * kTroublesInterval)};
+  }
+}
+
 std::vector<HomeStatus> Homes::statuses() {
   std::vector<HomeStatus> all;
   for (const auto& [prefix, term] : table().terms()) {
     if (!term.has_home) continue;
     HomeStatus& status = all.emplace_back(HomeStatus{prefix, term, route_of(prefix, term)});
+    if (const auto told = troubles_.find(prefix); told != troubles_.end() &&
+                                                  core_.env.now() < told->second.second &&
+                                                  status.route.to == Route::To::elsewhere) {
+      status.route.to = Route::To::nowhere;
+      status.route.problem = told->second.first;
+    }
     if (term.standby.empty()) continue;
     if (const Tenure* tenure = tenure_of(prefix)) {
       status.is_standby_in_step = tenure->is_standby_in_step();

@@ -28,8 +28,7 @@ Milliseconds Probes::silence_of(const Prefix& prefix, const Stamp& term) {
 
 void Probes::take(const Packet& packet, const Probe& probe) {
   for (const auto& [prefix, term] : probe.leased) {
-    if (core_.ledger.homes().is_current(prefix, term))
-      heard_at_[prefix] = {term, core_.env.listening_time()};
+    if (core_.ledger.homes().is_current(prefix, term)) end_silence_of(prefix, term);
   }
   Asker& asker = askers_[packet.from];
   // An earlier run may have asked about a batch that it then lost.

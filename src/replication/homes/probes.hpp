@@ -20,6 +20,10 @@ class Probes {
   /// For how long the home of this term has not said that it has its lease.
   Milliseconds silence_of(const Prefix& prefix, const Stamp& term);
 
+  void end_silence_of(const Prefix& prefix, const Stamp& term) {
+    heard_at_[prefix] = {term, core_.env.listening_time()};
+  }
+
   void take(const Packet& packet, const Probe& probe);
   void take(const Packet& packet, const Holding& holding);
 

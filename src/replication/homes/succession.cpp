@@ -102,7 +102,8 @@ bool Succession::stop_all_members() {
   for (const Peer& peer : peers) {
     const bool has_stopped = number_in(table().stance_of(peer.writer).known,
                                        core_.ledger.writer()) >= made->second.batch;
-    if (!has_stopped && !(order_.is_forced && (is_away(peer) || age() > kTimeToYieldToForce)))
+    const bool is_passed_over = order_.is_forced && (is_away(peer) || age() > kTimeToYieldToForce);
+    if (!has_stopped && !is_passed_over)
       return wait_for(fmt::format("{} to stop writing to the keys; is anyone paused?", peer.name));
   }
   return order_.is_forced || core_.reports.is_roster_agreed() ||

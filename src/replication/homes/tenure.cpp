@@ -71,6 +71,10 @@ void Tenure::read_title() {
   if (!reading) return;
   const Stamp& named = reading->stored.title.term;
   if (named == term_ && !is_title_taken_) lease_end_ = reading->asked_at + Arbiter::kLease;
+  // An arbiter that has lost its data may have given an earlier home a lease.
+  if (named == term_ && has_seen_earlier_title_)
+    lease_start_ = core_.env.now() + Arbiter::kTimeToOutwaitLease;
+  has_seen_earlier_title_ = reading->stored.revision != 0 && named < term_;
   if (named <= term_) return;
   is_title_taken_ = true;
   if (named.writer == term_.writer || !core_.ledger.is_member(named.writer)) return;

@@ -16,7 +16,9 @@ class Tenure {
   ~Tenure();
 
   [[nodiscard]] const Stamp& term() const { return term_; }
-  [[nodiscard]] bool has_lease() const { return !is_leased_ || core_.env.now() < lease_end_; }
+  [[nodiscard]] bool has_lease() const {
+    return !is_leased_ || (core_.env.now() >= lease_start_ && core_.env.now() < lease_end_);
+  }
   [[nodiscard]] bool is_serving() const { return has_lease() && !is_stopping(); }
   [[nodiscard]] bool is_standby_in_step() const { return standby_ && standby_->is_in_step(); }
 
@@ -60,7 +62,9 @@ class Tenure {
   bool is_leased_;
   std::optional<Standby> standby_;
 
+  Milliseconds lease_start_ = 0;
   Milliseconds lease_end_ = 0;
+  bool has_seen_earlier_title_ = false;
   bool is_title_taken_ = false;
   bool is_paused_ = false;
   std::optional<Handover> handover_;

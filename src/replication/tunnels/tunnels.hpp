@@ -10,6 +10,7 @@ class Tunnels {
   Tunnels(const Environment& env, const Ledger& ledger, const Reports& reports, Packets& packets)
       : env_(env), ledger_(ledger), reports_(reports), packets_(packets) {}
 
+  [[nodiscard]] bool hears(const std::string& member) const { return heard_.contains(member); }
   /// It is heard, and takes what it is sent.
   [[nodiscard]] bool can_reach(const ReplicaId& member) const;
 

@@ -62,18 +62,22 @@ Client::Client(Connection connection, std::uint64_t id, Node& node, commands::Ho
       accepted_at_(node.steady_time()),
       progressed_at_(accepted_at_),
       is_guest_(is_guest) {
-  connection_->start({.opened =
-                          [this] {
-                            is_open_ = true;
-                            work();
-                          },
-                      .received = [this] { on_received(); },
-                      .sent = [this] { on_sent(); },
-                      .ended =
-                          [this](const std::string& cause) {
-                            has_input_ended_ = true;
-                            cause.empty() && is_open_ ? work() : close();
-                          }});
+  connection_->start(
+      {.opened =
+           [this] {
+             is_open_ = true;
+             work();
+           },
+       .received = [this] { on_received(); },
+       .sent = [this] { on_sent(); },
+       .ended = [this](const std::string& cause) { on_ended(!cause.empty() || !is_open_); }});
+}
+
+// Redis would have run all that it had read, before it found out that the client had gone.
+void Client::on_ended(bool is_broken) {
+  has_input_ended_ = true;
+  is_deaf_ |= is_broken;
+  is_broken && (is_guest_ || !forwarder_) ? close() : work();
 }
 
 void Client::on_received() {
@@ -115,6 +119,7 @@ void Client::work() {
   if (is_closed_) return;
   ask_for_input();
   // The end of a sync brings a turn with it.
+  if (has_input_ended_ && is_owed_replies()) owner_.attend(/*is_urgent=*/true);
   if (holds_replies() || is_waiting() || has_yielded_ || session_.is_ending ||
       node_.has_open_batch())
     owner_.attend(/*is_urgent=*/!node_.is_syncing() || session_.wait || has_yielded_);
@@ -280,12 +285,11 @@ std::optional<commands::Obstacle> Client::retry(bool is_last) {
 void Client::flush() {
   if (is_closed_) return;
   // A command whose ticket is lost may or may not count, and only the connection's end says that.
-  if (!replies_.release(node_.durable_extent())) {
-    session_.is_ending = true;
+  if (!replies_.release(node_.durable_extent()) && !std::exchange(session_.is_ending, true))
     owner_.attend(/*is_urgent=*/true);
-  }
-  if (connection_->unsent() == 0) {
+  if (unsent() == 0) {
     replies_.take(leaving_);
+    while (is_deaf_ && !std::exchange(leaving_, "").empty()) replies_.take(leaving_);
     if (!leaving_.empty()) {
       progressed_at_ = node_.steady_time();
       sending_ = leaving_.size();
@@ -297,8 +301,9 @@ void Client::flush() {
   if (backlog() > 0 || has_yielded_) return;
   if (has_input_ended_) {
     // Nobody may be left to wait for, but a command that is only held back still has to run.
-    const bool is_forwarding = is_owed_replies() && !forwarder_->may_be_blocked();
-    if ((!is_held_back() && !share_.is_waiting() && !is_forwarding) || session_.is_ending) close();
+    if ((!is_held_back() && !share_.is_waiting() && !is_owed_replies()) || session_.is_ending)
+      close();
+    if (!is_closed_ && is_owed_replies()) forwarder_->hurry();
   } else if (session_.is_ending && !finished_at_) {
     finished_at_ = node_.steady_time();
     connection_->finish_sending();
@@ -400,6 +405,11 @@ bool Client::is_hoarding() const {
 std::optional<Milliseconds> Client::closing_time() const {
   if (!finished_at_ || discarded_ >= kMuchDiscarded) return std::nullopt;
   return *finished_at_ + kShortLinger;
+}
+
+void Client::end() {
+  session_.is_ending = true;
+  if (forwarder_) forwarder_->close();
 }
 
 void Client::close() {

@@ -73,6 +73,8 @@ class Client final : public commands::Mailbox {
   /// It has sent its last reply, and is to be closed at this time, sooner than by `review`.
   [[nodiscard]] std::optional<Milliseconds> closing_time() const;
 
+  /// It runs no more requests, here or elsewhere. Its replies so far still leave.
+  void end();
   void close();
   [[nodiscard]] bool is_closed() const { return is_closed_; }
   [[nodiscard]] bool has_unsent_replies() const { return !is_closed_ && backlog() > 0; }
@@ -86,6 +88,7 @@ class Client final : public commands::Mailbox {
 
   void on_received();
   void on_sent();
+  void on_ended(bool is_broken);
   void work();
   bool run_group(std::size_t most);
   void parse_group(std::size_t most);
@@ -112,7 +115,8 @@ class Client final : public commands::Mailbox {
   [[nodiscard]] bool is_held_back() const { return session_.wait && !session_.wait->attempt; }
   [[nodiscard]] bool is_clogged() const;
   [[nodiscard]] std::size_t session_bytes() const;
-  [[nodiscard]] std::size_t backlog() const { return replies_.size() + connection_->unsent(); }
+  [[nodiscard]] std::size_t backlog() const { return replies_.size() + unsent(); }
+  [[nodiscard]] std::size_t unsent() const { return is_deaf_ ? 0 : connection_->unsent(); }
 
   Connection connection_;
   Node& node_;
@@ -148,6 +152,7 @@ class Client final : public commands::Mailbox {
   bool has_met_congestion_ = false;
   bool is_receiving_ = false;
   bool has_input_ended_ = false;
+  bool is_deaf_ = false;  // It has gone, and its replies are dropped.
   bool has_overflowed_ = false;
   bool is_closed_ = false;
 };

@@ -245,7 +245,7 @@ void Clients::fail_held_replies(std::string_view error) {
 
 void Clients::end_all() {
   is_ending_ = true;
-  for (commands::Session* session : sessions()) session->is_ending = true;
+  for (auto& entry : all_) entry.second->client->end();
 }
 
 bool Clients::have_unsent_replies() const {

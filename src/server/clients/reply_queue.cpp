@@ -10,18 +10,15 @@ constexpr std::size_t kReplyPartSize = 524'288;
 bool ReplyQueue::release(Position durable) {
   using keyspace::Clearance;
   auto first_held = held_.begin();
-  for (; first_held != held_.end(); ++first_held) {
+  for (; first_held != held_.end() && !has_lost_ticket_; ++first_held) {
     const Clearance clearance = first_held->ticket ? *first_held->ticket : Clearance::given;
-    if (clearance == Clearance::lost) {
-      held_.clear();
-      bytes_.resize(finished_ = released_);
-      return false;
-    }
-    if (clearance == Clearance::pending || first_held->extent > durable) break;
+    has_lost_ticket_ = clearance == Clearance::lost;
+    if (clearance != Clearance::given || first_held->extent > durable) break;
     released_ += first_held->size;
   }
-  held_.erase(held_.begin(), first_held);
-  return true;
+  held_.erase(held_.begin(), has_lost_ticket_ ? held_.end() : first_held);
+  if (has_lost_ticket_) bytes_.resize(finished_ = released_);
+  return !has_lost_ticket_;
 }
 
 void ReplyQueue::fail(Position durable, std::string_view error) {

@@ -39,7 +39,7 @@ class ReplyQueue {
     return std::ranges::any_of(held_, [](const Held& held) { return held.ticket != nullptr; });
   }
 
-  /// Returns false if a ticket is lost. It has then dropped the replies that waited for it.
+  /// Returns false if a ticket is lost. It then drops the reply that waited for it, and all later.
   bool release(Position durable);
 
   /// Puts this in place of every reply about data that is not durable, and releases them all.
@@ -74,6 +74,7 @@ class ReplyQueue {
   std::size_t released_ = 0;
   std::size_t finished_ = 0;
   std::vector<Held> held_;
+  bool has_lost_ticket_ = false;
   std::weak_ptr<const keyspace::Clearance> last_ticket_;
 };
 

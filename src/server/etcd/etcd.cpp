@@ -14,7 +14,7 @@ using Answer = replication::ArbiterRequest::State;
 
 constexpr std::uint16_t kUsualEtcdPort = 2379;
 constexpr Milliseconds kTimeToTryAnother = 900;
-constexpr Milliseconds kTimeToAnswer = 3000;
+constexpr Milliseconds kEtcdPatience = 3000;
 constexpr int kTitleVersion = 1;
 
 std::string from_base64(const json& text) {
@@ -122,7 +122,7 @@ void Etcd::resume() {
   const Milliseconds now = node_.steady_time();
   std::vector<HttpClient*> all;  // A failure changes their order.
   for (HttpClient& server : servers_) all.push_back(&server);
-  for (HttpClient* server : all) server->give_up_before(now - kTimeToAnswer);
+  for (HttpClient* server : all) server->give_up_before(now - kEtcdPatience);
   while (const Request request = node_.replica().homes().arbiter().next_request()) {
     if (servers_.front().waiting_since().value_or(now) < now - kTimeToTryAnother) try_next_server();
     token_.empty() && !node_.options().etcd.user.empty() ? log_in(request) : send(request);

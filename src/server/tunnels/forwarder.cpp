@@ -10,6 +10,7 @@ using commands::Words;
 using Request = std::initializer_list<std::string_view>;
 
 constexpr Milliseconds kTimeToKeepIdleCircuit = 60'000;
+constexpr Milliseconds kTimeToHurryAgain = 500;
 constexpr std::size_t kMostScriptsRemembered = 1000;
 constexpr std::size_t kMostRepliesOwed = 65'536;
 
@@ -67,7 +68,7 @@ bool Forwarder::send(const commands::Forward& forward, Words words) {
                   [&](const auto&, Words its_words, auto) { write(*line, its_words, db, true); });
   }
   write(*line, words, db, false);
-  owed.may_block = (traits & commands::kBlocks) != 0;
+  owed.may_block = (traits & commands::kBlocks) != 0 || command.name == "wait";
   blocking_ += owed.may_block ? 1 : 0;
   if ((traits & commands::kWrites) != 0 ||
       (traits & commands::kRunsOthers) == commands::kRunsOthers)
@@ -105,6 +106,7 @@ std::optional<std::string_view> Forwarder::next_reply() {
     const Owed answered = std::move(owed_.front());
     owed_.pop_front();
     blocking_ -= answered.may_block ? 1 : 0;
+    hurried_at_.reset();
     if (owed_.empty()) {
       lines_.at(std::exchange(routing.tunnel, "")).used_at = node_.steady_time();
       routing.waits_for_tunnel = false;
@@ -160,6 +162,13 @@ std::size_t Forwarder::bytes() const {
 
 void Forwarder::unblock(std::optional<std::string_view> error) {
   lines_.at(session_.routing.tunnel).circuit->interrupt(std::string(error.value_or("")));
+}
+
+void Forwarder::hurry() {
+  const Milliseconds now = node_.steady_time();
+  if (!may_be_blocked() || now - hurried_at_.value_or(0) < kTimeToHurryAgain) return;
+  hurried_at_ = now;
+  unblock(std::nullopt);
 }
 
 void Forwarder::review() {

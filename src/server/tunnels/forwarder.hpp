@@ -38,6 +38,9 @@ class Forwarder {
   /// Ends the command that is blocked there, as `CLIENT UNBLOCK` does.
   void unblock(std::optional<std::string_view> error);
 
+  /// The client may have gone, so its commands are to take nothing that comes later.
+  void hurry();
+
   /// Closes the circuits that have been idle, and notes those that have closed.
   void review();
 
@@ -69,6 +72,7 @@ class Forwarder {
   std::map<std::string, Line> lines_;
   std::deque<Owed> owed_;
   std::size_t blocking_ = 0;  // Of those.
+  std::optional<Milliseconds> hurried_at_;
   std::string input_;
   std::size_t read_ = 0;     // Of that.
   bool is_starved_ = false;  // That has no whole reply.
