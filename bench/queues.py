@@ -105,7 +105,7 @@ def scale() -> None:
 
     rows: list[list[object]] = []
     cases: dict[str, list[object]] = {
-        "alone": [], "a member away": ["--peer-port", free_port(), "--peer", "away"]}
+        "alone": [], "a member away": ["--name", "a", "--peer-port", free_port(), "--peer", "b"]}
     for label, flags in cases.items():
         with Server(JOINERY, *flags) as server:
             rows.append([f"{label}, empty", *costs(server)])

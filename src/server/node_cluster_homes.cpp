@@ -46,7 +46,8 @@ std::optional<std::string> NodeCluster::maker_of(const HomeChange& change) {
   std::string maker = change.home;
   if (maker.empty()) {
     const replication::Term* term = ledger().homes().home_of(change.prefix);
-    require(term != nullptr, "ERR that prefix has no home; CRDT.HOME LIST has those that do");
+    if (term == nullptr)
+      throw Error("ERR that prefix has no home; CRDT.HOME LIST has those that do");
     maker = replication::name_of_writer(term->id.writer);
   }
   return maker == ledger().name() ? std::nullopt : std::optional(maker);

@@ -17,9 +17,8 @@ Sequence::Spot Sequence::spot_of(std::string_view name) const {
     return {blocks_.size() - 1, last.size() - (order == 0 ? 1 : 0), order == 0};
   if (const int order = blocks_.front()->compare(0, name); order >= 0) return {0, 0, order == 0};
 
-  const auto after = std::partition_point(blocks_.begin(), blocks_.end(), [&](const auto& block) {
-    return block->compare(0, name) <= 0;
-  });
+  const auto after = std::ranges::partition_point(
+      blocks_, [&](const auto& block) { return block->compare(0, name) <= 0; });
   const Block& block = *after[-1];
   const std::size_t index = block.count_before(name);
   return {static_cast<std::size_t>(after - blocks_.begin() - 1), index,

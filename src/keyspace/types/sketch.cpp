@@ -109,7 +109,9 @@ std::optional<std::string> sparse_of(const Registers& registers) {
     if (value > kMostSparseValue || sparse.size() + kHeaderBytes > kMostSparseBytes)
       return std::nullopt;
     std::size_t more = 0;
-    while (++index < kRegisters && registers[index] == value && (value == 0 || more < 3)) ++more;
+    for (++index; index < kRegisters && registers[index] == value && (value == 0 || more < 3);
+         ++index)
+      ++more;
     if (value == 0 && more >= kLongZeros) sparse += static_cast<char>(kLongZeros | (more >> 8U));
     sparse += static_cast<char>(value == 0 ? more : kValues | ((value - 1) << 2U) | more);
   }
@@ -267,7 +269,8 @@ std::string united(std::string_view value, std::string_view other) {
   std::ranges::merge(raises_in(value), raises_in(other), std::back_inserter(all));
   // Of two for one register the greater is later, and stays.
   const auto same_register = [](Raise a, Raise b) { return a.index == b.index; };
-  all.erase(all.begin(), std::unique(all.rbegin(), all.rend(), same_register).base());
+  all.erase(all.begin(),
+            std::ranges::unique(all | std::views::reverse, same_register).begin().base());
   return value_of(all);
 }
 

@@ -91,7 +91,8 @@ std::string Fields::bytes(std::span<const std::string_view> words) {
 Fields Fields::read(std::string_view value) {
   ByteReader in(value);
   for (std::uint64_t left = in.varint(); left > 0; --left) in.sized();
-  return {.heading = {value.data(), in.position()}, .values = in.rest()};
+  const std::string_view values = in.rest();
+  return {value.substr(0, value.size() - values.size()), values};
 }
 
 void validate(std::string_view name, std::optional<std::string_view> value) {

@@ -47,7 +47,7 @@ class Arbiter {
 
   struct Reading {
     StoredTitle stored;
-    Milliseconds asked_at;
+    Milliseconds asked_at = 0;
   };
 
   explicit Arbiter(Environment& env) : env_(env) {}

@@ -164,8 +164,8 @@ std::uint64_t Succession::least_number() const {
 }
 
 bool Succession::claim() {
-  if (!core_.env.settings().has_arbiter ||
-      !(was_leased_ || is_leased() || cause_ == Cause::unused_title)) {
+  const bool needs_title = was_leased_ || is_leased() || cause_ == Cause::unused_title;
+  if (!needs_title || !core_.env.settings().has_arbiter) {
     term_ = {least_number(), core_.ledger.writer()};
     return true;
   }

@@ -63,7 +63,8 @@ bool Publications::deliver(absl::FunctionRef<void(std::string_view, std::string_
   if (ledger_.is_loading()) return false;
   bool has_more = false;
   for (auto& [writer, queue] : arrived_) {
-    for (std::size_t bytes = 0; const Bundle* next = queue.front(env_.now());) {
+    std::size_t bytes = 0;
+    while (const Bundle* next = queue.front(env_.now())) {
       if (next->batch > number_in(ledger_.applied(), writer)) break;
       if (bytes >= kDeliveredAtOnce) {
         has_more = true;

@@ -12,7 +12,6 @@ class PageScan final : public keyspace::PageStore::Scan {
   PageScan(const PageTables& tables, Background& thread, Background::OnFailure on_failure);
   PageScan(const PageScan&) = delete;
   PageScan& operator=(const PageScan&) = delete;
-  // NOLINTNEXTLINE(*-exception-escape): only if memory has run out
   ~PageScan() override { thread_.release(std::move(source_)); }
 
   std::optional<std::vector<keyspace::Page>> next() override;

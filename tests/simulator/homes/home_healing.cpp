@@ -84,20 +84,25 @@ void HomeSimulation::repair(bool may_force) {
   }
 }
 
+std::optional<std::string> HomeSimulation::trouble_at(Machine& member) {
+  const std::string& name = member.name();
+  if (!member.is_ready()) return name + " is not ready";
+  for (const auto& [prefix, route] : member.keyspace().routes().all()) {
+    if (route.to >= keyspace::Route::To::later)
+      return fmt::format("at {}, {}", name, route.problem);
+    if (!route.is_whole) return name + " lacks the keys of " + prefix.text;
+  }
+  for (const replication::HomeStatus& home : member.replica().homes().statuses()) {
+    if (home.is_standby_in_step == false && !retired_.contains(home.term.standby))
+      return "the standby is out of step for " + home.prefix.text;
+  }
+  return std::nullopt;
+}
+
 std::optional<std::string> HomeSimulation::disagreement() {
   Machine& first = world_.machines.front();
   for (Machine* member : members()) {
-    const std::string& name = member->name();
-    if (!member->is_ready()) return name + " is not ready";
-    for (const auto& [prefix, route] : member->keyspace().routes().all()) {
-      if (route.to >= keyspace::Route::To::later)
-        return fmt::format("at {}, {}", name, route.problem);
-      if (!route.is_whole) return name + " lacks the keys of " + prefix.text;
-    }
-    for (const replication::HomeStatus& home : member->replica().homes().statuses()) {
-      if (home.is_standby_in_step == false && !retired_.contains(home.term.standby))
-        return "the standby is out of step for " + home.prefix.text;
-    }
+    if (auto trouble = trouble_at(*member)) return trouble;
   }
   for (Machine* member : members()) {
     const std::string& name = member->name();

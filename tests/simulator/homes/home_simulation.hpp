@@ -29,6 +29,7 @@ class HomeSimulation {
 
   void heal();
   void repair(bool may_force);
+  std::optional<std::string> trouble_at(Machine& member);
   std::optional<std::string> disagreement();
   std::vector<Machine*> members();
 
