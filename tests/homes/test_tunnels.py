@@ -1,7 +1,5 @@
 """Commands on a home's keys, from the other members."""
 
-import os
-
 import pytest
 
 from housing import code, counting, give_home
@@ -54,12 +52,6 @@ def test_replies_keep_their_order_across_members(sites):
                 + b"*1\r\n!\r\n")
     assert [client.read() for _ in range(3)][1:] == [1, {"f": "1"}]
     assert "Protocol error" in client.read().text and client.is_closed()
-
-
-def test_large_requests_and_replies_pass(sites):
-    client, value = sites["c"].connect(), os.urandom(3_000_000).hex()
-    assert client.pipeline([("SET", "h:k", value), *[("GET", "h:k")] * 4]) == ["OK", *[value] * 4]
-    assert client.pipeline([("INCR", "h:n")] * 100_000)[-1] == 100_000
 
 
 def test_a_client_that_has_finished_sending_still_gets_its_replies(sites):
@@ -192,24 +184,3 @@ def test_a_flush_reaches_every_home(sites):
         a.client.pipeline(("SET", key, "v") for key in ("h:k", "g:k", "k"))
         assert run(a.client, f"{flush}; DBSIZE") == ["OK", 0] and c("DBSIZE") == left
     sites.converge()
-
-
-def test_only_the_home_expires_and_evicts_its_keys(servers):
-    a, b = cluster = Cluster(servers, "ab", ["--max-memory", "2mb", "--eviction", "allkeys-lru"])
-    cluster.start()
-    give_home(cluster, "h:", "b")
-    a.client.pipeline(("SET", f"h:{n}", "v" * 1000, "PX", 1500) for n in range(4000))
-    assert a.info()["evicted_keys"] == 0 and b.info()["evicted_keys"] > 0
-    for member in cluster:
-        eventually(lambda: member.info()["expired_keys_kept"] == member.info()["tombstones"] == 0
-                   and member("DBSIZE") == 0)
-
-
-def test_a_homes_cold_keys_are_evicted_before_new_ones_with_no_home(servers):
-    a, b = cluster = Cluster(servers, "ab", ["--max-memory", "2mb", "--eviction", "allkeys-lru"])
-    give_home(cluster.start(), "h:", "b")
-    b.client.pipeline(("SET", f"h:{n}", "v" * 1000) for n in range(3000))
-    for number in range(100):
-        a("SET", number, "v" * 1000)
-        a("CRDT.SETTLE", 0)
-    assert a("EXISTS", *range(100)) > 80

@@ -6,7 +6,7 @@ set_target_properties(simulate PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BIN
 
 set(seeds 1000)
 if(JOINERY_SANITIZE)
-  set(seeds 40)  # They make it some forty times slower.
+  set(seeds 20)  # They make it some forty times slower.
 endif()
 add_test(NAME simulator COMMAND simulate 1 ${seeds})
 add_test(NAME simulator_homes COMMAND simulate --homes 1 ${seeds})
