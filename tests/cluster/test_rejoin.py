@@ -93,6 +93,7 @@ def test_the_tidying_of_deadlines_and_hidden_elements_is_not_saved(servers, tmp_
     b.client.pipeline([("SADD", "both", "hidden"), ("SADD", "s", 1), ("EXPIRE", "s", 1000)])
     cluster.mend()
     cluster.converge()
+    a("CRDT.SETTLE", 0)  # So it knows that b has its writes.
     a.stop()
     b.stop()
     a.start().client.pipeline([("HSET", "both", "g", 2), ("SREM", "s", 1), ("SADD", "s", 2)])

@@ -303,9 +303,8 @@ FAULTS = [
              "AKeyThatIsOftenReadBeyondARelayStays"),
 
     # Lists, streams, bits and splices.
-    in_keyspace("an LSET has a stamp of its own", "types/list.cpp",
-                "list_cells::stamp_of(position));", "version);",
-                "AnElementThatIsPoppedDeletedAndSetAtOnceStaysGone", simulated=True),
+    Fault("an LSET has a stamp of its own", "src/keyspace/types/list.cpp",
+          "list_cells::stamp_of(position));", "version);"),
     Fault("the first of two LSETs to arrive wins", "src/keyspace/collection.cpp",
           "if (other <= value) return false;", "if (other == value) return false;"),
     Fault("a late entry is passed over", "src/keyspace/ordered/sequence.cpp",

@@ -50,7 +50,7 @@ bool Front::advance(Job& job) {
 bool Front::start(Job& job) {
   using To = keyspace::Route::To;
   Machine& machine = *job.machine;
-  Operation& operation = *operations_[job.number.value()];
+  Operation& operation = *operations_.at(job.number.value());
   if (machine.engine().refusal(engine::Access::write)) return finish(job, Outcome::refused);
   const keyspace::Routes::Entry* home = machine.keyspace().routes().of(0, operation.key);
   const To to = home == nullptr ? To::anywhere : home->second.to;
@@ -81,7 +81,7 @@ bool Front::finish(Job& job, Outcome state) {
                               : job.from->write(state == Outcome::answered ? "+" : "-");
     return true;
   }
-  Operation& operation = *operations_[job.number.value()];
+  Operation& operation = *operations_.at(job.number.value());
   operation.state = state;
   if (state == Outcome::refused && operation.runs > 0)
     throw Violation("a command on {} has run, and is refused", operation.key);
