@@ -26,7 +26,7 @@ struct Core {
   Levels levels{env, ledger, reports};
   ClockGuard clock_guard{env};
   Retention retention{env, ledger, reports};
-  Intake intake{env, ledger, self, clock_guard, retention};
+  Intake intake{env, ledger, self, clock_guard, reports, retention};
   PauseControl pause_control{env, ledger, reports};
   SharedReads reads{env, ledger};
   Interests interests{env, ledger, reports};

@@ -27,6 +27,20 @@ TEST(Reports, ANewcomerDoesNotSinceItGetsNoBatches) {
   EXPECT_EQ(run_after_rollback(/*is_joining=*/true), 2);
 }
 
+// Else a node would wait, before it loads those batches, for a report that it cannot take.
+TEST(Reports, SaysWhichBatchesTheReportsOfARunThatWasRolledBackWaitFor) {
+  simulator::World world;
+  simulator::Machine& machine = world.add({.name = "a", .peers = {"b"}});
+  world.start(machine);
+  Reports reports(machine.ledger());
+  const VersionVector of_second_run{{"b", {.number = 4, .run = 2}}};
+  reports.take({.writer = "b", .ack = Ack{.run = 1, .start = 9}}, 0, 0);
+  EXPECT_FALSE(reports.awaits_batches_in(of_second_run, "b"));
+  reports.take({.writer = "b", .ack = Ack{.run = 2, .start = 3}}, 0, 0);
+  EXPECT_TRUE(reports.awaits_batches_in(of_second_run, "b"));
+  EXPECT_FALSE(reports.awaits_batches_in({{"b", {.number = 9, .run = 1}}}, "b"));
+}
+
 TEST(Reports, ADeadMembersLastReportsOnTwoLinksAreNoSignOfLife) {
   simulator::World world;
   simulator::Machine& machine = world.add({.name = "a", .peers = {"c"}});

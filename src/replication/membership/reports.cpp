@@ -20,9 +20,14 @@ Reports::Heard* Reports::keep(const Report& report) {
   invariant(report.ack.has_value(), "a report is kept with its acknowledgement");
   if (std::ranges::count(ledger_.peers(), report.writer, &Peer::writer) == 0) return nullptr;
   const auto [found, is_new] = heard_.try_emplace(report.writer);
-  if (!is_new && !supersedes(report, found->second.report)) return nullptr;
-  found->second.report = report;
-  return &found->second;
+  Heard& heard = found->second;
+  if (!is_new && !supersedes(report, heard.report)) {
+    if (report.ack->run != heard.report.ack->run) heard.passed_over = report.ack->run;
+    return nullptr;
+  }
+  heard.report = report;
+  heard.passed_over = 0;
+  return &heard;
 }
 
 void Reports::take(const Report& report, Milliseconds steady, Milliseconds wall) {
@@ -77,6 +82,12 @@ const Ack* Reports::agreeing_ack_of(const ReplicaId& writer) const {
   const bool agrees = ack != nullptr && ack->roster == ledger_.roster_digest() &&
                       !ledger_.history().fork_in(ack->durable);
   return agrees ? ack : nullptr;
+}
+
+bool Reports::awaits_batches_in(const VersionVector& batches, const ReplicaId& writer) const {
+  const auto found = heard_.find(writer);
+  return found != heard_.end() && found->second.passed_over != 0 &&
+         found->second.passed_over == head_in(batches, writer).run;
 }
 
 bool Reports::is_roster_agreed() const {

@@ -17,6 +17,7 @@ class Reports {
   struct Heard {
     Report report;  ///< With its `ack`.
     std::optional<SignOfLife> sign_of_life;
+    RunId passed_over = 0;  ///< Another run, which has reported since and started at a lower batch.
     Milliseconds applied_until = 0;  ///< This node has applied all that it wrote before this time.
 
     // Since this time by its clock, its reports have come with about this skew.
@@ -45,6 +46,10 @@ class Reports {
 
   /// Also null unless the member has this node's roster, and no batch that contradicts its history.
   [[nodiscard]] const Ack* agreeing_ack_of(const ReplicaId& writer) const;
+
+  /// Whether the member's reports are passed over until this node applies these batches, because
+  /// its folder was rolled back and they are the first that are known of its new run.
+  [[nodiscard]] bool awaits_batches_in(const VersionVector& batches, const ReplicaId& writer) const;
 
   /// Whether every member has acknowledged this node's roster.
   [[nodiscard]] bool is_roster_agreed() const;

@@ -56,9 +56,10 @@ bool Intake::may_ask_for_snapshot() const {
 
 // A node serves no client while it loads. When a long cut heals, each side has a snapshot of the
 // other's to load, so the member whose name sorts first goes first.
-bool Intake::is_another_loading() const {
+bool Intake::is_another_loading(const VersionVector& staged) const {
   return std::ranges::any_of(ledger_.peers(), [&](const Peer& peer) {
-    return peer.name < env_.name() && retention_.is_loading_snapshot(peer);
+    return peer.name < env_.name() && retention_.is_loading_snapshot(peer) &&
+           !reports_.awaits_batches_in(staged, peer.writer);
   });
 }
 
@@ -113,8 +114,8 @@ void IncomingSnapshot::complete(Arrival arrival) {
 }
 
 bool IncomingSnapshot::may_finish() const {
-  return end_ &&
-         (!intake_.is_another_loading() || intake_.env_.now() - completed_at_ > kLongestWaitToLoad);
+  return end_ && (!intake_.is_another_loading(end()->history.applied) ||
+                  intake_.env_.now() - completed_at_ > kLongestWaitToLoad);
 }
 
 Intake::Result IncomingSnapshot::finish() {

@@ -19,8 +19,13 @@ class Intake {
   };
 
   Intake(Environment& env, Ledger& ledger, LocalMember& self, ClockGuard& clock_guard,
-         const Retention& retention)
-      : env_(env), ledger_(ledger), self_(self), clock_guard_(clock_guard), retention_(retention) {}
+         const Reports& reports, const Retention& retention)
+      : env_(env),
+        ledger_(ledger),
+        self_(self),
+        clock_guard_(clock_guard),
+        reports_(reports),
+        retention_(retention) {}
 
   /// The arrival is a `Batch`, and is prepared.
   Result take_batch(const Peer& sender, Arrival& arrival);
@@ -45,13 +50,14 @@ class Intake {
  private:
   friend class IncomingSnapshot;
 
-  [[nodiscard]] bool is_another_loading() const;
+  [[nodiscard]] bool is_another_loading(const VersionVector& staged) const;
   std::optional<Refusal> check_snapshot(const Peer& sender, const History& history);
 
   Environment& env_;
   Ledger& ledger_;
   LocalMember& self_;
   ClockGuard& clock_guard_;
+  const Reports& reports_;
   const Retention& retention_;
   VersionVector last_snapshot_;
   std::uint64_t parts_ = 0;
