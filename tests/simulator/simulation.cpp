@@ -173,6 +173,7 @@ void Simulation::write(Machine& machine) {
     note(machine, "refusals with " + refusal->substr(0, refusal->find(' ')));
     return;
   }
+  if (!machine.is_ready()) return;  // In that turn it began to load a snapshot.
   do {
     const std::string done = one_in(4) ? workload_.write_wildly(machine) : workload_.write(machine);
     note(machine, done.empty() ? "writes that had to wait" : "writes", done);
