@@ -10,6 +10,8 @@
 //     });
 //
 // What the subject logs through `console` goes to stderr. It must not write to `process.stdout`.
+// While its functions run, `Date.now()` and `new Date()` give the time of the history. Import this
+// module before any that keeps a reference to `Date.now`.
 
 import { Console } from "node:console";
 import { basename } from "node:path";
@@ -36,7 +38,8 @@ class SetupError extends Error {}
  *   Makes an update. Returns its delta, if there is a `deliver`.
  * @property {(replica: Replica) => unknown} read A Set becomes a sorted array, and a Map an object.
  * @property {(replica: Replica, other: Replica) => unknown} [merge] For `sync`.
- * @property {(replica: Replica, delta: any) => unknown} [deliver] For the other delivery modes.
+ * @property {(replica: Replica, delta: any) => unknown} [deliver]
+ *   For the other delivery modes. It may return a further delta.
  * @property {(replica: Replica) => Replica | Promise<Replica>} [restart]
  *   Saves it, and returns it loaded again.
  * @property {(replica: Replica) => unknown} [state]
@@ -45,6 +48,14 @@ class SetupError extends Error {}
  *   What its type also reports, such as `{clocks: 3}`.
  * @property {(replica: Replica) => Replica | Promise<Replica>} [copy]
  *   What it merges in a sync with itself; by default a deep copy.
+ * @property {(replica: Replica) => Replica | Promise<Replica>} [fork]
+ *   A twin with the same id, which saves replaying each history.
+ * @property {(replica: Replica) => unknown} [free]
+ *   Releases a fork that is no longer needed, if it holds memory that would not be collected in time.
+ * @property {(value: any) => unknown} [invariant]
+ *   A rule for every value that is read. It is broken if it returns false or a message, or fails an `assert`.
+ * @property {(seen: Update[], value: any) => unknown} [allows]
+ *   A spec, which answers in the same way: may a replica that has seen these updates read so?
  */
 
 /**
@@ -55,14 +66,16 @@ class SetupError extends Error {}
  */
 export function serve(subject) {
   const servedAt = usersLine(new Error());
+  const runner = new Runner(subject);
   /** @param {string} line */
   async function respond(line) {
     let answer;
     try {
-      answer = lineOf(await answerFrom(subject, await replay(subject, JSON.parse(line))));
+      answer = lineOf(await runner.answer(JSON.parse(line)));
     } catch (error) {
       answer = JSON.stringify(causeOf(error, servedAt));
     }
+    clock.set(null);
     process.stdout.write(answer + "\n");
   }
   let previous = Promise.resolve();
@@ -71,32 +84,344 @@ export function serve(subject) {
   });
 }
 
-/**
- * @template Replica
- * @param {Subject<Replica>} subject
- * @param {{replicas: string[], events: any[][]}} request
- */
-async function replay(subject, request) {
-  /** @type {Replica[]} */
-  const replicas = [];
-  for (const name of request.replicas) replicas.push(await call(subject, "create", name));
-  const places = new Map(request.replicas.map((name, place) => [name, place]));
-  /** @param {string} name */
-  const at = (name) => places.get(name) ?? -1;
-  /** @type {unknown[]} */
-  const deltas = [];
-  for (const [index, [kind, first, ...rest]] of request.events.entries()) {
-    if (kind === "sync" || kind === "send") {
-      let source = replicas[at(first)];
-      if (first === rest[0]) {
-        source = await (subject.copy ? replicaFrom(subject, "copy", source) : copyIfPossible(subject, source));
-      }
-      await call(subject, "merge", replicas[at(rest[0])], source);
-    } else if (kind === "deliver") await call(subject, "deliver", replicas[at(rest[0])], deltas[first]);
-    else if (kind === "restart") replicas[at(first)] = await replicaFrom(subject, "restart", replicas[at(first)]);
-    else deltas[index] = await call(subject, "update", replicas[at(first)], kind, ...rest);
+/** An update that a replica has seen, as in a scenario: [name, replica, ...args]. */
+export class Update extends Array {
+  static [Symbol.species] = Array;
+
+  /**
+   * @param {any[]} event
+   * @param {Seen} earlier
+   */
+  constructor(event, earlier) {
+    super();
+    this.push(...event);
+    /** @type {string} */
+    this.name = event[0];
+    /** @type {string} */
+    this.replica = event[1];
+    this.args = event.slice(2);
+    this.id = `${this.replica} ${[...earlier.updates.values()].filter((own) => own.replica === this.replica).length}`;
+    /** @type {Set<string>} */
+    this.past = new Set(earlier.updates.keys());
+    /** @type {boolean} */
+    this.isGapless = earlier.isGapless();
   }
-  return replicas;
+
+  /**
+   * Whether this update's replica had seen the other when it made this one.
+   *
+   * @param {Update} other
+   */
+  saw(other) {
+    return this.past.has(other.id);
+  }
+}
+
+class Seen {
+  /**
+   * @param {Map<string, Update>} updates
+   * @param {Set<string>} heard What its messages can also have carried.
+   */
+  constructor(updates = new Map(), heard = new Set()) {
+    this.updates = updates;
+    this.heard = heard;
+  }
+
+  /** @param {Seen} other */
+  joined(other) {
+    return new Seen(new Map([...this.updates, ...other.updates]), new Set([...this.heard, ...other.heard]));
+  }
+
+  /** As a message that has none of its updates, and may carry any. */
+  asHeard() {
+    return new Seen(new Map(), new Set([...this.heard, ...this.updates.keys()]));
+  }
+
+  isGapless() {
+    return [...this.heard].every((id) => this.updates.has(id)) && this.inOrder().every((update) => update.isGapless);
+  }
+
+  inOrder() {
+    return sortedBy([...this.updates.values()], (update) => update.id).sort((a, b) => a.past.size - b.past.size);
+  }
+}
+
+const NOTHING_SEEN = new Seen();
+const START = 1_700_000_000_000;
+
+/** Stands in for the real one. */
+class WallClock {
+  static READS_BEFORE_IT_RUNS = 1000; // Code that waits for the time to change must not hang.
+
+  /** @type {number | null} */
+  #time = null;
+  #realNow = Date.now;
+  #runsSince = 0;
+  reads = 0;
+  wasRead = false;
+
+  constructor() {
+    const now = (Date.now = () => this.#now());
+    globalThis.Date = Date.prototype.constructor = new Proxy(Date, {
+      construct: (real, args, kind) => Reflect.construct(real, args.length ? args : [now()], kind),
+      apply: (Real) => String(new Real(now())),
+    });
+  }
+
+  /** @param {number | null} time Null for the real time. */
+  set(time) {
+    this.#time = time;
+    this.reads = 0;
+  }
+
+  #now() {
+    const real = this.#realNow();
+    if (this.#time === null) return real;
+    this.wasRead = true;
+    if (++this.reads <= WallClock.READS_BEFORE_IT_RUNS) this.#runsSince = real;
+    return this.#time + real - this.#runsSince;
+  }
+}
+
+const clock = new WallClock();
+
+/**
+ * A replica, and what the helper keeps beside it.
+ *
+ * @typedef {{name: string, replica: any, hasClockEvents: boolean, offset: number, seen: Seen}} Site
+ * @typedef {{delta: unknown, seen: Seen} | undefined} Sent
+ */
+
+/** Runs the functions that `serve` was given. */
+class Runner {
+  /** @type {Map<number, {site?: Site, sent?: Sent}>} */
+  #kept = new Map();
+  #deltaTypes = new Set();
+  #subject;
+
+  /** @param {Subject<any>} subject */
+  constructor(subject) {
+    this.#subject = subject;
+  }
+
+  /** @param {any} request */
+  answer(request) {
+    clock.wasRead = false;
+    clock.set(START);
+    return "step" in request ? this.#step(request) : this.#replay(request);
+  }
+
+  /** @param {{replicas: string[], events: any[][]}} request */
+  async #replay(request) {
+    const sites = new Map();
+    for (const name of request.replicas) sites.set(name, await this.#create(name, request));
+    /** @type {Sent[]} */
+    const sent = [];
+    let now = START;
+    let further;
+    for (const event of request.events) {
+      const [kind, first, second] = event;
+      let made;
+      further = undefined;
+      if (kind === "sync" || kind === "send") further = await this.#merge(sites.get(second), sites.get(first), now + 500);
+      else if (kind === "deliver") further = await this.#deliver(sites.get(second), sent[first], now + 500);
+      else if (isUpdate(sites.get(first), event)) made = await this.#update(sites.get(first), event, (now += 1000));
+      else await this.#restartOrSetClock(sites.get(first), event, now + 500);
+      sent.push(made ?? further);
+    }
+    const answer = await this.#observe([...sites.values()], now + 500, further);
+    if (sent.length === 0 && this.#subject.fork) answer.steps = true;
+    return answer;
+  }
+
+  /** @param {any} request */
+  async #step(request) {
+    for (const step of request.drop ?? []) {
+      const site = this.#kept.get(step)?.site;
+      this.#kept.delete(step);
+      if (site) await this.#subject.free?.(site.replica);
+    }
+    if ("create" in request) {
+      const site = await this.#create(request.create, request);
+      this.#kept.set(request.step, { site });
+      return this.#observe([site], START + 500);
+    }
+
+    const { event, time } = request;
+    const before = this.#kept.get(request.from);
+    const source = this.#kept.get(request.source);
+    if (!before?.site || ("source" in request && !source)) throw new Unsupported("an earlier step failed");
+    const site = { ...before.site };
+    if (request.fork) site.replica = await replicaFrom(this.#subject, "fork", site.replica);
+    else before.site = undefined;
+    clock.wasRead = false;
+    let made, further;
+    if (event[0] === "sync") further = await this.#merge(site, source === before ? site : (source?.site ?? site), time);
+    else if (event[0] === "deliver") further = await this.#deliver(site, source?.sent, time);
+    else if (isUpdate(site, event)) made = await this.#update(site, event, time);
+    else await this.#restartOrSetClock(site, event, time);
+    this.#kept.set(request.step, { site, sent: made ?? further });
+    return this.#observe([site], made ? time + 500 : time, further);
+  }
+
+  /**
+   * @param {string} name
+   * @param {any} request
+   * @returns {Promise<Site>}
+   */
+  async #create(name, request) {
+    const replica = await call(this.#subject, "create", name);
+    return { name, replica, hasClockEvents: request.skew ?? true, offset: 0, seen: NOTHING_SEEN };
+  }
+
+  /**
+   * @param {Site} site
+   * @param {any[]} event
+   * @param {number} now
+   */
+  async #update(site, event, now) {
+    let seen = site.seen;
+    if (this.#subject.allows) {
+      const update = new Update(structuredClone(event), seen);
+      seen = new Seen(new Map([[update.id, update]]), seen.asHeard().heard);
+      site.seen = site.seen.joined(seen);
+    }
+    clock.set(now + site.offset);
+    const delta = await call(this.#subject, "update", site.replica, event[0], ...event.slice(2));
+    this.#deltaTypes.add(delta?.constructor);
+    return { delta, seen };
+  }
+
+  /**
+   * @param {Site} site
+   * @param {Site} source
+   * @param {number} now
+   */
+  async #merge(site, source, now) {
+    const subject = this.#subject;
+    clock.set(now + site.offset);
+    let other = source.replica;
+    if (source === site) other = await (subject.copy ? replicaFrom(subject, "copy", other) : copyIfPossible(subject, other));
+    return this.#afterReceiving(site, source.seen, await call(subject, "merge", site.replica, other));
+  }
+
+  /**
+   * @param {Site} site
+   * @param {Sent} sent
+   * @param {number} now
+   */
+  async #deliver(site, sent, now) {
+    clock.set(now + site.offset);
+    return sent && this.#afterReceiving(site, sent.seen, await call(this.#subject, "deliver", site.replica, sent.delta));
+  }
+
+  /**
+   * What is returned is a further delta if it is of a type that `update` has returned.
+   *
+   * @param {Site} site
+   * @param {Seen} seen
+   * @param {any} result
+   * @returns {Sent}
+   */
+  #afterReceiving(site, seen, result) {
+    if (this.#subject.allows) site.seen = site.seen.joined(seen);
+    const isDelta = result != null && typeof result !== "boolean" && this.#deltaTypes.has(result.constructor);
+    if (!isDelta || result === site.replica || !this.#subject.deliver) return undefined;
+    return { delta: result, seen: site.seen.asHeard() };
+  }
+
+  /**
+   * @param {Site} site
+   * @param {any[]} event
+   * @param {number} now
+   */
+  async #restartOrSetClock(site, event, now) {
+    clock.set(now + site.offset);
+    if (event[0] === "clock") site.offset = event[2];
+    else site.replica = await replicaFrom(this.#subject, "restart", site.replica);
+  }
+
+  /**
+   * @param {Site[]} sites
+   * @param {number} now
+   * @param {Sent} [further]
+   */
+  async #observe(sites, now, further) {
+    const subject = this.#subject;
+    /** @type {Record<string, any>} */
+    const answer = { values: [] };
+    for (const site of sites) {
+      clock.set(now + site.offset);
+      const value = await call(subject, "read", site.replica);
+      answer.values.push(value);
+      if (subject.state) (answer.states ??= []).push(await this.#state(site, now));
+      const violation = !answer.violation && (subject.invariant || subject.allows) && (await this.#violation(site, value));
+      if (violation) answer.violation = `${site.name} reads ${shown(value)}, ${violation}`;
+      const report = subject.report ? await call(subject, "report", site.replica) : {};
+      if (!isPlainObject(report)) throw new SetupError("`report` must return an object, such as {clocks: 3}");
+      for (const [key, each] of Object.entries(report)) (answer[key] ??= []).push(each);
+    }
+    if (clock.wasRead) answer.timed = true;
+    if (further) answer.further = true;
+    return answer;
+  }
+
+  /**
+   * With whatever else decides what the replica does next, or what it may read.
+   *
+   * @param {Site} site
+   * @param {number} now
+   */
+  async #state(site, now) {
+    const isReadByTheClock = clock.reads > 0;
+    const state = await call(this.#subject, "state", site.replica);
+    if (site.offset === 0 && site.seen.updates.size === 0 && !isReadByTheClock) return state;
+    const seen = site.seen.inOrder().map((update) => [update, update.id, update.past]);
+    return [state, site.offset, seen, site.seen.heard, isReadByTheClock && now];
+  }
+
+  /**
+   * @param {Site} site
+   * @param {unknown} value
+   */
+  async #violation(site, value) {
+    const subject = this.#subject;
+    let why = subject.invariant && (await whyNot(subject, "invariant", value));
+    if (why !== undefined) return "which breaks `invariant`" + why;
+    if (subject.allows && site.seen.isGapless()) why = await whyNot(subject, "allows", site.seen.inOrder(), value);
+    return why === undefined ? undefined : "which `allows` refuses for what it has seen" + why;
+  }
+}
+
+/**
+ * @param {Site} site
+ * @param {any[]} event One that is not a message.
+ */
+function isUpdate(site, [kind]) {
+  return kind !== "restart" && (kind !== "clock" || !site.hasClockEvents);
+}
+
+/**
+ * @param {Subject<any>} subject
+ * @param {"invariant" | "allows"} rule
+ * @param {unknown[]} args
+ * @returns {Promise<string | undefined>} Nothing if the rule holds.
+ */
+async function whyNot(subject, rule, ...args) {
+  try {
+    const result = await call(subject, rule, ...args);
+    if (typeof result === "string" && result) return `: ${result}`;
+    return result || result === undefined ? undefined : "";
+  } catch (error) {
+    if (error instanceof Error && error.name === "AssertionError") return `: ${error.message}${usersLine(error)}`;
+    throw error;
+  }
+}
+
+/** @param {unknown} value */
+function shown(value) {
+  const points = [...lineOf({ values: [value] }).slice('{"values":['.length, -2)];
+  return points.slice(0, 200).join("") + (points.length > 200 ? "..." : "");
 }
 
 /**
@@ -113,7 +438,7 @@ function call(subject, name, ...args) {
 /**
  * @template Replica
  * @param {Subject<Replica>} subject
- * @param {"restart" | "copy"} name
+ * @param {"restart" | "copy" | "fork"} name
  * @param {Replica} replica
  * @returns {Promise<Replica>}
  */
@@ -142,28 +467,6 @@ async function copyIfPossible(subject, replica) {
 }
 
 /**
- * @template Replica
- * @param {Subject<Replica>} subject
- * @param {Replica[]} replicas
- */
-async function answerFrom(subject, replicas) {
-  /** @param {"read" | "state" | "report"} name */
-  async function ofEach(name) {
-    const results = [];
-    for (const replica of replicas) results.push(await call(subject, name, replica));
-    return results;
-  }
-  /** @type {Record<string, unknown[]>} */
-  const answer = { values: await ofEach("read") };
-  if (subject.state) answer.states = await ofEach("state");
-  for (const report of subject.report ? await ofEach("report") : []) {
-    if (!isPlainObject(report)) throw new SetupError("`report` must return an object, such as {clocks: 3}");
-    for (const [key, value] of Object.entries(report)) (answer[key] ??= []).push(value);
-  }
-  return answer;
-}
-
-/**
  * @param {unknown} error
  * @param {string} servedAt The place to give for an error that has none.
  */
@@ -188,7 +491,7 @@ function usersLine(error) {
   return ` (${basename(file.startsWith("file:") ? fileURLToPath(file) : file)}:${line})`;
 }
 
-/** @param {Record<string, unknown[]>} answer */
+/** @param {Record<string, unknown>} answer */
 function lineOf(answer) {
   const members = Object.entries(answer).map(([key, list]) => {
     try {
@@ -202,7 +505,7 @@ function lineOf(answer) {
 }
 
 /**
- * Left to itself, JSON.stringify would turn each of these into {} or null.
+ * Left to itself, JSON.stringify would turn each of these into {}, null or what is not Unicode.
  *
  * @param {string} _key
  * @param {unknown} value
@@ -213,7 +516,7 @@ function asJson(_key, value) {
   if (value instanceof Map) return Object.fromEntries(value);
   if (value instanceof Promise) throw new TypeError("a promise inside a value is not awaited");
   if (typeof value === "number" && !Number.isFinite(value)) throw new RangeError(`${value} is not JSON`);
-  return value;
+  return typeof value === "string" ? value.replace(/\p{Surrogate}/gu, "\uFFFD") : value; // Half of a pair.
 }
 
 /**

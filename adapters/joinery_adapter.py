@@ -13,20 +13,25 @@ Or run this file on one that defines `solve(events, replicas)`, which returns th
 
     joinery check --like lww-register --exec 'python3 joinery_adapter.py solution.py'
 
-What the subject prints goes to stderr.
+What the subject prints goes to stderr. While its functions run, `time.time()` and `datetime.now()`
+give the time of the history. Import this module before any that keeps a reference to `time.time`.
 """
 
+import ctypes
+import datetime
+import gc
 import inspect
 import json
 import os
 import runpy
 import sys
 import sysconfig
+import time
 import traceback
 from copy import deepcopy
 from functools import cache
 from types import CoroutineType
-from typing import Any, Callable, Optional
+from typing import Any, Callable, NamedTuple, Optional
 
 Json = Any
 Replica = Any
@@ -76,6 +81,261 @@ class _Function:
             raise self.mistake(f"has the wrong parameters for {self.usage}: {error}") from error
 
 
+class Update(list[Json]):
+    """One that a replica has seen, as in a scenario: [name, replica, *arguments]."""
+
+    def __init__(self, event: list[Json], earlier: "_Seen") -> None:
+        super().__init__(event)
+        self.name, self.replica, *self.arguments = event
+        self._id = (self.replica, sum(replica == self.replica for replica, _ in earlier.updates))
+        self._past = frozenset(earlier.updates)
+        self._is_gapless = earlier.is_gapless()
+
+    def saw(self, other: "Update") -> bool:
+        """Whether this update's replica had seen the other when it made this one."""
+        return other._id in self._past
+
+
+class _Seen(NamedTuple):
+    updates: dict[tuple[str, int], Update] = {}
+    heard: frozenset[tuple[str, int]] = frozenset()  # What its messages can also have carried.
+
+    def joined(self, other: "_Seen") -> "_Seen":
+        return _Seen(self.updates | other.updates, self.heard | other.heard)
+
+    def is_gapless(self) -> bool:
+        return (self.heard <= self.updates.keys()
+                and all(update._is_gapless for update in self.updates.values()))
+
+    def in_order(self) -> list[Update]:
+        return sorted(self.updates.values(), key=lambda update: (len(update._past), update._id))
+
+
+class _WallClock:
+    """Stands in for the real one, in `time` and `datetime`."""
+
+    START = 1_700_000_000_000
+    READS_BEFORE_IT_RUNS = 1000  # Code that waits for the time to change must not hang.
+
+    def __init__(self) -> None:
+        self.milliseconds: Optional[int] = None
+        self.reads = 0
+        self.was_read = False
+        self._real_ns = time.time_ns
+        self._runs_since = 0
+        fakes = {id(time.time): lambda: self._now_ns() / 1e9, id(time.time_ns): self._now_ns}
+        for names in (vars(time), vars(sys.modules["__main__"])):
+            names.update({name: fakes[id(each)] for name, each in names.items() if id(each) in fakes})
+
+        # The class cannot be assigned to, and a subclass in its place would break pickling.
+        gc.get_referents(vars(datetime.datetime))[0].update(
+            now=classmethod(lambda cls, tz=None: cls.fromtimestamp(time.time(), tz)),
+            utcnow=classmethod(lambda cls: cls.now(datetime.timezone.utc).replace(tzinfo=None)))
+        ctypes.pythonapi.PyType_Modified(ctypes.py_object(datetime.datetime))
+
+    def set(self, milliseconds: int) -> None:
+        self.milliseconds, self.reads = milliseconds, 0
+
+    def _now_ns(self) -> int:
+        if self.milliseconds is None:
+            return self._real_ns()
+        self.reads += 1
+        self.was_read = True
+        if self.reads <= self.READS_BEFORE_IT_RUNS:
+            self._runs_since = self._real_ns()
+            return self.milliseconds * 1_000_000
+        return self.milliseconds * 1_000_000 + self._real_ns() - self._runs_since
+
+
+class _Site:
+    """A replica, and what the helper keeps beside it."""
+
+    def __init__(self, name: str, replica: Replica, has_clock_events: bool) -> None:
+        self.name, self.replica, self.has_clock_events = name, replica, has_clock_events
+        self.offset = 0
+        self.seen = _Seen()
+
+
+class _Sent(NamedTuple):
+    delta: Any
+    seen: _Seen
+
+
+class _Subject:
+    """Runs the functions that `serve` was given."""
+
+    def __init__(self, functions: dict[str, Any]) -> None:
+        self.given = {name for name, function in functions.items() if function is not None}
+        functions["copy"] = functions["copy"] or _copy_if_possible
+        self.functions = {name: _Function(f"{name}({_PARAMETERS.get(name, 'replica')})", function)
+                          for name, function in functions.items()}
+        self.call = {name: function.call for name, function in self.functions.items()}
+        self.delta_types: set[type] = set()
+        self.kept: dict[int, tuple[_Site, Optional[_Sent]]] = {}
+
+    def answer(self, request: dict[str, Json]) -> dict[str, Json]:
+        _clock.was_read = False
+        _clock.set(_clock.START)
+        return self._step(request) if "step" in request else self._replay(request)
+
+    def source_of(self, key: str) -> _Function:
+        return self.functions[{"values": "read", "states": "state"}.get(key, "report")]
+
+    def _replay(self, request: dict[str, Json]) -> dict[str, Json]:
+        sites = {name: self._create(name, request) for name in request["replicas"]}
+        sent: list[Optional[_Sent]] = []
+        now = _clock.START
+        for event in request["events"]:
+            kind = event[0]
+            if kind in ("sync", "send"):
+                sent.append(self._merge(sites[event[2]], sites[event[1]], now + 500))
+            elif kind == "deliver":
+                sent.append(self._deliver(sites[event[2]], sent[event[1]], now + 500))
+            elif self._is_update(sites[event[1]], event):
+                now += 1000
+                sent.append(self._update(sites[event[1]], event, now))
+            else:
+                self._restart_or_set_clock(sites[event[1]], event, now + 500)
+                sent.append(None)
+        answer = self._observe(list(sites.values()), now + 500)
+        if sent and sent[-1] and request["events"][-1][0] in ("sync", "send", "deliver"):
+            answer["further"] = True
+        if not sent and "fork" in self.given:
+            answer["steps"] = True
+        return answer
+
+    def _step(self, request: dict[str, Json]) -> dict[str, Json]:
+        for step in request.get("drop", ()):
+            self.kept.pop(step, None)
+        if "create" in request:
+            site = self._create(request["create"], request)
+            self.kept[request["step"]] = site, None
+            return self._observe([site], _clock.START + 500)
+
+        site, event, now = self.kept[request["from"]][0], request["event"], request["time"]
+        if request["fork"]:
+            original = site
+            site = _Site(site.name, self._replica_from("fork", site.replica), site.has_clock_events)
+            site.offset, site.seen = original.offset, original.seen
+            _clock.was_read = False
+        further = sent = None
+        if event[0] == "sync":
+            source = site if event[1] == event[2] else self.kept[request["source"]][0]
+            further = self._merge(site, source, now)
+        elif event[0] == "deliver":
+            further = self._deliver(site, self.kept[request["source"]][1], now)
+        elif self._is_update(site, event):
+            sent = self._update(site, event, now)
+            now += 500
+        else:
+            self._restart_or_set_clock(site, event, now)
+        self.kept[request["step"]] = site, sent or further
+        return self._observe([site], now) | ({"further": True} if further else {})
+
+    def _create(self, name: str, request: dict[str, Json]) -> _Site:
+        return _Site(name, self.call["create"](name), request.get("skew", True))
+
+    @staticmethod
+    def _is_update(site: _Site, event: list[Json]) -> bool:
+        return event[0] != "restart" and (event[0] != "clock" or not site.has_clock_events)
+
+    def _update(self, site: _Site, event: list[Json], now: int) -> _Sent:
+        seen = site.seen
+        if "allows" in self.given:
+            update = Update(deepcopy(event), site.seen)
+            seen = _Seen({update._id: update}, site.seen.heard | update._past)
+            site.seen = site.seen.joined(seen)
+        _clock.set(now + site.offset)
+        delta = self.call["update"](site.replica, event[0], *event[2:])
+        self.delta_types.add(type(delta))
+        return _Sent(delta, seen)
+
+    def _merge(self, site: _Site, source: _Site, now: int) -> Optional[_Sent]:
+        _clock.set(now + site.offset)
+        other = self._replica_from("copy", site.replica) if source is site else source.replica
+        return self._after_receiving(site, source.seen, self.call["merge"](site.replica, other))
+
+    def _deliver(self, site: _Site, sent: Optional[_Sent], now: int) -> Optional[_Sent]:
+        if sent is None:
+            return None
+        _clock.set(now + site.offset)
+        return self._after_receiving(site, sent.seen, self.call["deliver"](site.replica, sent.delta))
+
+    def _after_receiving(self, site: _Site, seen: _Seen, result: Any) -> Optional[_Sent]:
+        """What is returned is a further delta if it is of a type that `update` has returned."""
+        if "allows" in self.given:
+            site.seen = site.seen.joined(seen)
+        if (result is None or type(result) not in self.delta_types or result is site.replica
+                or isinstance(result, bool) or "deliver" not in self.given):
+            return None
+        return _Sent(result, _Seen({}, site.seen.heard | frozenset(site.seen.updates)))
+
+    def _restart_or_set_clock(self, site: _Site, event: list[Json], now: int) -> None:
+        if event[0] == "clock":
+            site.offset = event[2]
+        else:
+            _clock.set(now + site.offset)
+            site.replica = self._replica_from("restart", site.replica)
+
+    def _replica_from(self, name: str, replica: Replica) -> Replica:
+        result = self.call[name](replica)
+        if result is None and replica is not None:
+            raise self.functions[name].mistake("must return a replica")
+        return result
+
+    def _observe(self, sites: list[_Site], now: int) -> dict[str, Json]:
+        answer: dict[str, Json] = {"values": []}
+        for site in sites:
+            _clock.set(now + site.offset)
+            value = self.call["read"](site.replica)
+            answer["values"].append(value)
+            if "state" in self.given:
+                answer.setdefault("states", []).append(self._state(site, now))
+            if "violation" not in answer and (violation := self._violation(site, value)):
+                answer["violation"] = f"{site.name} reads {self._shown(value)}, {violation}"
+        if "report" in self.given:
+            answer.update(_reports_by_key(self.functions["report"], [site.replica for site in sites]))
+        if _clock.was_read:
+            answer["timed"] = True
+        return answer
+
+    def _state(self, site: _Site, now: int) -> Json:
+        """With whatever else decides what the replica does next, or what it may read."""
+        is_read_by_the_clock = _clock.reads > 0
+        state = self.call["state"](site.replica)
+        seen = [[update, update._id, update._past] for update in site.seen.in_order()]
+        if not (site.offset or seen or is_read_by_the_clock):
+            return state
+        return [state, site.offset, seen, site.seen.heard, is_read_by_the_clock and now]
+
+    def _violation(self, site: _Site, value: Json) -> Optional[str]:
+        if "invariant" in self.given and (why := self._why_not("invariant", value)) is not None:
+            return f"which breaks `invariant`{why}"
+        if "allows" in self.given and site.seen.is_gapless():
+            if (why := self._why_not("allows", site.seen.in_order(), value)) is not None:
+                return f"which `allows` refuses for what it has seen{why}"
+        return None
+
+    def _why_not(self, rule: str, *arguments: Any) -> Optional[str]:
+        """None if the rule holds."""
+        try:
+            result = self.call[rule](*arguments)
+        except AssertionError as error:
+            place = _users_line(traceback.extract_tb(error.__traceback__))
+            return f": {error}{place}" if str(error) else place
+        if isinstance(result, str) and result:
+            return f": {result}"
+        return None if result or result is None else ""
+
+    def _shown(self, value: Json) -> str:
+        text = _line({"values": value}, self.source_of).removeprefix('{"values":')[:-1]
+        return text if len(text) <= 200 else text[:200] + "..."
+
+
+_PARAMETERS = {"create": "name", "update": "replica, name, *args", "merge": "replica, other",
+               "deliver": "replica, delta", "invariant": "value", "allows": "seen, value"}
+
+
 def serve(
     *,
     create: Callable[[str], Replica],
@@ -87,6 +347,9 @@ def serve(
     state: Optional[Callable[[Replica], Json]] = None,
     report: Optional[Callable[[Replica], dict[str, Json]]] = None,
     copy: Optional[Callable[[Replica], Replica]] = None,
+    fork: Optional[Callable[[Replica], Replica]] = None,
+    invariant: Optional[Callable[[Json], Any]] = None,
+    allows: Optional[Callable[[list[Update], Json], Any]] = None,
 ) -> None:
     """Answers requests until stdin ends. Replicas are changed in place. Any function may be async.
 
@@ -94,59 +357,35 @@ def serve(
     update(replica, name, *args)     makes an update; returns its delta, if there is a `deliver`
     read(replica)                    its value; a set becomes an array
     merge(replica, other)            for `sync`
-    deliver(replica, delta)          for the other delivery modes
+    deliver(replica, delta)          for the other delivery modes; may return a further delta
     restart(replica)                 saves it, and returns it loaded again
     state(replica)                   all of its state, which lets the search go much deeper
     report(replica)                  what its type also reports, such as {"clocks": 3}
     copy(replica)                    what it merges in a sync with itself; by default a deep copy
+    fork(replica)                    a twin with the same id, which saves replaying each history
+    invariant(value)                 a rule for every value that is read
+    allows(seen, value)              a spec: may a replica that has seen these `Update`s read so?
+
+    A rule is broken if it returns False or a message, or fails an `assert`.
     """
-    create_fn = _Function("create(name)", create)
-    update_fn = _Function("update(replica, name, *args)", update)
-    read_fn = _Function("read(replica)", read)
-    merge_fn = _Function("merge(replica, other)", merge)
-    deliver_fn = _Function("deliver(replica, delta)", deliver)
-    restart_fn = _Function("restart(replica)", restart)
-    state_fn = _Function("state(replica)", state)
-    report_fn = _Function("report(replica)", report)
-    copy_fn = _Function("copy(replica)", copy or _copy_if_possible)
-
-    def solve(events: list[Json], names: list[str]) -> Json:
-        replicas = {name: create_fn.call(name) for name in names}
-        deltas: dict[int, Any] = {}
-        for index, (kind, *rest) in enumerate(events):
-            if kind in ("sync", "send"):
-                source, target = replicas[rest[0]], replicas[rest[1]]
-                if source is target:
-                    source = _replica_from(copy_fn, source)
-                merge_fn.call(target, source)
-            elif kind == "deliver":
-                deliver_fn.call(replicas[rest[1]], deltas[rest[0]])
-            elif kind == "restart":
-                replicas[rest[0]] = _replica_from(restart_fn, replicas[rest[0]])
-            else:
-                deltas[index] = update_fn.call(replicas[rest[0]], kind, *rest[1:])
-        answer = {"values": [read_fn.call(replica) for replica in replicas.values()]}
-        if state is not None:
-            answer["states"] = [state_fn.call(replica) for replica in replicas.values()]
-        if report is not None:
-            answer.update(_reports_by_key(report_fn, list(replicas.values())))
-        return answer
-
-    sources = {"values": read_fn, "states": state_fn}
-    _answer_requests(solve, lambda key: sources.get(key, report_fn))
+    subject = _Subject(dict(create=create, update=update, read=read, merge=merge, deliver=deliver,
+                            restart=restart, state=state, report=report, copy=copy, fork=fork,
+                            invariant=invariant, allows=allows))
+    _answer_requests(subject.answer, subject.source_of)
 
 
 def serve_solver(solve: Callable[[list[Json], list[str]], Json]) -> None:
     """Answers requests with `solve(events, replicas)`: a list of values, or a whole answer."""
     solve_fn = _Function("solve(events, replicas)", solve)
-    _answer_requests(solve_fn.call, lambda key: solve_fn)
+    _answer_requests(lambda request: solve_fn.call(request["events"], request["replicas"]),
+                     lambda key: solve_fn)
 
 
-def _answer_requests(solve: Callable[..., Json], source_of: Callable[[str], _Function]) -> None:
+def _answer_requests(solve: Callable[[Json], Json], source_of: Callable[[str], _Function]) -> None:
     for line in sys.stdin.buffer:
         request = json.loads(line)
         try:
-            result = solve(request["events"], request["replicas"])
+            result = solve(request)
             answer = _line(result if isinstance(result, dict) else {"values": result}, source_of)
         except Unsupported as cause:
             answer = _encode({"unsupported": str(cause)})
@@ -155,6 +394,7 @@ def _answer_requests(solve: Callable[..., Json], source_of: Callable[[str], _Fun
         except Exception as error:
             stack = traceback.extract_stack() + traceback.extract_tb(error.__traceback__)
             answer = _encode({"error": f"{type(error).__name__}: {error}{_users_line(stack)}"})
+        _clock.milliseconds = None
         _answers.write(answer + "\n")
         _answers.flush()
 
@@ -176,13 +416,6 @@ def _users_line(stack: list[traceback.FrameSummary]) -> str:
 def _event_loop() -> Any:
     import asyncio  # Slow to import, and seldom needed.
     return asyncio.new_event_loop()
-
-
-def _replica_from(source: _Function, replica: Replica) -> Replica:
-    result = source.call(replica)
-    if result is None and replica is not None:
-        raise source.mistake("must return a replica")
-    return result
 
 
 def _copy_if_possible(replica: Replica) -> Replica:
@@ -230,6 +463,7 @@ def _main(arguments: list[str]) -> None:
 
 
 _encode = json.JSONEncoder(default=_as_json, allow_nan=False, separators=(",", ":")).encode
+_clock = _WallClock()
 
 # From here on, only answers reach the real stdout.
 _answers = os.fdopen(os.dup(1), "w")

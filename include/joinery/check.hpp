@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <ostream>
 #include <string>
+#include <vector>
 
 namespace joinery {
 
@@ -21,8 +22,14 @@ namespace joinery {
 ///
 ///     Json state() const;           // All of the state. Lets the search go much deeper.
 ///     Delta update(const Json&);    // With `deliver`, for the other delivery modes.
-///     void deliver(const Delta&);
+///     void deliver(const Delta&);   // Or returns std::optional<Delta>: a further delta.
 ///     void restart();               // Saves the replica to bytes, and loads it again.
+///     void set_clock(std::chrono::system_clock::time_point now);  // Before each of its events.
+///
+/// So are rules of your own, which may be static. Each must hold of every value that is read:
+///
+///     bool invariant(const Json& value) const;
+///     bool allows(const std::vector<SeenUpdate>& seen, const Json& value) const;
 ///
 /// An exception is reported as a failure. A crash or a hang takes the process with it.
 template <class T>
@@ -36,7 +43,7 @@ concept Checkable = std::constructible_from<T, const std::string&> &&
 /// What `check` found. The first members are those of `joinery check --json`.
 struct Verdict {
   bool ok = true;        ///< Nothing that was tried failed.
-  std::string property;  ///< "convergence", "spec" or "error"; empty if `ok`.
+  std::string property;  ///< "convergence", "spec", "invariant" or "error"; empty if `ok`.
   std::string message;
   std::string scenario;  ///< The counterexample as JSON; empty if `ok`.
   unsigned depth = 0;    ///< Every history of up to this many events held.
@@ -45,6 +52,8 @@ struct Verdict {
 
   bool passed = false;  ///< `ok`, and not stopped before it had tried enough.
   std::string report;   ///< For a person: the history and a regression test, or what was covered.
+  std::vector<std::string>
+      diagnosis;  ///< Each law that probing showed to be broken, with its events.
 
   explicit operator bool() const { return passed; }
 

@@ -21,6 +21,7 @@ struct CheckOptions {
   /// The type whose updates and spec apply, such as "or-set". Empty for a type of your own.
   std::string like;
   /// The updates to draw from, as JSON: `[["inc", 1], ["reset"]]`. Empty for those of `like`.
+  /// The string "$fresh" stands for a value that no other update of the history has.
   std::string ops;
   unsigned replicas = 3;
   /// Try every history of up to this many events.
@@ -41,6 +42,10 @@ struct CheckOptions {
   std::size_t memory = 1024;
   /// A scenario, as JSON, to check instead of searching: a regression test.
   std::string replay;
+  /// Histories also set replicas' wall clocks forward and back.
+  bool skew = false;
+  /// For "list" and "text": passages typed concurrently at one place must stay whole.
+  bool no_interleaving = false;
 };
 
 }  // namespace joinery

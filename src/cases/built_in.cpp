@@ -23,8 +23,9 @@ class StageReplica final : public checker::Replica {
   void merge(const Replica& other) override {
     stage_.merge(static_cast<const StageReplica&>(other).stage_);
   }
-  void deliver(const std::any& delta) override {
+  std::any deliver(const std::any& delta) override {
     stage_.merge(std::any_cast<const Faulty&>(delta));
+    return {};
   }
   void restart() override {}
 

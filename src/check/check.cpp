@@ -15,20 +15,28 @@ namespace joinery {
 namespace checker {
 namespace {
 
+// Those that were given. Any that are drawn are parsed when they are used.
 using ParsedUpdates = std::unordered_map<const Update*, Json>;
 
 class CandidateReplica final : public Replica {
  public:
-  CandidateReplica(std::unique_ptr<detail::Candidate> candidate, const ParsedUpdates& updates)
-      : candidate_(std::move(candidate)), updates_(updates) {}
+  CandidateReplica(const detail::CandidateKind& kind, const std::string& name,
+                   const ParsedUpdates& updates)
+      : kind_(kind), candidate_(kind.make(name)), updates_(updates) {}
 
   std::any update(const Update& update) override {
-    return candidate_->update(updates_.at(&update));
+    const auto parsed = updates_.find(&update);
+    if (parsed != updates_.end()) return candidate_->update(parsed->second);
+    return candidate_->update(Json::parse(update_json(update)));
   }
   void merge(const Replica& other) override {
     candidate_->merge(*static_cast<const CandidateReplica&>(other).candidate_);
   }
-  void deliver(const std::any& delta) override { candidate_->deliver(delta); }
+  std::any deliver(const std::any& delta) override { return candidate_->deliver(delta); }
+  bool set_clock(Milliseconds since_1970) override {
+    candidate_->set_clock(std::chrono::system_clock::time_point(since_1970));
+    return kind_.has_clock;
+  }
   void restart() override { candidate_->restart(); }
   [[nodiscard]] Value read() const override { return Value(candidate_->read()); }
   [[nodiscard]] std::optional<std::string> state() const override {
@@ -40,7 +48,23 @@ class CandidateReplica final : public Replica {
     return bytes;
   }
 
+  [[nodiscard]] bool has_own_spec() const override { return kind_.has_own_spec; }
+  [[nodiscard]] std::string violation(const Seen* seen) const override {
+    if (!candidate_->keeps_invariant()) return "which breaks `invariant`";
+    if (seen == nullptr) return "";
+    std::vector<SeenUpdate> updates;
+    for (const Seen::Item update : *seen) {
+      updates.push_back(
+          {.update = Json::parse(update_json({.name = update.name, .arguments = update.arguments})),
+           .replica = update.replica.as_string(),
+           .id = only_write(update.index),
+           .past = update.past});
+    }
+    return candidate_->is_allowed(updates) ? "" : "which `allows` refuses for what it has seen";
+  }
+
  private:
+  const detail::CandidateKind& kind_;
   std::unique_ptr<detail::Candidate> candidate_;
   const ParsedUpdates& updates_;
 };
@@ -51,6 +75,8 @@ void expect_able(const detail::CandidateKind& kind, const Rules& rules) {
   }
   if (rules.restarts && !kind.restarts)
     throw InputError("to check restarts, the type needs `restart()`");
+  if (rules.skew && !kind.has_clock)
+    throw InputError("to check skewed clocks, the type needs `set_clock(time_point)`");
 }
 
 std::string regression_test(const detail::CandidateKind& kind, const Outcome& outcome) {
@@ -64,8 +90,9 @@ std::string regression_test(const detail::CandidateKind& kind, const Outcome& ou
   }
   return fmt::format(
       "\nAs a regression test:\n\n  EXPECT_TRUE((joinery::check<{0}>({{{1}.replay = "
-      "R\"{2}({3}){2}\"}})));\n",
-      type, outcome.plan->options.spec ? "" : ".spec = false, ", fence, scenario);
+      "R\"{2}({3}){2}\"{4}}})));\n",
+      type, outcome.plan->options.spec ? "" : ".spec = false, ", fence, scenario,
+      outcome.plan->options.no_interleaving ? ", .no_interleaving = true" : "");
 }
 
 }  // namespace
@@ -81,7 +108,7 @@ Verdict detail::check(const CandidateKind& kind, const CheckOptions& options) {
       updates[&update] = Json::parse(update_json(update));
   }
   const auto make = [&](const std::string& name) {
-    return std::make_unique<CandidateReplica>(kind.make(name), updates);
+    return std::make_unique<CandidateReplica>(kind, name, updates);
   };
   Progress progress;
   const Outcome outcome = run_check(plan, in_process(make), progress);
@@ -93,7 +120,8 @@ Verdict detail::check(const CandidateKind& kind, const CheckOptions& options) {
                   .states = outcome.total(&Coverage::states),
                   .exhaustive = outcome.exhaustive(),
                   .passed = !outcome.counterexample && !outcome.unfinished(),
-                  .report = outcome.report()};
+                  .report = outcome.report(),
+                  .diagnosis = outcome.diagnosis()};
   if (outcome.counterexample) {
     verdict.property = name_of(outcome.counterexample->failure.property);
     if (!plan.replay) verdict.report += regression_test(kind, outcome);

@@ -6,6 +6,7 @@
 #include "check/search/constancy.hpp"
 #include "check/search/enumeration.hpp"
 #include "check/search/independence.hpp"
+#include "check/search/probes.hpp"
 #include "check/search/random_histories.hpp"
 #include "check/search/shrink.hpp"
 #include "check/search/state_search.hpp"
@@ -19,11 +20,21 @@ namespace joinery::checker {
 namespace {
 
 constexpr std::string_view kValuesVary =
-    "\nThe values differ from one replay to the next. A wall clock or random numbers are the "
+    "\nThe values differ from one replay to the next. A real wall clock or random numbers are the "
     "likely cause.";
 constexpr std::string_view kNothingChanged =
     "\nNo event changed any value. An update must change its replica in place, not return a new "
     "one.";
+
+constexpr std::string_view kForksDiffer =
+    "The subject's `fork` was not used: forked replicas read differently from replayed ones. A "
+    "fork "
+    "must be all of its replica, its id included, and share nothing with it";
+constexpr std::string_view kNoFurtherDeltas =
+    "What the subject returned on receiving a message was not taken for a further delta: passed "
+    "back and forth, it never came to rest";
+
+struct UnfaithfulForks {};
 
 // The check of one delivery mode.
 class ModeCheck {
@@ -31,26 +42,16 @@ class ModeCheck {
 
  public:
   ModeCheck(const Plan& plan, Search search, const Answer& initial)
-      : plan_(plan), options_(plan.options), search_(search), initial_(initial) {
-    search_.progress.restart();
-    search_.progress.initial_values = initial.values;
-  }
+      : plan_(plan), options_(plan.options), search_(search), initial_(initial) {}
 
   std::optional<Counterexample> run(Coverage& coverage) {
     std::optional<Counterexample> found;
     Progress& progress = search_.progress;
-    Limit* running = &coverage.exhaustive_limit;
     try {
-      found = plan_.replay ? replay(*plan_.replay, coverage) : search_exhaustively(coverage);
-      running = &coverage.random_limit;
-      if (!found && !plan_.replay) {
-        progress.drop_unfinished_depth();
-        if (options_.runs != 0) found = search_at_random(coverage);
-        if (!found) refuse_an_empty_pass();
-      }
+      found = check_with_what_holds(coverage);
     } catch (const Interrupted&) {
-      *running = Limit::interrupt;
-      if (coverage.exhaustive_limit == Limit::interrupt) progress.drop_unfinished_depth();
+      (is_at_random_ ? coverage.random_limit : coverage.exhaustive_limit) = Limit::interrupt;
+      if (!is_at_random_) progress.drop_unfinished_depth();
     }
     coverage.depth = progress.depth;
     coverage.states = progress.states;
@@ -61,6 +62,39 @@ class ModeCheck {
   }
 
  private:
+  // Each of these surprises comes at most once, and the check then begins again.
+  std::optional<Counterexample> check_with_what_holds(Coverage& coverage) {
+    Panel& panel = search_.panel;
+    std::vector<std::string> notes;
+    while (true) {
+      coverage = {.rules = coverage.rules, .notes = notes};
+      try {
+        return check(coverage);
+      } catch (const UnfaithfulForks&) {
+        panel.stop_forking();
+        notes.emplace_back(kForksDiffer);
+      } catch (const FirstFurtherDelta& first) {
+        panel.heed_further_deltas(further_deltas_settle(panel, first.events));
+        if (!panel.heeds_further_deltas()) notes.emplace_back(kNoFurtherDeltas);
+      }
+    }
+  }
+
+  std::optional<Counterexample> check(Coverage& coverage) {
+    is_at_random_ = false;
+    search_.progress.restart();
+    search_.progress.initial_values = initial_.values;
+    if (plan_.replay) return replay(*plan_.replay, coverage);
+    if (auto found = search_exhaustively(coverage)) return found;
+    is_at_random_ = true;
+    search_.progress.drop_unfinished_depth();
+    if (options_.runs != 0) {
+      if (auto found = search_at_random(coverage)) return found;
+    }
+    refuse_an_empty_pass();
+    return std::nullopt;
+  }
+
   void refuse_an_empty_pass() const {
     const Progress& progress = search_.progress;
     if (progress.depth == 0 && progress.runs == 0) return;  // It is unfinished, and no pass.
@@ -68,6 +102,11 @@ class ModeCheck {
       throw InputError(
           "nothing was checked: the subject answered \"unsupported\" to every history with an "
           "update");
+    }
+    if (search_.rules.document() != nullptr && !progress.saw_an_update) {
+      throw InputError(
+          fmt::format("nothing was checked: no update of --ops can be made in an empty {}",
+                      search_.rules.type->name));
     }
     // A spec fails a constant itself, unless the updates are meant to have no effect.
     if (!search_.rules.applies_spec() && initial_.has_values()) refuse_a_constant(search_);
@@ -80,15 +119,31 @@ class ModeCheck {
       return;
     throw InputError(fmt::format(
         "{}: the amounts are too large. In {}, {}", plan_.replay ? "--replay" : "--ops",
-        events_json(search_.rules.setting, found.failure.events), found.failure.message));
+        events_json(search_.rules.setting, found.failure.events()), found.failure.message));
+  }
+
+  std::optional<Counterexample> failure_at_the_start() {
+    std::optional<Failure> failure = search_.rules.judge(search_.start, initial_);
+    if (!failure) {
+      if (initial_.has_values() || search_.rules.document() == nullptr) return std::nullopt;
+      throw InputError("the subject does not support the empty history: " + initial_.message);
+    }
+    if (initial_.has_values() && search_.panel.answer({}).values != initial_.values)
+      failure->message += kValuesVary;
+    return Counterexample{.failure = std::move(*failure)};
   }
 
   std::optional<Counterexample> replay(const History& events, Coverage& coverage) {
-    std::vector<Answer> steps = search_.panel.trace(events, search_.deadline);
-    const Answer last = steps.empty() ? initial_ : steps.back();
-    const bool is_whole = steps.size() == events.size();
-    if (auto found = first_failing_step(events, std::move(steps), Quality::given)) return found;
-    if (!is_whole) {
+    if (search_.rules.document() != nullptr) {
+      if (auto found = failure_at_the_start()) return found;
+    }
+    Replay replay = replay_history(search_, events);
+    if (replay.failure) return diagnosed(counterexample_in(std::move(replay), Quality::given));
+    const Answer& last = replay.steps.empty() ? initial_ : replay.steps.back();
+    if (!replay.misfit.empty()) {
+      throw InputError(fmt::format("--replay: events[{}]: {}", replay.steps.size(), replay.misfit));
+    }
+    if (replay.steps.size() < events.size() && Clock::now() > search_.deadline) {
       coverage.exhaustive_limit = Limit::time;
     } else if (last.kind == Answer::Kind::unsupported) {
       throw InputError("the subject does not support the scenario: " + last.message);
@@ -96,26 +151,32 @@ class ModeCheck {
     return std::nullopt;
   }
 
+  // Empty if nothing stands against them.
+  [[nodiscard]] std::string why_not_states() const {
+    if (search_.rules.document() != nullptr)
+      return fmt::format("a {} is judged by every read of its history", search_.rules.type->name);
+    return search_.panel.heeds_further_deltas() ? "it makes further deltas" : "";
+  }
+
   std::optional<Counterexample> search_exhaustively(Coverage& coverage) {
-    if (auto failure = search_.rules.judge({}, initial_)) {
-      if (initial_.has_values() && search_.panel.answer({}).values != initial_.values)
-        failure->message += kValuesVary;
-      return Counterexample{.failure = std::move(*failure)};
-    }
+    if (auto found = failure_at_the_start()) return found;
+    if (search_.panel.forks() && !forks_are_faithful(search_)) throw UnfaithfulForks();
 
     Search search = search_;
     if (!options_.depth && options_.runs != 0) search.deadline = share_of(search.deadline, 2);
     const unsigned depth = options_.depth.value_or(kMaxHistory);
+    const std::size_t max_bytes = options_.memory << 20U;
     Ending ending;
     try {
       coverage.pruned = !initial_.states.empty() && depth > 0;
-      if (coverage.pruned) ending = search_states(search, depth, options_.memory << 20U);
+      if (coverage.pruned && !why_not_states().empty()) throw UnreliableStates{why_not_states()};
+      if (coverage.pruned) ending = search_states(search, depth, max_bytes);
     } catch (const UnreliableStates& unreliable) {
       coverage.pruned = false;
-      coverage.why_not_pruned = unreliable.cause;
+      coverage.notes.push_back("The subject's states were not used: " + unreliable.cause);
       search.progress.restart();
     }
-    if (!coverage.pruned) ending = enumerate_histories(search, depth);
+    if (!coverage.pruned) ending = enumerate_histories(search, depth, max_bytes);
     coverage.exhaustive_limit = ending.limit;
     if (!ending.failure) return std::nullopt;
     return confirmed(*ending.failure, Quality::shortest);
@@ -123,7 +184,7 @@ class ModeCheck {
 
   std::optional<Counterexample> search_at_random(Coverage& coverage) {
     const std::uint64_t runs = options_.runs.value_or(std::numeric_limits<std::uint64_t>::max());
-    Ending ending = first_failure(search_, random_histories(search_.rules, options_.seed, runs),
+    Ending ending = first_failure(search_, random_histories(search_, options_.seed, runs),
                                   search_.progress.runs);
     if (options_.runs) coverage.random_limit = ending.limit;
     if (!ending.failure) return std::nullopt;
@@ -132,25 +193,24 @@ class ModeCheck {
     Progress uncounted;
     const Deadline grace =
         seconds_from_now(std::min(options_.seconds.value_or(0), kDefaultSeconds));
-    const bool finished =
-        shrink({search_.rules, search_.panel, uncounted, std::max(search_.deadline, grace)},
-               *ending.failure);
-    const bool is_shortest = ending.failure->events.size() == search_.progress.depth + 1;
+    const bool finished = shrink(
+        {search_.rules, search_.panel, uncounted, std::max(search_.deadline, grace), search_.start},
+        *ending.failure);
+    const bool is_shortest = ending.failure->events().size() == search_.progress.depth + 1;
     const Quality shrunk = finished ? Quality::shrunk : Quality::partly_shrunk;
     return confirmed(*ending.failure, is_shortest ? Quality::shortest : shrunk);
   }
 
-  [[nodiscard]] std::optional<Counterexample> first_failing_step(const History& events,
-                                                                 std::vector<Answer> steps,
-                                                                 Quality quality) const {
-    for (std::size_t length = 1; length <= steps.size(); ++length) {
-      if (auto failure = search_.rules.judge(std::span(events).first(length), steps[length - 1])) {
-        steps.resize(length);
-        return Counterexample{
-            .failure = std::move(*failure), .quality = quality, .steps = std::move(steps)};
-      }
-    }
-    return std::nullopt;
+  static Counterexample counterexample_in(Replay replay, Quality quality) {
+    return {.failure = std::move(replay.failure.value()),
+            .quality = quality,
+            .steps = std::move(replay.steps)};
+  }
+
+  [[nodiscard]] Counterexample diagnosed(Counterexample found) const {
+    if (found.failure.property != Property::error)
+      found.diagnosis = diagnose(search_, found.failure);
+    return found;
   }
 
   // Often enough that a coin's toss is unlikely to pass for a rule, if there is time; once if it
@@ -169,25 +229,31 @@ class ModeCheck {
       found.failure.message += kValuesVary;
     } else if (std::ranges::all_of(found.steps, is_unchanged)) {
       found.failure.message += kNothingChanged;
+    } else {
+      return diagnosed(std::move(found));
     }
     return found;
   }
 
   Counterexample repeated(const Failure& failure, Quality quality) {
-    std::optional<Counterexample> again =
-        first_failing_step(failure.events, search_.panel.trace(failure.events), quality);
-    if (again && again->failure.events == failure.events) return std::move(*again);
+    Search search = search_;
+    search.deadline = Deadline::max();
+    Replay again = replay_history(search, failure.events());
+    if (again.failure && again.steps.size() == failure.events().size())
+      return counterexample_in(std::move(again), quality);
+    if (search_.panel.forks()) throw UnfaithfulForks();
     throw InputError(fmt::format(
         "a counterexample did not repeat. The same history must always give the same answer: "
-        "random ids, wall clocks, anything kept between requests and unflushed answers break "
+        "random ids, real wall clocks, anything kept between requests and unflushed answers break "
         "this.\nThe history: {}\nThe first time: {}",
-        printable(events_json(search_.rules.setting, failure.events), 4000), failure.message));
+        printable(events_json(search_.rules.setting, failure.events()), 4000), failure.message));
   }
 
   const Plan& plan_;
   const CheckOptions& options_;
   Search search_;
   const Answer& initial_;  // To the empty history.
+  bool is_at_random_ = false;
 };
 
 Outcome never_started(const Plan& plan, Limit limit) {
@@ -218,8 +284,9 @@ Outcome run_check(const Plan& plan, const Subject& subject, Progress& progress) 
     // A depth that was asked for gets all the time that it needs.
     const std::size_t shares = options.depth ? 1 : plan.modes.size() - outcome.modes.size();
     outcome.modes.push_back({.rules = &rules});
+    const Trace start = rules.start(*initial);
     outcome.counterexample =
-        ModeCheck(plan, {rules, panel, progress, share_of(deadline, shares)}, *initial)
+        ModeCheck(plan, {rules, panel, progress, share_of(deadline, shares), start}, *initial)
             .run(outcome.modes.back());
     if (outcome.counterexample || interrupt_requested) break;
   }

@@ -62,7 +62,7 @@ std::string printable(std::string_view text, std::size_t width) {
   std::size_t characters = 0;
   for (std::size_t i = 0; i < valid.size(); ++i) {
     const auto byte = static_cast<unsigned char>(valid[i]);
-    if ((byte & 0xc0U) != 0x80 && ++characters > width) return shown + "...";
+    if (starts_code_point(valid[i]) && ++characters > width) return shown + "...";
     const bool is_c1_control = byte == 0xc2 && static_cast<unsigned char>(valid[i + 1]) < 0xa0;
     if (is_c1_control || byte < 0x20 || byte == 0x7f) {
       shown +=
@@ -80,6 +80,16 @@ std::string printable_lines(std::string_view text) {
   std::vector<std::string> lines;
   for (std::string line; std::getline(stream, line);) lines.push_back(printable(line, kLongest));
   return fmt::format("{}{}", fmt::join(lines, "\n"), text.size() > kLongest ? "..." : "");
+}
+
+std::vector<std::string_view> code_points(std::string_view text) {
+  std::vector<std::string_view> points;
+  for (std::size_t start = 0, end = 1; end <= text.size(); ++end) {
+    if (end < text.size() && !starts_code_point(text[end])) continue;
+    points.push_back(text.substr(start, end - start));
+    start = end;
+  }
+  return points;
 }
 
 std::size_t width_of(std::string_view text) {

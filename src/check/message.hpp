@@ -8,6 +8,7 @@
 #include <stdexcept>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace joinery::checker {
 
@@ -31,6 +32,14 @@ std::string printable(std::string_view text, std::size_t width = 200);
 
 /// Like `printable`, for a message from a subject: its lines stay lines.
 std::string printable_lines(std::string_view text);
+
+/// Of a byte of UTF-8.
+constexpr bool starts_code_point(char byte) {
+  return (static_cast<unsigned char>(byte) & 0xc0U) != 0x80;
+}
+
+/// The text must be valid UTF-8.
+std::vector<std::string_view> code_points(std::string_view text);
 
 /// How many columns of a terminal it takes.
 std::size_t width_of(std::string_view text);

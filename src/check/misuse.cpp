@@ -7,15 +7,6 @@
 namespace joinery::checker {
 namespace {
 
-// What its origin held for sure. Past a gap, a correct delta may have carried or held back more.
-WriteSet sure_past(const Knowledge& knowledge, const Write& write) {
-  for (std::size_t index = 0; index < knowledge.writes.size(); ++index) {
-    const bool is_in_past = (write.past & only_write(index)) != 0;
-    if (is_in_past && (knowledge.writes[index].past & ~write.past) != 0) return 0;
-  }
-  return write.past;
-}
-
 class ExcusingSession final : public Session {
  public:
   ExcusingSession(std::unique_ptr<Session> session, const Type& type)
@@ -25,6 +16,8 @@ class ExcusingSession final : public Session {
     questions_.push_back(question);
     session_->ask(std::move(question));
   }
+
+  [[nodiscard]] bool is_pipelined() const override { return session_->is_pipelined(); }
 
   bool await_start(Deadline deadline) override { return session_->await_start(deadline); }
 
@@ -45,8 +38,8 @@ class ExcusingSession final : public Session {
     const Setting& setting = *question.setting;
     const Knowledge knowledge(setting.replicas.size(), question.events());
     for (const Write& write : knowledge.writes) {
-      const Seen seen(setting, knowledge.writes, sure_past(knowledge, write));
-      if (type_.permits(setting.updates[write.update], seen)) continue;
+      const Seen seen(setting, knowledge.writes, knowledge.is_gapless(write.past) ? write.past : 0);
+      if (!write.is_update() || type_.permits(setting.update(write.update), seen)) continue;
       return Answer{
           .kind = Answer::Kind::unsupported,
           .message = fmt::format("{} does not permit events[{}]", type_.name, write.name)};

@@ -10,16 +10,17 @@ namespace joinery::checker {
 namespace {
 
 std::string properties_of(const Rules& rules) {
-  return rules.applies_spec() ? fmt::format("convergence and the {} spec", rules.type->name)
+  return rules.applies_spec() ? fmt::format("convergence and the {} spec{}", rules.type->name,
+                                            rules.no_interleaving ? " with no interleaving" : "")
                               : "convergence";
 }
 
 std::string scope_of(const Rules& rules) {
   std::vector<std::string> ops;
   for (const Update& update : rules.setting.updates) ops.push_back(update_json(update));
-  return fmt::format("{}, {} delivery{}, updates {}",
+  return fmt::format("{}, {} delivery{}{}, updates {}",
                      counted(rules.setting.replicas.size(), "replica"), name_of(rules.delivery),
-                     rules.restarts ? ", restarts" : "",
+                     rules.restarts ? ", restarts" : "", rules.skew ? ", skewed clocks" : "",
                      printable(fmt::to_string(fmt::join(ops, " ")), 300));
 }
 
@@ -51,15 +52,13 @@ std::string coverage_lines(const Coverage& mode, const CheckOptions& options) {
                         counted(mode.skipped, "history", "histories"),
                         mode.pruned ? ", and those that continue or resemble them" : "");
   }
-  if (!mode.why_not_pruned.empty()) {
-    text += fmt::format("  The subject's states were not used: {}.\n", mode.why_not_pruned);
-  }
+  for (const std::string& note : mode.notes) text += fmt::format("  {}.\n", note);
   return text;
 }
 
 // Each event, and what it made its replica read; and any other replica that changed with it.
 std::string history_lines(const Setting& setting, const Counterexample& found) {
-  const History& events = found.failure.events;
+  const History& events = found.failure.events();
   if (events.empty()) return "  (before any event)\n";
   std::size_t width = 0;
   for (const Event& event : events) width = std::max(width, width_of(describe(setting, event)));
@@ -74,6 +73,7 @@ std::string history_lines(const Setting& setting, const Counterexample& found) {
       reads.push_back(
           fmt::format("{} reads {}", name_of(setting, replica), shown(step.values[replica], 80)));
     }
+    if (events[index].has_further) reads.emplace_back("and makes a further delta");
     if (!step.has_values()) reads = {step.kind == Answer::Kind::error ? "fails" : "unsupported"};
     text += fmt::format("  {:>3}  {:{}}   {}\n", fmt::format("#{}", index),
                         describe(setting, events[index]), width, fmt::join(reads, ", "));
@@ -84,7 +84,7 @@ std::string history_lines(const Setting& setting, const Counterexample& found) {
 std::string quality_line(const Counterexample& found, const Coverage& mode,
                          const CheckOptions& options) {
   using Quality = Counterexample::Quality;
-  if (found.quality == Quality::given || found.failure.events.empty()) return "";
+  if (found.quality == Quality::given || found.failure.events().empty()) return "";
   if (found.quality == Quality::shortest) {
     return fmt::format("No shorter history fails, with {}.\n", scope_of(*mode.rules));
   }
@@ -94,6 +94,26 @@ std::string quality_line(const Counterexample& found, const Coverage& mode,
       mode.runs + 1, options.seed,
       found.quality == Quality::shrunk ? "no event could go" : "time ran out",
       counted(mode.depth, "event"), scope_of(*mode.rules));
+}
+
+std::string diagnosis_json(const Outcome& outcome) {
+  std::vector<std::string> findings;
+  const std::vector<std::string> messages = outcome.diagnosis();
+  for (std::size_t index = 0; index < messages.size(); ++index) {
+    const Finding& finding = outcome.counterexample.value().diagnosis[index];
+    std::vector<std::string> reads;
+    reads.reserve(finding.reads.size());
+    for (const Finding::Read& read : finding.reads) {
+      reads.push_back(fmt::format(R"({{"scenario": {}, "replica": {}, "value": {}}})",
+                                  scenario_json(*finding.setting, read.events),
+                                  finding.setting->replicas[read.replica].text(),
+                                  read.value.text()));
+    }
+    findings.push_back(fmt::format(R"({{"cause": "{}", "message": {}, "reads": [{}]}})",
+                                   finding.cause, Value::string(messages[index]).text(),
+                                   fmt::join(reads, ", ")));
+  }
+  return fmt::format("[{}]", fmt::join(findings, ", "));
 }
 
 // Why it tried too little to pass; empty if it tried enough.
@@ -146,8 +166,9 @@ bool Outcome::unfinished() const {
 }
 
 std::string Outcome::scenario() const {
-  return counterexample ? scenario_json(modes.back().rules->setting, counterexample->failure.events)
-                        : "";
+  return counterexample
+             ? scenario_json(modes.back().rules->setting, counterexample->failure.events())
+             : "";
 }
 
 std::string Outcome::message() const {
@@ -170,13 +191,27 @@ std::string Outcome::message() const {
   return text;
 }
 
+std::vector<std::string> Outcome::diagnosis() const {
+  std::vector<std::string> texts;
+  if (!counterexample) return texts;
+  const History& events = counterexample->failure.events();
+  for (const Finding& finding : counterexample->diagnosis) {
+    texts.push_back(fmt::format("{}\n  {}\n  {}", finding.claim,
+                                finding.in_words(finding.reads.front(), events),
+                                finding.in_words(finding.reads.back(), events)));
+  }
+  return texts;
+}
+
 std::string Outcome::report() const {
   if (counterexample) {
     const Failure& failure = counterexample->failure;
-    return fmt::format("FAIL ({}) in {}\n\n{}\n{}\n\n{}", name_of(failure.property),
-                       counted(failure.events.size(), "event"),
+    std::string why;
+    for (const std::string& finding : diagnosis()) why += "Why: " + finding + "\n\n";
+    return fmt::format("FAIL ({}) in {}\n\n{}\n{}\n\n{}{}", name_of(failure.property),
+                       counted(failure.events().size(), "event"),
                        history_lines(modes.back().rules->setting, *counterexample), failure.message,
-                       quality_line(*counterexample, modes.back(), plan->options));
+                       why, quality_line(*counterexample, modes.back(), plan->options));
   }
   std::string text = fmt::format("{}: {}\n", unfinished() ? "UNFINISHED" : "PASS", message());
   if (plan->replay || !started) return text;
@@ -189,10 +224,10 @@ std::string Outcome::json() const {
       counterexample ? Value::string(name_of(counterexample->failure.property)) : Value();
   return fmt::format(
       R"({{"ok": {}, "property": {}, "message": {}, "scenario": {}, "depth": {}, "states": {}, )"
-      R"("exhaustive": {}, "runs": {}, "skipped": {}}})",
+      R"("exhaustive": {}, "runs": {}, "skipped": {}, "diagnosis": {}}})",
       !counterexample && shortfall(*this).empty(), property.text(), Value::string(message()).text(),
       counterexample ? scenario() : "null", depth(), total(&Coverage::states), exhaustive(),
-      total(&Coverage::runs), total(&Coverage::skipped));
+      total(&Coverage::runs), total(&Coverage::skipped), diagnosis_json(*this));
 }
 
 }  // namespace joinery::checker

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "check/diagnosis.hpp"
 #include "check/plan.hpp"
 #include "check/search/search.hpp"
 
@@ -18,8 +19,8 @@ struct Coverage {
   std::uint64_t skipped = 0;
   Limit exhaustive_limit = Limit::none;
   Limit random_limit = Limit::none;
-  bool pruned = false;         ///< Whether `states` counts states, rather than histories.
-  std::string why_not_pruned;  ///< If the subject's states were set aside.
+  bool pruned = false;             ///< Whether `states` counts states, rather than histories.
+  std::vector<std::string> notes;  ///< On what the subject offered and the search set aside.
 };
 
 struct Counterexample {
@@ -28,6 +29,7 @@ struct Counterexample {
   Failure failure;
   Quality quality = Quality::shortest;
   std::vector<Answer> steps;  ///< After each event.
+  std::vector<Finding> diagnosis;
 };
 
 /// The result of a check. It refers to the plan.
@@ -45,6 +47,8 @@ struct Outcome {
   [[nodiscard]] std::string scenario() const;
   /// What failed, or what was covered, in one sentence.
   [[nodiscard]] std::string message() const;
+  /// Each finding of the diagnosis, as its claim and a line for each of its reads.
+  [[nodiscard]] std::vector<std::string> diagnosis() const;
   /// For a person: a few lines.
   [[nodiscard]] std::string report() const;
   /// One line.

@@ -3,6 +3,7 @@
 #include "check/json.hpp"
 #include "check/message.hpp"
 #include "check/search/state_search.hpp"
+#include "check/specs/sequence_spec.hpp"
 
 #include <fmt/format.h>
 
@@ -44,6 +45,9 @@ Setting search_setting(const CheckOptions& options, const Type* type, Audience a
     if (options.replicas == 1) std::erase_if(ops.get_ref<Json::array_t&>(), names_b);
     parse_ops(ops, audience, setting);
   }
+  if (options.skew && setting.skew == false)
+    throw InputError(R"(--skew sets clocks by an event named "clock", so no update can be)");
+  if (options.skew && type == nullptr) setting.skew = true;
   return setting;
 }
 
@@ -72,7 +76,19 @@ Scenario replayed_scenario(const CheckOptions& options, Audience audience) {
   if (scenario.events.size() > kMaxHistory) {
     throw InputError(fmt::format("a history to check has at most {} events", kMaxHistory));
   }
+  if (options.skew && find_type(scenario.setting.type) == nullptr && !scenario.setting.skew) {
+    scenario.setting.skew = true;
+    read_clock_events(scenario);
+  }
   return scenario;
+}
+
+void check_no_interleaving(const Rules& rules) {
+  if (!rules.no_interleaving) return;
+  if (dynamic_cast<const SequenceSpec*>(rules.document()) == nullptr)
+    throw InputError("--no-interleaving is for the types list and text");
+  if (!rules.spec)
+    throw InputError("--no-interleaving adds to the spec, which --no-spec leaves out");
 }
 
 }  // namespace
@@ -89,7 +105,10 @@ Plan::Plan(CheckOptions given, Audience given_audience)
          .type = find_type(scenario.setting.type),
          .delivery = delivery_of(scenario),
          .restarts = std::ranges::count(scenario.events, Event::Kind::restart, &Event::kind) > 0,
-         .spec = options.spec});
+         .skew = std::ranges::count(scenario.events, Event::Kind::clock, &Event::kind) > 0,
+         .spec = options.spec,
+         .no_interleaving = options.no_interleaving});
+    check_no_interleaving(modes.back());
     replay = scenario.events;
     return;
   }
@@ -100,7 +119,10 @@ Plan::Plan(CheckOptions given, Audience given_audience)
                      .type = type,
                      .delivery = delivery,
                      .restarts = options.restarts,
-                     .spec = options.spec});
+                     .skew = options.skew,
+                     .spec = options.spec,
+                     .no_interleaving = options.no_interleaving});
+    check_no_interleaving(modes.back());
   }
   has_default_seconds = !options.seconds && !options.depth;
   if (has_default_seconds) options.seconds = kDefaultSeconds;

@@ -1,9 +1,12 @@
 #include "check/rules.hpp"
 
 #include "check/message.hpp"
+#include "check/patterns.hpp"
+#include "check/wall_clock.hpp"
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
 
 namespace joinery::checker {
@@ -13,8 +16,7 @@ namespace {
 std::string listed(const Knowledge& knowledge, WriteSet members) {
   std::vector<std::string> names;
   for (std::size_t i = 0; i < knowledge.writes.size(); ++i) {
-    if ((members & only_write(i)) != 0)
-      names.push_back(fmt::format("#{}", knowledge.writes[i].name));
+    if (has_write(members, i)) names.push_back(fmt::format("#{}", knowledge.writes[i].name));
   }
   if (names.empty()) return "no update";
   const std::string last = names.back();
@@ -23,75 +25,139 @@ std::string listed(const Knowledge& knowledge, WriteSet members) {
                        : fmt::format("updates {} and {}", fmt::join(names, ", "), last);
 }
 
+std::optional<Breach> breach_in(const Rules& rules, const Reading& reading) {
+  const Trace& trace = reading.trace;
+  if (const DocumentSpec* document = rules.document()) {
+    const bool is_judged = !trace.events().empty() &&
+                           trace.events().back().replica != reading.replica &&
+                           rules.comparable(trace.read(reading.replica)) == reading.value;
+    return is_judged ? std::nullopt : document->judge(reading);
+  }
+  const Allowed allowed = rules.allowed(trace.knowledge(), trace.knowledge().seen[reading.replica]);
+  if (admits(allowed, reading.value)) return std::nullopt;
+  Breach breach{fmt::format("{} allows only {}", rules.type->name, describe(allowed))};
+  if (const auto* one_of = std::get_if<OneOf>(&allowed);
+      one_of != nullptr && one_of->choices.size() == 1)
+    breach.expected = one_of->choices.front();
+  return breach;
+}
+
+std::optional<Failure> divergence(const Setting& setting, const Trace& trace,
+                                  const std::vector<Value>& values) {
+  const Knowledge& knowledge = trace.knowledge();
+  for (std::size_t b = 0; b < values.size(); ++b) {
+    for (std::size_t a = 0; a < b; ++a) {
+      if (knowledge.seen[a] != knowledge.seen[b] || values[a] == values[b]) continue;
+      return Failure{
+          .trace = trace,
+          .property = Property::convergence,
+          .replicas = {a, b},
+          .message = fmt::format(
+              "{0} and {1} have both seen {2}, but {0} reads {3} and {1} reads {4}",
+              name_of(setting, a), name_of(setting, b), listed(knowledge, knowledge.seen[a]),
+              shown_beside(values[a], values[b]), shown_beside(values[b], values[a]))};
+    }
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 std::string_view name_of(Property property) {
-  return std::array{"convergence", "spec", "error"}.at(static_cast<std::size_t>(property));
+  return std::array{"convergence", "spec", "invariant", "error"}.at(
+      static_cast<std::size_t>(property));
 }
 
 std::string_view name_of(Delivery delivery) {
   return std::array{"state", "any", "fifo", "causal"}.at(static_cast<std::size_t>(delivery));
 }
 
-std::vector<Event> Rules::moves(const Knowledge& knowledge) const {
+Trace Rules::start(const Answer& initial) const {
+  return document() != nullptr && initial.has_values() ? Trace(initial.values)
+                                                       : Trace(setting.replicas.size());
+}
+
+std::vector<Event> Rules::moves(const Trace& trace) const {
   std::vector<Event> moves;
   const auto replicas = static_cast<std::uint16_t>(setting.replicas.size());
-  const auto add = [&](Event::Kind kind, std::uint16_t replica, std::uint32_t operand) {
-    moves.push_back({.kind = kind, .replica = replica, .operand = operand});
-  };
   for (std::uint16_t replica = 0; replica < replicas; ++replica) {
-    for (std::uint32_t update = 0; update < setting.updates.size(); ++update) {
-      add(Event::Kind::update, replica, update);
-    }
+    const NextUpdates updates(setting, type, trace, replica);
+    for (std::uint32_t given = 0; given < setting.updates.size(); ++given)
+      updates.add_all(given, moves);
   }
   // Of equally short failures the first is shown, so a replica's sync with itself comes last.
   for (int offset = 1; delivery == Delivery::state && offset <= replicas; ++offset) {
     for (std::uint16_t source = 0; source < replicas; ++source) {
-      add(Event::Kind::sync, static_cast<std::uint16_t>((source + offset) % replicas), source);
+      moves.push_back({.kind = Event::Kind::sync,
+                       .replica = static_cast<std::uint16_t>((source + offset) % replicas),
+                       .operand = source});
     }
   }
+  std::ranges::copy(deliveries(trace.knowledge()), std::back_inserter(moves));
   for (std::uint16_t replica = 0; replica < replicas; ++replica) {
-    for (std::size_t write = 0; write < knowledge.writes.size(); ++write) {
-      if (knowledge.may_deliver(delivery, write, replica)) {
-        add(Event::Kind::deliver, replica, knowledge.writes[write].name);
-      }
-    }
-    if (restarts) add(Event::Kind::restart, replica, 0);
+    if (restarts) moves.push_back({.kind = Event::Kind::restart, .replica = replica});
+    for (const std::int64_t offset : std::span(kOffsets).first(skew ? kMainOffsets : 0))
+      moves.push_back(clock_event(setting, replica, offset));
   }
   return moves;
 }
 
-std::optional<Failure> Rules::judge(std::span<const Event> events, const Answer& answer) const {
-  const auto failure = [&](Property property, std::vector<std::size_t> replicas,
-                           std::string message) {
-    return Failure{History(events.begin(), events.end()), property, std::move(replicas),
-                   std::move(message)};
-  };
-  if (answer.kind == Answer::Kind::error) return failure(Property::error, {}, answer.message);
+std::vector<Event> Rules::deliveries(const Knowledge& knowledge) const {
+  std::vector<Event> events;
+  for (std::size_t replica = 0; replica < setting.replicas.size(); ++replica) {
+    for (std::size_t write = 0; write < knowledge.writes.size(); ++write) {
+      if (!knowledge.may_deliver(delivery, write, replica)) continue;
+      events.push_back({.kind = Event::Kind::deliver,
+                        .replica = static_cast<std::uint16_t>(replica),
+                        .operand = knowledge.writes[write].name});
+    }
+  }
+  return events;
+}
 
-  const Knowledge knowledge(setting.replicas.size(), events);
+std::string Rules::misfit(const Trace& trace, const Event& event) const {
+  if (document() == nullptr || event.kind != Event::Kind::update) return "";
+  const Knowledge& knowledge = trace.knowledge();
+  return document()->misfit(setting.update(event.operand), trace.read(event.replica),
+                            Seen(setting, knowledge.writes, knowledge.seen[event.replica]));
+}
+
+bool Rules::has_patterns() const {
+  return std::ranges::any_of(setting.updates, &Update::is_pattern);
+}
+
+Allowed Rules::allowed(const Knowledge& knowledge, WriteSet seen) const {
+  if (delivery == Delivery::state || knowledge.is_gapless(seen))
+    return type->spec(Seen(setting, knowledge.writes, seen));
+  return type->bound(Seen(setting, knowledge.writes, knowledge.with_pasts(seen)));
+}
+
+std::optional<Failure> Rules::judge(const Trace& trace, const Answer& answer) const {
+  if (answer.kind == Answer::Kind::error)
+    return Failure{.trace = trace, .property = Property::error, .message = answer.message};
+  if (!answer.violation.empty()) {
+    Failure failure{.trace = trace, .property = Property::invariant, .message = answer.violation};
+    if (!trace.events().empty()) failure.replicas = {trace.events().back().replica};
+    return failure;
+  }
+
   std::vector<Value> values;
   values.reserve(answer.values.size());
   for (const Value& value : answer.values) values.push_back(comparable(value));
+  if (auto failure = divergence(setting, trace, values)) return failure;
 
-  for (std::size_t b = 0; b < values.size(); ++b) {
-    for (std::size_t a = 0; a < b; ++a) {
-      if (knowledge.seen[a] != knowledge.seen[b] || values[a] == values[b]) continue;
-      return failure(
-          Property::convergence, {a, b},
-          fmt::format("{0} and {1} have both seen {2}, but {0} reads {3} and {1} reads {4}",
-                      name_of(setting, a), name_of(setting, b),
-                      listed(knowledge, knowledge.seen[a]), shown(values[a]), shown(values[b])));
-    }
-  }
   for (std::size_t replica = 0; applies_spec() && replica < values.size(); ++replica) {
-    const Allowed allowed = type->spec(Seen(setting, knowledge.writes, knowledge.seen[replica]));
-    if (admits(allowed, values[replica])) continue;
-    return failure(
-        Property::spec, {replica},
-        fmt::format("{} has seen {} and reads {}, but {} allows only {}", name_of(setting, replica),
-                    listed(knowledge, knowledge.seen[replica]), shown(values[replica]), type->name,
-                    describe(allowed)));
+    const Value& value = values[replica];
+    auto breach = breach_in(*this, {setting, trace, replica, value, no_interleaving});
+    if (!breach) continue;
+    return Failure{.trace = trace,
+                   .property = Property::spec,
+                   .replicas = {replica},
+                   .message = fmt::format(
+                       "{} has seen {} and reads {}, but {}", name_of(setting, replica),
+                       listed(trace.knowledge(), trace.knowledge().seen[replica]),
+                       shown_beside(value, breach->expected.value_or(Value())), breach->message),
+                   .expected = std::move(breach->expected)};
   }
   return std::nullopt;
 }

@@ -1,6 +1,7 @@
 #include "check/scenario.hpp"
 
 #include "check/message.hpp"
+#include "check/wall_clock.hpp"
 
 #include <fmt/format.h>
 
@@ -16,8 +17,9 @@ void append_items(std::string& json, std::span<const Value> items) {
 void append_event(std::string& json, const Setting& setting, const Event& event) {
   const std::string& replica = setting.replicas[event.replica].text();
   switch (event.kind) {
-    case Event::Kind::update: {
-      const Update& update = setting.updates[event.operand];
+    case Event::Kind::update:
+    case Event::Kind::clock: {
+      const Update& update = setting.update(event.operand);
       json.append("[").append(Value::string(update.name).text()).append(", ").append(replica);
       append_items(json, update.arguments);
       break;
@@ -54,19 +56,21 @@ std::string describe(const Setting& setting, const Event& event) {
       return fmt::format("deliver #{} -> {}", event.operand, replica);
     case Event::Kind::restart:
       return "restart " + replica;
+    case Event::Kind::clock:
+      return fmt::format("clock {} {}", replica, offset_in_words(offset_of(setting, event)));
     case Event::Kind::update:
       break;
   }
-  const Update& update = setting.updates[event.operand];
+  const Update& update = setting.update(event.operand);
   std::string text = replica + ": " + printable(update.name, kShownWidth);
   for (const Value& argument : update.arguments) text += " " + shown(argument, kShownWidth);
   return text;
 }
 
-std::string update_json(const Update& update) {
-  std::string json = "[" + Value::string(update.name).text();
-  append_items(json, update.arguments);
-  return json + "]";
+std::string event_json(const Setting& setting, const Event& event) {
+  std::string json;
+  append_event(json, setting, event);
+  return json;
 }
 
 std::string events_json(const Setting& setting, std::span<const Event> events) {
@@ -79,11 +83,16 @@ std::string events_json(const Setting& setting, std::span<const Event> events) {
 }
 
 std::string scenario_json(const Setting& setting, std::span<const Event> events) {
+  return fmt::format(R"({{{}, "events": {}}})", setting_json(setting),
+                     events_json(setting, events));
+}
+
+std::string setting_json(const Setting& setting) {
   std::string replicas;
   append_items(replicas, setting.replicas);
-  return fmt::format(R"({{"type": {}, "replicas": [{}], "events": {}}})",
-                     Value::string(setting.type).text(), replicas.erase(0, 2),
-                     events_json(setting, events));
+  return fmt::format(R"("type": {}, "replicas": [{}]{})", Value::string(setting.type).text(),
+                     replicas.erase(0, 2),
+                     setting.skew ? fmt::format(R"(, "skew": {})", *setting.skew) : "");
 }
 
 }  // namespace joinery::checker

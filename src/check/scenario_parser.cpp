@@ -2,11 +2,15 @@
 
 #include "check/json.hpp"
 #include "check/message.hpp"
+#include "check/patterns.hpp"
+#include "check/signatures.hpp"
 #include "check/types/type.hpp"
+#include "check/wall_clock.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <unordered_map>
 
 namespace joinery::checker {
@@ -22,9 +26,13 @@ void expect_at_most(const Json& list, std::size_t limit, std::string_view item) 
                                fmt::group_digits(limit)));
 }
 
-[[noreturn]] void refuse_size(const Json& event, std::size_t size, std::string_view form) {
-  throw InputError(fmt::format("wrong number of arguments: {} takes {}, as in {}, but has {}",
-                               event[0].dump(), size - 1, form, event.size() - 1));
+void check_offset(std::span<const Value> arguments) {
+  const std::optional<long double> offset =
+      arguments.size() == 1 ? arguments[0].as_number() : std::nullopt;
+  if (offset && *offset == std::trunc(*offset) && std::abs(*offset) <= kMaxOffset.count()) return;
+  throw InputError(fmt::format(
+      R"(a clock is set by ["clock", replica, ms], to a whole number of at most {} either way)",
+      fmt::group_digits(kMaxOffset.count())));
 }
 
 // Calls `parse` for each item, and says at which it fails.
@@ -42,7 +50,8 @@ class EventParser {
   EventParser(Setting& setting, Audience audience)
       : setting_(setting),
         audience_(audience),
-        type_(audience == Audience::joinery ? &type_named(setting.type) : find_type(setting.type)) {
+        type_(audience == Audience::joinery ? &library_type_named(setting.type)
+                                            : find_type(setting.type)) {
     for (const Value& name : setting.replicas) add_replica(name.as_string());
   }
 
@@ -53,7 +62,7 @@ class EventParser {
     names_.push_back(name);
   }
 
-  Event parse_event(const Json& event, const History& earlier) {
+  Event parse_event(const Json& event, History& earlier) {
     const std::string& name = name_in(event);
     if (name == "sync" || name == "send") {
       if (event.size() != 3) refuse_size(event, 3, fmt::format("[\"{}\", from, to]", name));
@@ -65,7 +74,7 @@ class EventParser {
     }
     if (name == "deliver") {
       if (event.size() != 3) refuse_size(event, 3, "[\"deliver\", index, to]");
-      const std::uint32_t update = update_at(event[1], earlier);
+      const std::uint32_t update = delta_at(event[1], earlier);
       return {.kind = Event::Kind::deliver, .replica = replica(event[2]), .operand = update};
     }
     if (name == "restart") {
@@ -73,15 +82,38 @@ class EventParser {
       return {.kind = Event::Kind::restart, .replica = replica(event[1])};
     }
     const auto number = static_cast<std::uint32_t>(setting_.updates.size());
-    add_update(event, /*has_replica=*/true);
-    return {.kind = Event::Kind::update, .replica = replica(event[1]), .operand = number};
+    const bool is_clock = name == kClock && type_ != nullptr;
+    if (is_clock) {
+      setting_.updates.push_back(update_in(event, 2));
+      check_offset(setting_.updates.back().arguments);
+    } else {
+      check_update(event);
+      setting_.updates.push_back(update_in(event, 2));
+    }
+    return {.kind = is_clock ? Event::Kind::clock : Event::Kind::update,
+            .replica = replica(event[1]),
+            .operand = number};
   }
 
   void parse_op(const Json& op) {
-    if (is_common_event(name_in(op))) {
+    const std::string& name = name_in(op);
+    if (is_common_event(name) || (name == kClock && type_ != nullptr)) {
       throw InputError(op[0].dump() + " is not an update; the search adds such events itself");
     }
-    add_update(op, /*has_replica=*/false);
+    if (name == kClock) setting_.skew = false;
+    if (type_ == nullptr) {
+      add_op(update_in(op, 1));
+    } else if (type_->document != nullptr && op.size() == 1) {
+      std::ignore = signature_of(*type_, name, /*among_events=*/false);
+      for (const std::string_view list : {type_->default_ops, type_->optional_ops}) {
+        const Json usual_ops = parse_json(list);
+        for (const Json& usual : usual_ops) {
+          if (usual[0] == name) parse_op(usual);
+        }
+      }
+    } else {
+      add_op(pattern_in(*type_, op, audience_, names_));
+    }
   }
 
  private:
@@ -90,14 +122,17 @@ class EventParser {
     return expect_string(event[0], "an event's name");
   }
 
-  static std::uint32_t update_at(const Json& json, const History& earlier) {
+  // Other code may make a further delta when it receives a message. Joinery's own never does.
+  std::uint32_t delta_at(const Json& json, History& earlier) const {
     const Value written(json);
-    const std::optional<std::uint64_t> index = written.as_unsigned();
-    if (!index || *index >= earlier.size() || earlier[*index].kind != Event::Kind::update) {
+    const std::uint64_t index = written.as_unsigned().value_or(earlier.size());
+    if (index < earlier.size() && earlier[index].is_message() && audience_ == Audience::anyone) {
+      earlier[index].has_further = true;
+    } else if (index >= earlier.size() || earlier[index].kind != Event::Kind::update) {
       throw InputError(
           fmt::format("{} is not the index, from 0, of an earlier update", shown(written, 40)));
     }
-    return static_cast<std::uint32_t>(*index);
+    return static_cast<std::uint32_t>(index);
   }
 
   std::uint16_t replica(const Json& json) const {
@@ -107,55 +142,21 @@ class EventParser {
     return found->second;
   }
 
-  void add_update(const Json& event, bool has_replica) {
-    const std::size_t first = has_replica ? 2 : 1;
-    Update update{.name = name_in(event), .arguments = {}};
+  void check_update(const Json& event) const {
     if (type_ != nullptr) {
-      check_arguments(event, signature(update.name, has_replica), first);
-    } else if (event.size() < first) {
+      check_arguments(*type_, event, audience_, names_);
+    } else if (event.size() < 2) {
       throw InputError("an update names its replica: [name, replica, arguments...]");
     }
-    for (std::size_t i = first; i < event.size(); ++i) update.arguments.emplace_back(event[i]);
-    setting_.updates.push_back(std::move(update));
   }
 
-  const Signature& signature(const std::string& name, bool among_events) const {
-    const auto found = std::ranges::find(type_->updates, name, &Signature::name);
-    if (found != type_->updates.end()) return *found;
-    std::vector<std::string> known;
-    for (const Signature& update : type_->updates) known.emplace_back(update.name);
-    if (among_events) known.insert(known.end(), {"sync", "send", "deliver", "restart"});
-    throw unknown(fmt::format("{} {}", type_->name, among_events ? "event" : "update"), name,
-                  known);
-  }
-
-  void check_arguments(const Json& event, const Signature& signature, std::size_t first) const {
-    if (event.size() != first + signature.arguments.size()) {
-      constexpr std::array kWords{", value", ", amount", ", key", ", to"};
-      std::string form = fmt::format("[\"{}\"{}", signature.name, first == 2 ? ", replica" : "");
-      for (const Argument kind : signature.arguments)
-        form += kWords.at(static_cast<std::size_t>(kind));
-      refuse_size(event, first + signature.arguments.size(), form + "]");
-    }
-    for (std::size_t i = first; i < event.size(); ++i) {
-      const Argument kind = signature.arguments[i - first];
-      if (kind == Argument::amount) check_amount(event[i]);
-      if (kind == Argument::key) expect_string(event[i], "a key");
-      if (kind == Argument::replica) replica(event[i]);
-    }
-  }
-
-  void check_amount(const Json& json) const {
-    if (json.is_number_unsigned() || (json.is_number() && audience_ == Audience::anyone)) return;
-    const Value amount(json);
-    if (amount.as_unsigned()) return;
-    const auto cause = [&] {
-      if (!json.is_number()) return "is not a number";
-      if (json.get<double>() < 0) return "is negative";
-      return json.get<double>() < 0x1p64 ? "is fractional" : "would overflow";
+  void add_op(Update update) {
+    update.is_pattern = update.is_pattern || std::ranges::any_of(update.arguments, has_fresh);
+    const auto is_same = [&](const Update& other) {
+      return other.name == update.name && other.arguments == update.arguments;
     };
-    throw InputError(fmt::format("the amount {} {}; it must be an integer from 0 to 2^64 - 1",
-                                 shown(amount, 40), cause()));
+    if (!update.is_pattern || std::ranges::none_of(setting_.updates, is_same))
+      setting_.updates.push_back(std::move(update));
   }
 
   Setting& setting_;
@@ -192,6 +193,12 @@ class ScenarioParser {
 
   Scenario finish(const Json& members) {
     for (const Json& event : expect_array(member(members, "events"), "\"events\"")) add(event);
+    const auto skew = members.find("skew");
+    if (skew != members.end() && skew->is_boolean() &&
+        find_type(scenario_.setting.type) == nullptr) {
+      scenario_.setting.skew = skew->get<bool>();
+      if (skew->get<bool>()) read_clock_events(scenario_);
+    }
     return std::move(scenario_);
   }
 
@@ -220,6 +227,17 @@ Scenario parse_scenario(std::string_view text, Audience audience) {
 
 Scenario parse_scenario(const Json& json, const std::string& type, Audience audience) {
   return ScenarioParser(json, type, audience).finish(json);
+}
+
+void read_clock_events(Scenario& scenario) {
+  for (std::size_t index = 0; index < scenario.events.size(); ++index) {
+    Event& event = scenario.events[index];
+    if (event.kind != Event::Kind::update) continue;
+    const Update& update = scenario.setting.update(event.operand);
+    if (update.name != kClock) continue;
+    at_place(fmt::format("events[{}]", index), [&] { check_offset(update.arguments); });
+    event.kind = Event::Kind::clock;
+  }
 }
 
 void parse_ops(const Json& json, Audience audience, Setting& setting) {

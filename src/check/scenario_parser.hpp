@@ -19,13 +19,16 @@ enum class Audience : std::uint8_t { joinery, anyone };
 
 // Each of these throws an `InputError` that names the event and the cause.
 
-/// Ignores keys other than a scenario's three.
+/// Ignores keys other than a scenario's own.
 Scenario parse_scenario(std::string_view text, Audience audience);
 
 /// The same, for an object whose type is given elsewhere.
 Scenario parse_scenario(const nlohmann::json& json, const std::string& type, Audience audience);
 
-/// Adds a list of updates without replicas to the setting.
+/// Takes each update named "clock", in a type of the user's own, as setting a clock.
+void read_clock_events(Scenario& scenario);
+
+/// Adds a list of updates without replicas to the setting. They may be patterns.
 void parse_ops(const nlohmann::json& json, Audience audience, Setting& setting);
 
 }  // namespace joinery::checker

@@ -142,4 +142,16 @@ std::map<Value, Value> Value::members() const {
 
 std::string shown(const Value& value, std::size_t width) { return printable(value.text(), width); }
 
+std::string shown_beside(const Value& value, const Value& other) {
+  constexpr std::size_t kLongestAlike = 150;
+  constexpr std::size_t kContext = 40;
+  const std::string_view text = value.text();
+  const auto alike =
+      static_cast<std::size_t>(std::ranges::mismatch(text, other.text()).in1 - text.begin());
+  if (alike <= kLongestAlike) return shown(value);
+  std::size_t start = alike - kContext;
+  while (!starts_code_point(text[start])) --start;
+  return "..." + printable(text.substr(start));
+}
+
 }  // namespace joinery::checker

@@ -35,6 +35,7 @@ class Value {
   static Value from_canonical(std::string text);
 
   [[nodiscard]] const std::string& text() const { return text_; }
+  [[nodiscard]] bool is_null() const { return text_ == "null"; }
   [[nodiscard]] bool is_string() const { return text_.front() == '"'; }
   [[nodiscard]] bool is_array() const { return text_.front() == '['; }
   [[nodiscard]] bool is_object() const { return text_.front() == '{'; }
@@ -57,6 +58,9 @@ class Value {
 
 /// Fit for a message or a cell of a table.
 std::string shown(const Value& value, std::size_t width = 200);
+
+/// The same, but if the two begin alike for too long, it starts just before they differ.
+std::string shown_beside(const Value& value, const Value& other);
 
 }  // namespace joinery::checker
 

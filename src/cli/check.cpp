@@ -45,7 +45,7 @@ Target target_of(const CheckArguments& arguments) {
       throw InputError(
           "a case is checked one stage at a time: add --stage failure, attempt or repair");
     }
-    return {checker::in_process(checker::type_named(name).make),
+    return {checker::in_process(checker::library_type_named(name).make),
             name,
             checker::Audience::joinery,
             {name}};
@@ -58,6 +58,12 @@ Target target_of(const CheckArguments& arguments) {
                 {name, "--stage", stage.name}};
   if (!stage.make) target.arguments.emplace_back("--allow-exec");
   return target;
+}
+
+std::string subject_name(const CheckArguments& arguments) {
+  if (!arguments.adapter.exec.empty()) return arguments.adapter.exec;
+  if (arguments.stage.empty()) return "Joinery's " + arguments.type_or_case;
+  return fmt::format("{}, stage {}", arguments.type_or_case, arguments.stage);
 }
 
 std::string contents_of(const std::string& path) {
@@ -90,6 +96,7 @@ Exit check(const CheckArguments& arguments) {
 
   report::RegressionTest test{.subject = target.arguments};
   if (!options.spec) test.subject.emplace_back("--no-spec");
+  if (options.no_interleaving) test.subject.emplace_back("--no-interleaving");
   if (arguments.adapter.timeout != checker::kDefaultTimeoutSeconds)
     test.subject.push_back(fmt::format("--timeout={}", arguments.adapter.timeout));
   if (!arguments.test.empty())
@@ -100,7 +107,8 @@ Exit check(const CheckArguments& arguments) {
   test.scenario = outcome.scenario();
 
   std::cout << (arguments.json ? outcome.json() + "\n" : outcome.report());
-  if (!arguments.html.empty()) write_file(arguments.html, report::outcome_page(outcome));
+  if (!arguments.html.empty())
+    write_file(arguments.html, report::outcome_page(outcome, subject_name(arguments)));
   if (!outcome.counterexample) return outcome.unfinished() ? Exit::unfinished : Exit::holds;
 
   if (!arguments.json && !plan.replay)

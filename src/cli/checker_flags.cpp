@@ -98,8 +98,11 @@ CLI::App* add_check(CLI::App& app, CheckArguments& arguments) {
       ->type_name("S");
   add_delivery(check, options.delivery);
   check.add_flag("--restarts", options.restarts, "Include restarts");
+  check.add_flag("--skew", options.skew, "Set replicas' wall clocks forward and back");
+  check.add_flag("--no-interleaving", options.no_interleaving,
+                 "For list and text: passages typed concurrently must stay whole");
   check.add_flag_callback(
-      "--no-spec", [&options] { options.spec = false; }, "Hold the subject to convergence alone");
+      "--no-spec", [&options] { options.spec = false; }, "Leave out the type's spec");
   add_number(check, "--jobs", options.jobs,
              "Adapters or threads to run at once (one for each core)");
   add_number(check, "--memory", options.memory, "MiB that the exhaustive search may keep (1024)");

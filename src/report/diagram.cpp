@@ -2,138 +2,184 @@
 
 #include "check/message.hpp"
 #include "check/result.hpp"
+#include "report/diff.hpp"
 #include "report/html.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
-#include <numbers>
 
 namespace joinery::report {
 namespace {
 
 using checker::Event;
 
-constexpr double kCharacter = 7.9;  // The width of one, in the page's monospace font.
-constexpr double kLine = 16;
-constexpr double kLaneGap = 84;
-constexpr double kSlant = 26;  // How far a message travels to the right on its way.
-constexpr std::size_t kShownWidth = 24;
+// In pixels. A row is as high as its words need, and its dot is this far from its top.
+constexpr int kLaneGap = 26;
+constexpr int kDotDepth = 16;
+constexpr int kRing = 8;
 
-double lane(std::size_t replica) { return 56 + (static_cast<double>(replica) * kLaneGap); }
+constexpr std::string_view kArrowhead =
+    R"(<marker id="head" viewBox="0 -4 9 8" refX="13" markerWidth="9" markerHeight="8" )"
+    R"(markerUnits="userSpaceOnUse" orient="auto"><path class="head" d="M9 0L0 4V-4Z"/></marker>)";
 
+// The page lays it out as a grid. Row 1 has the names, each event has a row, and the end has the
+// last.
 class Drawing {
  public:
-  Drawing(const checker::Setting& setting, std::span<const Mark> marks)
-      : setting_(setting), marks_(marks) {
+  Drawing(const checker::Setting& setting, const checker::History& events,
+          std::span<const checker::Answer> steps, std::span<const Mark> marks)
+      : setting_(setting), events_(events), steps_(steps), marks_(marks) {
     for (std::size_t replica = 0; replica < setting.replicas.size(); ++replica) {
-      text(4, lane(replica) + 4, "replica", name_of(setting, replica));
-    }
-    lanes_start_ = right_ + 10;
-  }
-
-  void add_event(const Event& event, const checker::Answer* after) {
-    const std::size_t index = places_.size();
-    const bool is_message = event.kind == Event::Kind::sync || event.kind == Event::Kind::deliver;
-    const double x = right_ + 24 + (is_message ? kSlant : 0);
-    const double y = lane(event.replica);
-    places_.push_back({x, y});
-    text(x - 8, 16, "index", fmt::format("#{}", index));
-
-    if (event.kind == Event::Kind::sync) arrow({x - kSlant, lane(event.operand)}, {x, y});
-    if (event.kind == Event::Kind::deliver) arrow(places_[event.operand], {x, y});
-    if (!is_message) text(x - 4, y - 13, "label", label(event));
-    shapes_ +=
-        fmt::format(R"(<circle class="{}" cx="{:.0f}" cy="{}" r="4"><title>{}</title></circle>)",
-                    is_message ? "receipt" : "update", x, y, escaped(describe(setting_, event)));
-
-    double below = y + 2;
-    if (after != nullptr && after->has_values()) {
-      text(x + 8, below += kLine, "reading", shown(after->values[event.replica], kShownWidth));
-      if (!after->reports.empty())
-        text(x + 8, below += kLine, "reading", report_in_words(setting_, *after, event.replica));
-    }
-    for (const Mark& mark : marks_) {
-      if (mark.event != index) continue;
-      shapes_ +=
-          fmt::format(R"(<circle class="ring" cx="{:.0f}" cy="{}" r="9"/>)", x, lane(mark.replica));
-      text(x + 8, (mark.replica == event.replica ? below : lane(mark.replica) + 2) + kLine, "wrong",
-           mark.text);
+      if (takes_part(replica)) lanes_.push_back(replica);
     }
   }
 
-  std::string finish(const checker::Answer* last) {
-    const double end = right_ + 30;
-    text(end + 8, 16, "index", "end");
-    std::string lanes;
-    for (std::size_t replica = 0; replica < setting_.replicas.size(); ++replica) {
-      lanes += fmt::format(R"(<path class="lane" d="M{:.0f} {}H{:.0f}"/>)", lanes_start_,
-                           lane(replica), end);
-      const auto mark = std::ranges::find_if(
-          marks_, [&](const Mark& m) { return m.event == places_.size() && m.replica == replica; });
-      if (last != nullptr && last->has_values()) {
-        text(end + 8, lane(replica) + 4, mark == marks_.end() ? "label" : "wrong",
-             shown(last->values[replica], kShownWidth));
-      }
-      if (mark != marks_.end()) text(end + 8, lane(replica) + 4 + kLine, "wrong", mark->text);
+  [[nodiscard]] std::string html() const {
+    std::string body = lanes();
+    for (std::size_t index = 0; index < events_.size(); ++index) {
+      body += shapes(index);
+      body += words(index, fmt::format("#{}", index), event_words(index));
     }
+    if (!steps_.empty() && steps_.back().has_values())
+      body += words(events_.size(), "end", end_words());
     return fmt::format(
-        R"(<div class="scroll"><svg role="img" aria-label="The history as a space-time diagram" width="{0:.0f}" height="{1}" viewBox="0 0 {0:.0f} {1}">{2}{3}</svg></div>)"
+        R"(<div class="scroll"><div class="diagram" style="--lanes: {}px">{}</div></div>)"
         "\n",
-        right_ + 8, lane(setting_.replicas.size()) - 24, lanes, shapes_);
+        lanes_.size() * kLaneGap, body);
   }
 
  private:
-  struct Point {
-    double x;
-    double y;
-  };
-
-  [[nodiscard]] std::string label(const Event& event) const {
-    if (event.kind == Event::Kind::restart) return "restart";
-    const checker::Update& update = setting_.updates[event.operand];
-    std::string words = checker::printable(update.name, kShownWidth);
-    for (const checker::Value& argument : update.arguments)
-      words += " " + shown(argument, kShownWidth);
-    return checker::printable(words, 2 * kShownWidth);
+  [[nodiscard]] bool takes_part(std::size_t replica) const {
+    const auto involves_it = [&](const Event& event) {
+      return event.replica == replica ||
+             (event.kind == Event::Kind::sync && event.operand == replica);
+    };
+    return std::ranges::any_of(events_, involves_it) ||
+           std::ranges::count(marks_, replica, &Mark::replica) > 0;
   }
 
-  void text(double x, double y, std::string_view style, const std::string& words) {
-    shapes_ +=
-        fmt::format(R"(<text class="{}" x="{:.0f}" y="{}">{}</text>)", style, x, y, escaped(words));
-    right_ = std::max(right_, x + (kCharacter * static_cast<double>(checker::width_of(words))));
+  [[nodiscard]] int x_of(std::size_t replica) const {
+    return (static_cast<int>(std::ranges::find(lanes_, replica) - lanes_.begin()) * kLaneGap) +
+           (kLaneGap / 2);
   }
 
-  // A message that stays on its line arches over it.
-  void arrow(Point from, Point to) {
-    const Point bend{(from.x + to.x) / 2, from.y == to.y ? to.y - 40 : (from.y + to.y) / 2};
-    const double angle = std::atan2(to.y - bend.y, to.x - bend.x);
-    const Point tip{to.x - (6 * std::cos(angle)), to.y - (6 * std::sin(angle))};
-    shapes_ += fmt::format(R"(<path class="arrow" d="M{:.1f} {}Q{:.1f} {} {:.1f} {:.1f}"/>)",
-                           from.x, from.y, bend.x, bend.y, tip.x, tip.y);
-    shapes_ += fmt::format(
-        R"svg(<path class="head" d="M1 0L-9 4V-4Z" transform="translate({:.1f} {:.1f}) rotate({:.1f})"/>)svg",
-        tip.x, tip.y, angle * 180 / std::numbers::pi);
+  // It covers the rows of the events from `first` to before `last`, from the height of one dot to
+  // that of the next.
+  static std::string layer(std::size_t first, std::size_t last, std::string_view shapes) {
+    return fmt::format(R"(<svg aria-hidden="true" style="grid-row: {} / {}; top: {}px">{}</svg>)",
+                       first + 2, last + 2, kDotDepth, shapes);
+  }
+
+  [[nodiscard]] std::string lanes() const {
+    std::string names;
+    std::string lines(kArrowhead);
+    for (const std::size_t replica : lanes_) {
+      const std::string name = name_of(setting_, replica);
+      names += fmt::format(R"(<b class="{}">{}</b>)",
+                           checker::width_of(name) > 3 ? "long" : "short", escaped(name));
+      lines += fmt::format(R"(<line class="lane" x1="{0}" y1="-{1}" x2="{0}" y2="100%"/>)",
+                           x_of(replica), kDotDepth);
+    }
+    return fmt::format(R"(<div class="names">{}</div>{})", names,
+                       events_.empty() ? "" : layer(0, events_.size(), lines));
+  }
+
+  [[nodiscard]] std::string shapes(std::size_t index) const {
+    const Event& event = events_[index];
+    const int x = x_of(event.replica);
+    std::string earlier;
+    std::string here;
+    if (event.kind == Event::Kind::sync && event.operand == event.replica) {
+      here = fmt::format(R"(<path class="arrow" d="M{} -12c14 -2 14 10 0 12"/>)", x);
+    } else if (event.kind == Event::Kind::sync) {
+      here = fmt::format(R"(<path class="arrow" d="M{} -7L{} 0"/>)", x_of(event.operand), x);
+    } else if (event.kind == Event::Kind::deliver) {
+      const int from = x_of(events_[event.operand].replica);
+      earlier = layer(event.operand, index,
+                      fmt::format(R"(<line class="arrow" x1="{}" x2="{}" y2="100%"/>)",
+                                  from == x ? from + kRing : from, x));
+    }
+    here += fmt::format(R"(<circle class="{}" cx="{}" r="4"/>)",
+                        event.is_message() ? "receipt" : "update", x);
+    for (const Mark& mark : marks_) {
+      if (mark.event == index)
+        here += fmt::format(R"(<circle class="ring" cx="{}" r="{}"/>)", x_of(mark.replica), kRing);
+    }
+    return earlier + layer(index, index + 1, here);
+  }
+
+  static std::string words(std::size_t row, std::string_view number, std::string_view html) {
+    return fmt::format(
+        R"(<div class="words" style="grid-row: {}"><span class="faint">{}</span><div>{}</div></div>)"
+        "\n",
+        row + 2, number, html);
+  }
+
+  [[nodiscard]] std::string marked(std::size_t event, std::size_t replica) const {
+    std::string html;
+    for (const Mark& mark : marks_) {
+      if (mark.event == event && mark.replica == replica)
+        html += fmt::format(R"( <span class="bad">{}</span>)", escaped(mark.text));
+    }
+    return html;
+  }
+
+  // What is new since `other` stands out.
+  [[nodiscard]] std::string reading(const checker::Answer& answer, std::size_t replica,
+                                    const checker::Value& other, std::size_t event) const {
+    const std::string report = report_in_words(setting_, answer, replica);
+    return fmt::format(R"(<div class="reading">{} reads {}{}{}</div>)",
+                       escaped(name_of(setting_, replica)),
+                       diff_html(answer.values[replica], other, "mark"),
+                       report.empty() ? "" : " (" + escaped(report) + ")", marked(event, replica));
+  }
+
+  [[nodiscard]] std::string event_words(std::size_t index) const {
+    const Event& event = events_[index];
+    std::string html =
+        fmt::format(R"(<span class="label">{}</span>)", escaped(describe(setting_, event)));
+    if (event.has_further) html += ", which makes a further delta";
+    if (index >= steps_.size() || !steps_[index].has_values())
+      return html + marked(index, event.replica);
+    const checker::Answer& before =
+        steps_[index > 0 && steps_[index - 1].has_values() ? index - 1 : index];
+    for (const std::size_t replica : lanes_) {
+      if (replica == event.replica || before.values[replica] != steps_[index].values[replica] ||
+          !marked(index, replica).empty())
+        html += reading(steps_[index], replica, before.values[replica], index);
+    }
+    return html;
+  }
+
+  // Replicas that are marked show how they differ from each other.
+  [[nodiscard]] std::string end_words() const {
+    const checker::Answer& last = steps_.back();
+    std::string html;
+    for (const std::size_t replica : lanes_) {
+      std::size_t other = replica;
+      for (const Mark& mark : marks_) {
+        if (mark.event == events_.size() && mark.replica != replica &&
+            !marked(events_.size(), replica).empty())
+          other = mark.replica;
+      }
+      html += reading(last, replica, last.values[other], events_.size());
+    }
+    return html;
   }
 
   const checker::Setting& setting_;
+  const checker::History& events_;
+  std::span<const checker::Answer> steps_;
   std::span<const Mark> marks_;
-  std::string shapes_;
-  std::vector<Point> places_;  // Of each event so far.
-  double lanes_start_ = 0;
-  double right_ = 0;  // Of all that has been drawn.
+  std::vector<std::size_t> lanes_;  // The replicas that take part.
 };
 
 }  // namespace
 
 std::string diagram(const checker::Setting& setting, const checker::History& events,
                     std::span<const checker::Answer> steps, std::span<const Mark> marks) {
-  Drawing drawing(setting, marks);
-  for (std::size_t index = 0; index < events.size(); ++index) {
-    drawing.add_event(events[index], index < steps.size() ? &steps[index] : nullptr);
-  }
-  return drawing.finish(steps.empty() ? nullptr : &steps.back());
+  return Drawing(setting, events, steps, marks).html();
 }
 
 }  // namespace joinery::report

@@ -18,8 +18,9 @@ struct Mark {
   std::string text;
 };
 
-/// A space-time diagram in SVG: a line for each replica, time running to the right, an arrow for
-/// each message, and what each event made its replica read. `steps` may end early.
+/// A space-time diagram: a line for each replica that takes part, time running down, and an arrow
+/// for each message. Beside each event is what it made its replica read. The words have a column of
+/// their own, so they wrap to any width and no arrow crosses them. `steps` may end early.
 std::string diagram(const checker::Setting& setting, const checker::History& events,
                     std::span<const checker::Answer> steps, std::span<const Mark> marks);
 

@@ -13,12 +13,11 @@ bool changes_in_longer_histories(const Search& search) {
   constexpr std::uint64_t kHistories = 32;
   Progress seen;
   seen.initial_values = search.progress.initial_values;
-  const auto hear = [&](std::uint64_t /*trial*/, const Question& question, Answer& answer) {
-    seen.count(question, answer);
-    return !seen.saw_a_change && answer.kind != Answer::Kind::error;
+  const auto hear = [&](const Panel::Heard& heard) {
+    seen.count(heard);
+    return !seen.saw_a_change && heard.answer.kind != Answer::Kind::error;
   };
-  search.panel.run(random_histories(search.rules, 0, kHistories), Extra::none, hear,
-                   search.deadline);
+  search.panel.run(random_histories(search, 0, kHistories), Extra::none, hear, search.deadline);
   return seen.saw_a_change;
 }
 

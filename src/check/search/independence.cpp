@@ -14,13 +14,13 @@ constexpr std::uint64_t kProbes = 64;
 constexpr std::size_t kProbeLength = 16;
 
 struct Probe {
-  std::shared_ptr<const History> history;
+  History history;
   std::vector<Answer> steps;  // After 0 events, after 1, and so on.
 };
 
 class Observations {
  public:
-  explicit Observations(const Rules& rules) : rules_(rules) {}
+  Observations(const Rules& rules, bool is_timed) : rules_(rules), is_timed_(is_timed) {}
 
   void check_values(const Probe& probe) {
     for (const Answer& step : probe.steps) {
@@ -36,7 +36,7 @@ class Observations {
 
   void check_events(const Probe& probe) {
     for (std::size_t index = 0; index + 1 < probe.steps.size(); ++index) {
-      const Event& event = (*probe.history)[index];
+      const Event& event = probe.history[index];
       const std::vector<std::string>& before = probe.steps[index].states;
       const std::vector<std::string>& after = probe.steps[index + 1].states;
       for (std::size_t replica = 0; replica < after.size(); ++replica) {
@@ -54,8 +54,8 @@ class Observations {
 
  private:
   // All that should decide what an event does.
-  static std::vector<std::string> cause_of(const Probe& probe, std::size_t index) {
-    const Event& event = (*probe.history)[index];
+  [[nodiscard]] std::vector<std::string> cause_of(const Probe& probe, std::size_t index) const {
+    const Event& event = probe.history[index];
     const std::vector<std::string>& states = probe.steps[index].states;
     std::vector<std::string> cause;
     if (event.kind == Event::Kind::deliver) cause = cause_of(probe, event.operand);
@@ -63,34 +63,41 @@ class Observations {
     cause.push_back(fmt::format("{} {} {}", static_cast<int>(event.kind), event.replica,
                                 event.kind == Event::Kind::deliver ? 0 : event.operand));
     cause.push_back(states[event.replica]);
+    if (is_timed_) {
+      cause.push_back(std::to_string(std::ranges::count(std::span(probe.history).first(index),
+                                                        Event::Kind::update, &Event::kind)));
+    }
     return cause;
   }
 
   const Rules& rules_;
+  bool is_timed_;
   std::map<std::pair<std::size_t, std::string>, Value> values_;
   std::map<std::vector<std::string>, std::string> results_;
 };
 
 }  // namespace
 
-void probe_independence(const Search& search) {
-  std::vector<Probe> probes(
-      kProbes, {.history = nullptr, .steps = {search.panel.answer({}, Extra::states)}});
-  const auto hear = [&](std::uint64_t trial, const Question& question, Answer& answer) {
-    const bool failed = answer.kind == Answer::Kind::error;  // The search will come to it in order.
-    Probe& probe = probes[trial];
-    probe.history = question.history;
-    if (answer.has_values() && probe.steps.size() == question.length)
-      probe.steps.push_back(std::move(answer));
-    return !failed;
+bool probe_independence(const Search& search) {
+  std::vector<Probe> probes(kProbes, {.steps = {search.panel.answer({}, Extra::states)}});
+  std::atomic<bool> is_timed = false;
+  const auto hear = [&](const Panel::Heard& heard) {
+    // The search will come to an error in order.
+    if (!heard.answer.has_values()) return heard.answer.kind != Answer::Kind::error;
+    if (heard.answer.is_timed) is_timed = true;
+    Probe& probe = probes[heard.trial];
+    probe.history = heard.trace.events();
+    if (!probe.history.empty()) probe.steps.push_back(std::move(heard.answer));
+    return true;
   };
   // A slow subject spends no more than a fifth of its time on this.
-  search.panel.run(random_histories(search.rules, 0, kProbes, kProbeLength), Extra::states, hear,
+  search.panel.run(random_histories(search, 0, kProbes, kProbeLength), Extra::states, hear,
                    share_of(search.deadline, 5));
 
-  Observations observations(search.rules);
+  Observations observations(search.rules, is_timed);
   for (const Probe& probe : probes) observations.check_values(probe);
   for (const Probe& probe : probes) observations.check_events(probe);
+  return is_timed;
 }
 
 UnreliableStates changed_a_bystander(const Setting& setting, const Event& event,

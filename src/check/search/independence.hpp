@@ -7,13 +7,14 @@ namespace joinery::checker {
 
 /// Pruning by states is sound only if an event changes no replica but its own, and changes that one
 /// by a rule of the states involved. Replicas that share an object break the first; states that
-/// leave something out, random ids and wall clocks break the second. This says which was seen.
+/// leave something out, random ids and real clocks break the second. This says which was seen.
 struct UnreliableStates {
   std::string cause;
 };
 
-/// Tries both on some random histories. Throws `UnreliableStates`, or `ambiguous_state`.
-void probe_independence(const Search& search);
+/// Tries both on some random histories. Throws `UnreliableStates`, or `ambiguous_state`. Returns
+/// whether the subject read the wall clock that it is shown.
+bool probe_independence(const Search& search);
 
 UnreliableStates changed_a_bystander(const Setting& setting, const Event& event,
                                      std::size_t bystander);

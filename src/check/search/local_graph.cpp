@@ -10,17 +10,18 @@ std::vector<Id> LocalGraph::start(const Answer& answer) {
   std::vector<Id> system;
   system.reserve(answer.states.size());
   for (std::size_t replica = 0; replica < answer.states.size(); ++replica) {
-    system.push_back(number_node(number_state(replica, answer), 0));
+    system.push_back(number_node(number_state(replica, answer), 0, 0));
   }
   return system;
 }
 
 bool LocalGraph::claim_question(std::span<const Id> system, const Event& event) {
-  return state_results_.try_emplace(state_key(system, event), kUnknown).second;
+  return at(system).state_results.try_emplace(state_key(system, event), kUnknown).second;
 }
 
 void LocalGraph::learn(std::span<const Id> system, const Event& event, const Answer& answer) {
-  Id& result = state_results_.at(state_key(system, event)) = kUnsupported;
+  if (answer.is_timed && !is_timed_) throw ReadsTheClock();
+  Id& result = at(system).state_results.at(state_key(system, event)) = kUnsupported;
   if (!answer.has_values()) return;
   if (answer.states.empty()) throw states_went_missing();
   for (std::size_t replica = 0; replica < system.size(); ++replica) {
@@ -33,10 +34,14 @@ void LocalGraph::learn(std::span<const Id> system, const Event& event, const Ans
 }
 
 Id LocalGraph::result(std::span<const Id> system, const Event& event) {
-  const auto [entry, is_new] = node_results_.try_emplace(node_key(system, event), kUnsupported);
+  const auto [entry, is_new] =
+      at(system).node_results.try_emplace(node_key(system, event), kUnsupported);
   if (is_new) {
-    const Id state = state_results_.at(state_key(system, event));
-    if (state != kUnsupported) entry->second = number_node(state, view_after(system, event));
+    const Id state = at(system).state_results.at(state_key(system, event));
+    const int updates =
+        nodes_[system[event.replica]].updates + (event.kind == Event::Kind::update ? 1 : 0);
+    if (state != kUnsupported)
+      entry->second = number_node(state, view_after(system, event), updates);
   }
   return entry->second;
 }
@@ -49,8 +54,7 @@ void LocalGraph::judge_new_nodes(std::size_t jobs) {
     for (std::size_t i = count * job / jobs; i < count * (job + 1) / jobs; ++i) {
       Node& node = nodes_[first + i];
       const Knowledge knowledge = views_.knowledge({&node.view, 1});
-      const Allowed allowed =
-          rules_.type->spec(Seen(rules_.setting, knowledge.writes, knowledge.seen[0]));
+      const Allowed allowed = rules_.allowed(knowledge, knowledge.seen[0]);
       node.breaks_spec = !admits(allowed, Value::from_canonical(std::string(values_[node.value])));
     }
   });
@@ -73,9 +77,12 @@ void LocalGraph::name_deliveries(std::vector<Id> system, History& history) const
 }
 
 std::size_t LocalGraph::bytes() const {
-  return views_.bytes() + states_.bytes() + values_.bytes() + bytes_of(value_of_state_) +
-         bytes_of(deltas_) + bytes_of(state_results_) + bytes_of(nodes_) + bytes_of(node_numbers_) +
-         bytes_of(node_results_);
+  std::size_t total = views_.bytes() + states_.bytes() + values_.bytes() +
+                      bytes_of(value_of_state_) + bytes_of(nodes_) + bytes_of(node_numbers_);
+  for (const Moment& moment : moments_)
+    total +=
+        bytes_of(moment.deltas) + bytes_of(moment.state_results) + bytes_of(moment.node_results);
+  return total;
 }
 
 std::uint64_t LocalGraph::state_key(std::span<const Id> system, const Event& event) const {
@@ -95,10 +102,15 @@ Id LocalGraph::number_state(std::size_t replica, const Answer& answer) {
   return state;
 }
 
-Id LocalGraph::number_node(Id state, Id view) {
+Id LocalGraph::number_node(Id state, Id view, int updates) {
   const auto [entry, is_new] =
       node_numbers_.try_emplace(paired(state, view), static_cast<Id>(nodes_.size()));
-  if (is_new) nodes_.push_back({.state = state, .view = view, .value = value_of_state_[state]});
+  if (is_new) {
+    nodes_.push_back({.state = state,
+                      .view = view,
+                      .value = value_of_state_[state],
+                      .updates = static_cast<std::uint8_t>(updates)});
+  }
   return entry->second;
 }
 
@@ -110,14 +122,17 @@ Id LocalGraph::view_after(std::span<const Id> system, const Event& event) {
     case Event::Kind::deliver:
       return views_.after_delivery(node.view, event.operand);
     case Event::Kind::restart:
+    case Event::Kind::clock:
       return node.view;
     case Event::Kind::update:
       break;
   }
   Views::Made write{.origin = event.replica, .update = event.operand, .past = node.view};
   if (rules_.delivery != Delivery::state) {
-    const auto next = static_cast<Id>(deltas_.size());
-    write.delta = deltas_.try_emplace(paired(node.state, event.operand), next).first->second;
+    const auto [entry, is_new] =
+        at(system).deltas.try_emplace(paired(node.state, event.operand), deltas_);
+    deltas_ += is_new ? 1 : 0;
+    write.delta = entry->second;
   }
   return views_.after_write(write);
 }

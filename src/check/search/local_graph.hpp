@@ -15,6 +15,9 @@ namespace joinery::checker {
 /// What an event does to a node is worked out once, and the subject is asked only if it has not
 /// been asked about that event on those states, under whatever views. In an event here, a delivery
 /// names its write by its number in `Views`.
+///
+/// If the subject reads its wall clock, what an event does also depends on the time, which is the
+/// number of updates in the whole system.
 class LocalGraph {
  public:
   static constexpr Id kUnknown = std::numeric_limits<Id>::max();
@@ -24,10 +27,15 @@ class LocalGraph {
     Id state = 0;
     Id view = 0;
     Id value = 0;
+    std::uint8_t updates = 0;  ///< That its own replica has made.
     bool breaks_spec = false;
   };
 
-  explicit LocalGraph(const Rules& rules) : rules_(rules), views_(rules) {}
+  /// Thrown by `learn`, if the graph was made for a subject that does not read its clock.
+  struct ReadsTheClock {};
+
+  LocalGraph(const Rules& rules, bool is_timed)
+      : rules_(rules), is_timed_(is_timed), views_(rules) {}
 
   /// The nodes of replicas that have seen nothing.
   std::vector<Id> start(const Answer& answer);
@@ -37,8 +45,9 @@ class LocalGraph {
 
   /// The node that the event takes its replica to, if that has been worked out.
   [[nodiscard]] Id known_result(std::span<const Id> system, const Event& event) const {
-    const auto found = node_results_.find(node_key(system, event));
-    return found == node_results_.end() ? kUnknown : found->second;
+    const Table& results = at(system).node_results;
+    const auto found = results.find(node_key(system, event));
+    return found == results.end() ? kUnknown : found->second;
   }
 
   /// Returns true, once, for an event that the subject has to be asked about. `learn` must follow.
@@ -63,8 +72,26 @@ class LocalGraph {
  private:
   using Table = boost::unordered_flat_map<std::uint64_t, Id>;
 
+  // What has been learnt of events at one time.
+  struct Moment {
+    Table deltas;  // By the state and the update that make one.
+    Table state_results;
+    Table node_results;
+  };
+
+  [[nodiscard]] std::size_t time_of(std::span<const Id> system) const {
+    std::size_t updates = 0;
+    for (const Id node : system.first(is_timed_ ? system.size() : 0))
+      updates += nodes_[node].updates;
+    return updates;
+  }
+  [[nodiscard]] const Moment& at(std::span<const Id> system) const {
+    return moments_[time_of(system)];
+  }
+  Moment& at(std::span<const Id> system) { return moments_[time_of(system)]; }
+
   static std::uint64_t key(Id subject, Event::Kind kind, Id operand) {
-    return paired(subject, (operand << 2U) | static_cast<Id>(kind));
+    return paired(subject, (operand << 3U) | static_cast<Id>(kind));
   }
 
   static std::uint64_t node_key(std::span<const Id> system, const Event& event) {
@@ -74,21 +101,21 @@ class LocalGraph {
 
   [[nodiscard]] std::uint64_t state_key(std::span<const Id> system, const Event& event) const;
   Id number_state(std::size_t replica, const Answer& answer);
-  Id number_node(Id state, Id view);
+  Id number_node(Id state, Id view, int updates);
   Id view_after(std::span<const Id> system, const Event& event);
 
   const Rules& rules_;
+  bool is_timed_;
   Views views_;
   Numbering<char> states_;  // Each starts with its replica's number.
   Numbering<char> values_;
   std::vector<Id> value_of_state_;
-  Table deltas_;  // By the state and the update that make one.
-  Table state_results_;
+  std::vector<Moment> moments_{kMaxHistory + 1};
+  Id deltas_ = 0;
 
   std::vector<Node> nodes_;
   std::size_t judged_ = 0;
   Table node_numbers_;
-  Table node_results_;
 };
 
 }  // namespace joinery::checker

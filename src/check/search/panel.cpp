@@ -12,15 +12,23 @@
 
 namespace joinery::checker {
 
+Trial walk(Trace start, Continuation more) {
+  const std::optional<Event> first = more(start);
+  if (!first) return {.trace = std::move(start)};
+  start.add(*first);
+  return {.trace = std::move(start), .more = std::move(more)};
+}
+
+void record(Trace& trace, const Answer& answer) {
+  if (trace.events().empty() || !answer.has_values()) return;
+  trace.record(answer.values[trace.events().back().replica], answer.has_further);
+}
+
 class Panel::Run {
  public:
-  Run(const Setting& setting, const Source& source, Extra extra, const Listener& listener,
+  Run(const Panel& panel, const Source& source, Extra extra, const Listener& listener,
       Deadline deadline)
-      : setting_(setting),
-        source_(source),
-        extra_(extra),
-        listener_(listener),
-        deadline_(deadline) {}
+      : panel_(panel), source_(source), extra_(extra), listener_(listener), deadline_(deadline) {}
 
   [[nodiscard]] bool was_in_time() const { return !is_late_; }
 
@@ -29,16 +37,16 @@ class Panel::Run {
     std::deque<Pending> asked;
     Pace pace;
     while (true) {
-      while (asked.size() < seat.window && (!waiting.empty() || draw(seat.window, waiting))) {
-        asked.push_back(std::move(waiting.front()));
+      while (has_room(seat, asked) && (!waiting.empty() || draw(seat.window, waiting))) {
+        if (waiting.front().number < end_)
+          ask(seat, asked.emplace_back(std::move(waiting.front())));
         waiting.pop_front();
-        seat.session->ask(asked.back().question);
       }
-      if (!matters(asked)) break;
-      Answer answer = seat.session->receive();
-      if (!listener_(asked.front().trial, asked.front().question, answer))
-        end_at(asked.front().trial);
+      if (!matters(asked) && !matters(waiting)) break;
+      Pending pending = std::move(asked.front());
       asked.pop_front();
+      if (hear(pending, panel_.receive(*seat.session, *pending.history)))
+        waiting.push_front(std::move(pending));
       pace.adjust(seat.window);
       if (pace.next_answer_due() > deadline_ && (matters(asked) || matters(waiting))) {
         is_late_ = true;
@@ -46,6 +54,10 @@ class Panel::Run {
       }
     }
     seat.session->forget();
+  } catch (const FirstFurtherDelta&) {
+    end_at(0);
+    seat.session->forget();
+    throw;
   } catch (...) {
     end_at(0);
     throw;
@@ -53,8 +65,9 @@ class Panel::Run {
 
  private:
   struct Pending {
-    std::uint64_t trial;
-    Question question;
+    std::uint64_t number;
+    Trial trial;
+    std::shared_ptr<History> history;  // As the session knows it.
   };
 
   // Keeps about 20 ms of work in hand: enough that an adapter never waits for a request, and little
@@ -85,8 +98,16 @@ class Panel::Run {
     std::size_t answers_ = 0;
   };
 
-  [[nodiscard]] bool matters(const std::deque<Pending>& questions) const {
-    return !questions.empty() && questions.front().trial < end_;
+  // Walks take long, so only a few go on at once: the work on those after a failure is wasted.
+  static bool has_room(const Seat& seat, const std::deque<Pending>& asked) {
+    if (asked.empty()) return true;
+    const std::size_t walks = std::clamp<std::size_t>(seat.window / 16, 2, 8);
+    return seat.session->is_pipelined() &&
+           asked.size() < (asked.back().trial.more ? walks : seat.window);
+  }
+
+  [[nodiscard]] bool matters(const std::deque<Pending>& trials) const {
+    return std::ranges::any_of(trials, [&](const Pending& trial) { return trial.number < end_; });
   }
 
   // Takes the next few trials. Returns whether there were any.
@@ -100,15 +121,33 @@ class Panel::Run {
       } else if (waiting.empty() && Clock::now() > deadline_) {
         is_late_ = true;
       } else {
-        const auto history = std::make_shared<const History>(std::move(trial->events));
-        const std::size_t first = trial->every_step && !history->empty() ? 1 : history->size();
-        for (std::size_t length = first; length <= history->size(); ++length) {
-          waiting.push_back({.trial = drawn_, .question = {&setting_, history, length, extra_}});
-        }
-        ++drawn_;
+        waiting.push_back({.number = drawn_++, .trial = std::move(*trial)});
+        if (waiting.back().trial.more) break;
       }
     }
     return !waiting.empty();
+  }
+
+  void ask(Seat& seat, Pending& pending) const {
+    if (!pending.history) pending.history = std::make_shared<History>();
+    *pending.history = pending.trial.trace.events();
+    Route route = pending.trial.more ? Route::extend : Route::fork;
+    if (!panel_.forks_ && seat.session->is_pipelined()) route = Route::replay;
+    seat.session->ask({&panel_.setting_, pending.history, pending.history->size(), extra_, route});
+  }
+
+  // Returns whether the trial goes on.
+  bool hear(Pending& pending, Answer answer) {
+    if (pending.number >= end_) return false;
+    auto& [trace, more] = pending.trial;
+    record(trace, answer);
+    const std::optional<Event> next = more && answer.has_values() ? more(trace) : std::nullopt;
+    if (!listener_({pending.number, trace, answer, /*ends_the_trial=*/!next})) {
+      end_at(pending.number);
+      return false;
+    }
+    if (next) trace.add(*next);
+    return next.has_value();
   }
 
   void end_at(std::uint64_t trial) {
@@ -116,7 +155,7 @@ class Panel::Run {
     }
   }
 
-  const Setting& setting_;
+  const Panel& panel_;
   const Source& source_;
   Extra extra_;
   const Listener& listener_;
@@ -152,36 +191,33 @@ std::optional<Answer> Panel::start(Deadline deadline) {
     if (session.await_start(deadline)) answers[job] = session.receive();
   });
   if (!std::ranges::all_of(answers, &std::optional<Answer>::has_value)) return std::nullopt;
+  forks_ = answers.front().value().can_fork;
   return std::move(answers.front());
 }
 
 bool Panel::run(const Source& source, Extra extra, const Listener& listener, Deadline deadline) {
-  Run run(setting_, source, extra, listener, deadline);
+  Run run(*this, source, extra, listener, deadline);
   in_parallel(jobs(), [&](std::size_t job) { run.work(seats_[job]); });
   return run.was_in_time();
 }
 
 Answer Panel::answer(const History& events, Extra extra) {
-  return seats_.front().session->answer(
-      {&setting_, std::make_shared<const History>(events), events.size(), extra});
+  return answer_in(setting_, events, extra);
 }
 
-std::vector<Answer> Panel::trace(const History& events, Deadline deadline) {
-  const auto history = std::make_shared<const History>(events);
-  std::vector<Answer> steps;
-  while (steps.size() < events.size() && Clock::now() <= deadline) {
-    steps.push_back(
-        seats_.front().session->answer({&setting_, history, steps.size() + 1, Extra::reports}));
-    if (steps.back().kind == Answer::Kind::error) break;
-  }
-  return steps;
+Answer Panel::answer_in(const Setting& other, const History& events, Extra extra) {
+  Session& session = *seats_.front().session;
+  session.ask({&other, std::make_shared<const History>(events), events.size(), extra});
+  return receive(session, events);
 }
 
-Panel::Source each_of(const std::vector<History>& histories, bool every_step) {
-  return [&histories, every_step, next = std::size_t{0}]() mutable -> std::optional<Trial> {
-    if (next == histories.size()) return std::nullopt;
-    return Trial{.events = histories[next++], .every_step = every_step};
-  };
+Answer Panel::receive(Session& session, const History& events) const {
+  Answer answer = session.receive();
+  if (!answer.has_further) return answer;
+  answer.has_further = !events.empty() && events.back().is_message();
+  if (answer.has_further && !heeds_further_) throw FirstFurtherDelta{events};
+  answer.has_further = answer.has_further && heeds_further_deltas();
+  return answer;
 }
 
 }  // namespace joinery::checker

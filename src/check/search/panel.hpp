@@ -1,6 +1,7 @@
 #pragma once
 
 #include "check/subjects/subject.hpp"
+#include "check/trace.hpp"
 
 #include <functional>
 #include <memory>
@@ -9,20 +10,41 @@
 
 namespace joinery::checker {
 
-/// A history to ask about after each of its events, or only after the last.
+/// Chooses a history's next event, knowing the answers so far. Nothing ends it.
+using Continuation = std::function<std::optional<Event>(const Trace&)>;
+
+/// A history to ask about. One with a continuation is a *walk*: it is asked about again after each
+/// event that is added, for as long as the subject gives values.
 struct Trial {
+  Trace trace;
+  Continuation more;
+};
+
+/// The walk that begins after the trace, whose last event has been answered.
+Trial walk(Trace start, Continuation more);
+
+/// Thrown when the subject first makes a further delta, at the end of this history. Decide with
+/// `Panel::heed_further_deltas` whether it is one.
+struct FirstFurtherDelta {
   History events;
-  bool every_step = false;
 };
 
 /// Several sessions of one subject, each kept busy by its own thread.
 class Panel {
  public:
+  /// An answer, which the trace has recorded.
+  struct Heard {
+    std::uint64_t trial;
+    const Trace& trace;
+    Answer& answer;
+    bool ends_the_trial;
+  };
+
   /// Gives the next trial, or nothing at the end. It is called by one thread at a time.
   using Source = std::function<std::optional<Trial>()>;
-  /// Gets each answer with its trial's number, from any of the threads. Returning false ends the
-  /// run, once every earlier trial has been heard.
-  using Listener = std::function<bool(std::uint64_t trial, const Question&, Answer&)>;
+  /// Is called from any of the threads. Returning false ends the run, once every earlier trial has
+  /// been heard.
+  using Listener = std::function<bool(const Heard&)>;
 
   /// The setting must outlive the panel.
   Panel(const Subject& subject, const Setting& setting, unsigned jobs);
@@ -41,10 +63,17 @@ class Panel {
   /// one that passed.
   bool run(const Source& source, Extra extra, const Listener& listener, Deadline deadline);
 
-  /// One answer, from the first session.
+  /// One answer, from the first session, which replays the history from nothing. The other setting
+  /// must outlive the panel.
   Answer answer(const History& events, Extra extra = Extra::none);
-  /// The answer after each event, with reports. It ends early at an error, or at the deadline.
-  std::vector<Answer> trace(const History& events, Deadline deadline = Deadline::max());
+  Answer answer_in(const Setting& other, const History& events, Extra extra = Extra::none);
+
+  /// Whether `run` uses the replicas that an adapter keeps, rather than replay each history.
+  [[nodiscard]] bool forks() const { return forks_; }
+  void stop_forking() { forks_ = false; }
+
+  [[nodiscard]] bool heeds_further_deltas() const { return heeds_further_.value_or(false); }
+  void heed_further_deltas(bool heeds) { heeds_further_ = heeds; }
 
  private:
   class Run;
@@ -54,11 +83,15 @@ class Panel {
     std::size_t window = 1;  // How many questions to keep unanswered.
   };
 
+  Answer receive(Session& session, const History& events) const;
+
   const Setting& setting_;
   std::vector<Seat> seats_;
+  bool forks_ = false;
+  std::optional<bool> heeds_further_;
 };
 
-/// The trials of a list, in order. The list must outlive the source.
-Panel::Source each_of(const std::vector<History>& histories, bool every_step);
+/// Adds the answer to the trace whose last event it is about.
+void record(Trace& trace, const Answer& answer);
 
 }  // namespace joinery::checker

@@ -1,59 +1,62 @@
 #include "check/search/random_histories.hpp"
 
+#include "check/patterns.hpp"
+#include "check/wall_clock.hpp"
+
 #include <algorithm>
 #include <random>
 
 namespace joinery::checker {
 namespace {
 
-class RandomHistories {
+class RandomHistory {
  public:
-  RandomHistories(const Rules& rules, std::uint64_t seed, std::uint64_t count, std::size_t longest)
-      : rules_(&rules), random_(seed), left_(count), longest_(longest) {}
-
-  std::optional<Trial> operator()() {
-    if (left_ == 0) return std::nullopt;
-    --left_;
-    const std::size_t everyone = rules_->setting.replicas.size();
+  RandomHistory(const Rules& rules, std::uint64_t seed, std::size_t longest)
+      : rules_(&rules), random_(seed), writers_(rules.setting.replicas.size()) {
+    const std::size_t everyone = writers_.size();
     replicas_ = everyone > 2 && one_in(3) ? 2 + below(everyone - 1) : everyone;
     syncs_only_news_ = replicas_ > 1 && !one_in(3);
-    const bool takes_turns = one_in(2);
-    const bool senders_move_on = one_in(2);
-    const std::vector<std::uint32_t> updates = some_updates(takes_turns ? 1 : 3);
-    const std::size_t spread = below(longest_ - kShortest + 1) + 1;
-    const std::size_t length = kShortest + below(spread);
-    const std::size_t updates_in_ten = 3 + below(4);
+    takes_turns_ = one_in(2);
+    senders_move_on_ = one_in(2);
+    updates_ = some_updates(takes_turns_ ? 1 : 3);
+    const std::size_t spread = below(longest - kShortest + 1) + 1;
+    length_ = kShortest + below(spread);
+    updates_in_ten_ = 3 + below(4);
+    if (rules.document() == nullptr) return;
+    aim_ = static_cast<Aim>(below(4));
+    enough_places_ = one_in(2) ? 3 + below(3) : SIZE_MAX;
+  }
 
-    History history;
-    Knowledge knowledge(everyone);
-    std::vector<std::size_t> turns(everyone);
-    while (history.size() < length) {
-      // The last quarter only spreads what there is, so that replicas end up having seen the same.
-      const bool is_update = history.size() < length * 3 / 4 && below(10) < updates_in_ten;
-      const std::optional<Event> spreading = is_update ? std::nullopt : some_message(knowledge);
-      if (spreading) {
-        history.push_back(*spreading);
-      } else {
-        const std::uint16_t writer = senders_move_on ? last_sender(history) : some_replica();
-        const std::size_t turn = takes_turns ? turns[writer]++ : random_();
-        history.push_back({.replica = writer, .operand = updates[turn % updates.size()]});
-      }
-      knowledge.apply(history.back(), history.size() - 1);
-    }
-    return Trial{.events = std::move(history), .every_step = true};
+  std::optional<Event> operator()(const Trace& trace) {
+    const std::size_t made = trace.events().size();
+    if (made == length_) return std::nullopt;
+    // The last quarter only spreads what there is, so that replicas end up having seen the same.
+    const bool is_update = made < length_ * 3 / 4 && below(10) < updates_in_ten_;
+    std::optional<Event> event = is_update ? some_update(trace) : some_message(trace.knowledge());
+    if (!event) event = is_update ? some_message(trace.knowledge()) : some_update(trace);
+    return event;
   }
 
  private:
   static constexpr std::size_t kShortest = 8;
+
+  // Where a writer's updates of a document mostly go. The last two are typing backwards and
+  // forwards.
+  enum class Aim : std::uint8_t { anywhere, end, same_place, next_place };
+
+  struct Writer {
+    std::size_t turns = 0;
+    std::size_t place = 0;
+  };
 
   // The standard's distributions differ between libraries; its engines do not.
   std::size_t below(std::size_t bound) { return random_() % bound; }
   bool one_in(std::size_t odds) { return below(odds) == 0; }
   std::uint16_t some_replica() { return static_cast<std::uint16_t>(below(replicas_)); }
 
-  template <class T>
-  const T& one_of(const std::vector<T>& choices) {
-    return choices[below(choices.size())];
+  template <class Choices>
+  const auto& one_of(const Choices& choices) {
+    return choices.at(below(choices.size()));
   }
 
   // An update there makes what it has just sent stale.
@@ -78,10 +81,43 @@ class RandomHistories {
     return chosen;
   }
 
-  // A sync, delivery or restart, if one is possible.
+  // In a document, the favourite updates may all be impossible. It then tries the others.
+  std::optional<Event> some_update(const Trace& trace) {
+    constexpr int kTries = 24;
+    const std::uint16_t replica = senders_move_on_ ? last_sender(trace.events()) : some_replica();
+    Writer& writer = writers_[replica];
+    const NextUpdates next(rules_->setting, rules_->type, trace, replica);
+    for (int tries = 0; tries < kTries; ++tries) {
+      const std::size_t turn = takes_turns_ ? writer.turns++ : random_();
+      const auto given =
+          static_cast<std::uint32_t>(tries < kTries / 3 ? updates_[turn % updates_.size()]
+                                                        : below(rules_->setting.updates.size()));
+      if (next.places() == 0) return next.one(given, {});
+      const std::size_t place = some_place(writer, next.places());
+      const std::optional<Event> event = next.one(given, {place, below(next.places())});
+      if (!event) continue;
+      const bool grows = rules_->setting.update(event->operand).fresh_used != 0;
+      if (grows && next.places() >= enough_places_ && tries < kTries / 2) continue;
+      writer.place = place;
+      return event;
+    }
+    return std::nullopt;
+  }
+
+  std::size_t some_place(const Writer& writer, std::size_t places) {
+    if (aim_ == Aim::anywhere || one_in(4)) return below(places);
+    if (aim_ == Aim::end) return places - 1;
+    return std::min(writer.place + (aim_ == Aim::next_place ? 1 : 0), places - 1);
+  }
+
+  // Any other event, if one is possible.
   std::optional<Event> some_message(const Knowledge& knowledge) {
     if (rules_->restarts && one_in(5))
       return Event{.kind = Event::Kind::restart, .replica = some_replica()};
+    if (rules_->skew && one_in(5)) {
+      const std::uint16_t replica = some_replica();
+      return clock_event(rules_->setting, replica, one_of(kOffsets));
+    }
     return rules_->delivery == Delivery::state ? some_sync(knowledge) : some_delivery(knowledge);
   }
 
@@ -98,11 +134,11 @@ class RandomHistories {
 
   std::optional<Event> some_delivery(const Knowledge& knowledge) {
     const bool may_repeat = one_in(4);
-    std::vector<Event> deliveries = rules_->moves(knowledge);
+    std::vector<Event> deliveries = rules_->deliveries(knowledge);
     std::erase_if(deliveries, [&](const Event& event) {
-      if (event.kind != Event::Kind::deliver || event.replica >= replicas_) return true;
-      const WriteSet write = only_write(knowledge.place_of(event.operand));
-      return !may_repeat && (knowledge.seen[event.replica] & write) != 0;
+      return event.replica >= replicas_ ||
+             (!may_repeat &&
+              has_write(knowledge.seen[event.replica], knowledge.place_of(event.operand)));
     });
     if (deliveries.empty()) return std::nullopt;
     return one_of(deliveries);
@@ -110,17 +146,30 @@ class RandomHistories {
 
   const Rules* rules_;
   std::mt19937_64 random_;
-  std::uint64_t left_;
-  std::size_t longest_;
-  std::size_t replicas_ = 0;  // How many take part in this history.
+  std::vector<Writer> writers_;
+
+  // Its character.
+  std::size_t replicas_ = 0;  // How many take part.
   bool syncs_only_news_ = false;
+  bool takes_turns_ = false;
+  bool senders_move_on_ = false;
+  std::vector<std::uint32_t> updates_;
+  std::size_t length_ = 0;
+  std::size_t updates_in_ten_ = 0;
+  Aim aim_ = Aim::anywhere;
+  std::size_t enough_places_ = SIZE_MAX;  // In a small document, updates collide more often.
 };
 
 }  // namespace
 
-Panel::Source random_histories(const Rules& rules, std::uint64_t seed, std::uint64_t count,
+Panel::Source random_histories(const Search& search, std::uint64_t seed, std::uint64_t count,
                                std::size_t longest) {
-  return RandomHistories(rules, seed, count, longest);
+  return [&rules = search.rules, &start = search.start, seeds = std::mt19937_64(seed), count,
+          longest]() mutable -> std::optional<Trial> {
+    if (count == 0) return std::nullopt;
+    --count;
+    return walk(start, RandomHistory(rules, seeds(), longest));
+  };
 }
 
 }  // namespace joinery::checker

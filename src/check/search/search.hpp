@@ -25,7 +25,7 @@ struct Progress {
   std::vector<Value> initial_values;        ///< Set before the search begins.
 
   void restart();
-  void count(const Question& question, const Answer& answer);
+  void count(const Panel::Heard& heard);
   void finish_depth(unsigned length);
   /// Takes the counts back to where they were when the last depth was finished.
   void drop_unfinished_depth();
@@ -40,6 +40,7 @@ struct Search {
   Panel& panel;
   Progress& progress;
   Deadline deadline;
+  const Trace& start;  ///< The empty history.
 };
 
 /// How a search ended: with a failure, at a limit, or with all that it was asked to try.
@@ -49,8 +50,19 @@ struct Ending {
 };
 
 /// Judges every question of the trials, and ends with the failure of the earliest trial that has
-/// one, however many jobs there are. Adds each trial that held to `held`.
+/// one, however many jobs there are. Adds each trial that held to `held`, and shows `observe` each
+/// answer that did.
 Ending first_failure(const Search& search, const Panel::Source& trials,
-                     std::atomic<std::uint64_t>& held);
+                     std::atomic<std::uint64_t>& held,
+                     const std::function<void(const Panel::Heard&)>& observe = {});
+
+/// What the subject answers after each event of a history, replayed from nothing each time.
+struct Replay {
+  std::vector<Answer> steps;  ///< With reports. They end at the first failure, or at the deadline.
+  std::optional<Failure> failure;
+  std::string misfit;  ///< Why the next event could not be made, if that ended it.
+};
+
+Replay replay_history(const Search& search, const History& events);
 
 }  // namespace joinery::checker

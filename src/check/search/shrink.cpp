@@ -13,91 +13,135 @@ using Places = std::uint64_t;  // Bit i stands for event i.
 
 Places place(std::size_t index) { return Places{1} << index; }
 
-// The history without those events, nor any delivery that the mode would then forbid.
-History without(const Rules& rules, const History& history, Places dropped) {
-  History rest;
-  Knowledge knowledge(rules.setting.replicas.size());
-  std::array<std::optional<std::uint32_t>, kMaxHistory> moved_to;
-  for (std::size_t index = 0; index < history.size(); ++index) {
-    Event event = history[index];
-    if ((dropped & place(index)) != 0) continue;
-    if (event.kind == Event::Kind::deliver) {
-      const std::optional<std::uint32_t> update = moved_to.at(event.operand);
-      if (!update ||
-          !knowledge.may_deliver(rules.delivery, knowledge.place_of(*update), event.replica)) {
-        continue;
+// The failing history with some events changed, and some dropped.
+struct Candidate {
+  History events;
+  Places dropped = 0;
+};
+
+using Candidates = std::vector<Candidate>;
+
+// Follows a candidate. It passes over a delivery that the mode would now forbid, and aims each
+// update of a document at the elements that it had in the failing trace.
+class CandidateWalk {
+ public:
+  CandidateWalk(const Rules& rules, const Trace& failing, const Candidate& candidate)
+      : rules_(&rules), failing_(&failing), candidate_(&candidate) {}
+
+  std::optional<Event> operator()(const Trace& trace) {
+    while (next_ < candidate_->events.size()) {
+      const std::size_t index = next_++;
+      if ((candidate_->dropped & place(index)) != 0) continue;
+      if (const std::optional<Event> event = adapted(index, trace)) {
+        moved_to_.at(index) = static_cast<std::uint32_t>(trace.events().size());
+        return event;
       }
-      event.operand = *update;
     }
-    if (event.kind == Event::Kind::update)
-      moved_to.at(index) = static_cast<std::uint32_t>(rest.size());
-    knowledge.apply(event, rest.size());
-    rest.push_back(event);
+    return std::nullopt;
   }
-  return rest;
+
+ private:
+  [[nodiscard]] std::optional<Event> adapted(std::size_t index, const Trace& trace) const {
+    Event event = candidate_->events[index];
+    const Event& old = failing_->events()[index];
+    if (event.kind == Event::Kind::deliver) {
+      const Knowledge& knowledge = trace.knowledge();
+      event.operand = moved_to_.at(event.operand).value_or(kMaxHistory);
+      const std::size_t write = knowledge.place_of(event.operand);
+      if (write == knowledge.writes.size() ||
+          !knowledge.may_deliver(rules_->delivery, write, event.replica))
+        return std::nullopt;
+    } else if (event.kind == Event::Kind::update && event.operand == old.operand &&
+               rules_->document() != nullptr) {
+      event.operand = rules_->setting.number_drawn(rules_->document()->refitted(
+          rules_->setting.update(event.operand), failing_->read_before(index, old.replica),
+          trace.read(event.replica)));
+    }
+    return rules_->misfit(trace, event).empty() ? std::optional(event) : std::nullopt;
+  }
+
+  const Rules* rules_;
+  const Trace* failing_;
+  const Candidate* candidate_;
+  std::size_t next_ = 0;
+  std::array<std::optional<std::uint32_t>, kMaxHistory> moved_to_;
+};
+
+void add_each_removal(const History& history, Candidates& candidates) {
+  for (std::size_t index = 0; index < history.size(); ++index)
+    candidates.push_back({.events = history, .dropped = place(index)});
 }
 
-void add_each_removal(const Rules& rules, const History& history,
-                      std::vector<History>& candidates) {
-  for (std::size_t index = 0; index < history.size(); ++index) {
-    candidates.push_back(without(rules, history, place(index)));
-  }
-}
-
-std::vector<History> without_a_stretch(const Rules& rules, const History& history) {
-  std::vector<History> candidates;
+Candidates without_a_stretch(const Search& /*search*/, const Trace& failing) {
+  const History& history = failing.events();
+  Candidates candidates;
   for (std::size_t size = history.size() / 2; size > 1; size /= 2) {
-    for (std::size_t start = 0; start < history.size(); start += size) {
-      candidates.push_back(without(rules, history, (place(size) - 1) << start));
-    }
+    for (std::size_t start = 0; start < history.size(); start += size)
+      candidates.push_back({.events = history, .dropped = (place(size) - 1) << start});
   }
-  add_each_removal(rules, history, candidates);
+  add_each_removal(history, candidates);
   return candidates;
 }
 
-std::vector<History> without_a_pair(const Rules& rules, const History& history) {
-  std::vector<History> candidates;
+Candidates without_a_pair(const Search& /*search*/, const Trace& failing) {
+  const History& history = failing.events();
+  Candidates candidates;
   for (std::size_t second = 1; history.size() <= kLongestForPairs && second < history.size();
        ++second) {
-    for (std::size_t first = 0; first < second; ++first) {
-      candidates.push_back(without(rules, history, place(first) | place(second)));
-    }
+    for (std::size_t first = 0; first < second; ++first)
+      candidates.push_back({.events = history, .dropped = place(first) | place(second)});
   }
   return candidates;
 }
 
 // One replica takes over another's part, which often makes a message between them needless.
-std::vector<History> with_fewer_replicas(const Rules& rules, const History& history) {
-  std::vector<History> candidates;
-  const auto replicas = static_cast<std::uint16_t>(rules.setting.replicas.size());
+Candidates with_fewer_replicas(const Search& search, const Trace& failing) {
+  Candidates candidates;
+  const auto replicas = static_cast<std::uint16_t>(search.rules.setting.replicas.size());
   for (std::uint16_t leaving = 0; leaving < replicas; ++leaving) {
     for (std::uint16_t staying = 0; staying < replicas; ++staying) {
-      History merged = history;
+      History merged = failing.events();
       for (Event& event : merged) {
         if (event.replica == leaving) event.replica = staying;
         if (event.kind == Event::Kind::sync && event.operand == leaving) event.operand = staying;
       }
-      if (merged != history) add_each_removal(rules, merged, candidates);
+      if (merged != failing.events()) add_each_removal(merged, candidates);
     }
   }
   return candidates;
 }
 
-// One event becomes any other that differs from it in one respect, and another event goes.
-std::vector<History> with_an_event_rewritten(const Rules& rules, const History& history) {
-  std::vector<History> candidates;
+// Those that differ from it in one respect. None has new fresh values, which a later event may
+// have.
+std::vector<Event> rewrites_of(const Rules& rules, const Trace& before, const Event& old) {
+  std::vector<Event> events = rules.moves(before);
+  std::erase_if(events, [&](const Event& event) {
+    return event.kind != old.kind || event.replica != old.replica || event.operand == old.operand ||
+           (event.kind == Event::Kind::update &&
+            rules.setting.update(event.operand).fresh_used != 0);
+  });
+  for (Event moved{.kind = old.kind, .operand = old.operand};
+       moved.replica < rules.setting.replicas.size(); ++moved.replica) {
+    if (moved.replica != old.replica) events.push_back(moved);
+  }
+  return events;
+}
+
+// One event is rewritten, and another goes.
+Candidates with_an_event_rewritten(const Search& search, const Trace& failing) {
+  const History& history = failing.events();
+  Candidates candidates;
+  Trace before = search.start;
   for (std::size_t index = 0; history.size() <= kLongestForRewrites && index < history.size();
        ++index) {
     const Event& old = history[index];
-    const Knowledge before(rules.setting.replicas.size(), std::span(history).first(index));
-    for (const Event& event : rules.moves(before)) {
-      if (event.kind != old.kind ||
-          (event.replica == old.replica) == (event.operand == old.operand))
-        continue;
+    for (const Event& event : rewrites_of(search.rules, before, old)) {
       History rewritten = history;
       rewritten[index] = event;
-      add_each_removal(rules, rewritten, candidates);
+      add_each_removal(rewritten, candidates);
     }
+    before.add(old);
+    before.record(failing.read_before(index + 1, old.replica), old.has_further);
   }
   return candidates;
 }
@@ -109,8 +153,12 @@ bool shrink(const Search& search, Failure& failure) {
                               with_an_event_rewritten};
   std::atomic<std::uint64_t> held = 0;
   for (std::size_t edit = 0; edit < kEdits.size();) {
-    const std::vector<History> candidates = kEdits.at(edit)(search.rules, failure.events);
-    Ending ending = first_failure(search, each_of(candidates, /*every_step=*/true), held);
+    const Candidates candidates = kEdits.at(edit)(search, failure.trace);
+    const auto source = [&, next = std::size_t{0}]() mutable -> std::optional<Trial> {
+      if (next == candidates.size()) return std::nullopt;
+      return walk(search.start, CandidateWalk(search.rules, failure.trace, candidates[next++]));
+    };
+    Ending ending = first_failure(search, source, held);
     if (ending.limit != Limit::none) return edit > 0;
     if (ending.failure) failure = std::move(*ending.failure);
     edit = ending.failure ? 0 : edit + 1;

@@ -15,13 +15,13 @@ namespace {
 // ever share what none of them is changing, and the order of the states is that of a single thread.
 class StateSearch {
  public:
-  StateSearch(const Search& search, std::size_t max_bytes)
+  StateSearch(const Search& search, std::size_t max_bytes, bool is_timed)
       : visited_(search.rules.setting.replicas.size()),
         search_(search),
         width_(search.rules.setting.replicas.size()),
         max_bytes_(max_bytes),
-        sync_moves_(search.rules.moves(Knowledge(width_))),
-        graph_(search.rules),
+        sync_moves_(search.rules.moves(Trace(width_))),
+        graph_(search.rules, is_timed),
         shares_(search.panel.jobs()) {}
 
   Ending run(unsigned depth) {
@@ -117,12 +117,14 @@ class StateSearch {
     share.steps.clear();
     share.unknown.clear();
     std::vector<Event> moves = sync_moves_;
+    const bool moves_vary =
+        search_.rules.delivery != Delivery::state || search_.rules.has_patterns();
     for (auto parent = static_cast<Id>(first); parent < last; ++parent) {
       const System before = system(parent);
-      if (search_.rules.delivery != Delivery::state) {
+      if (moves_vary) {
         std::vector<Id> views;
         for (const Id node : before) views.push_back(graph_.node(node).view);
-        moves = search_.rules.moves(graph_.views().knowledge(views));
+        moves = search_.rules.moves(Trace(graph_.views().knowledge(views)));
       }
       for (const Event& event : moves) {
         const Id node = graph_.known_result(before, event);
@@ -147,16 +149,19 @@ class StateSearch {
     std::vector<Answer> answers(asked.size());
     const auto source = [&, next = std::size_t{0}]() mutable -> std::optional<Trial> {
       if (next == asked.size()) return std::nullopt;
-      return Trial{.events = history_to(*asked[next++])};
+      return Trial{.trace = trace_to(*asked[next++])};
     };
-    const auto hear = [&](std::uint64_t trial, const Question& question, Answer& answer) {
-      search_.progress.count(question, answer);
-      return (answers[trial] = std::move(answer)).kind != Answer::Kind::error;
+    const auto fails = [](const Answer& answer) {
+      return answer.kind == Answer::Kind::error || !answer.violation.empty();
+    };
+    const auto hear = [&](const Panel::Heard& heard) {
+      search_.progress.count(heard);
+      return !fails(answers[heard.trial] = std::move(heard.answer));
     };
     const bool in_time = search_.panel.run(source, Extra::states, hear, search_.deadline);
     for (std::size_t i = 0; i < asked.size(); ++i) {
-      if (answers[i].kind != Answer::Kind::error) continue;
-      return {.failure = search_.rules.judge(history_to(*asked[i]), answers[i])};
+      if (fails(answers[i]))
+        return {.failure = search_.rules.judge(trace_to(*asked[i]), answers[i])};
     }
     if (!in_time) return {.limit = Limit::time};
     for (std::size_t i = 0; i < asked.size(); ++i) {
@@ -235,20 +240,21 @@ class StateSearch {
     visited_ = VisitedSet(width_);
   }
 
-  [[nodiscard]] History history_to(const Step& step) const {
+  [[nodiscard]] Trace trace_to(const Step& step) const {
     History history{step.event};
     for (std::size_t at = level_start_ + step.parent; at != 0; at = trail_[at].parent) {
       history.push_back(trail_[at].event);
     }
     std::ranges::reverse(history);
     if (search_.rules.delivery != Delivery::state) graph_.name_deliveries(origin_, history);
-    return history;
+    return Trace(width_, history);
   }
 
   // The subject's own answer to the whole history has the last word.
   Failure failure_at(const Step& step) {
-    const History history = history_to(step);
-    std::optional<Failure> failure = search_.rules.judge(history, search_.panel.answer(history));
+    const Trace trace = trace_to(step);
+    std::optional<Failure> failure =
+        search_.rules.judge(trace, search_.panel.answer(trace.events()));
     if (!failure) throw unrepeatable("they predicted a failure that did not happen");
     return std::move(*failure);
   }
@@ -262,7 +268,7 @@ class StateSearch {
   const Search& search_;
   std::size_t width_;
   std::size_t max_bytes_;
-  std::vector<Event> sync_moves_;  // Without deliveries, the same in every state.
+  std::vector<Event> sync_moves_;  // Without deliveries or patterns, the same in every state.
   LocalGraph graph_;
   std::vector<Share> shares_;
 
@@ -277,8 +283,12 @@ class StateSearch {
 }  // namespace
 
 Ending search_states(const Search& search, unsigned depth, std::size_t max_bytes) {
-  probe_independence(search);
-  return StateSearch(search, max_bytes).run(depth);
+  try {
+    return StateSearch(search, max_bytes, probe_independence(search)).run(depth);
+  } catch (const LocalGraph::ReadsTheClock&) {
+    search.progress.restart();
+    return StateSearch(search, max_bytes, /*is_timed=*/true).run(depth);
+  }
 }
 
 }  // namespace joinery::checker

@@ -4,11 +4,14 @@
 
 namespace joinery::checker {
 
-Views::Views(const Rules& rules) : rules_(rules) { views_.number(U""); }
+Views::Views(const Rules& rules)
+    : rules_(rules), needs_updates_(rules.applies_spec() || rules.has_patterns()) {
+  views_.number(U"");
+}
 
 Id Views::after_write(Made write) {
   const Id view = write.past;
-  if (!rules_.applies_spec()) write.update = 0;
+  if (!needs_updates_) write.update = 0;
   if (!rules_.applies_spec() && rules_.delivery != Delivery::causal) {
     scratch_ = views_[view];
     std::erase_if(scratch_, [&](Id earlier) { return writes_[earlier].origin != write.origin; });
@@ -40,6 +43,12 @@ Id Views::added(Id before, Id after) const {
 Knowledge Views::knowledge(std::span<const Id> views) const {
   std::u32string all;
   for (const Id view : views) all += views_[view];
+  const bool may_have_gaps = rules_.delivery == Delivery::any || rules_.delivery == Delivery::fifo;
+  for (std::size_t next = 0; may_have_gaps && next < all.size(); ++next) {
+    for (const char32_t earlier : views_[writes_[all[next]].past]) {
+      if (all.find(earlier) == std::u32string::npos) all += earlier;
+    }
+  }
   std::ranges::sort(all);
   all.erase(std::ranges::unique(all).begin(), all.end());
   const auto members = [&](Id view) {

@@ -10,8 +10,8 @@
 namespace joinery::checker {
 
 /// Numbers what a replica has seen, so that histories which differ only in ways that cannot matter
-/// get the same view. For convergence alone a write is just its origin's n-th; a spec also needs
-/// its update and its past; a delivery needs its delta. View 0 is empty.
+/// get the same view. For convergence alone a write is just its origin's n-th; a spec, or a fresh
+/// value, also needs its update and its past; a delivery needs its delta. View 0 is empty.
 class Views {
  public:
   explicit Views(const Rules& rules);
@@ -42,6 +42,7 @@ class Views {
   Id joined(std::u32string_view a, std::u32string_view b);
 
   const Rules& rules_;
+  bool needs_updates_;
   Numbering<char32_t> views_;  // Each is the numbers of its writes, in order.
   Numbering<char32_t> write_numbers_;
   std::vector<Made> writes_;  // A write's number is above those of its past.

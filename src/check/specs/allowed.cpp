@@ -34,7 +34,8 @@ bool fits(const ObjectOf& allowed, const Value& value) {
   std::map<Value, Value> members = value.members();
   for (const auto& [key, member] : allowed.members) {
     const auto found = members.extract(key);
-    if (found ? !fits(member.value, found.mapped()) : !member.may_be_absent) return false;
+    const auto fits_it = [&](const auto& form) { return fits(form, found.mapped()); };
+    if (found ? !std::visit(fits_it, member.value) : !member.may_be_absent) return false;
   }
   return members.empty();
 }
@@ -65,7 +66,8 @@ std::string in_words(const SetBetween& allowed) {
 std::string in_words(const ObjectOf& allowed) {
   std::string text;
   for (const auto& [key, member] : allowed.members) {
-    text += fmt::format("{}{}: {}{}", text.empty() ? "" : ", ", shown(key), in_words(member.value),
+    text += fmt::format("{}{}: {}{}", text.empty() ? "" : ", ", shown(key),
+                        std::visit([](const auto& form) { return in_words(form); }, member.value),
                         member.may_be_absent ? " or absent" : "");
   }
   return "{" + text + "}";
@@ -91,6 +93,24 @@ Sum& Sum::take_in(const Seen& updates, int sign) {
     fits_doubles_ = fits_doubles_ && step == static_cast<double>(step);
   }
   return *this;
+}
+
+Allowed counter_bound(const Seen& heard) {
+  const Seen added = heard.named("inc");
+  const Seen subtracted = heard.named("dec");
+  const auto is_gain = [](const Seen::Item& update) { return Sum::amount(update) > 0; };
+  const auto is_loss = [](const Seen::Item& update) { return Sum::amount(update) < 0; };
+  return SumBetween{.least = Sum().add(added.where(is_loss)).subtract(subtracted.where(is_gain)),
+                    .most = Sum().add(added.where(is_gain)).subtract(subtracted.where(is_loss))};
+}
+
+Allowed set_bound(const Seen& heard) {
+  return SetBetween{.optional = heard.named("add").arguments()};
+}
+
+Allowed flag_bound(const Seen& heard) {
+  if (heard.named("enable").empty()) return exactly(Value::boolean(false));
+  return OneOf{{Value::boolean(false), Value::boolean(true)}};
 }
 
 bool admits(const Allowed& allowed, const Value& value) {

@@ -51,7 +51,7 @@ struct SetBetween {
 /// An object whose keys are each decided apart.
 struct ObjectOf {
   struct Member {
-    OneOf value;
+    std::variant<OneOf, SetBetween> value;
     bool may_be_absent = false;
   };
   std::map<Value, Member> members;
@@ -61,6 +61,11 @@ struct ObjectOf {
 using Allowed = std::variant<OneOf, Sum, SumBetween, SetBetween, ObjectOf>;
 
 inline Allowed exactly(Value value) { return OneOf{{std::move(value)}}; }
+
+// The bounds that several types share: what any of these updates, in any mixture, could leave.
+Allowed counter_bound(const Seen& heard);
+Allowed set_bound(const Seen& heard);
+Allowed flag_bound(const Seen& heard);
 
 /// Sets in the value are in order, without repeats.
 bool admits(const Allowed& allowed, const Value& value);

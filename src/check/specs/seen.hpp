@@ -35,8 +35,8 @@ class Seen {
     WriteSet rest_;
   };
 
-  Seen(const Setting& setting, std::span<const Write> writes, WriteSet members)
-      : setting_(&setting), writes_(writes), members_(members) {}
+  /// Further deltas are left out.
+  Seen(const Setting& setting, std::span<const Write> writes, WriteSet members);
 
   /// Each update comes after all that it had seen.
   [[nodiscard]] Iterator begin() const { return {*this, members_}; }
@@ -78,11 +78,15 @@ class Seen {
   friend bool operator==(const Seen& a, const Seen& b) { return a.members_ == b.members_; }
 
  private:
-  [[nodiscard]] Seen with(WriteSet members) const { return {*setting_, writes_, members}; }
+  [[nodiscard]] Seen with(WriteSet members) const {
+    Seen others = *this;
+    others.members_ = members & updates_;
+    return others;
+  }
 
   [[nodiscard]] Item item(std::size_t index) const {
     const Write& write = writes_[index];
-    const Update& update = setting_->updates[write.update];
+    const Update& update = setting_->update(write.update);
     return {.index = index,
             .replica = setting_->replicas[write.origin],
             .name = update.name,
@@ -92,7 +96,8 @@ class Seen {
 
   const Setting* setting_;
   std::span<const Write> writes_;
-  WriteSet members_;
+  WriteSet updates_ = 0;  // The writes that are not further deltas.
+  WriteSet members_ = 0;
 };
 
 }  // namespace joinery::checker

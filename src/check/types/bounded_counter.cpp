@@ -67,6 +67,7 @@ Type bounded_counter_type() {
               R"([["inc", 1], ["dec", 1], ["dec", 2], ["transfer", "a", 1], ["transfer", "b", 2]])",
           .report = "rights",
           .spec = bounded_counter_spec,
+          .bound = counter_bound,
           .make = make_replica<BoundedCounterReplica>};
 }
 

@@ -34,6 +34,7 @@ Type disable_wins_flag_type() {
           .updates = {{"enable", {}}, {"disable", {}}},
           .default_ops = R"([["enable"], ["disable"]])",
           .spec = disable_wins_flag_spec,
+          .bound = flag_bound,
           .make = make_replica<DisableWinsFlagReplica>};
 }
 

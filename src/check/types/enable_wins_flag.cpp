@@ -24,6 +24,7 @@ Type enable_wins_flag_type() {
           .updates = {{"enable", {}}, {"disable", {}}},
           .default_ops = R"([["enable"], ["disable"]])",
           .spec = enable_wins_flag_spec,
+          .bound = flag_bound,
           .make = make_replica<EnableWinsFlagReplica>};
 }
 

@@ -46,6 +46,7 @@ Type epoch_counter_type() {
           .default_ops = R"([["inc", 1], ["reset"]])",
           .report = "epochs",
           .spec = epoch_counter_spec,
+          .bound = counter_bound,
           .make = make_replica<EpochCounterReplica>};
 }
 

@@ -23,6 +23,7 @@ Type g_counter_type() {
           .updates = {{"inc", {Argument::amount}}},
           .default_ops = R"([["inc", 1], ["inc", 2]])",
           .spec = g_counter_spec,
+          .bound = counter_bound,
           .make = make_replica<GCounterReplica>};
 }
 

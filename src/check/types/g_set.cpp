@@ -23,6 +23,7 @@ Type g_set_type() {
           .default_ops = R"([["add", "x"], ["add", "y"]])",
           .shape = Shape::set,
           .spec = g_set_spec,
+          .bound = set_bound,
           .make = make_replica<GSetReplica>};
 }
 

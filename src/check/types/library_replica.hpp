@@ -24,7 +24,10 @@ class LibraryReplica : public Replica {
   void merge(const Replica& other) final {
     take_in(static_cast<const LibraryReplica&>(other).state_);
   }
-  void deliver(const std::any& delta) final { take_in(std::any_cast<const State&>(delta)); }
+  std::any deliver(const std::any& delta) final {
+    take_in(std::any_cast<const State&>(delta));
+    return {};
+  }
 
   // The clock starts again from 0, and learns its time from the stamps that it loads.
   void restart() final {

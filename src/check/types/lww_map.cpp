@@ -10,7 +10,17 @@ Allowed lww_map_spec(const Seen& seen) {
     const Seen latest = seen.about(key).latest();
     const Seen puts = latest.named("put");
     if (!puts.empty())
-      allowed.members[key] = {.value = {puts.arguments(1)}, .may_be_absent = puts != latest};
+      allowed.members[key] = {.value = OneOf{puts.arguments(1)}, .may_be_absent = puts != latest};
+  }
+  return allowed;
+}
+
+Allowed lww_map_bound(const Seen& heard) {
+  ObjectOf allowed;
+  const Seen puts = heard.named("put");
+  for (const Value& key : puts.arguments()) {
+    const std::vector<Value> values = puts.about(key).arguments(1);
+    allowed.members[key] = {.value = OneOf{values}, .may_be_absent = true};
   }
   return allowed;
 }
@@ -39,6 +49,7 @@ Type lww_map_type() {
           .default_ops =
               R"([["put", "k", "x"], ["put", "k", "y"], ["remove", "k"], ["put", "j", "x"]])",
           .spec = lww_map_spec,
+          .bound = lww_map_bound,
           .make = make_replica<LwwMapReplica>};
 }
 

@@ -8,6 +8,12 @@ Allowed lww_register_spec(const Seen& seen) {
   return seen.empty() ? exactly(Value()) : OneOf{seen.latest().arguments()};
 }
 
+Allowed lww_register_bound(const Seen& heard) {
+  OneOf allowed{heard.arguments()};
+  allowed.choices.emplace_back();
+  return allowed;
+}
+
 class LwwRegisterReplica final : public LibraryReplica<LwwRegister<Value>> {
  public:
   using LibraryReplica::LibraryReplica;
@@ -30,6 +36,7 @@ Type lww_register_type() {
           .default_ops = R"([["set", "x"], ["set", "y"]])",
           .report = "clocks",
           .spec = lww_register_spec,
+          .bound = lww_register_bound,
           .make = make_replica<LwwRegisterReplica>};
 }
 

@@ -7,6 +7,8 @@ Allowed mv_register_spec(const Seen& seen) {
   return exactly(Value::set(seen.latest().arguments()));
 }
 
+Allowed mv_register_bound(const Seen& heard) { return SetBetween{.optional = heard.arguments()}; }
+
 class MvRegisterReplica final : public LibraryReplica<MvRegister<Value>> {
  public:
   using LibraryReplica::LibraryReplica;
@@ -26,6 +28,7 @@ Type mv_register_type() {
           .default_ops = R"([["set", "x"], ["set", "y"]])",
           .shape = Shape::set,
           .spec = mv_register_spec,
+          .bound = mv_register_bound,
           .make = make_replica<MvRegisterReplica>};
 }
 

@@ -13,6 +13,16 @@ Allowed or_map_spec(const Seen& seen) {
   return exactly(Value::object(members));
 }
 
+Allowed or_map_bound(const Seen& heard) {
+  ObjectOf allowed;
+  const Seen puts = heard.named("put");
+  for (const Value& key : puts.arguments()) {
+    const std::vector<Value> values = puts.about(key).arguments(1);
+    allowed.members[key] = {.value = SetBetween{.optional = values}, .may_be_absent = true};
+  }
+  return allowed;
+}
+
 class OrMapReplica final : public LibraryReplica<OrMap<Value, MvRegister<Value>>> {
  public:
   using LibraryReplica::LibraryReplica;
@@ -38,6 +48,7 @@ Type or_map_type() {
               R"([["put", "k", "x"], ["put", "k", "y"], ["remove", "k"], ["put", "j", "x"]])",
           .shape = Shape::map_of_sets,
           .spec = or_map_spec,
+          .bound = or_map_bound,
           .make = make_replica<OrMapReplica>};
 }
 

@@ -31,6 +31,7 @@ Type or_set_type() {
           .default_ops = R"([["add", "x"], ["remove", "x"], ["add", "y"], ["remove", "y"]])",
           .shape = Shape::set,
           .spec = or_set_spec,
+          .bound = set_bound,
           .make = make_replica<OrSetReplica>};
 }
 

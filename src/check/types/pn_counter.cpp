@@ -26,6 +26,7 @@ Type pn_counter_type() {
           .updates = {{"inc", {Argument::amount}}, {"dec", {Argument::amount}}},
           .default_ops = R"([["inc", 2], ["dec", 1]])",
           .spec = pn_counter_spec,
+          .bound = counter_bound,
           .make = make_replica<PnCounterReplica>};
 }
 

@@ -39,6 +39,7 @@ Type two_phase_set_type() {
           .default_ops = R"([["add", "x"], ["remove", "x"], ["add", "y"], ["remove", "y"]])",
           .shape = Shape::set,
           .spec = two_phase_set_spec,
+          .bound = set_bound,
           .permits = two_phase_set_permits,
           .make = make_replica<TwoPhaseSetReplica>};
 }

@@ -27,7 +27,19 @@ const Type& type_named(std::string_view name) {
   throw unknown("type", name, names);
 }
 
+const Type& library_type_named(std::string_view name) {
+  const Type& type = type_named(name);
+  if (type.make) return type;
+  throw InputError("the library has no " + std::string(name) +
+                   "; give an implementation of it with --exec");
+}
+
 Value normalized(Shape shape, Value value) {
+  if (shape == Shape::bag && value.is_array()) {
+    std::vector<Value> elements = value.elements();
+    std::ranges::sort(elements);
+    return Value::array(elements);
+  }
   if (shape == Shape::set && value.is_array()) return Value::set(value.elements());
   if (shape != Shape::map_of_sets || !value.is_object()) return value;
   std::map<Value, Value> members = value.members();

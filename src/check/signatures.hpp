@@ -1,0 +1,28 @@
+#pragma once
+
+// Checks the arguments of updates. Each function throws an `InputError` that names the cause.
+
+#include "check/json.hpp"
+#include "check/scenario_parser.hpp"
+#include "check/types/type.hpp"
+
+namespace joinery::checker {
+
+/// `form` shows the event as it should be, with `size` items.
+[[noreturn]] void refuse_size(const Json& event, std::size_t size, std::string_view form);
+
+const Signature& signature_of(const Type& type, const std::string& name, bool among_events);
+
+/// The update of an event or an op, whose arguments begin at `first`. It checks nothing.
+Update update_in(const Json& json, std::size_t first);
+
+/// Of an update in a scenario, whose replicas have these names.
+void check_arguments(const Type& type, const Json& event, Audience audience,
+                     std::span<const std::string> replicas);
+
+/// An item of `--ops`. In a list or a text, whatever is written, each index stands for any that is
+/// in range, and what is inserted is fresh.
+Update pattern_in(const Type& type, const Json& op, Audience audience,
+                  std::span<const std::string> replicas);
+
+}  // namespace joinery::checker

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "check/value.hpp"
+
+#include <string>
+
+namespace joinery::report {
+
+/// A value as HTML, with the parts that the other lacks inside the element `tag`. In a long one,
+/// the stretches that the two share are cut to their ends.
+std::string diff_html(const checker::Value& value, const checker::Value& other,
+                      std::string_view tag);
+
+}  // namespace joinery::report
