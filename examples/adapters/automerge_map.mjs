@@ -11,8 +11,10 @@ import { serve } from "./joinery_adapter.mjs";
 serve({
   // Automerge would pick a random actor, and break ties differently each time.
   create: (name) => /** @type {Replica} */ ({ doc: Automerge.init(Buffer.from(name).toString("hex")) }),
+  fork: ({ doc }) => ({ doc: Automerge.clone(doc, Automerge.getActorId(doc)) }),
+  free: ({ doc }) => Automerge.free(doc),
   update(replica, name, key, value) {
-    replica.doc = Automerge.change(replica.doc, (map) => {
+    replica.doc = Automerge.change(replica.doc, { time: 0 }, (map) => {
       if (name === "put") map[key] = value;
       else delete map[key];
     });
@@ -20,5 +22,6 @@ serve({
   merge(replica, other) {
     [replica.doc] = Automerge.applyChanges(replica.doc, Automerge.getAllChanges(other.doc));
   },
+  copy: (replica) => replica,
   read: (replica) => (process.argv.includes("--cached") ? replica.doc : Automerge.toJS(replica.doc)),
 });

@@ -1,6 +1,6 @@
 // joinery check --like tree --exec 'node examples/adapters/loro.mjs tree'
 //
-// The last word is text, list, movable-list or tree.
+// The last word is text, list, movable-list, tree or lww-map.
 
 import { serve } from "./joinery_adapter.mjs";
 import { LoroDoc } from "loro-crdt";
@@ -58,33 +58,45 @@ const types = {
     },
     read: (tree) => flattened(tree.toJSON()).map(({ name, parent }) => [name, parent]),
   },
+  "lww-map": {
+    open: (doc) => doc.getMap("value"),
+    update: (map, name, key, value) => (name === "put" ? map.set(key, value) : map.delete(key)),
+    read: (map) => map.toJSON(),
+  },
 };
 types["movable-list"] = { ...types.list, open: (doc) => doc.getMovableList("value") };
 const type = types[process.argv[2]];
 
+/** @typedef {{doc: LoroDoc, peer: number, waiting: Uint8Array[]}} Replica */
+
 /**
- * Loro would pick a random peer, and break ties differently each time.
+ * Loro would pick a random peer, and break ties differently each time. A copy or a snapshot leaves
+ * out the updates that are waiting for earlier ones, so those are imported again.
  *
  * @param {LoroDoc} doc
- * @param {number | bigint} peer
+ * @param {{peer: number, waiting: Uint8Array[]}} original
+ * @returns {Replica}
  */
-function withPeer(doc, peer) {
+function replicaOf(doc, { peer, waiting }) {
   doc.setPeerId(peer);
-  return doc;
+  for (const update of waiting) doc.import(update);
+  return { doc, peer, waiting };
 }
 
 serve({
-  create: (name) => withPeer(new LoroDoc(), name.charCodeAt(0)),
-  fork: (doc) => withPeer(doc.fork(), doc.peerId),
-  free: (doc) => doc.free(),
-  restart: (doc) => withPeer(LoroDoc.fromSnapshot(doc.export({ mode: "snapshot" })), doc.peerId),
-  update: (doc, name, ...args) =>
+  create: (name) => replicaOf(new LoroDoc(), { peer: name.charCodeAt(0), waiting: [] }),
+  fork: (replica) => replicaOf(replica.doc.fork(), replica),
+  free: ({ doc }) => doc.free(),
+  restart: (replica) => replicaOf(LoroDoc.fromSnapshot(replica.doc.export({ mode: "snapshot" })), replica),
+  update: ({ doc }, name, ...args) =>
     using(doc.version(), (from) => {
       using(type.open(doc), (value) => type.update(value, name, ...args));
       return doc.export({ mode: "update", from });
     }),
-  merge: (doc, other) => void doc.import(other.export({ mode: "update" })),
-  deliver: (doc, delta) => void doc.import(delta),
-  copy: (doc) => doc,
-  read: (doc) => using(type.open(doc), type.read),
+  merge: ({ doc }, other) => void doc.import(other.doc.export({ mode: "update" })),
+  deliver(replica, delta) {
+    if (replica.doc.import(delta).pending) replica.waiting = [...replica.waiting, delta];
+  },
+  copy: (replica) => replica,
+  read: ({ doc }) => using(type.open(doc), type.read),
 });

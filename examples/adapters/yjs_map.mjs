@@ -6,6 +6,11 @@ import { serve } from "./joinery_adapter.mjs";
 serve({
   // Yjs would pick a random id, and break ties differently each time.
   create: (name) => Object.assign(new Y.Doc({ guid: name }), { clientID: name.charCodeAt(0) }),
+  fork(doc) {
+    const twin = new Y.Doc({ guid: doc.guid });
+    Y.applyUpdate(twin, Y.encodeStateAsUpdate(doc));
+    return Object.assign(twin, { clientID: doc.clientID });
+  },
   update(doc, name, key, value) {
     /** @type {Uint8Array | undefined} */
     let delta;
@@ -16,5 +21,6 @@ serve({
   },
   merge: (doc, other) => Y.applyUpdate(doc, Y.encodeStateAsUpdate(other)),
   deliver: (doc, delta) => delta && Y.applyUpdate(doc, delta),
+  copy: (doc) => doc,
   read: (doc) => doc.getMap().toJSON(),
 });

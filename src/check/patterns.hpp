@@ -25,8 +25,8 @@ class NextUpdates {
   /// The type is null for one of the user's own.
   NextUpdates(const Setting& setting, const Type* type, const Trace& trace, std::uint16_t replica);
 
-  /// How many places a "$any" may stand for.
-  [[nodiscard]] std::size_t places() const { return places_.size(); }
+  /// What a "$any" may stand for. Empty unless the type is a document.
+  [[nodiscard]] const std::vector<Value>& places() const { return places_; }
 
   /// The update that one of the setting's becomes, with these places for its "$any"s. Nothing if
   /// the replica cannot make it, or it would do nothing.

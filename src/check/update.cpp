@@ -9,10 +9,10 @@ std::string update_json(const Update& update) {
 }
 
 std::uint32_t DrawnUpdates::number(Update update) {
-  std::string json = update_json(update);
+  std::string key = update_json(update) + std::to_string(update.fresh_used);
   const std::scoped_lock lock(mutex_);
   const auto [entry, is_new] =
-      numbers_.try_emplace(std::move(json), static_cast<std::uint32_t>(updates_.size()));
+      numbers_.try_emplace(std::move(key), static_cast<std::uint32_t>(updates_.size()));
   if (is_new) updates_.push_back(std::move(update));
   return entry->second;
 }

@@ -1,6 +1,6 @@
 import pytest
 
-from program import joinery, verdict
+from program import execute, joinery, verdict
 
 
 def example(name):
@@ -35,3 +35,47 @@ def test_the_register_of_delta_crdts_fails_on_a_tie_between_objects():
     assert verdict(*arguments)["ok"]
     found = verdict(*arguments, "--ops", '[["set", {"n": 1}], ["set", {"n": 2}]]', status=1)
     assert [event[0] for event in found["scenario"]["events"]] == ["set", "set", "sync", "sync"]
+
+
+MOVES = ["--ops", '[["insert"], ["delete"], ["move"]]']
+WHOLE = ["--no-interleaving"]
+
+
+@pytest.mark.parametrize("kind, adapter, flags", [
+    ("text", "yjs.mjs text", WHOLE), ("list", "yjs.mjs list", WHOLE),
+    ("text", "automerge.mjs text", []), ("list", "automerge.mjs list", []),
+    ("text", "loro.mjs text", WHOLE), ("list", "loro.mjs list", WHOLE),
+    ("list", "loro.mjs movable-list", MOVES), ("tree", "loro.mjs tree", []),
+    ("lww-map", "loro.mjs lww-map", []),
+], ids=lambda value: value if isinstance(value, str) else "")
+def test_a_document_passes(kind, adapter, flags):
+    output = joinery("check", "--like", kind, *example(adapter), *flags, "--restarts", "--jobs", 1,
+                     "--delivery", "state,any", "--depth", 2, "--runs", 20).stdout
+    assert "not used" not in output
+
+
+@pytest.mark.parametrize("library", ["yjs", "automerge", "loro"])
+def test_a_text_is_indexed_by_code_point(library):
+    assert verdict("--like", "text", *example(f"{library}.mjs text"), "--depth", 2, "--runs", 5,
+                   "--jobs", 1, "--ops", '[["insert", 0, "é😀"], ["delete"]]')["ok"]
+
+
+def test_automerge_interleaves_what_is_typed_backwards():
+    found = verdict("--like", "text", *example("automerge.mjs text"), *WHOLE, "--replicas", 2,
+                    "--ops", '[["insert", 0, "x"]]', "--depth", 4, status=1)
+    assert "interleaves" in found["message"]
+    alone = """
+        import * as Automerge from "@automerge/automerge";
+        const base = Automerge.from({ text: "" }, "00");
+        const typed = (actor, text) => [...text].reduce(
+          (doc, char) => Automerge.change(doc, (root) => Automerge.splice(root, ["text"], 0, 0, char)),
+          Automerge.clone(base, actor));
+        console.log(Automerge.merge(typed("aa", "ab"), typed("bb", "X")).text);"""
+    assert execute("node", "--input-type=module", stdin=alone).stdout == "bXa\n"
+
+
+def test_the_formatting_of_yjs_needs_its_further_deltas():
+    arguments = ["--ops", "@examples/adapters/yjs_formatting.json", "--replicas", 2, "--depth", 0,
+                 "--delivery", "causal", "--runs", 300]
+    assert verdict(*arguments, *example("yjs_formatting.mjs"))["ok"]
+    assert not verdict(*arguments, *example("yjs_formatting.mjs --keep-quiet"), status=1)["ok"]

@@ -48,7 +48,7 @@ def stalling(folder, condition, seconds):
     ("update=lambda s, op, e: s | {e}, state=sorted", [*ADD, "--depth", 3]),
     ("read=lambda s: None, state=sorted", [*ADD, "--depth", 0, "--runs", 5]),
     ("read=lambda s: []", ["--like", "g-set", "--no-spec", "--depth", 1]),
-    ("read=lambda s: [], deliver=set.add", ["--like", "g-set", "--delivery=any", "--depth", 1]),
+    ("read=lambda s: [], deliver=set.add", [*ADD, "--delivery=any", "--depth", 1]),
 ], ids=range(5))
 def test_a_subject_that_reads_as_a_constant_is_refused(changes, flags, tmp_path):
     assert "no update changed any value" in refusal("check", *g_set(tmp_path, changes), *flags)
@@ -129,7 +129,8 @@ def test_the_time_that_was_given_runs_while_an_adapter_starts():
     assert held["message"] == "it stopped before the subject had started"
 
 
-CLOCK = "update=lambda s, op, e: s.add((e, time.time_ns()))"
+# The helper stands in for `time.time`, but not for this.
+CLOCK = "update=lambda s, op, e: s.add((e, time.perf_counter_ns()))"
 
 
 def test_a_clock_in_the_state_is_named(tmp_path):
@@ -145,5 +146,5 @@ def test_a_clock_in_the_value_is_named(changes, tmp_path):
 
 
 def test_a_clock_in_the_value_and_not_in_the_state_is_named(tmp_path):
-    changes = "state=sorted, read=lambda s: s and time.time_ns()"
+    changes = "state=sorted, read=lambda s: s and time.perf_counter_ns()"
     assert "wall clock" in refusal("check", *ADD, *g_set(tmp_path, changes), "--depth", 2)

@@ -87,21 +87,48 @@ class RandomHistory {
     const std::uint16_t replica = senders_move_on_ ? last_sender(trace.events()) : some_replica();
     Writer& writer = writers_[replica];
     const NextUpdates next(rules_->setting, rules_->type, trace, replica);
+    const std::size_t places = next.places().size();
+    if (places > 0 && one_in(3)) {
+      if (const std::optional<Event> event = some_rival(trace.knowledge(), replica, next))
+        return event;
+    }
     for (int tries = 0; tries < kTries; ++tries) {
       const std::size_t turn = takes_turns_ ? writer.turns++ : random_();
       const auto given =
           static_cast<std::uint32_t>(tries < kTries / 3 ? updates_[turn % updates_.size()]
                                                         : below(rules_->setting.updates.size()));
-      if (next.places() == 0) return next.one(given, {});
-      const std::size_t place = some_place(writer, next.places());
-      const std::optional<Event> event = next.one(given, {place, below(next.places())});
+      if (places == 0) return next.one(given, {});
+      const std::size_t place = some_place(writer, places);
+      const std::optional<Event> event = next.one(given, {place, below(places)});
       if (!event) continue;
       const bool grows = rules_->setting.update(event->operand).fresh_used != 0;
-      if (grows && next.places() >= enough_places_ && tries < kTries / 2) continue;
+      if (grows && places >= enough_places_ && tries < kTries / 2) continue;
       writer.place = place;
       return event;
     }
     return std::nullopt;
+  }
+
+  // An update at the places of one that the replica has not seen, or at the same two swapped.
+  std::optional<Event> some_rival(const Knowledge& knowledge, std::uint16_t replica,
+                                  const NextUpdates& next) {
+    std::vector<const Update*> unseen;
+    for (std::size_t index = 0; index < knowledge.writes.size(); ++index) {
+      const Write& write = knowledge.writes[index];
+      if (write.is_update() && !has_write(knowledge.seen[replica], index))
+        unseen.push_back(&rules_->setting.update(write.update));
+    }
+    if (unseen.empty()) return std::nullopt;
+    const std::vector<Value>& places = next.places();
+    const auto place_of = [&](const Value& argument) {
+      const auto found = std::ranges::find(places, argument);
+      return found == places.end() ? below(places.size())
+                                   : static_cast<std::size_t>(found - places.begin());
+    };
+    const Update& rival = *one_of(unseen);
+    std::array at{place_of(rival.arguments.front()), place_of(rival.arguments.back())};
+    if (one_in(2)) std::ranges::reverse(at);
+    return next.one(one_of(updates_), at);
   }
 
   std::size_t some_place(const Writer& writer, std::size_t places) {

@@ -53,9 +53,11 @@ class CandidateWalk {
         return std::nullopt;
     } else if (event.kind == Event::Kind::update && event.operand == old.operand &&
                rules_->document() != nullptr) {
-      event.operand = rules_->setting.number_drawn(rules_->document()->refitted(
+      std::optional<Update> update = rules_->document()->refitted(
           rules_->setting.update(event.operand), failing_->read_before(index, old.replica),
-          trace.read(event.replica)));
+          trace.read(event.replica));
+      if (!update) return std::nullopt;
+      event.operand = rules_->setting.number_drawn(std::move(*update));
     }
     return rules_->misfit(trace, event).empty() ? std::optional(event) : std::nullopt;
   }

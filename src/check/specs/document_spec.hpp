@@ -42,9 +42,9 @@ class DocumentSpec {
   [[nodiscard]] virtual bool is_idle(const Update& update, const Value& read) const = 0;
 
   /// The update that does at the read `now` what this one did at the read `then`, as nearly as any.
-  /// It may not fit.
-  [[nodiscard]] virtual Update refitted(Update update, const Value& then,
-                                        const Value& now) const = 0;
+  /// It may not fit. Nothing if what it was about has gone.
+  [[nodiscard]] virtual std::optional<Update> refitted(Update update, const Value& then,
+                                                       const Value& now) const = 0;
 
   [[nodiscard]] virtual std::optional<Breach> judge(const Reading& reading) const = 0;
 };

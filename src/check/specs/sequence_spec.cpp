@@ -98,7 +98,8 @@ bool SequenceSpec::is_idle(const Update& update, const Value& /*read*/) const {
   return update.name == "move" && update.arguments[0] == update.arguments[1];
 }
 
-Update SequenceSpec::refitted(Update update, const Value& then, const Value& now) const {
+std::optional<Update> SequenceSpec::refitted(Update update, const Value& then,
+                                             const Value& now) const {
   const Edit edit(form_, update);
   Elements before = elements_or_none(then);
   Elements after = elements_or_none(now);
@@ -107,7 +108,9 @@ Update SequenceSpec::refitted(Update update, const Value& then, const Value& now
     return update;
   }
   const Value target = before.at(edit.index);
-  update.arguments[0] = Value::integer(std::ranges::find(after, target) - after.begin());
+  const auto found = std::ranges::find(after, target);
+  if (found == after.end()) return std::nullopt;
+  update.arguments[0] = Value::integer(found - after.begin());
   if (edit.kind == Edit::Kind::move) {
     std::erase(before, target);
     std::erase(after, target);

@@ -18,7 +18,8 @@ class SequenceSpec final : public DocumentSpec {
   [[nodiscard]] std::string misfit(const Update& update, const Value& read,
                                    const Seen& seen) const override;
   [[nodiscard]] bool is_idle(const Update& update, const Value& read) const override;
-  [[nodiscard]] Update refitted(Update update, const Value& then, const Value& now) const override;
+  [[nodiscard]] std::optional<Update> refitted(Update update, const Value& then,
+                                               const Value& now) const override;
   [[nodiscard]] std::optional<Breach> judge(const Reading& reading) const override;
 
  private:

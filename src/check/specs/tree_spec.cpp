@@ -115,10 +115,12 @@ bool TreeSpec::is_idle(const Update& update, const Value& read) const {
          found->second == update.arguments.back();
 }
 
-Update TreeSpec::refitted(Update update, const Value& then, const Value& now) const {
-  if (update.name == "remove") return update;
+std::optional<Update> TreeSpec::refitted(Update update, const Value& then, const Value& now) const {
+  const ReadTree old(then);
   const ReadTree tree(now);
-  const std::vector<Value> above = ReadTree(then).lineage(update.arguments.back());
+  if (old.has(update.arguments.front()) != tree.has(update.arguments.front())) return std::nullopt;
+  if (update.name == "remove") return update;
+  const std::vector<Value> above = old.lineage(update.arguments.back());
   const auto nearest =
       std::ranges::find_if(above, [&](const Value& place) { return tree.has(place); });
   update.arguments.back() = nearest == above.end() ? Value() : *nearest;

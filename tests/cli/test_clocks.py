@@ -1,0 +1,116 @@
+"""The wall clocks that the helpers show, and `--skew`."""
+
+import json
+
+import pytest
+
+from helpers import adapter, in_both
+from program import joinery, refusal, run, scenario, verdict
+
+START = 1_700_000_000_000
+
+
+def register(folder, language, is_hybrid, extra=""):
+    """Its state is [time, writer, value]."""
+    time = {"python": ["time.time()", "max(time.time(), state[0] + 0.001)"],
+            "node": ["Date.now()", "Math.max(Date.now(), state.stamp[0] + 1)"]}[language][is_hybrid]
+    changes = {
+        "python": "create=lambda name: [0, '', None, name], read=lambda state: state[2], "
+                  f"update=lambda state, name, value: state.__setitem__(slice(3), [{time}, state[3], "
+                  "value]), merge=lambda state, other: other[:2] > state[:2] and "
+                  "state.__setitem__(slice(3), other[:3])",
+        "node": "create: (name) => ({name, stamp: [0, '', null]}), read: (state) => state.stamp[2], "
+                f"update(state, name, value) {{ state.stamp = [{time}, state.name, value]; }}, "
+                "merge(state, {stamp}) { const [time, writer] = state.stamp; "
+                "if (stamp[0] > time || stamp[0] === time && stamp[1] > writer) state.stamp = stamp; }"
+    }[language]
+    more = {"states": {"python": ", state=list", "node": ", state: (state) => state"},
+            "fork": {"python": ", fork=list", "node": ", fork: (state) => ({...state})"}}
+    return ["--like", "lww-register",
+            *adapter(folder, language, changes + (more[extra][language] if extra else ""))]
+
+
+each_language = pytest.mark.parametrize("language", ["python", "node"])
+each_search = pytest.mark.parametrize("extra", ["", "states", "fork"])
+
+
+@each_search
+@each_language
+def test_a_register_ordered_by_wall_time_fails_only_under_skew(language, extra, tmp_path):
+    arguments = register(tmp_path, language, False, extra)
+    output = joinery("check", *arguments, "--depth", 3, "--runs", 30).stdout
+    assert "not used" not in output and ("distinct states" in output) == (extra == "states")
+
+    found = verdict(*arguments, "--skew", "--replicas", 2, "--depth", 4,
+                    "--save", tmp_path / "saved.json", status=1)
+    assert [event[0] for event in found["scenario"]["events"]].count("clock") == 1
+    assert [finding["cause"] for finding in found["diagnosis"]][:2] == ["clock", "update"]
+    joinery("check", *arguments, "--replay", tmp_path / "saved.json", status=1)
+
+
+@each_search
+@each_language
+def test_one_with_a_hybrid_clock_passes(language, extra, tmp_path):
+    assert verdict(*register(tmp_path, language, True, extra), "--skew", "--replicas", 2,
+                   "--depth", 3, "--runs", 50)["ok"]
+
+
+def test_the_search_by_states_stays_deep(tmp_path):
+    held = verdict(*register(tmp_path, "python", False, "states"), "--depth", 6)
+    assert held["states"] < 15**6 / 100
+
+
+READINGS = {
+    "python": ["round(time.time() * 1000)", "time.time_ns() // 10**6", "round(now() * 1000)",
+               "round(pickle.loads(pickle.dumps(datetime.datetime.now())).timestamp() * 1000)",
+               "round((datetime.datetime.utcnow() - datetime.datetime(1970, 1, 1))"
+               ".total_seconds() * 1000)"],
+    "node": ["Date.now()", "new Date().getTime()", "+new Date(new Date())"]}
+
+
+@pytest.mark.parametrize("language, reading", [
+    (language, reading) for language, readings in READINGS.items() for reading in readings])
+def test_each_replica_has_a_clock_that_advances_with_the_history(language, reading, tmp_path):
+    changes = {"python": f"update=lambda state, name: state.add({reading})",
+               "node": f"update: (set) => set.add({reading})"}[language]
+    events = [["look", "b"], ["look", "a"], ["clock", "a", -5000], ["look", "a"], ["look", "b"],
+              ["clock", "a", 7], ["look", "a"]]
+    values = run("own", events, *adapter(tmp_path, language, changes), replicas="ab")["values"]
+    assert [[time - START for time in times] for times in values] == [[-2000, 2000, 5007],
+                                                                      [1000, 4000]]
+
+
+@in_both("update=lambda state, name, item: state.add(any(time.time() > end for end in "
+         "[time.time() + 0.01] for _ in iter(int, 1)))",
+         "update(set) { for (const end = Date.now() + 10; Date.now() <= end;); set.add(true); }")
+def test_code_that_waits_for_the_clock_does_not_hang(language, changes, tmp_path):
+    assert run("own", [["add", "a", 1]], *adapter(tmp_path, language, changes),
+               replicas="a")["values"] == [[True]]
+
+
+@in_both("read=lambda state: len(state) and time.time(), state=sorted",
+         "read: (set) => set.size && Date.now(), state: (set) => set")
+def test_a_read_may_go_by_the_clock(language, changes, tmp_path):
+    arguments = ["--ops", '[["add", 1]]', *adapter(tmp_path, language, changes)]
+    assert verdict(*arguments, "--depth", 3, "--runs", 10)["ok"]
+    found = verdict(*arguments, "--skew", "--depth", 3, "--save", tmp_path / "saved.json", status=1)
+    assert found["scenario"]["skew"] is True
+    joinery("check", *arguments[2:], "--replay", tmp_path / "saved.json", status=1)
+
+
+@in_both("fork=set", "fork: (set) => new Set(set)")
+def test_a_type_of_ones_own_may_have_an_update_named_clock(language, changes, tmp_path):
+    arguments = ["--ops", '[["clock", 1], ["clock", 2]]', *adapter(tmp_path, language, changes)]
+    assert verdict(*arguments, "--depth", 3, "--runs", 10)["ok"]
+    assert 'an event named "clock"' in refusal("check", *arguments, "--skew")
+
+
+def test_the_librarys_types_ignore_the_wall_clock():
+    assert verdict("lww-register", "--skew", "--depth", 4, "--runs", 20)["ok"]
+    assert run("g-counter", [["clock", "a", -1], ["inc", "a", 2]])["values"] == [2, 0, 0]
+
+
+@pytest.mark.parametrize("event", [["clock", "a"], ["clock", "a", 0.5], ["clock", "a", "1"],
+                                   ["clock", "a", 10**13], ["clock"]], ids=json.dumps)
+def test_a_bad_clock_event_is_refused(event):
+    assert '["clock", replica, ms]' in refusal("run", "-", stdin=scenario("g-counter", [event]))
