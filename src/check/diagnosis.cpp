@@ -39,6 +39,7 @@ class Prober {
         failure_(failure),
         events_(failure.events()),
         knowledge_(failure.trace.knowledge()),
+        own_setting_(std::make_shared<Setting>(search.rules.setting)),
         setting_(std::make_shared<Setting>(search.rules.setting)) {
     for (std::size_t replica = 0; replica < setting_->replicas.size(); ++replica) {
       const auto involves_it = [&](const Event& event) {
@@ -88,7 +89,7 @@ class Prober {
     deadline_ = seconds_from_now(1);
     try {
       if (std::optional<Pair> reads = (this->*law)())
-        findings_.push_back({cause, claim, setting_, std::move(*reads)});
+        findings_.push_back({cause, claim, std::move(*reads)});
     } catch (const InputError&) {
       deadline_ = Clock::now();
     }
@@ -103,9 +104,13 @@ class Prober {
   std::optional<Read> read(History events, std::size_t replica) {
     stop_if_interrupted();
     if (Clock::now() > deadline_ || events.size() > kMaxHistory) return std::nullopt;
-    Answer answer = search_.panel.answer_in(*setting_, events);
+    const bool needs_spare =
+        std::ranges::count(events, spare(), &Event::replica) > 0 || replica == spare();
+    const std::shared_ptr<const Setting> setting = needs_spare ? setting_ : own_setting_;
+    Answer answer = search_.panel.answer_in(*setting, events);
     if (!answer.has_values() || answer.has_further) return std::nullopt;
-    return Read{.events = std::move(events),
+    return Read{.setting = setting,
+                .events = std::move(events),
                 .replica = replica,
                 .value = search_.rules.comparable(std::move(answer.values[replica]))};
   }
@@ -266,7 +271,8 @@ class Prober {
   const Failure& failure_;
   const History& events_;
   const Knowledge& knowledge_;
-  std::shared_ptr<Setting> setting_;
+  std::shared_ptr<const Setting> own_setting_;
+  std::shared_ptr<Setting> setting_;  // With the spare.
   std::vector<std::size_t> active_;
   std::optional<std::size_t> spare_;
   Deadline deadline_;
@@ -280,13 +286,13 @@ std::string Finding::in_words(const Read& read, const History& counterexample) c
       std::ranges::mismatch(read.events, counterexample).in1 - read.events.begin());
   std::vector<std::string> rest;
   for (const Event& event : std::span(read.events).subspan(shared))
-    rest.push_back(describe(*setting, event));
+    rest.push_back(describe(*read.setting, event));
   std::string words =
       shared > 1 ? fmt::format("#0 to #{}", shared - 1) : std::string(shared == 1 ? "#0" : "");
   if (!rest.empty())
     words += fmt::format("{}{}", words.empty() ? "" : ", then ", fmt::join(rest, "; "));
   const Value& other = (&read == reads.data() ? reads.back() : reads.front()).value;
-  return fmt::format("{} reads {} {}", name_of(*setting, read.replica),
+  return fmt::format("{} reads {} {}", name_of(*read.setting, read.replica),
                      shown_beside(read.value, other),
                      words.empty() ? "at first" : "after " + words);
 }

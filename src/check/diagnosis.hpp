@@ -9,14 +9,15 @@ namespace joinery::checker {
 /// A law that the subject was seen to break: two histories that should have given the same read.
 struct Finding {
   struct Read {
+    std::shared_ptr<const Setting>
+        setting;  ///< It may have a replica more than the counterexample's.
     History events;
     std::size_t replica = 0;
     Value value;
   };
 
-  std::string_view cause;                  ///< One word, for programs.
-  std::string_view claim;                  ///< One sentence.
-  std::shared_ptr<const Setting> setting;  ///< The counterexample's, with a spare replica.
+  std::string_view cause;  ///< One word, for programs.
+  std::string_view claim;  ///< One sentence.
   std::array<Read, 2> reads;
 
   /// "d reads 1 after #0 to #2, then sync a -> d". The numbers are those of the counterexample.

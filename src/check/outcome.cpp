@@ -105,9 +105,8 @@ std::string diagnosis_json(const Outcome& outcome) {
     reads.reserve(finding.reads.size());
     for (const Finding::Read& read : finding.reads) {
       reads.push_back(fmt::format(R"({{"scenario": {}, "replica": {}, "value": {}}})",
-                                  scenario_json(*finding.setting, read.events),
-                                  finding.setting->replicas[read.replica].text(),
-                                  read.value.text()));
+                                  scenario_json(*read.setting, read.events),
+                                  read.setting->replicas[read.replica].text(), read.value.text()));
     }
     findings.push_back(fmt::format(R"({{"cause": "{}", "message": {}, "reads": [{}]}})",
                                    finding.cause, Value::string(messages[index]).text(),

@@ -41,8 +41,9 @@ def test_a_register_ordered_by_wall_time_fails_only_under_skew(language, extra, 
     output = joinery("check", *arguments, "--depth", 3, "--runs", 30).stdout
     assert "not used" not in output and ("distinct states" in output) == (extra == "states")
 
-    found = verdict(*arguments, "--skew", "--replicas", 2, "--depth", 4,
+    found = verdict(*arguments, "--skew", "--replicas", 2, "--depth", 3, "--runs", 1000,
                     "--save", tmp_path / "saved.json", status=1)
+    assert len(found["scenario"]["events"]) == 5
     assert [event[0] for event in found["scenario"]["events"]].count("clock") == 1
     assert [finding["cause"] for finding in found["diagnosis"]][:2] == ["clock", "update"]
     joinery("check", *arguments, "--replay", tmp_path / "saved.json", status=1)

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from helpers import adapter
-from program import joinery, script, subject, verdict
+from program import joinery, scenario, script, subject, verdict
 
 
 def causes(found):
@@ -25,7 +25,7 @@ def test_each_faulty_stage_gets_a_diagnosis(case, stage, expected, flags):
     ("CounterDeltaIsAnOperation", "g-counter", ["--delivery", "any"], "twice"),
     ("RegisterKeepsItsOwnOnATie", "lww-register", [], "order"),
     ("RegisterLosesItsClockOnRestart", "lww-register", ["--restarts", "--depth", 5], "restart"),
-    ("CounterDoesNotRelay", "g-counter", [], "grouping"),
+    ("CounterDoesNotRelay", "g-counter", [], "order"),
     ("ListLosesATombstone", "list", [], "update"),
     ("ListLosesATombstone", "list", ["--delivery", "causal"], "update"),
     ("ListBreaksATieByArrival", "list", ["--delivery", "causal"], "order"),
@@ -45,6 +45,19 @@ def test_a_subject_that_keeps_the_laws_is_accused_of_nothing():
     found = verdict("--like", "text", "--exec", subject("TextKeepsOnlyTheLastWritersString"),
                     status=1)
     assert found["diagnosis"] == []
+
+
+def test_a_merge_that_is_only_not_associative(tmp_path):
+    """Rock, paper, scissors."""
+    changes = ("create=lambda name: [None], read=lambda state: state[0], "
+               "update=lambda state, name, hand: state[0] or state.__setitem__(0, hand), "
+               "merge=lambda state, other: other[0] and (not state[0] or (other[0] - state[0]) % 3 "
+               "== 1) and state.__setitem__(0, other[0])")
+    events = [["play", "a", 1], ["play", "b", 2], ["play", "c", 3], ["sync", "a", "b"],
+              ["sync", "c", "a"], ["sync", "b", "c"], ["sync", "b", "a"]]
+    output = joinery("check", "--json", "--replay", "-", *adapter(tmp_path, "python", changes),
+                     stdin=scenario("custom", events), status=1).stdout
+    assert causes(json.loads(output)) == ["grouping"]
 
 
 def test_a_restart_that_changes_the_value_is_shown_by_itself(tmp_path):

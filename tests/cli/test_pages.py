@@ -1,27 +1,35 @@
 """The pages as Chromium understands them."""
 
 import base64
+import html
 import io
 import json
 import os
+import re
 import tarfile
 from collections import Counter
 from html.parser import HTMLParser
 
-from program import case_file, execute, joinery, scenario
+import pytest
+
+from program import case_file, execute, joinery, scenario, script
 
 HOSTILE = '</script></svg></pre><img src=x onerror="alert(1)">&amp;'
+
+
+def dom_of(path):
+    return execute(
+        "chromium", "--headless", "--disable-gpu", "--no-first-run",
+        "--disable-background-networking", "--disable-component-update", "--disable-sync",
+        *(["--no-sandbox"] if os.geteuid() == 0 else []),
+        f"--user-data-dir={path.parent / 'profile'}", "--dump-dom", path.as_uri()).stdout
 
 
 class Page(HTMLParser):
     def __init__(self, path):
         super().__init__()
         self.tags, self.classes, self.links, self.text = Counter(), Counter(), [], ""
-        self.feed(execute(
-            "chromium", "--headless", "--disable-gpu", "--no-first-run",
-            "--disable-background-networking", "--disable-component-update", "--disable-sync",
-            *(["--no-sandbox"] if os.geteuid() == 0 else []),
-            f"--user-data-dir={path.parent / 'profile'}", "--dump-dom", path.as_uri()).stdout)
+        self.feed(dom_of(path))
 
     def handle_starttag(self, tag, attributes):
         attributes = dict(attributes)
@@ -44,8 +52,7 @@ def test_a_cases_page_draws_every_failing_fixture_and_needs_no_other_file(tmp_pa
     case = case_file("FA-74891")
     failing = [fixture for fixture in case["fixtures"] for result in fixture["observed"].values()
                if result != fixture["expected"]]
-    assert page.tags["svg"] == page.classes["ring"] == len(failing) == 30
-    assert page.classes["lane"] == 3 * len(failing)
+    assert page.classes["diagram"] == page.classes["ring"] == len(failing) == 30
     assert page.classes["arrow"] == sum(e[0] == "send" for f in failing for e in f["events"])
     for text in [case["symptom"], case["root_cause"], case["repair"], *case["contract"],
                  "Exit status 1", "Exit status 0", "Toolchain", "UTC", "Failure Map",
@@ -88,3 +95,54 @@ def test_a_counterexamples_page_marks_the_replicas_that_disagree(tmp_path):
     page = Page(tmp_path / "page.html")
     page.assert_inert()
     assert page.text.count("disagrees") == 2
+
+
+@pytest.fixture(name="long_page")
+def page_of_twelve_events_with_long_values(tmp_path):
+    """The last delivery loses a word in the middle of a long value. The replica c is idle."""
+    command = script(tmp_path, """
+        from joinery_adapter import serve
+        def read(state):
+            name, notes = state
+            text = " ".join(sorted(notes))
+            return text.replace("NEEDLE", "") if name == "b" and len(notes) == 6 else text
+        serve(create=lambda name: (name, set()), update=lambda state, name, note: state[1].add(note)
+              or note, deliver=lambda state, note: state[1].add(note), read=read)""")
+    notes = [f"{number} {'NEEDLE' * (number == 3)} {'x' * 90} and more words" for number in range(6)]
+    events = [*(["add", "ab"[number % 2], note] for number, note in enumerate(notes)),
+              *(["deliver", number, "ba"[number % 2]] for number in (5, 0, 3, 2, 1, 4))]
+    joinery("check", "--exec", command, "--replay", "-", "--html", tmp_path / "page.html",
+            stdin=scenario("notes", events), status=1)
+    return tmp_path / "page.html"
+
+
+def test_a_counterexample_names_its_subject_shows_a_diff_and_drops_idle_replicas(long_page):
+    page = Page(long_page)
+    assert "script.py" in page.text and page.classes["lane"] == 2
+    assert re.findall("<(?:del|ins)>(.*?)<", long_page.read_text()) == ["NEEDLE"]
+
+
+MEASURE = """<script>
+onload = () => {
+  const page = frames[0].document;
+  const all = (selector) => [...page.querySelectorAll(selector)];
+  const boxes = (selector) => all(selector).map((each) => each.getBoundingClientRect());
+  const dotAt = (y) => boxes("circle").findIndex((dot) => dot.top < y && y < dot.bottom);
+  document.body.textContent = JSON.stringify({
+    scrolls: all("html, .scroll").some((each) => each.scrollWidth > each.clientWidth),
+    gap: boxes(".words")[0].left - Math.max(...boxes(".arrow").map((box) => box.right)),
+    arrows: boxes(".arrow").map((box) => [dotAt(box.top), dotAt(box.bottom)]),
+    smallest: Math.min(...all(".words *").map((e) => parseFloat(getComputedStyle(e).fontSize))),
+  });
+};
+</script>"""
+
+
+@pytest.mark.parametrize("width", [400, 1400])
+def test_a_long_counterexample_fits_and_no_arrow_crosses_a_label(long_page, width):
+    frame = long_page.with_name("frame.html")
+    frame.write_text(f'<iframe width={width} height=900 '
+                     f'srcdoc="{html.escape(long_page.read_text())}"></iframe>{MEASURE}')
+    seen = json.loads(re.search("<body>(.*)</body>", dom_of(frame), re.DOTALL)[1])
+    assert not seen["scrolls"] and seen["gap"] > 0 and seen["smallest"] >= 12
+    assert seen["arrows"] == [[5, 6], [0, 7], [3, 8], [2, 9], [1, 10], [4, 11]]

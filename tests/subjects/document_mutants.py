@@ -1,5 +1,5 @@
 """Each class is a list, a text or a tree with one fault of a kind that has been reported of real
-ones. `says` is part of what the verdict must say."""
+ones. Where only one rule of the spec can catch it, `says` is part of that rule's message."""
 
 import documents
 from documents import TRASH, AsText, lineage
@@ -8,16 +8,12 @@ MOVES = ["--ops", '[["insert"], ["delete"], ["move"]]']
 
 
 class ListBreaksATieByArrival(documents.Rga):
-    says = "both seen"
-
     def operations(self, *kinds):
         return sorted(((stamp, *rest) for stamp, (kind, *rest) in self.log.items()
                        if kind in kinds), key=lambda operation: operation[0][0])
 
 
 class ListLosesATombstone(documents.Fractions):
-    says = "deleted"
-
     def delete(self, index):
         del self.log[self.visible()[index]]
 
@@ -76,7 +72,7 @@ class TextKeepsOnlyTheLastWritersString(documents.Log):
 
 
 class TextReplaysIndexesUntransformed(documents.Log):
-    like, says = "text", "but"
+    like = "text"
 
     def insert(self, index, text):
         self.write("splice", index, 0, text)
@@ -150,8 +146,6 @@ class TreeShowsACycle(TreeLosesACycle):
 
 
 class TreeMovesByDeleteAndInsert(documents.ReplayedTree):
-    says = "twice"
-
     def edges(self):
         cut = {edge for _, edge in self.operations("cut")}
         return [edge for edge in self.operations("edge") if edge[0] not in cut]
@@ -176,21 +170,15 @@ class TreeMovesByDeleteAndInsert(documents.ReplayedTree):
 
 
 class TreeAppliesMovesAsTheyArrive(documents.ReplayedTree):
-    says = "both seen"
-
     def operations(self, *kinds):
         return [(stamp, node, parent) for stamp, (_, node, parent) in self.log.items()]
 
 
 class TreeLosesATombstone(documents.ReplayedTree):
-    says = "removed"
-
     def remove(self, node):
         self.log = {stamp: move for stamp, move in self.log.items() if move[1] != node}
 
 
 class TreesClockIgnoresWhatItReceives(documents.ReplayedTree):
-    says = "but"
-
     def deliver(self, delta):
         self.log.update(delta)

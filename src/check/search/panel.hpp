@@ -63,8 +63,7 @@ class Panel {
   /// one that passed.
   bool run(const Source& source, Extra extra, const Listener& listener, Deadline deadline);
 
-  /// One answer, from the first session, which replays the history from nothing. The other setting
-  /// must outlive the panel.
+  /// One answer, from the first session, which replays the history from nothing.
   Answer answer(const History& events, Extra extra = Extra::none);
   Answer answer_in(const Setting& other, const History& events, Extra extra = Extra::none);
 
