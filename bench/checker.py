@@ -51,16 +51,39 @@ def adapter_load(joinery: Path, folder: Path) -> None:
         print(f"\nWith --jobs {jobs}, an adapter is busy for", *log.read_text().split(), "%")
 
 
-def mutants(joinery: Path) -> None:
+def forks(joinery: Path, folder: Path) -> None:
+    """The same adapters on the last release's program and helper, which ignore `fork`."""
+    [released] = joinery.parent.glob("release-*/joinery")
+    shutil.copytree(ROOT / "examples/adapters", folder / "released")
+    (folder / "node_modules").symlink_to(ROOT / "node_modules")
+    (folder / "released/joinery_adapter.mjs").write_text(run(released, "helper", "node").output)
+
+    def rate(program: Path, adapters: Path, adapter: str, depth: int) -> float:
+        result = run(program, "check", "--like", "lww-map", "--exec", f"node {adapters}/{adapter}",
+                     "--depth", depth, "--json")
+        return int(json.loads(result.output)["states"]) / result.seconds
+
+    rows = []
+    for name, adapter in (("Yjs", "yjs_map.mjs"), ("Automerge", "automerge_map.mjs"),
+                          ("Loro", "loro.mjs lww-map")):
+        before = rate(released, folder / "released", adapter, 4)
+        now = [rate(joinery, ROOT / "examples/adapters", adapter, depth) for depth in (4, 5)]
+        rows.append([name, f"{before:,.0f}",
+                     *(f"{each:,.0f} ({each / before:.1f} times)" for each in now)])
+    table("Histories of a map, a second", ["", "the release, 4 events", "4 events", "5 events"],
+          rows)
+
+
+def mutants(joinery: Path, module: str) -> None:
     sys.path.insert(0, str(SUBJECTS))
     seconds = {
         name: run(joinery, "check", "--like", mutant.like, "--exec", f"{ADAPTER} {name}",
                   *getattr(mutant, "options", []), status=1).seconds
-        for name, mutant in vars(importlib.import_module("mutants")).items()
-        if hasattr(mutant, "like")}
+        for name, mutant in vars(importlib.import_module(module)).items()
+        if hasattr(mutant, "like") and mutant.__module__ == module}
     ranked = sorted(seconds, key=seconds.__getitem__)
     median, slowest = ranked[len(ranked) // 2], ranked[-1]
-    print(f"\n{len(seconds)} mutants found: median {seconds[median]:.2f} s, "
+    print(f"\n{len(seconds)} of {module} found: median {seconds[median]:.2f} s, "
           f"slowest {seconds[slowest]:.2f} s ({slowest})")
 
 
@@ -86,5 +109,7 @@ if __name__ == "__main__":
         beside_spin(program, Path(scratch))
         depths(program)
         adapter_load(program, Path(scratch))
-        mutants(program)
+        forks(program, Path(scratch))
+        mutants(program, "mutants")
+        mutants(program, "document_mutants")
         replay(program, Path(scratch))

@@ -151,7 +151,7 @@ std::string shown_beside(const Value& value, const Value& other) {
   if (alike <= kLongestAlike) return shown(value);
   std::size_t start = alike - kContext;
   while (!starts_code_point(text[start])) --start;
-  return "..." + printable(text.substr(start));
+  return "..." + printable(text.substr(start), 3 * kContext);
 }
 
 }  // namespace joinery::checker

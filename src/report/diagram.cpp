@@ -15,7 +15,6 @@ namespace {
 using checker::Event;
 
 // In pixels. A row is as high as its words need, and its dot is this far from its top.
-constexpr int kLaneGap = 26;
 constexpr int kDotDepth = 16;
 constexpr int kRing = 8;
 
@@ -44,9 +43,9 @@ class Drawing {
     if (!steps_.empty() && steps_.back().has_values())
       body += words(events_.size(), "end", end_words());
     return fmt::format(
-        R"(<div class="scroll"><div class="diagram" style="--lanes: {}px">{}</div></div>)"
+        R"(<div class="scroll"><div class="diagram" style="--lanes: {}; --gap: {}px">{}</div></div>)"
         "\n",
-        lanes_.size() * kLaneGap, body);
+        lanes_.size(), gap(), body);
   }
 
  private:
@@ -59,9 +58,11 @@ class Drawing {
            std::ranges::count(marks_, replica, &Mark::replica) > 0;
   }
 
+  [[nodiscard]] int gap() const { return lanes_.size() <= 2 ? 46 : 30; }  // Between lanes.
+
   [[nodiscard]] int x_of(std::size_t replica) const {
-    return (static_cast<int>(std::ranges::find(lanes_, replica) - lanes_.begin()) * kLaneGap) +
-           (kLaneGap / 2);
+    return (static_cast<int>(std::ranges::find(lanes_, replica) - lanes_.begin()) * gap()) +
+           (gap() / 2);
   }
 
   // It covers the rows of the events from `first` to before `last`, from the height of one dot to

@@ -7,7 +7,8 @@
 
 #include <algorithm>
 #include <cctype>
-#include <utility>
+#include <span>
+#include <vector>
 
 namespace joinery::report {
 namespace {
@@ -35,40 +36,58 @@ Tokens tokens_of(const checker::Value& value) {
   return tokens;
 }
 
-// Which of the tokens are in a longest common subsequence.
-std::vector<bool> shared_tokens(const Tokens& ours, const Tokens& theirs) {
-  std::size_t start = 0;
-  std::size_t rows = ours.size();
-  std::size_t columns = theirs.size();
-  for (; rows > 0 && columns > 0 && ours[start] == theirs[start]; --rows, --columns) ++start;
-  while (rows > 0 && columns > 0 && ours[start + rows - 1] == theirs[start + columns - 1]) {
-    --rows;
-    --columns;
-  }
-  std::vector<bool> shared(ours.size(), true);
-  std::fill_n(shared.begin() + static_cast<std::ptrdiff_t>(start), rows, false);
-  if (rows > kMostCompared || columns > kMostCompared) return shared;
+// A run of a value's tokens. An empty one that is not shared is where the other value has more.
+struct Stretch {
+  std::string text;
+  bool is_shared = false;
+};
 
-  const auto same = [&](std::size_t i, std::size_t j) {
-    return ours[start + i] == theirs[start + j];
-  };
-  std::vector common(rows + 1, std::vector<int>(columns + 1));  // From these two places on.
+void append(std::vector<Stretch>& stretches, std::span<const std::string_view> tokens,
+            bool is_shared) {
+  if (stretches.empty() || stretches.back().is_shared != is_shared)
+    stretches.push_back({.is_shared = is_shared});
+  for (const std::string_view token : tokens) stretches.back().text += token;
+}
+
+// By a longest common subsequence, unless the two have so little in common that they are easier to
+// read unmixed.
+void append_aligned(std::vector<Stretch>& stretches, std::span<const std::string_view> ours,
+                    std::span<const std::string_view> theirs) {
+  const std::size_t rows = ours.size() > kMostCompared ? 0 : ours.size();
+  const std::size_t columns = theirs.size() > kMostCompared ? 0 : theirs.size();
+  std::vector common(rows + 1, std::vector<std::size_t>(columns + 1));  // From these two places on.
   for (std::size_t i = rows; i-- > 0;) {
-    for (std::size_t j = columns; j-- > 0;)
-      common[i][j] =
-          same(i, j) ? common[i + 1][j + 1] + 1 : std::max(common[i + 1][j], common[i][j + 1]);
-  }
-  // Two values that have little in common are easier to read unmixed.
-  if (rows > kContext && std::cmp_less(2 * common[0][0], std::min(rows, columns))) return shared;
-  for (std::size_t i = 0, j = 0; i < rows && j < columns;) {
-    if (same(i, j)) {
-      shared[start + i++] = true;
-      ++j;
-    } else {
-      ++(common[i + 1][j] >= common[i][j + 1] ? i : j);
+    for (std::size_t j = columns; j-- > 0;) {
+      common[i][j] = ours[i] == theirs[j] ? common[i + 1][j + 1] + 1
+                                          : std::max(common[i + 1][j], common[i][j + 1]);
     }
   }
-  return shared;
+  std::size_t i = 0;
+  std::size_t j = 0;
+  while (2 * common[0][0] >= std::min(rows, columns) && i < rows && j < columns) {
+    const bool is_shared = ours[i] == theirs[j];
+    const bool takes_ours = is_shared || common[i + 1][j] >= common[i][j + 1];
+    append(stretches, ours.subspan(i, takes_ours ? 1 : 0), is_shared);
+    i += takes_ours ? 1 : 0;
+    j += is_shared || !takes_ours ? 1 : 0;
+  }
+  if (i < ours.size() || j < theirs.size()) append(stretches, ours.subspan(i), false);
+}
+
+std::vector<Stretch> stretches_of(std::span<const std::string_view> ours,
+                                  std::span<const std::string_view> theirs) {
+  const auto head =
+      static_cast<std::size_t>(std::ranges::mismatch(ours, theirs).in1 - ours.begin());
+  std::size_t tail = 0;
+  while (head + tail < std::min(ours.size(), theirs.size()) &&
+         ours[ours.size() - tail - 1] == theirs[theirs.size() - tail - 1])
+    ++tail;
+  std::vector<Stretch> stretches;
+  append(stretches, ours.first(head), true);
+  append_aligned(stretches, ours.subspan(head, ours.size() - head - tail),
+                 theirs.subspan(head, theirs.size() - head - tail));
+  append(stretches, ours.last(tail), true);
+  return stretches;
 }
 
 // With at most so many code points of its beginning, and of its end.
@@ -87,21 +106,16 @@ std::string shortened(std::string_view text, std::size_t head, std::size_t tail)
 
 std::string diff_html(const checker::Value& value, const checker::Value& other,
                       std::string_view tag) {
-  const Tokens tokens = tokens_of(value);
-  const std::vector<bool> shared = shared_tokens(tokens, tokens_of(other));
   const bool is_long = checker::code_points(value.text()).size() > kLongestWhole;
   std::string html;
   std::size_t changes = 0;
-  for (std::size_t first = 0; first < tokens.size();) {
-    if (changes == kMostChanges) return html + R"(<span class="cut">…</span>)";
-    std::string stretch;
-    const bool is_shared = shared[first];
-    for (; first < tokens.size() && shared[first] == is_shared; ++first) stretch += tokens[first];
+  for (const auto& [text, is_shared] : stretches_of(tokens_of(value), tokens_of(other))) {
     if (is_shared) {
-      html += is_long ? shortened(stretch, kContext, kContext) : escaped(stretch);
+      html += is_long ? shortened(text, kContext, kContext) : escaped(text);
+    } else if (++changes > kMostChanges) {
+      return html + R"(<span class="cut">…</span>)";
     } else {
-      html += fmt::format("<{0}>{1}</{0}>", tag, shortened(stretch, kLongestChange / 2, kContext));
-      ++changes;
+      html += fmt::format("<{0}>{1}</{0}>", tag, shortened(text, kLongestChange / 2, kContext));
     }
   }
   return html;

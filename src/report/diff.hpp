@@ -6,8 +6,9 @@
 
 namespace joinery::report {
 
-/// A value as HTML, with the parts that the other lacks inside the element `tag`. In a long one,
-/// the stretches that the two share are cut to their ends.
+/// A value as HTML, with the parts that the other lacks inside the element `tag`, which is empty
+/// where only the other has more. In a long one, the stretches that the two share are cut to their
+/// ends.
 std::string diff_html(const checker::Value& value, const checker::Value& other,
                       std::string_view tag);
 

@@ -119,7 +119,7 @@ def page_of_twelve_events_with_long_values(tmp_path):
 def test_a_counterexample_names_its_subject_shows_a_diff_and_drops_idle_replicas(long_page):
     page = Page(long_page)
     assert "script.py" in page.text and page.classes["lane"] == 2
-    assert re.findall("<(?:del|ins)>(.*?)<", long_page.read_text()) == ["NEEDLE"]
+    assert re.findall("<(?:del|ins)>(.*?)<", long_page.read_text()) == ["NEEDLE", ""]
 
 
 MEASURE = """<script>

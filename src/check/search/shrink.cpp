@@ -56,7 +56,8 @@ class CandidateWalk {
       std::optional<Update> update = rules_->document()->refitted(
           rules_->setting.update(event.operand), failing_->read_before(index, old.replica),
           trace.read(event.replica));
-      if (!update) return std::nullopt;
+      if (!update || rules_->document()->is_idle(*update, trace.read(event.replica)))
+        return std::nullopt;
       event.operand = rules_->setting.number_drawn(std::move(*update));
     }
     return rules_->misfit(trace, event).empty() ? std::optional(event) : std::nullopt;
