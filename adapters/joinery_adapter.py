@@ -125,12 +125,17 @@ class _WallClock:
         self._runs_since = 0
         fakes = {id(time.time): lambda: self._now_ns() / 1e9, id(time.time_ns): self._now_ns}
         for names in (vars(time), vars(sys.modules["__main__"])):
-            names.update({name: fakes[id(each)] for name, each in names.items() if id(each) in fakes})
+            names |= {name: fakes[id(each)] for name, each in names.items() if id(each) in fakes}
+
+        def now(cls: Any, tz: Any = None) -> Any:
+            return cls.fromtimestamp(time.time(), tz)
+
+        def utcnow(cls: Any) -> Any:
+            return cls.now(datetime.timezone.utc).replace(tzinfo=None)
 
         # The class cannot be assigned to, and a subclass in its place would break pickling.
-        gc.get_referents(vars(datetime.datetime))[0].update(
-            now=classmethod(lambda cls, tz=None: cls.fromtimestamp(time.time(), tz)),
-            utcnow=classmethod(lambda cls: cls.now(datetime.timezone.utc).replace(tzinfo=None)))
+        gc.get_referents(vars(datetime.datetime))[0].update(now=classmethod(now),
+                                                            utcnow=classmethod(utcnow))
         ctypes.pythonapi.PyType_Modified(ctypes.py_object(datetime.datetime))
 
     def set(self, milliseconds: int) -> None:
@@ -259,7 +264,8 @@ class _Subject:
         if sent is None:
             return None
         _clock.set(now + site.offset)
-        return self._after_receiving(site, sent.seen, self.call["deliver"](site.replica, sent.delta))
+        result = self.call["deliver"](site.replica, sent.delta)
+        return self._after_receiving(site, sent.seen, result)
 
     def _after_receiving(self, site: _Site, seen: _Seen, result: Any) -> Optional[_Sent]:
         """What is returned is a further delta if it is of a type that `update` has returned."""
@@ -294,7 +300,7 @@ class _Subject:
             if "violation" not in answer and (violation := self._violation(site, value)):
                 answer["violation"] = f"{site.name} reads {self._shown(value)}, {violation}"
         if "report" in self.given:
-            answer.update(_reports_by_key(self.functions["report"], [site.replica for site in sites]))
+            answer |= _reports_by_key(self.functions["report"], [site.replica for site in sites])
         if _clock.was_read:
             answer["timed"] = True
         return answer

@@ -63,7 +63,7 @@ def forks(joinery: Path, folder: Path) -> None:
                      "--depth", depth, "--json")
         return int(json.loads(result.output)["states"]) / result.seconds
 
-    rows = []
+    rows: list[list[object]] = []
     for name, adapter in (("Yjs", "yjs_map.mjs"), ("Automerge", "automerge_map.mjs"),
                           ("Loro", "loro.mjs lww-map")):
         before = rate(released, folder / "released", adapter, 4)

@@ -2,7 +2,7 @@
 
     joinery check --like lww-register --exec 'python3 examples/adapters/wall_clock.py' --skew
 
-With --hybrid after the file's name, a write is stamped after the one that it replaces, and it passes.
+With --hybrid after the file's name, a write is stamped after the one it replaces, and it passes.
 """
 
 import copy

@@ -10,24 +10,27 @@ from program import joinery, refusal, run, scenario, verdict
 START = 1_700_000_000_000
 
 
+REGISTERS = {
+    "python": """
+        create=lambda name: dict(name=name, stamp=(0, "", None)), read=lambda r: r["stamp"][2],
+        update=lambda r, name, value: r.update(stamp=(TIME, r["name"], value)),
+        merge=lambda r, other: r.update(stamp=max(r["stamp"], other["stamp"], key=lambda s: s[:2]))
+        """,
+    "node": """
+        create: (name) => ({ name, stamp: [0, "", null] }), read: (r) => r.stamp[2],
+        update(r, name, value) { r.stamp = [TIME, r.name, value]; },
+        merge(r, { stamp: [time, writer, value] }) {
+          if ((time - r.stamp[0] || writer > r.stamp[1]) > 0) r.stamp = [time, writer, value];
+        }"""}
+TIMES = {"python": ["time.time()", "max(time.time(), r['stamp'][0] + 0.001)"],
+         "node": ["Date.now()", "Math.max(Date.now(), r.stamp[0] + 1)"]}
+EXTRAS = {"python": {"": "", "states": ", state=dict", "fork": ", fork=dict"},
+          "node": {"": "", "states": ", state: (r) => r", "fork": ", fork: (r) => ({ ...r })"}}
+
+
 def register(folder, language, is_hybrid, extra=""):
-    """Its state is [time, writer, value]."""
-    time = {"python": ["time.time()", "max(time.time(), state[0] + 0.001)"],
-            "node": ["Date.now()", "Math.max(Date.now(), state.stamp[0] + 1)"]}[language][is_hybrid]
-    changes = {
-        "python": "create=lambda name: [0, '', None, name], read=lambda state: state[2], "
-                  f"update=lambda state, name, value: state.__setitem__(slice(3), [{time}, state[3], "
-                  "value]), merge=lambda state, other: other[:2] > state[:2] and "
-                  "state.__setitem__(slice(3), other[:3])",
-        "node": "create: (name) => ({name, stamp: [0, '', null]}), read: (state) => state.stamp[2], "
-                f"update(state, name, value) {{ state.stamp = [{time}, state.name, value]; }}, "
-                "merge(state, {stamp}) { const [time, writer] = state.stamp; "
-                "if (stamp[0] > time || stamp[0] === time && stamp[1] > writer) state.stamp = stamp; }"
-    }[language]
-    more = {"states": {"python": ", state=list", "node": ", state: (state) => state"},
-            "fork": {"python": ", fork=list", "node": ", fork: (state) => ({...state})"}}
-    return ["--like", "lww-register",
-            *adapter(folder, language, changes + (more[extra][language] if extra else ""))]
+    changes = REGISTERS[language].replace("TIME", TIMES[language][is_hybrid])
+    return ["--like", "lww-register", *adapter(folder, language, changes + EXTRAS[language][extra])]
 
 
 each_language = pytest.mark.parametrize("language", ["python", "node"])

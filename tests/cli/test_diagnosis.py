@@ -36,7 +36,8 @@ def test_the_reads_that_it_gives_are_what_the_subject_reads(name, kind, flags, c
     for finding in found["diagnosis"]:
         assert finding["reads"][0]["value"] != finding["reads"][1]["value"]
         for read in finding["reads"]:
-            output = joinery("run", "-", "--exec", subject(name), stdin=json.dumps(read["scenario"]))
+            output = joinery("run", "-", "--exec", subject(name),
+                             stdin=json.dumps(read["scenario"]))
             place = read["scenario"]["replicas"].index(read["replica"])
             assert json.loads(output.stdout)["values"][place] == read["value"]
 

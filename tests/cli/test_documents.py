@@ -107,8 +107,9 @@ def test_the_memory_for_earlier_reads_is_bounded():
     assert "memory bound of 1 MiB" in output.stdout
 
 
-HELLO = [["insert", "a", 0, "hello"], ["sync", "a", "b"], ["delete", "a", 2, 1], ["insert", "a", 0, ">"],
-         ["delete", "b", 3, 1], ["insert", "b", 4, " wörld 😀"], ["sync", "b", "a"]]
+HELLO = [["insert", "a", 0, "hello"], ["sync", "a", "b"], ["delete", "a", 2, 1],
+         ["insert", "a", 0, ">"], ["delete", "b", 3, 1], ["insert", "b", 4, " wörld 😀"],
+         ["sync", "b", "a"]]
 
 
 def test_a_scenario_may_repeat_characters():

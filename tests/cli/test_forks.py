@@ -78,11 +78,11 @@ def test_a_crash_is_found_at_the_shortest_history(ending, cause, tmp_path):
 def test_an_adapter_in_any_language_can_take_steps(tmp_path):
     command = script(tmp_path, """
         import json, sys
-        kept = {}
+        kept = {None: set()}
         for request in map(json.loads, sys.stdin):
             if "step" in request:
                 kind, *rest = request.get("event", ["create"])
-                items = kept.get(request.get("from"), set()) | kept.get(request.get("source"), set())
+                items = kept[request.get("from")] | kept[request.get("source")]
                 kept[request["step"]] = items = items | set(rest[1:] if kind == "add" else [])
                 answer = {"values": [list(items)]}
             else:

@@ -36,7 +36,8 @@ def test_an_invariant_may_say_why(language, changes, says, tmp_path):
 
 
 def test_any_adapter_may_report_a_violation():
-    command = """while read line; do echo '{"values": [1, 1, 1], "violation": "no \\\\u001b"}'; done"""
+    answer = json.dumps({"values": [1, 1, 1], "violation": "no \x1b"})
+    command = f"while read line; do printf '%s\\n' '{answer}'; done"
     found = verdict(*ADD, "--exec", command, status=1)
     assert (found["property"], found["message"]) == ("invariant", r"no \u001b")
 
@@ -114,17 +115,18 @@ def test_a_further_delta_is_no_false_alarm(language, extra, tmp_path):
 def test_a_further_delta_is_delivered_and_must_be_right(language, tmp_path):
     arguments = tidying(tmp_path, language, "[4]")
     found = verdict(*arguments, "--save", tmp_path / "saved.json", status=1)
-    assert found["scenario"]["events"] == [["add", "a", 2], ["deliver", 0, "b"], ["deliver", 1, "a"]]
-    output = joinery("check", *arguments[-2:], "--replay", tmp_path / "saved.json", status=1).stdout
-    assert "makes a further delta" in output
+    assert found["scenario"]["events"] == [["add", "a", 2], ["deliver", 0, "b"],
+                                           ["deliver", 1, "a"]]
+    replayed = joinery("check", *arguments[-2:], "--replay", tmp_path / "saved.json", status=1)
+    assert "makes a further delta" in replayed.stdout
 
 
 def counter(folder, operator):
     (folder / "joinery_adapter.mjs").write_text(joinery("helper", "node").stdout)
     (folder / "counter.mjs").write_text(f"""
         import {{ serve }} from "./joinery_adapter.mjs";
-        serve({{ create: () => ({{ total: 0 }}), update: (counter, name, k) => (counter.total += k, k),
-                deliver: (counter, k) => (counter.total {operator} k), read: (c) => c.total }});""")
+        serve({{ create: () => ({{ total: 0 }}), update: (c, name, k) => (c.total += k, k),
+                deliver: (c, k) => (c.total {operator} k), read: (c) => c.total }});""")
     return ["--like", "g-counter", "--no-spec", "--delivery", "causal", "--depth", 4,
             "--exec", f"node {folder}/counter.mjs"]
 

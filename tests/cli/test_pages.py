@@ -108,7 +108,7 @@ def page_of_twelve_events_with_long_values(tmp_path):
             return text.replace("NEEDLE", "") if name == "b" and len(notes) == 6 else text
         serve(create=lambda name: (name, set()), update=lambda state, name, note: state[1].add(note)
               or note, deliver=lambda state, note: state[1].add(note), read=read)""")
-    notes = [f"{number} {'NEEDLE' * (number == 3)} {'x' * 90} and more words" for number in range(6)]
+    notes = [f"{number} {'NEEDLE' * (number == 3)} {'x' * 90} and more" for number in range(6)]
     events = [*(["add", "ab"[number % 2], note] for number, note in enumerate(notes)),
               *(["deliver", number, "ba"[number % 2]] for number in (5, 0, 3, 2, 1, 4))]
     joinery("check", "--exec", command, "--replay", "-", "--html", tmp_path / "page.html",

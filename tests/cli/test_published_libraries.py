@@ -68,7 +68,7 @@ def test_automerge_interleaves_what_is_typed_backwards():
         import * as Automerge from "@automerge/automerge";
         const base = Automerge.from({ text: "" }, "00");
         const typed = (actor, text) => [...text].reduce(
-          (doc, char) => Automerge.change(doc, (root) => Automerge.splice(root, ["text"], 0, 0, char)),
+          (doc, c) => Automerge.change(doc, (root) => Automerge.splice(root, ["text"], 0, 0, c)),
           Automerge.clone(base, actor));
         console.log(Automerge.merge(typed("aa", "ab"), typed("bb", "X")).text);"""
     assert execute("node", "--input-type=module", stdin=alone).stdout == "bXa\n"

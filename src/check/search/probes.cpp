@@ -18,7 +18,7 @@ bool forks_are_faithful(const Search& search) {
     std::vector<History>& histories = by_walk.at(heard.trial);
     histories.push_back(heard.trace.events());
     const std::vector<Event> moves = search.rules.moves(heard.trace);
-    for (std::uint16_t replica = 0; replica < heard.answer.values.size(); ++replica) {
+    for (std::size_t replica = 0; replica < heard.answer.values.size(); ++replica) {
       const auto move = std::ranges::find(moves, replica, &Event::replica);
       if (move != moves.end()) histories.emplace_back(heard.trace.events()).push_back(*move);
     }
@@ -50,14 +50,14 @@ bool forks_are_faithful(const Search& search) {
 }
 
 bool further_deltas_settle(Panel& panel, History events) {
-  constexpr int kMostReplies = 8;
+  constexpr std::size_t kMostReplies = 8;
   const Event first = events.back();
   const std::array replicas{first.kind == Event::Kind::sync
                                 ? static_cast<std::uint16_t>(first.operand)
                                 : events[first.operand].replica,
                             first.replica};
   panel.heed_further_deltas(true);
-  for (int replies = 0; replies < kMostReplies && events.size() < kMaxHistory; ++replies) {
+  for (std::size_t replies = 0; replies < kMostReplies && events.size() < kMaxHistory; ++replies) {
     Event reply{.kind = first.kind, .replica = replicas.at(replies % 2)};
     reply.operand = first.kind == Event::Kind::sync ? events.back().replica
                                                     : static_cast<std::uint32_t>(events.size() - 1);

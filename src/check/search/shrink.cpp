@@ -123,9 +123,10 @@ std::vector<Event> rewrites_of(const Rules& rules, const Trace& before, const Ev
            (event.kind == Event::Kind::update &&
             rules.setting.update(event.operand).fresh_used != 0);
   });
-  for (Event moved{.kind = old.kind, .operand = old.operand};
-       moved.replica < rules.setting.replicas.size(); ++moved.replica) {
-    if (moved.replica != old.replica) events.push_back(moved);
+  const auto replicas = static_cast<std::uint16_t>(rules.setting.replicas.size());
+  for (std::uint16_t replica = 0; replica < replicas; ++replica) {
+    if (replica != old.replica)
+      events.push_back({.kind = old.kind, .replica = replica, .operand = old.operand});
   }
   return events;
 }
