@@ -198,16 +198,18 @@ class Runner {
   #kept = new Map();
   #deltaTypes = new Set();
   #subject;
+  #misspeltRule;
 
   /** @param {Subject<any>} subject */
   constructor(subject) {
     this.#subject = subject;
+    this.#misspeltRule = Object.keys(subject).find((key) => /^(invariants|allow|allowed)$/.test(key));
   }
 
   /** @param {any} request */
   answer(request) {
+    if (this.#misspeltRule) throw new SetupError(`\`${this.#misspeltRule}\` is not \`invariant\` or \`allows\``);
     clock.wasRead = false;
-    clock.set(START);
     return "step" in request ? this.#step(request) : this.#replay(request);
   }
 
@@ -219,6 +221,8 @@ class Runner {
     const sent = [];
     let now = START;
     let further;
+    const readsAsItGoes = Boolean(this.#subject.fork); // As steps do, which may fill a cache.
+    if (readsAsItGoes) await this.#observe([...sites.values()], now + 500);
     for (const event of request.events) {
       const [kind, first, second] = event;
       let made;
@@ -228,6 +232,7 @@ class Runner {
       else if (isUpdate(sites.get(first), event)) made = await this.#update(sites.get(first), event, (now += 1000));
       else await this.#restartOrSetClock(sites.get(first), event, now + 500);
       sent.push(made ?? further);
+      if (readsAsItGoes) await this.#observe([sites.get(["sync", "send", "deliver"].includes(kind) ? second : first)], now + 500);
     }
     const answer = await this.#observe([...sites.values()], now + 500, further);
     if (sent.length === 0 && this.#subject.fork) answer.steps = true;
@@ -252,6 +257,7 @@ class Runner {
     const source = this.#kept.get(request.source);
     if (!before?.site || ("source" in request && !source)) throw new Unsupported("an earlier step failed");
     const site = { ...before.site };
+    clock.set(time + site.offset);
     if (request.fork) site.replica = await replicaFrom(this.#subject, "fork", site.replica);
     else before.site = undefined;
     clock.wasRead = false;
@@ -270,6 +276,7 @@ class Runner {
    * @returns {Promise<Site>}
    */
   async #create(name, request) {
+    clock.set(START + request.replicas.indexOf(name)); // It may be taken for an id.
     const replica = await call(this.#subject, "create", name);
     return { name, replica, hasClockEvents: request.skew ?? true, offset: 0, seen: NOTHING_SEEN };
   }
@@ -311,8 +318,11 @@ class Runner {
    * @param {number} now
    */
   async #deliver(site, sent, now) {
+    if (!sent) return undefined;
     clock.set(now + site.offset);
-    return sent && this.#afterReceiving(site, sent.seen, await call(this.#subject, "deliver", site.replica, sent.delta));
+    const result = await call(this.#subject, "deliver", site.replica, sent.delta);
+    const isRelayed = result != null && isDeepStrictEqual(result, sent.delta);
+    return this.#afterReceiving(site, sent.seen, isRelayed ? undefined : result);
   }
 
   /**
@@ -411,7 +421,8 @@ async function whyNot(subject, rule, ...args) {
   try {
     const result = await call(subject, rule, ...args);
     if (typeof result === "string" && result) return `: ${result}`;
-    return result || result === undefined ? undefined : "";
+    if (result instanceof Object) throw new SetupError(`\`${rule}\` must return a boolean, a message or nothing`);
+    return result || result == null ? undefined : "";
   } catch (error) {
     if (error instanceof Error && error.name === "AssertionError") return `: ${error.message}${usersLine(error)}`;
     throw error;
@@ -471,7 +482,7 @@ async function copyIfPossible(subject, replica) {
  * @param {string} servedAt The place to give for an error that has none.
  */
 function causeOf(error, servedAt) {
-  if (error instanceof Unsupported) return { unsupported: error.message };
+  if (error instanceof Unsupported) return { unsupported: error.message, timed: clock.wasRead || undefined };
   if (error instanceof SetupError) return { setup: error.message + servedAt };
   return { error: String(error) + (usersLine(error) || servedAt) };
 }

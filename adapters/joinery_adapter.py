@@ -111,6 +111,21 @@ class _Seen(NamedTuple):
         return sorted(self.updates.values(), key=lambda update: (len(update._past), update._id))
 
 
+class _StandIn:
+    """For a function of `time`. As that does, it pickles by name and never becomes a method."""
+
+    __module__ = "time"
+
+    def __init__(self, name: str, function: Callable[[], float]) -> None:
+        self.__name__, self.function = name, function
+
+    def __call__(self) -> float:
+        return self.function()
+
+    def __reduce__(self) -> str:
+        return self.__name__
+
+
 class _WallClock:
     """Stands in for the real one, in `time` and `datetime`."""
 
@@ -123,7 +138,8 @@ class _WallClock:
         self.was_read = False
         self._real_ns = time.time_ns
         self._runs_since = 0
-        fakes = {id(time.time): lambda: self._now_ns() / 1e9, id(time.time_ns): self._now_ns}
+        fakes = {id(time.time): _StandIn("time", lambda: self._now_ns() / 1e9),
+                 id(time.time_ns): _StandIn("time_ns", self._now_ns)}
         for names in (vars(time), vars(sys.modules["__main__"])):
             names |= {name: fakes[id(each)] for name, each in names.items() if id(each) in fakes}
 
@@ -180,7 +196,6 @@ class _Subject:
 
     def answer(self, request: dict[str, Json]) -> dict[str, Json]:
         _clock.was_read = False
-        _clock.set(_clock.START)
         return self._step(request) if "step" in request else self._replay(request)
 
     def source_of(self, key: str) -> _Function:
@@ -190,6 +205,9 @@ class _Subject:
         sites = {name: self._create(name, request) for name in request["replicas"]}
         sent: list[Optional[_Sent]] = []
         now = _clock.START
+        reads_as_it_goes = "fork" in self.given  # As steps do, which may fill a cache.
+        if reads_as_it_goes:
+            self._observe(list(sites.values()), now + 500)
         for event in request["events"]:
             kind = event[0]
             if kind in ("sync", "send"):
@@ -202,8 +220,10 @@ class _Subject:
             else:
                 self._restart_or_set_clock(sites[event[1]], event, now + 500)
                 sent.append(None)
+            if reads_as_it_goes:
+                self._observe([sites[event[2 if kind in _MESSAGES else 1]]], now + 500)
         answer = self._observe(list(sites.values()), now + 500)
-        if sent and sent[-1] and request["events"][-1][0] in ("sync", "send", "deliver"):
+        if sent and sent[-1] and request["events"][-1][0] in _MESSAGES:
             answer["further"] = True
         if not sent and "fork" in self.given:
             answer["steps"] = True
@@ -219,6 +239,7 @@ class _Subject:
 
         site, event, now = self.kept[request["from"]][0], request["event"], request["time"]
         if request["fork"]:
+            _clock.set(now + site.offset)
             original = site
             site = _Site(site.name, self._replica_from("fork", site.replica), site.has_clock_events)
             site.offset, site.seen = original.offset, original.seen
@@ -238,6 +259,7 @@ class _Subject:
         return self._observe([site], now) | ({"further": True} if further else {})
 
     def _create(self, name: str, request: dict[str, Json]) -> _Site:
+        _clock.set(_clock.START + request["replicas"].index(name))  # It may be taken for an id.
         return _Site(name, self.call["create"](name), request.get("skew", True))
 
     @staticmethod
@@ -265,7 +287,8 @@ class _Subject:
             return None
         _clock.set(now + site.offset)
         result = self.call["deliver"](site.replica, sent.delta)
-        return self._after_receiving(site, sent.seen, result)
+        is_relayed = result is sent.delta or (result == sent.delta) is True
+        return self._after_receiving(site, sent.seen, None if is_relayed else result)
 
     def _after_receiving(self, site: _Site, seen: _Seen, result: Any) -> Optional[_Sent]:
         """What is returned is a further delta if it is of a type that `update` has returned."""
@@ -329,6 +352,8 @@ class _Subject:
         except AssertionError as error:
             place = _users_line(traceback.extract_tb(error.__traceback__))
             return f": {error}{place}" if str(error) else place
+        if not isinstance(result, (str, int, type(None))) and "bool" not in type(result).__name__:
+            raise self.functions[rule].mistake("must return a bool, a message or nothing")
         if isinstance(result, str) and result:
             return f": {result}"
         return None if result or result is None else ""
@@ -338,6 +363,7 @@ class _Subject:
         return text if len(text) <= 200 else text[:200] + "..."
 
 
+_MESSAGES = ("sync", "send", "deliver")
 _PARAMETERS = {"create": "name", "update": "replica, name, *args", "merge": "replica, other",
                "deliver": "replica, delta", "invariant": "value", "allows": "seen, value"}
 
@@ -394,7 +420,8 @@ def _answer_requests(solve: Callable[[Json], Json], source_of: Callable[[str], _
             result = solve(request)
             answer = _line(result if isinstance(result, dict) else {"values": result}, source_of)
         except Unsupported as cause:
-            answer = _encode({"unsupported": str(cause)})
+            answer = _encode({"unsupported": str(cause)}
+                             | ({"timed": True} if _clock.was_read else {}))
         except _SetupError as cause:
             answer = _encode({"setup": str(cause)})
         except Exception as error:

@@ -24,7 +24,7 @@ namespace joinery {
 ///     Delta update(const Json&);    // With `deliver`, for the other delivery modes.
 ///     void deliver(const Delta&);   // Or returns std::optional<Delta>: a further delta.
 ///     void restart();               // Saves the replica to bytes, and loads it again.
-///     void set_clock(std::chrono::system_clock::time_point now);  // Before each of its events.
+///     void set_clock(std::chrono::system_clock::time_point now);  // Before events and reads.
 ///
 /// So are rules of your own, which may be static. Each must hold of every value that is read:
 ///

@@ -1,5 +1,6 @@
 #include "check/checker.hpp"
 
+#include "check/confirmation.hpp"
 #include "check/interrupt.hpp"
 #include "check/message.hpp"
 #include "check/misuse.hpp"
@@ -19,22 +20,18 @@
 namespace joinery::checker {
 namespace {
 
-constexpr std::string_view kValuesVary =
-    "\nThe values differ from one replay to the next. A real wall clock or random numbers are the "
-    "likely cause.";
-constexpr std::string_view kNothingChanged =
-    "\nNo event changed any value. An update must change its replica in place, not return a new "
-    "one.";
-
 constexpr std::string_view kForksDiffer =
-    "The subject's `fork` was not used: forked replicas read differently from replayed ones. A "
-    "fork "
-    "must be all of its replica, its id included, and share nothing with it";
+    "The subject's `fork` was not used: forked replicas read differently from replayed ones. "
+    "Likely "
+    "causes: a fork that leaves out part of its replica, such as its id, or shares something with "
+    "it; replicas that share something after a merge; or a `read` that goes by the clock";
+constexpr std::string_view kClockUnread =
+    "The subject was never seen to read the wall clock that --skew sets";
+constexpr std::string_view kFurtherDeltas =
+    "The subject made further deltas, and replicas were compared once both had seen those too";
 constexpr std::string_view kNoFurtherDeltas =
     "What the subject returned on receiving a message was not taken for a further delta: passed "
     "back and forth, it never came to rest";
-
-struct UnfaithfulForks {};
 
 // The check of one delivery mode.
 class ModeCheck {
@@ -92,6 +89,10 @@ class ModeCheck {
       if (auto found = search_at_random(coverage)) return found;
     }
     refuse_an_empty_pass();
+    if (search_.panel.heeds_further_deltas()) coverage.notes.emplace_back(kFurtherDeltas);
+    if (search_.rules.skew && !search_.progress.saw_the_clock_read &&
+        plan_.audience == Audience::anyone)
+      coverage.notes.emplace_back(kClockUnread);
     return std::nullopt;
   }
 
@@ -122,23 +123,12 @@ class ModeCheck {
         events_json(search_.rules.setting, found.failure.events()), found.failure.message));
   }
 
-  std::optional<Counterexample> failure_at_the_start() {
-    std::optional<Failure> failure = search_.rules.judge(search_.start, initial_);
-    if (!failure) {
-      if (initial_.has_values() || search_.rules.document() == nullptr) return std::nullopt;
-      throw InputError("the subject does not support the empty history: " + initial_.message);
-    }
-    if (initial_.has_values() && search_.panel.answer({}).values != initial_.values)
-      failure->message += kValuesVary;
-    return Counterexample{.failure = std::move(*failure)};
-  }
-
   std::optional<Counterexample> replay(const History& events, Coverage& coverage) {
     if (search_.rules.document() != nullptr) {
-      if (auto found = failure_at_the_start()) return found;
+      if (auto found = failure_at_the_start(search_, initial_)) return found;
     }
     Replay replay = replay_history(search_, events);
-    if (replay.failure) return diagnosed(counterexample_in(std::move(replay), Quality::given));
+    if (replay.failure) return diagnosed(search_, std::move(replay));
     const Answer& last = replay.steps.empty() ? initial_ : replay.steps.back();
     if (!replay.misfit.empty()) {
       throw InputError(fmt::format("--replay: events[{}]: {}", replay.steps.size(), replay.misfit));
@@ -159,7 +149,7 @@ class ModeCheck {
   }
 
   std::optional<Counterexample> search_exhaustively(Coverage& coverage) {
-    if (auto found = failure_at_the_start()) return found;
+    if (auto found = failure_at_the_start(search_, initial_)) return found;
     if (search_.panel.forks() && !forks_are_faithful(search_)) throw UnfaithfulForks();
 
     Search search = search_;
@@ -179,7 +169,7 @@ class ModeCheck {
     if (!coverage.pruned) ending = enumerate_histories(search, depth, max_bytes);
     coverage.exhaustive_limit = ending.limit;
     if (!ending.failure) return std::nullopt;
-    return confirmed(*ending.failure, Quality::shortest);
+    return confirmed(search_, *ending.failure, Quality::shortest);
   }
 
   std::optional<Counterexample> search_at_random(Coverage& coverage) {
@@ -198,55 +188,7 @@ class ModeCheck {
         *ending.failure);
     const bool is_shortest = ending.failure->events().size() == search_.progress.depth + 1;
     const Quality shrunk = finished ? Quality::shrunk : Quality::partly_shrunk;
-    return confirmed(*ending.failure, is_shortest ? Quality::shortest : shrunk);
-  }
-
-  static Counterexample counterexample_in(Replay replay, Quality quality) {
-    return {.failure = std::move(replay.failure.value()),
-            .quality = quality,
-            .steps = std::move(replay.steps)};
-  }
-
-  [[nodiscard]] Counterexample diagnosed(Counterexample found) const {
-    if (found.failure.property != Property::error)
-      found.diagnosis = diagnose(search_, found.failure);
-    return found;
-  }
-
-  // Often enough that a coin's toss is unlikely to pass for a rule, if there is time; once if it
-  // may be a hang.
-  Counterexample confirmed(const Failure& failure, Quality quality) {
-    constexpr int kRepeats = 16;
-    const Deadline deadline = std::max(search_.deadline, seconds_from_now(1));
-    Counterexample found = repeated(failure, quality);
-    if (failure.property == Property::error) return found;
-    bool varies = false;
-    for (int repeats = 1; repeats < kRepeats && Clock::now() < deadline; ++repeats) {
-      varies |= repeated(failure, quality).steps.back().values != found.steps.back().values;
-    }
-    const auto is_unchanged = [&](const Answer& step) { return step.values == initial_.values; };
-    if (varies) {
-      found.failure.message += kValuesVary;
-    } else if (std::ranges::all_of(found.steps, is_unchanged)) {
-      found.failure.message += kNothingChanged;
-    } else {
-      return diagnosed(std::move(found));
-    }
-    return found;
-  }
-
-  Counterexample repeated(const Failure& failure, Quality quality) {
-    Search search = search_;
-    search.deadline = Deadline::max();
-    Replay again = replay_history(search, failure.events());
-    if (again.failure && again.steps.size() == failure.events().size())
-      return counterexample_in(std::move(again), quality);
-    if (search_.panel.forks()) throw UnfaithfulForks();
-    throw InputError(fmt::format(
-        "a counterexample did not repeat. The same history must always give the same answer: "
-        "random ids, real wall clocks, anything kept between requests and unflushed answers break "
-        "this.\nThe history: {}\nThe first time: {}",
-        printable(events_json(search_.rules.setting, failure.events()), 4000), failure.message));
+    return confirmed(search_, *ending.failure, is_shortest ? Quality::shortest : shrunk);
   }
 
   const Plan& plan_;

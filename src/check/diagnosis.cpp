@@ -57,7 +57,7 @@ class Prober {
 
   std::vector<Finding> findings() {
     const bool syncs = search_.rules.delivery == Delivery::state;
-    try_law("restart", "A restart loses something.", &Prober::restart);
+    try_law("restart", "A restart loses or changes something.", &Prober::restart);
     try_law("clock", "The wall clock decides the outcome.", &Prober::clock);
     try_law("twice", "Merging twice changes the value.", &Prober::twice);
     if (syncs) {
@@ -85,14 +85,14 @@ class Prober {
   }
 
   // An adapter need not take a replica more, or an event that the search never sent it.
+  std::optional<Pair> breach_of(Law law) try { return (this->*law)(); } catch (const InputError&) {
+    return std::nullopt;
+  }
+
   void try_law(std::string_view cause, std::string_view claim, Law law) {
     deadline_ = seconds_from_now(1);
-    try {
-      if (std::optional<Pair> reads = (this->*law)())
-        findings_.push_back({cause, claim, std::move(*reads)});
-    } catch (const InputError&) {
-      deadline_ = Clock::now();
-    }
+    if (std::optional<Pair> reads = breach_of(law))
+      findings_.push_back({cause, claim, std::move(*reads)});
   }
 
   [[nodiscard]] History before(std::size_t index) const {
@@ -138,7 +138,7 @@ class Prober {
     search.deadline = deadline_;
     const Replay replay = replay_history(search, rest);
     if (replay.failure || replay.steps.size() < rest.size()) return std::nullopt;
-    for (const std::size_t replica : failure_.replicas) {
+    for (const std::size_t replica : failure_.replicas.empty() ? active_ : failure_.replicas) {
       if (auto reads = if_different(read(events_, replica), read(rest, replica))) return reads;
     }
     return std::nullopt;
@@ -246,16 +246,14 @@ class Prober {
     return std::nullopt;
   }
 
-  // Any two that the mode lets come in either order.
+  // Under `any`, any two; otherwise two that are concurrent.
   std::optional<Pair> order_of_deltas() {
     const Delivery mode = search_.rules.delivery;
     const std::vector<Write>& writes = knowledge_.writes;
     for (std::size_t later = 0; later < writes.size(); ++later) {
       for (std::size_t earlier = 0; earlier < later; ++earlier) {
         const WriteSet past = knowledge_.with_pasts(writes[earlier].past | writes[later].past);
-        if ((mode == Delivery::causal && has_write(past, earlier)) ||
-            (mode == Delivery::fifo && writes[earlier].origin == writes[later].origin))
-          continue;
+        if (mode != Delivery::any && has_write(past, earlier)) continue;
         const History ready = with_delivered(writes[later], past & ~only_write(earlier));
         const Event first = delivery_of(writes[earlier], spare());
         const Event second = delivery_of(writes[later], spare());

@@ -23,7 +23,14 @@ void Knowledge::apply(const Event& event, std::size_t index) {
 }
 
 void Knowledge::add_further(const Event& event, std::size_t index) {
+  const WriteSet received =
+      event.kind == Event::Kind::sync ? seen[event.operand] : only_write(place_of(event.operand));
+  std::uint8_t generation = 0;
+  for (std::size_t write = 0; write < writes.size(); ++write) {
+    if (has_write(received, write)) generation = std::max(generation, writes[write].generation);
+  }
   add_write(event.replica, index, Write::kFurther);
+  writes.back().generation = generation + 1;
 }
 
 void Knowledge::add_write(std::uint16_t origin, std::size_t index, std::uint32_t update) {
@@ -56,6 +63,14 @@ bool Knowledge::is_gapless(WriteSet members) const {
       return false;
   }
   return true;
+}
+
+WriteSet Knowledge::updates() const {
+  WriteSet members = 0;
+  for (std::size_t index = 0; index < writes.size(); ++index) {
+    if (writes[index].is_update()) members |= only_write(index);
+  }
+  return members;
 }
 
 WriteSet Knowledge::with_pasts(WriteSet members) const {

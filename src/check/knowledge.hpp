@@ -33,6 +33,8 @@ struct Write {
   std::uint16_t origin = 0;
   std::uint32_t update = 0;  ///< Its number in the setting, or `kFurther`.
   WriteSet past = 0;         ///< What its origin had seen. All of it is earlier in the list.
+  /// 0 for an update. For a further delta, one more than that of the message that led to it.
+  std::uint8_t generation = 0;
 };
 
 /// Who has seen what. It follows from the events alone, whatever the subject does.
@@ -54,6 +56,9 @@ struct Knowledge {
   /// Whether these writes include all that each had seen, and each was made by a replica of which
   /// that was true. Past a gap, a correct delta may carry or hold back more than its own update.
   [[nodiscard]] bool is_gapless(WriteSet members) const;
+
+  /// The writes that are updates.
+  [[nodiscard]] WriteSet updates() const;
 
   /// These writes, and all that they can have carried.
   [[nodiscard]] WriteSet with_pasts(WriteSet members) const;

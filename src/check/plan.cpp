@@ -69,14 +69,16 @@ Delivery delivery_of(const Scenario& scenario) {
 
 Scenario replayed_scenario(const CheckOptions& options, Audience audience) {
   Scenario scenario = parse_scenario(options.replay, audience);
-  if (!options.like.empty() && options.like != scenario.setting.type) {
-    throw InputError(fmt::format("the scenario's type is {}, not {}",
-                                 in_quotes(scenario.setting.type), options.like));
+  if (!options.like.empty() &&
+      (options.like != scenario.setting.type || scenario.setting.is_namesake)) {
+    throw InputError(
+        fmt::format("the scenario's type is {}{}, not {}", in_quotes(scenario.setting.type),
+                    scenario.setting.is_namesake ? " with other updates" : "", options.like));
   }
   if (scenario.events.size() > kMaxHistory) {
     throw InputError(fmt::format("a history to check has at most {} events", kMaxHistory));
   }
-  if (options.skew && find_type(scenario.setting.type) == nullptr && !scenario.setting.skew) {
+  if (options.skew && type_of(scenario.setting) == nullptr && !scenario.setting.skew) {
     scenario.setting.skew = true;
     read_clock_events(scenario);
   }
@@ -102,7 +104,7 @@ Plan::Plan(CheckOptions given, Audience given_audience)
         at_place("--replay", [&] { return replayed_scenario(options, audience); });
     modes.push_back(
         {.setting = scenario.setting,
-         .type = find_type(scenario.setting.type),
+         .type = type_of(scenario.setting),
          .delivery = delivery_of(scenario),
          .restarts = std::ranges::count(scenario.events, Event::Kind::restart, &Event::kind) > 0,
          .skew = std::ranges::count(scenario.events, Event::Kind::clock, &Event::kind) > 0,

@@ -14,7 +14,7 @@ std::string list_json(const std::vector<Value>& values) {
 }  // namespace
 
 std::string_view report_key(const Setting& setting) {
-  const Type* type = find_type(setting.type);
+  const Type* type = type_of(setting);
   return type == nullptr ? "" : type->report;
 }
 

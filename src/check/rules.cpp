@@ -42,20 +42,27 @@ std::optional<Breach> breach_in(const Rules& rules, const Reading& reading) {
   return breach;
 }
 
+// Replicas are compared once they have seen the same further deltas, which must happen in the end.
 std::optional<Failure> divergence(const Setting& setting, const Trace& trace,
                                   const std::vector<Value>& values) {
   const Knowledge& knowledge = trace.knowledge();
+  constexpr int kEndlessGeneration = 6;
+  const bool is_endless =
+      !knowledge.writes.empty() && knowledge.writes.back().generation >= kEndlessGeneration;
+  const WriteSet compared = is_endless ? knowledge.updates() : ~WriteSet{0};
   for (std::size_t b = 0; b < values.size(); ++b) {
     for (std::size_t a = 0; a < b; ++a) {
-      if (knowledge.seen[a] != knowledge.seen[b] || values[a] == values[b]) continue;
-      return Failure{
-          .trace = trace,
-          .property = Property::convergence,
-          .replicas = {a, b},
-          .message = fmt::format(
-              "{0} and {1} have both seen {2}, but {0} reads {3} and {1} reads {4}",
-              name_of(setting, a), name_of(setting, b), listed(knowledge, knowledge.seen[a]),
-              shown_beside(values[a], values[b]), shown_beside(values[b], values[a]))};
+      if (((knowledge.seen[a] ^ knowledge.seen[b]) & compared) != 0 || values[a] == values[b])
+        continue;
+      return Failure{.trace = trace,
+                     .property = Property::convergence,
+                     .replicas = {a, b},
+                     .message = fmt::format(
+                         "{0} and {1} have both seen {2}, but {0} reads {3} and {1} reads {4}{5}",
+                         name_of(setting, a), name_of(setting, b),
+                         listed(knowledge, knowledge.seen[a] & compared),
+                         shown_beside(values[a], values[b]), shown_beside(values[b], values[a]),
+                         is_endless ? ", and their further deltas do not come to rest" : "")};
     }
   }
   return std::nullopt;
@@ -137,7 +144,10 @@ std::optional<Failure> Rules::judge(const Trace& trace, const Answer& answer) co
     return Failure{.trace = trace, .property = Property::error, .message = answer.message};
   if (!answer.violation.empty()) {
     Failure failure{.trace = trace, .property = Property::invariant, .message = answer.violation};
-    if (!trace.events().empty()) failure.replicas = {trace.events().back().replica};
+    for (std::size_t replica = 0; replica < setting.replicas.size(); ++replica) {
+      if (answer.violation.starts_with(name_of(setting, replica) + " reads "))
+        failure.replicas.push_back(replica);
+    }
     return failure;
   }
 

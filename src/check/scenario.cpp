@@ -46,7 +46,7 @@ std::string name_of(const Setting& setting, std::size_t replica) {
   return name.empty() ? "\"\"" : printable(name, kShownWidth);
 }
 
-std::string describe(const Setting& setting, const Event& event) {
+std::string describe(const Setting& setting, const Event& event, std::size_t argument_width) {
   const std::string replica = name_of(setting, event.replica);
   switch (event.kind) {
     case Event::Kind::sync:
@@ -63,7 +63,7 @@ std::string describe(const Setting& setting, const Event& event) {
   }
   const Update& update = setting.update(event.operand);
   std::string text = replica + ": " + printable(update.name, kShownWidth);
-  for (const Value& argument : update.arguments) text += " " + shown(argument, kShownWidth);
+  for (const Value& argument : update.arguments) text += " " + shown(argument, argument_width);
   return text;
 }
 

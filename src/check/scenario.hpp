@@ -30,6 +30,8 @@ struct Setting {
   std::vector<Update> updates;  ///< Those that a scenario or `--ops` gives.
   /// Whether "clock" sets a clock. A type of the user's own may have an update of that name.
   std::optional<bool> skew;
+  /// The type is the user's own, though one of Joinery's has its name.
+  bool is_namesake = false;
   std::shared_ptr<DrawnUpdates> drawn = std::make_shared<DrawnUpdates>();  ///< Copies share them.
 };
 
@@ -62,7 +64,7 @@ struct Scenario {
 std::string name_of(const Setting& setting, std::size_t replica);
 
 /// For a person: `a: set "x"`, `sync a -> b`.
-std::string describe(const Setting& setting, const Event& event);
+std::string describe(const Setting& setting, const Event& event, std::size_t argument_width = 40);
 
 /// Each of these is one line of JSON.
 std::string event_json(const Setting& setting, const Event& event);

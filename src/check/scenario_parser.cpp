@@ -26,10 +26,17 @@ void expect_at_most(const Json& list, std::size_t limit, std::string_view item) 
                                fmt::group_digits(limit)));
 }
 
-void check_offset(std::span<const Value> arguments) {
+// Thrown on finding that a scenario's "list", "text" or "tree" is a type of the user's own.
+struct Namesake {};
+
+bool is_offset(std::span<const Value> arguments) {
   const std::optional<long double> offset =
       arguments.size() == 1 ? arguments[0].as_number() : std::nullopt;
-  if (offset && *offset == std::trunc(*offset) && std::abs(*offset) <= kMaxOffset.count()) return;
+  return offset && *offset == std::trunc(*offset) && std::abs(*offset) <= kMaxOffset.count();
+}
+
+void check_offset(std::span<const Value> arguments) {
+  if (is_offset(arguments)) return;
   throw InputError(fmt::format(
       R"(a clock is set by ["clock", replica, ms], to a whole number of at most {} either way)",
       fmt::group_digits(kMaxOffset.count())));
@@ -51,7 +58,7 @@ class EventParser {
       : setting_(setting),
         audience_(audience),
         type_(audience == Audience::joinery ? &library_type_named(setting.type)
-                                            : find_type(setting.type)) {
+                                            : type_of(setting)) {
     for (const Value& name : setting.replicas) add_replica(name.as_string());
   }
 
@@ -144,6 +151,9 @@ class EventParser {
 
   void check_update(const Json& event) const {
     if (type_ != nullptr) {
+      if (audience_ == Audience::anyone && type_->document != nullptr &&
+          is_foreign(*type_, name_in(event)))
+        throw Namesake();
       check_arguments(*type_, event, audience_, names_);
     } else if (event.size() < 2) {
       throw InputError("an update names its replica: [name, replica, arguments...]");
@@ -169,8 +179,8 @@ class EventParser {
 // A scenario whose events come one at a time.
 class ScenarioParser {
  public:
-  ScenarioParser(const Json& members, const std::string& type, Audience audience)
-      : scenario_{.setting = {.type = type}}, parser_(scenario_.setting, audience) {
+  ScenarioParser(const Json& members, Setting setting, Audience audience)
+      : scenario_{.setting = std::move(setting)}, parser_(scenario_.setting, audience) {
     const Json& replicas = expect_array(member(members, "replicas"), "\"replicas\"");
     expect_at_most(replicas, kMaxReplicas, "replica");
     parse_each(replicas, "replicas", [&](const Json& name) {
@@ -193,27 +203,34 @@ class ScenarioParser {
 
   Scenario finish(const Json& members) {
     for (const Json& event : expect_array(member(members, "events"), "\"events\"")) add(event);
-    const auto skew = members.find("skew");
-    if (skew != members.end() && skew->is_boolean() &&
-        find_type(scenario_.setting.type) == nullptr) {
-      scenario_.setting.skew = skew->get<bool>();
-      if (skew->get<bool>()) read_clock_events(scenario_);
-    }
+    if (type_of(scenario_.setting) == nullptr) decide_what_clock_is(members.value("skew", Json()));
     return std::move(scenario_);
   }
 
  private:
+  void decide_what_clock_is(const Json& skew) {
+    Setting& setting = scenario_.setting;
+    const auto cannot_set_one = [](const Update& update) {
+      return update.name == kClock && !is_offset(update.arguments);
+    };
+    if (skew.is_boolean()) {
+      setting.skew = skew.get<bool>();
+    } else if (std::ranges::any_of(setting.updates, cannot_set_one)) {
+      setting.skew = false;
+    }
+    if (setting.skew == true) read_clock_events(scenario_);
+  }
+
   Scenario scenario_;
   EventParser parser_;
 };
 
-}  // namespace
-
-Scenario parse_scenario(std::string_view text, Audience audience) {
+Scenario scenario_in(std::string_view text, Audience audience, bool is_namesake) {
   std::optional<ScenarioParser> parser;
   const auto started = [&](const Json& members) -> ScenarioParser& {
     if (parser) return *parser;
-    return parser.emplace(members, expect_string(member(members, "type"), "\"type\""), audience);
+    const std::string& type = expect_string(member(members, "type"), "\"type\"");
+    return parser.emplace(members, Setting{.type = type, .is_namesake = is_namesake}, audience);
   };
   // Keeping every event as JSON would take most of the time and memory of a long replay.
   const auto take = [&](const Json& event, const Json& members) {
@@ -225,8 +242,16 @@ Scenario parse_scenario(std::string_view text, Audience audience) {
   return started(expect_object(json, "a scenario")).finish(json);
 }
 
+}  // namespace
+
+Scenario parse_scenario(std::string_view text, Audience audience) try {
+  return scenario_in(text, audience, /*is_namesake=*/false);
+} catch (const Namesake&) {
+  return scenario_in(text, audience, /*is_namesake=*/true);
+}
+
 Scenario parse_scenario(const Json& json, const std::string& type, Audience audience) {
-  return ScenarioParser(json, type, audience).finish(json);
+  return ScenarioParser(json, {.type = type}, audience).finish(json);
 }
 
 void read_clock_events(Scenario& scenario) {

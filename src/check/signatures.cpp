@@ -53,6 +53,15 @@ const Signature& signature_for(const Type& type, const Json& json, std::size_t f
   refuse_size(json, first + signature.arguments.size(), form + "]");
 }
 
+std::vector<std::string> names_in(const Type& type, bool with_common_events) {
+  std::vector<std::string> names;
+  names.reserve(type.updates.size());
+  for (const Signature& update : type.updates) names.emplace_back(update.name);
+  if (with_common_events)
+    names.insert(names.end(), {"sync", "send", "deliver", "restart", "clock"});
+  return names;
+}
+
 // What a search makes of an argument that has been checked.
 Value generalised(Argument kind, Value argument) {
   if (kind == Argument::index) return any_place();
@@ -78,11 +87,13 @@ void refuse_size(const Json& event, std::size_t size, std::string_view form) {
 const Signature& signature_of(const Type& type, const std::string& name, bool among_events) {
   const auto found = std::ranges::find(type.updates, name, &Signature::name);
   if (found != type.updates.end()) return *found;
-  std::vector<std::string> known;
-  known.reserve(type.updates.size());
-  for (const Signature& update : type.updates) known.emplace_back(update.name);
-  if (among_events) known.insert(known.end(), {"sync", "send", "deliver", "restart", "clock"});
-  throw unknown(fmt::format("{} {}", type.name, among_events ? "event" : "update"), name, known);
+  throw unknown(fmt::format("{} {}", type.name, among_events ? "event" : "update"), name,
+                names_in(type, among_events));
+}
+
+bool is_foreign(const Type& type, const std::string& name) {
+  return std::ranges::count(type.updates, name, &Signature::name) == 0 &&
+         nearest(name, names_in(type, /*with_common_events=*/true)) == nullptr;
 }
 
 Update update_in(const Json& json, std::size_t first) {

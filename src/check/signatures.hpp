@@ -13,6 +13,9 @@ namespace joinery::checker {
 
 const Signature& signature_of(const Type& type, const std::string& name, bool among_events);
 
+/// Whether the name is of no event of the type, and is no likely typo for one.
+bool is_foreign(const Type& type, const std::string& name);
+
 /// The update of an event or an op, whose arguments begin at `first`. It checks nothing.
 Update update_in(const Json& json, std::size_t first);
 

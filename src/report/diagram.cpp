@@ -139,7 +139,7 @@ class Drawing {
   [[nodiscard]] std::string event_words(std::size_t index) const {
     const Event& event = events_[index];
     std::string html =
-        fmt::format(R"(<span class="label">{}</span>)", escaped(describe(setting_, event)));
+        fmt::format(R"(<span class="label">{}</span>)", escaped(describe(setting_, event, 100)));
     if (event.has_further) html += ", which makes a further delta";
     if (index >= steps_.size() || !steps_[index].has_values())
       return html + marked(index, event.replica);

@@ -6,7 +6,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cctype>
 #include <span>
 #include <vector>
 
@@ -18,27 +17,32 @@ using Tokens = std::vector<std::string_view>;
 constexpr std::size_t kLongestWhole = 120;  // In code points, as are the next two.
 constexpr std::size_t kContext = 24;
 constexpr std::size_t kLongestChange = 200;
+constexpr std::size_t kTokensOfContext = 6;
+constexpr std::size_t kMostTokensShown = 400;
 constexpr std::size_t kMostChanges = 40;
 constexpr std::size_t kMostCompared = 1000;  // Tokens, between the common beginning and end.
+constexpr std::string_view kCut = R"(<span class="cut">…</span>)";
 
-// A string differs by characters, as a text does. Anything else differs by words and punctuation.
-Tokens tokens_of(const checker::Value& value) {
+// The strings, numbers, words and punctuation of canonical JSON.
+Tokens lexemes_of(std::string_view json) {
   Tokens tokens;
-  const auto is_of_a_word = [](char c) { return std::isalnum(static_cast<unsigned char>(c)) != 0; };
-  for (const std::string_view point : checker::code_points(value.text())) {
-    if (!value.is_string() && !tokens.empty() && is_of_a_word(point[0]) &&
-        is_of_a_word(tokens.back().back())) {
-      tokens.back() = {tokens.back().data(), tokens.back().size() + 1};
+  while (!json.empty()) {
+    std::size_t size = 1;
+    if (json[0] == '"') {
+      while (json[size] != '"') size += json[size] == '\\' ? 2 : 1;
+      ++size;
     } else {
-      tokens.push_back(point);
+      size = std::clamp<std::size_t>(json.find_first_of("[]{},:"), 1, json.size());
     }
+    tokens.push_back(json.substr(0, size));
+    json.remove_prefix(size);
   }
   return tokens;
 }
 
 // A run of a value's tokens. An empty one that is not shared is where the other value has more.
 struct Stretch {
-  std::string text;
+  Tokens tokens;
   bool is_shared = false;
 };
 
@@ -46,7 +50,7 @@ void append(std::vector<Stretch>& stretches, std::span<const std::string_view> t
             bool is_shared) {
   if (stretches.empty() || stretches.back().is_shared != is_shared)
     stretches.push_back({.is_shared = is_shared});
-  for (const std::string_view token : tokens) stretches.back().text += token;
+  std::ranges::copy(tokens, std::back_inserter(stretches.back().tokens));
 }
 
 // By a longest common subsequence, unless the two have so little in common that they are easier to
@@ -90,35 +94,77 @@ std::vector<Stretch> stretches_of(std::span<const std::string_view> ours,
   return stretches;
 }
 
-// With at most so many code points of its beginning, and of its end.
-std::string shortened(std::string_view text, std::size_t head, std::size_t tail) {
-  const Tokens points = checker::code_points(text);
-  if (points.size() <= head + tail + kContext) return escaped(text);
-  const auto offset = [&](std::size_t point) {
-    return point == points.size() ? text.size()
-                                  : static_cast<std::size_t>(points[point].data() - text.data());
-  };
-  return fmt::format(R"({}<span class="cut">…</span>{})", escaped(text.substr(0, offset(head))),
-                     escaped(text.substr(offset(points.size() - tail))));
+// With at most so many of its first tokens, and of its last, each as `show` gives it.
+std::string shortened(std::span<const std::string_view> tokens, std::size_t head, std::size_t tail,
+                      std::string (*show)(std::string_view)) {
+  const bool is_cut = tokens.size() > head + (2 * tail);
+  std::string html;
+  for (const std::string_view token : is_cut ? tokens.first(head) : tokens) html += show(token);
+  if (!is_cut) return html;
+  html += kCut;
+  for (const std::string_view token : tokens.last(tail)) html += show(token);
+  return html;
+}
+
+std::string brief_lexeme(std::string_view text) {
+  return shortened(checker::code_points(text), kContext, kContext / 2, escaped);
+}
+
+std::string full_lexeme(std::string_view text) {
+  return shortened(checker::code_points(text), kLongestChange / 2, kContext, escaped);
+}
+
+template <class Show>
+std::string html_of(const std::vector<Stretch>& stretches, Show show) {
+  std::string html;
+  for (const Stretch& stretch :
+       std::span(stretches).first(std::min(stretches.size(), 2 * kMostChanges)))
+    html += show(stretch);
+  return stretches.size() > 2 * kMostChanges ? html.append(kCut) : html;
+}
+
+std::string in_tag(std::string_view tag, std::string_view html) {
+  return fmt::format("<{0}>{1}</{0}>", tag, html);
+}
+
+std::string characters_html(std::string_view ours, std::string_view theirs, std::string_view tag) {
+  const Tokens points = checker::code_points(ours);
+  const std::size_t context = points.size() > kLongestWhole ? kContext : kLongestWhole;
+  return html_of(stretches_of(points, checker::code_points(theirs)), [&](const Stretch& stretch) {
+    return stretch.is_shared
+               ? shortened(stretch.tokens, context, context, escaped)
+               : in_tag(tag, shortened(stretch.tokens, kLongestChange / 2, kContext, escaped));
+  });
 }
 
 }  // namespace
 
+// Values differ by whole strings and numbers, unless all that differs is in one string.
 std::string diff_html(const checker::Value& value, const checker::Value& other,
                       std::string_view tag) {
-  const bool is_long = checker::code_points(value.text()).size() > kLongestWhole;
-  std::string html;
-  std::size_t changes = 0;
-  for (const auto& [text, is_shared] : stretches_of(tokens_of(value), tokens_of(other))) {
-    if (is_shared) {
-      html += is_long ? shortened(text, kContext, kContext) : escaped(text);
-    } else if (++changes > kMostChanges) {
-      return html + R"(<span class="cut">…</span>)";
-    } else {
-      html += fmt::format("<{0}>{1}</{0}>", tag, shortened(text, kLongestChange / 2, kContext));
+  const Tokens ours = lexemes_of(value.text());
+  const Tokens theirs = lexemes_of(other.text());
+  const auto [our_first, their_first] = std::ranges::mismatch(ours, theirs);
+  const bool is_in_one_string = ours.size() == theirs.size() && our_first != ours.end() &&
+                                our_first->starts_with('"') && their_first->starts_with('"') &&
+                                std::equal(our_first + 1, ours.end(), their_first + 1) &&
+                                (ours.size() == 1 || our_first->size() > kContext);
+  const bool is_long = value.text().size() > kLongestWhole;
+  return html_of(stretches_of(ours, theirs), [&](const Stretch& stretch) {
+    if (stretch.is_shared) {
+      return is_long ? shortened(stretch.tokens, kTokensOfContext, kTokensOfContext, brief_lexeme)
+                     : shortened(stretch.tokens, kLongestWhole, 0, escaped);
     }
-  }
-  return html;
+    if (is_in_one_string) return characters_html(*our_first, *their_first, tag);
+    return in_tag(tag, shortened(stretch.tokens, kMostChanges, kTokensOfContext, full_lexeme));
+  });
+}
+
+std::string value_html(const checker::Value& value) {
+  if (value.is_string())
+    return shortened(checker::code_points(value.text()), kMostTokensShown, kMostTokensShown,
+                     escaped);
+  return shortened(lexemes_of(value.text()), kMostTokensShown, kTokensOfContext, full_lexeme);
 }
 
 }  // namespace joinery::report

@@ -12,4 +12,7 @@ namespace joinery::report {
 std::string diff_html(const checker::Value& value, const checker::Value& other,
                       std::string_view tag);
 
+/// A value with nothing to compare it with. Only one of many hundred elements has any left out.
+std::string value_html(const checker::Value& value);
+
 }  // namespace joinery::report

@@ -28,16 +28,19 @@ std::vector<Mark> marks_of(const checker::Failure& failure) {
   return marks;
 }
 
-// The two values that should have been the same, if there are two.
+// The two values that should have been the same, or else the one that is wrong.
 std::string difference(const checker::Rules& rules, const checker::Counterexample& found) {
   const checker::Failure& failure = found.failure;
-  if (found.steps.empty() || (failure.property != Property::convergence && !failure.expected))
-    return "";
+  if (found.steps.empty() || failure.replicas.empty()) return "";
   const auto read_by = [&](std::size_t replica) {
     return std::pair(name_of(rules.setting, replica) + " reads",
                      rules.comparable(found.steps.back().values[replica]));
   };
   const auto [first, one] = read_by(failure.replicas.front());
+  if (failure.property != Property::convergence && !failure.expected) {
+    return fmt::format("<dl class=\"diff\"><dt>{}</dt><dd>{}</dd></dl>\n", escaped(first),
+                       value_html(one));
+  }
   const auto [second, other] = failure.expected
                                    ? std::pair(std::string("expected"), *failure.expected)
                                    : read_by(failure.replicas.back());

@@ -70,6 +70,21 @@ TEST(Check, AValueCannotEndTheRegressionTestsString) {
               HasSubstr("R\"json_("));
 }
 
+struct KeepsAStaleCache : Smallest {
+  using Smallest::Smallest;
+  void update(const Json& update) {
+    Smallest::update(update);
+    cache.reset();
+  }
+  [[nodiscard]] Json read() const { return cache ? *cache : cache.emplace(Smallest::read()); }
+
+  mutable std::optional<Json> cache;
+};
+
+TEST(Check, RandomHistoriesReadAfterEachEvent) {
+  EXPECT_FALSE(check<KeepsAStaleCache>({.like = "g-set", .depth = 0, .runs = 20}).ok);
+}
+
 TEST(Check, AnExceptionIsAFailure) {
   const Verdict verdict = check<Throws>({.like = "g-set"});
   EXPECT_EQ(verdict.property, "error");

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from helpers import adapter, in_both
-from program import joinery, refusal, run, scenario, verdict
+from program import joinery, refusal, run, scenario, script, verdict
 
 START = 1_700_000_000_000
 
@@ -118,3 +118,48 @@ def test_the_librarys_types_ignore_the_wall_clock():
                                    ["clock", "a", 10**13], ["clock"]], ids=json.dumps)
 def test_a_bad_clock_event_is_refused(event):
     assert '["clock", replica, ms]' in refusal("run", "-", stdin=scenario("g-counter", [event]))
+
+
+def test_the_stand_in_for_time_may_be_kept_as_the_real_one_may(tmp_path):
+    changes = ("create=lambda name: [time.time, time.time_ns], "
+               "restart=lambda state: copy.deepcopy(pickle.loads(pickle.dumps(state))), "
+               "read=lambda state: [type('Holder', (), {'now': each})().now() for each in state]")
+    result = run("own", [["restart", "a"]], *adapter(tmp_path, "python", changes), replicas="a")
+    assert result["values"] == [[START / 1000 + 0.5, (START + 500) * 10**6]]
+
+
+@in_both("create=lambda name: {time.time()}", "create: () => new Set([Date.now()])")
+def test_ids_that_are_taken_from_the_clock_differ(language, changes, tmp_path):
+    a, b, c = run("own", [], *adapter(tmp_path, language, changes))["values"]
+    assert a < b < c
+
+
+@pytest.mark.parametrize("extra", ["fork=set", "state=sorted"])
+def test_an_update_that_is_unsupported_at_one_time_is_tried_at_others(extra, tmp_path):
+    command = script(tmp_path, f"""
+        import time
+        from joinery_adapter import Unsupported, serve
+        def update(state, name):
+            if name == "late" and time.time() < {START // 1000 + 2}:
+                raise Unsupported
+            state.add(name)
+        serve(create=lambda name: set(), update=update, merge=set.update, read=sorted, {extra},
+              invariant=lambda value: value != ["late"])""")
+    found = verdict("--ops", '[["early"], ["late"]]', "--exec", command, "--depth", 2, status=1)
+    assert found["scenario"]["events"] == [["early", "a"], ["late", "b"]]
+
+
+def test_a_scenario_whose_clock_cannot_set_one_has_it_as_an_update(tmp_path):
+    assert run("own", [["clock", "a", "in"]], *adapter(tmp_path, "python"),
+               replicas="a")["values"] == [["in"]]
+
+
+def test_it_says_if_the_subject_never_read_the_clock(tmp_path):
+    assert "never seen to read" in joinery("check", "--like", "g-set", *adapter(tmp_path, "python"),
+                                           "--skew", "--depth", 2).stdout
+
+
+def test_an_adapter_that_takes_a_clock_for_an_update_is_told_so():
+    command = "python3 adapters/joinery_adapter.py examples/adapters/solve_register.py"
+    found = verdict("--like", "lww-register", "--exec", command, "--skew", status=1)
+    assert "It is no update" in found["message"] and found["diagnosis"] == []

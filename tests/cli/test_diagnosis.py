@@ -64,7 +64,7 @@ def test_a_merge_that_is_only_not_associative(tmp_path):
 def test_a_restart_that_changes_the_value_is_shown_by_itself(tmp_path):
     output = joinery("check", "--like", "g-set", "--restarts",
                      *adapter(tmp_path, "python", "restart=lambda state: set()"), status=1).stdout
-    assert ('Why: A restart loses something.\n  a reads ["x"] after #0\n'
+    assert ('Why: A restart loses or changes something.\n  a reads ["x"] after #0\n'
             '  a reads [] after #0 to #1\n') in output
 
 

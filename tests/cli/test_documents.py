@@ -6,7 +6,8 @@ import pytest
 
 import document_mutants
 import documents
-from program import joinery, refusal, scenario, script, subject, verdict
+from helpers import adapter
+from program import joinery, refusal, run, scenario, script, subject, verdict
 
 
 def classes_of(module):
@@ -163,3 +164,10 @@ def test_a_scenario_with_an_impossible_update_is_refused(name, kind, events, cau
 ], ids=range(7))
 def test_bad_usage_is_refused(arguments, cause):
     assert cause in refusal("check", "--exec", subject("Rga"), *arguments)
+
+
+def test_a_type_of_ones_own_may_be_called_text(tmp_path):
+    arguments = adapter(tmp_path, "python")
+    assert run("text", [["append", "a", 1]], *arguments, replicas="a")["values"] == [[1]]
+    assert 'did you mean "insert"' in refusal("run", "-", *arguments,
+                                              stdin=scenario("text", [["insrt", "a", 0, "x"]]))

@@ -61,6 +61,16 @@ def test_it_finds_the_same_history_as_replaying(mutant, flags):
     assert forked["scenario"] == plain["scenario"]
 
 
+def test_a_merge_that_shares_the_others_data_is_found_though_forks_would_part_them(tmp_path):
+    changes = ("create=lambda name: (name, {}), fork=copy.deepcopy, "
+               "update=lambda state, name, item: state[1].setdefault(state[0], set()).add(item), "
+               "merge=lambda state, other: state[1].update({key: items for key, items in "
+               "other[1].items() if len(items) > len(state[1].get(key, ()))}), "
+               "read=lambda state: set().union(*state[1].values())")
+    found = verdict(*G_SET, *adapter(tmp_path, "python", changes), "--depth", 3, status=1)
+    assert len(found["scenario"]["events"]) == 3
+
+
 def test_replicas_that_share_an_object_are_still_caught():
     mutant = subject("EpochSharesTheSlotsThatItAdopts", "--fork")
     assert not verdict("--like", "epoch-counter", "--exec", mutant, "--depth", 4, "--runs", 1000,
@@ -96,3 +106,15 @@ def test_an_adapter_in_any_language_can_take_steps(tmp_path):
             print(json.dumps(answer), flush=True)""")
     output = joinery("check", *G_SET, "--exec", command, "--depth", 3, "--runs", 20).stdout
     assert "PASS" in output and "not used" not in output
+
+
+@in_both("create=lambda name: dict(items=set(), cache=None), fork=copy.deepcopy, "
+         "update=lambda s, name, item: s.update(items=s['items'] | {item}, cache=None), "
+         "merge=lambda s, other: s['items'].update(other['items']), "
+         "read=lambda s: s.update(cache=s['cache'] or [set(s['items'])]) or s['cache'][0]",
+         "create: () => ({items: []}), fork: structuredClone, "
+         "update(s, name, item) { s.items.push(item); delete s.cache; }, "
+         "merge(s, other) { s.items.push(...other.items); }, read: (s) => s.cache ??= [...s.items]")
+def test_a_cached_value_that_a_merge_leaves_stale_is_found(language, changes, tmp_path):
+    found = verdict(*G_SET, *adapter(tmp_path, language, changes), "--depth", 2, status=1)
+    assert found["scenario"]["events"] == [["add", "a", "x"], ["sync", "a", "b"]]

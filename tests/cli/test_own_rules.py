@@ -5,7 +5,7 @@ import json
 import pytest
 
 from helpers import adapter, in_both
-from program import joinery, script, subject, verdict
+from program import joinery, refusal, script, subject, verdict
 
 ADD = ["--ops", '[["add", 1], ["add", 2], ["add", 3]]']
 EXTRAS = {"python": ["", ", state=sorted", ", fork=set", ", state=sorted, fork=set"],
@@ -156,3 +156,38 @@ def test_with_no_gap_the_whole_spec_applies_under_any_delivery():
     found = verdict("--like", "g-counter", "--exec", subject("CounterDeltaIsAnOperation"),
                     "--delivery", "any", "--replicas", 1, status=1)
     assert found["property"] == "spec"
+
+
+@pytest.mark.parametrize("relayed, flags", [("delta", ["--depth", 4]),
+                                            ("[*delta[:2], delta[2] + 1]", ["--runs", 500])],
+                         ids=["the same", "a new one"])
+def test_deltas_that_are_passed_on_for_ever_hide_no_divergence(relayed, flags, tmp_path):
+    command = script(tmp_path, f"""
+        from joinery_adapter import serve
+        def update(state, name, value):
+            state[:] = state[0] + 1, value
+            return [*state, 0]
+        def deliver(state, delta):
+            if delta[0] >= state[0] and delta[:2] != state:
+                state[:] = delta[:2]
+                return {relayed}
+        serve(create=lambda name: [0, None], update=update, deliver=deliver, read=lambda s: s[1])
+        """)
+    found = verdict("--like", "lww-register", "--exec", command, "--delivery", "causal",
+                    "--replicas", 2, *flags, *(["--depth", 2] * ("--runs" in flags)), status=1)
+    assert found["property"] == "convergence"
+
+
+@in_both("invariant=lambda value: ['a problem']", "invariant: () => ['a problem']")
+def test_a_rule_that_returns_a_list_is_refused(language, changes, tmp_path):
+    assert "a message or nothing" in refusal("check", *ADD, *adapter(tmp_path, language, changes))
+
+
+def test_a_misspelt_rule_is_refused(tmp_path):
+    assert "`invariants` is not" in refusal("check", *ADD,
+                                            *adapter(tmp_path, "node", "invariants: () => false"))
+
+
+@in_both("invariant=lambda value: None", "invariant: () => null")
+def test_a_rule_that_returns_nothing_holds(language, changes, tmp_path):
+    assert verdict(*ADD, *adapter(tmp_path, language, changes), "--depth", 2)["ok"]

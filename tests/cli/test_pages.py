@@ -146,3 +146,17 @@ def test_a_long_counterexample_fits_and_no_arrow_crosses_a_label(long_page, widt
     seen = json.loads(re.search("<body>(.*)</body>", dom_of(frame), re.DOTALL)[1])
     assert not seen["scrolls"] and seen["gap"] > 0 and seen["smallest"] >= 12
     assert seen["arrows"] == [[5, 6], [0, 7], [3, 8], [2, 9], [1, 10], [4, 11]]
+
+
+def test_lists_differ_by_whole_elements_and_a_long_string_by_characters(tmp_path):
+    def marked(one, other):
+        command = script(tmp_path, f"""
+            from joinery_adapter import serve_solver
+            serve_solver(lambda events, replicas: [{one!r}, {other!r}])""")
+        joinery("check", "--exec", command, "--replay", "-", "--html", tmp_path / "page.html",
+                stdin=scenario("own", [["restart", "a"]], "ab"), status=1)
+        return [html.unescape(text) for text in
+                re.findall("<(?:del|ins)>(.*?)</", (tmp_path / "page.html").read_text())]
+
+    assert marked(["one fox", "two fox", 'a " b'], ["one fox", 'a " b']) == ['"two fox",', ""]
+    assert marked({"k": "x" * 500 + "é"}, {"k": "x" * 500 + "中"}) == ["é", "中"]

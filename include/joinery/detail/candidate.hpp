@@ -44,8 +44,8 @@ class Candidate {
   virtual void set_clock(std::chrono::system_clock::time_point now) = 0;
   [[nodiscard]] virtual Json read() const = 0;
   [[nodiscard]] virtual std::optional<Json> state() const = 0;
-  [[nodiscard]] virtual bool keeps_invariant() const = 0;
-  [[nodiscard]] virtual bool is_allowed(const std::vector<SeenUpdate>& seen) const = 0;
+  [[nodiscard]] virtual bool keeps_invariant() = 0;
+  [[nodiscard]] virtual bool is_allowed(const std::vector<SeenUpdate>& seen) = 0;
 };
 
 struct CandidateKind {
@@ -55,6 +55,11 @@ struct CandidateKind {
   bool restarts;
   bool has_clock;
   bool has_own_spec;
+};
+
+/// Fits a parameter of type `Json`, and not one such as `int`, to which a `Json` would convert.
+struct OnlyJson {
+  operator const Json&() const;  // NOLINT(*-explicit-*)
 };
 
 Verdict check(const CandidateKind& kind, const CheckOptions& options);
@@ -67,7 +72,7 @@ class CandidateOf final : public Candidate {
   static constexpr bool kRestarts = requires(T& replica) { replica.restart(); };
   static constexpr bool kHasClock =
       requires(T& replica, std::chrono::system_clock::time_point now) { replica.set_clock(now); };
-  static constexpr bool kHasInvariant = requires(T& replica, const Json& value) {
+  static constexpr bool kHasInvariant = requires(T& replica, OnlyJson value) {
     { replica.invariant(value) } -> std::convertible_to<bool>;
   };
   static constexpr bool kHasOwnSpec =
@@ -135,13 +140,12 @@ class CandidateOf final : public Candidate {
     }
   }
 
-  [[nodiscard]] bool keeps_invariant() const override {
+  [[nodiscard]] bool keeps_invariant() override {
     if constexpr (kHasInvariant) return replica_.invariant(read());
     return true;
   }
 
-  [[nodiscard]] bool is_allowed(
-      [[maybe_unused]] const std::vector<SeenUpdate>& seen) const override {
+  [[nodiscard]] bool is_allowed([[maybe_unused]] const std::vector<SeenUpdate>& seen) override {
     if constexpr (kHasOwnSpec) return replica_.allows(seen, read());
     return true;
   }

@@ -82,9 +82,9 @@ bool probe_independence(const Search& search) {
   std::vector<Probe> probes(kProbes, {.steps = {search.panel.answer({}, Extra::states)}});
   std::atomic<bool> is_timed = false;
   const auto hear = [&](const Panel::Heard& heard) {
+    if (heard.answer.is_timed) is_timed = true;
     // The search will come to an error in order.
     if (!heard.answer.has_values()) return heard.answer.kind != Answer::Kind::error;
-    if (heard.answer.is_timed) is_timed = true;
     Probe& probe = probes[heard.trial];
     probe.history = heard.trace.events();
     if (!probe.history.empty()) probe.steps.push_back(std::move(heard.answer));

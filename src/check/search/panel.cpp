@@ -32,31 +32,30 @@ class Panel::Run {
 
   [[nodiscard]] bool was_in_time() const { return !is_late_; }
 
-  void work(Seat& seat) try {
+  void work(Job& job) try {
     std::deque<Pending> waiting;
     std::deque<Pending> asked;
     Pace pace;
     while (true) {
-      while (has_room(seat, asked) && (!waiting.empty() || draw(seat.window, waiting))) {
-        if (waiting.front().number < end_)
-          ask(seat, asked.emplace_back(std::move(waiting.front())));
+      while (has_room(job, asked) && (!waiting.empty() || draw(job.window, waiting))) {
+        if (waiting.front().number < end_) ask(job, asked.emplace_back(std::move(waiting.front())));
         waiting.pop_front();
       }
       if (!matters(asked) && !matters(waiting)) break;
       Pending pending = std::move(asked.front());
       asked.pop_front();
-      if (hear(pending, panel_.receive(*seat.session, *pending.history)))
+      if (hear(pending, panel_.receive(*job.session, *pending.history)))
         waiting.push_front(std::move(pending));
-      pace.adjust(seat.window);
+      pace.adjust(job.window);
       if (pace.next_answer_due() > deadline_ && (matters(asked) || matters(waiting))) {
         is_late_ = true;
         break;
       }
     }
-    seat.session->forget();
+    job.session->forget();
   } catch (const FirstFurtherDelta&) {
     end_at(0);
-    seat.session->forget();
+    job.session->forget();
     throw;
   } catch (...) {
     end_at(0);
@@ -99,11 +98,11 @@ class Panel::Run {
   };
 
   // Walks take long, so only a few go on at once: the work on those after a failure is wasted.
-  static bool has_room(const Seat& seat, const std::deque<Pending>& asked) {
+  static bool has_room(const Job& job, const std::deque<Pending>& asked) {
     if (asked.empty()) return true;
-    const std::size_t walks = std::clamp<std::size_t>(seat.window / 16, 2, 8);
-    return seat.session->is_pipelined() &&
-           asked.size() < (asked.back().trial.more ? walks : seat.window);
+    const std::size_t walks = std::clamp<std::size_t>(job.window / 16, 2, 8);
+    return job.session->is_pipelined() &&
+           asked.size() < (asked.back().trial.more ? walks : job.window);
   }
 
   [[nodiscard]] bool matters(const std::deque<Pending>& trials) const {
@@ -128,12 +127,12 @@ class Panel::Run {
     return !waiting.empty();
   }
 
-  void ask(Seat& seat, Pending& pending) const {
+  void ask(Job& job, Pending& pending) const {
     if (!pending.history) pending.history = std::make_shared<History>();
     *pending.history = pending.trial.trace.events();
     Route route = pending.trial.more ? Route::extend : Route::fork;
-    if (!panel_.forks_ && seat.session->is_pipelined()) route = Route::replay;
-    seat.session->ask({&panel_.setting_, pending.history, pending.history->size(), extra_, route});
+    if (!panel_.forks_ && job.session->is_pipelined()) route = Route::replay;
+    job.session->ask({&panel_.setting_, pending.history, pending.history->size(), extra_, route});
   }
 
   // Returns whether the trial goes on.
@@ -169,26 +168,26 @@ class Panel::Run {
 };
 
 Panel::Panel(const Subject& subject, const Setting& setting, unsigned jobs)
-    : setting_(setting), seats_(jobs) {
-  for (Seat& seat : seats_) seat.session = subject();
+    : setting_(setting), jobs_(jobs) {
+  for (Job& job : jobs_) job.session = subject();
 }
 
 // Each adapter gets a moment to end, and those moments should not add up.
 Panel::~Panel() {
   try {
-    in_parallel(jobs(), [&](std::size_t job) { seats_[job].session.reset(); });
+    in_parallel(jobs(), [&](std::size_t number) { jobs_[number].session.reset(); });
   } catch (const std::exception&) {
-    seats_.clear();  // No thread could be started.
+    jobs_.clear();  // No thread could be started.
   }
 }
 
 std::optional<Answer> Panel::start(Deadline deadline) {
   const Question empty{&setting_, std::make_shared<const History>(), 0, Extra::states};
   std::vector<std::optional<Answer>> answers(jobs());
-  in_parallel(jobs(), [&](std::size_t job) {
-    Session& session = *seats_[job].session;
+  in_parallel(jobs(), [&](std::size_t number) {
+    Session& session = *jobs_[number].session;
     session.ask(empty);
-    if (session.await_start(deadline)) answers[job] = session.receive();
+    if (session.await_start(deadline)) answers[number] = session.receive();
   });
   if (!std::ranges::all_of(answers, &std::optional<Answer>::has_value)) return std::nullopt;
   forks_ = answers.front().value().can_fork;
@@ -197,7 +196,7 @@ std::optional<Answer> Panel::start(Deadline deadline) {
 
 bool Panel::run(const Source& source, Extra extra, const Listener& listener, Deadline deadline) {
   Run run(*this, source, extra, listener, deadline);
-  in_parallel(jobs(), [&](std::size_t job) { run.work(seats_[job]); });
+  in_parallel(jobs(), [&](std::size_t number) { run.work(jobs_[number]); });
   return run.was_in_time();
 }
 
@@ -206,17 +205,25 @@ Answer Panel::answer(const History& events, Extra extra) {
 }
 
 Answer Panel::answer_in(const Setting& other, const History& events, Extra extra) {
-  Session& session = *seats_.front().session;
+  Session& session = *jobs_.front().session;
   session.ask({&other, std::make_shared<const History>(events), events.size(), extra});
   return receive(session, events);
 }
 
+// A subject in this process goes on from where it was, and so is read after each event, as in a
+// walk.
+Answer Panel::answer_again(const std::shared_ptr<const History>& history) {
+  Session& session = *jobs_.front().session;
+  session.ask({&setting_, history, history->size(), Extra::reports,
+               session.is_pipelined() ? Route::replay : Route::extend});
+  return receive(session, *history);
+}
+
 Answer Panel::receive(Session& session, const History& events) const {
   Answer answer = session.receive();
-  if (!answer.has_further) return answer;
-  answer.has_further = !events.empty() && events.back().is_message();
-  if (answer.has_further && !heeds_further_) throw FirstFurtherDelta{events};
-  answer.has_further = answer.has_further && heeds_further_deltas();
+  const bool is_further = answer.has_further && !events.empty() && events.back().is_message();
+  if (is_further && !heeds_further_) throw FirstFurtherDelta{events};
+  answer.has_further = is_further && heeds_further_deltas();
   return answer;
 }
 

@@ -52,7 +52,7 @@ class Panel {
   Panel& operator=(const Panel&) = delete;
   ~Panel();
 
-  [[nodiscard]] std::size_t jobs() const { return seats_.size(); }
+  [[nodiscard]] std::size_t jobs() const { return jobs_.size(); }
 
   /// Starts all the sessions at once. Returns the answer to the empty history, with states, or
   /// nothing if the deadline came first.
@@ -66,6 +66,8 @@ class Panel {
   /// One answer, from the first session, which replays the history from nothing.
   Answer answer(const History& events, Extra extra = Extra::none);
   Answer answer_in(const Setting& other, const History& events, Extra extra = Extra::none);
+  /// With reports, about a history that may have grown since it was last asked about.
+  Answer answer_again(const std::shared_ptr<const History>& history);
 
   /// Whether `run` uses the replicas that an adapter keeps, rather than replay each history.
   [[nodiscard]] bool forks() const { return forks_; }
@@ -77,7 +79,7 @@ class Panel {
  private:
   class Run;
 
-  struct Seat {
+  struct Job {
     std::unique_ptr<Session> session;
     std::size_t window = 1;  // How many questions to keep unanswered.
   };
@@ -85,7 +87,7 @@ class Panel {
   Answer receive(Session& session, const History& events) const;
 
   const Setting& setting_;
-  std::vector<Seat> seats_;
+  std::vector<Job> jobs_;
   bool forks_ = false;
   std::optional<bool> heeds_further_;
 };

@@ -6,28 +6,54 @@
 
 namespace joinery::checker {
 
-bool forks_are_faithful(const Search& search) {
-  constexpr std::uint64_t kWalks = 4;
-  constexpr std::size_t kLength = 10;
-  const Deadline deadline = share_of(search.deadline, 10);
+namespace {
 
-  // Each beginning of a walk, and beside it one that ends by forking the same replica again.
-  std::array<std::vector<History>, kWalks> by_walk;
-  const auto collect = [&](const Panel::Heard& heard) {
-    if (!heard.answer.has_values() || heard.trace.events().empty()) return false;
-    std::vector<History>& histories = by_walk.at(heard.trial);
-    histories.push_back(heard.trace.events());
-    const std::vector<Event> moves = search.rules.moves(heard.trace);
-    for (std::size_t replica = 0; replica < heard.answer.values.size(); ++replica) {
-      const auto move = std::ranges::find(moves, replica, &Event::replica);
-      if (move != moves.end()) histories.emplace_back(heard.trace.events()).push_back(*move);
-    }
-    return true;
+constexpr std::size_t kUpdatesTried = 5;
+
+// An update at a, a message from there to b, and an update at either. If the message has made the
+// two share something, a fork would part them again and hide it. `number` chooses among these.
+std::optional<Event> next_to_share(const Rules& rules, const Trace& trace, std::size_t number) {
+  const std::size_t made = trace.events().size();
+  const std::array<std::size_t, 3> replicas{0, 1, number % 2};
+  const std::array<std::size_t, 3> choices{number / 2 % kUpdatesTried, 0,
+                                           number / 2 / kUpdatesTried};
+  if (made == replicas.size()) return std::nullopt;
+  std::vector<Event> events = rules.moves(trace);
+  std::erase_if(events, [&](const Event& event) {
+    return event.replica != replicas.at(made) ||
+           (made == 1 ? !event.is_message() || event.operand != 0
+                      : event.kind != Event::Kind::update);
+  });
+  return choices.at(made) < events.size() ? std::optional(events[choices.at(made)]) : std::nullopt;
+}
+
+// Those, and a few random ones.
+std::vector<History> histories_to_compare(const Search& search, Deadline deadline) {
+  constexpr std::size_t kSharing = 2 * kUpdatesTried * kUpdatesTried;
+  constexpr std::size_t kRandom = 16;
+  constexpr std::size_t kLength = 12;
+  const Panel::Source at_random = random_histories(search, 0, kRandom, kLength);
+  const auto source = [&, number = std::size_t{0}]() mutable -> std::optional<Trial> {
+    if (number == kSharing) return at_random();
+    return walk(search.start, [&rules = search.rules, own = number++](const Trace& trace) {
+      return next_to_share(rules, trace, own);
+    });
   };
-  search.panel.run(random_histories(search, 0, kWalks, kLength), Extra::none, collect, deadline);
+  std::vector<History> histories(kSharing + kRandom);
+  const auto collect = [&](const Panel::Heard& heard) {
+    if (heard.answer.has_values()) histories[heard.trial] = heard.trace.events();
+    return heard.answer.kind != Answer::Kind::error;
+  };
+  search.panel.run(source, Extra::none, collect, deadline);
+  std::erase_if(histories, [](const History& history) { return history.size() < 3; });
+  return histories;
+}
 
-  std::vector<History> histories;
-  for (const auto& some : by_walk) histories.insert(histories.end(), some.begin(), some.end());
+}  // namespace
+
+bool forks_are_faithful(const Search& search) {
+  const Deadline deadline = share_of(search.deadline, 5);
+  const std::vector<History> histories = histories_to_compare(search, share_of(deadline, 2));
   std::vector<std::optional<Answer>> forked(histories.size());
   const auto source = [&, next = std::size_t{0}]() mutable -> std::optional<Trial> {
     if (next == histories.size()) return std::nullopt;
@@ -38,8 +64,7 @@ bool forks_are_faithful(const Search& search) {
   };
   search.panel.run(source, Extra::none, keep, deadline);
 
-  // The longest are the likeliest to differ.
-  for (std::size_t index = histories.size(); index-- > 0 && Clock::now() < deadline;) {
+  for (std::size_t index = 0; index < histories.size() && Clock::now() < deadline; ++index) {
     const std::optional<Answer>& answer = forked[index];
     if (!answer || !answer->has_values()) continue;
     const std::vector<Value> replayed = search.panel.answer(histories[index]).values;

@@ -6,7 +6,7 @@
 
 namespace joinery::checker {
 
-/// Whether a few random histories read the same by way of forked replicas as when they are
+/// Whether some histories read the same by way of forked replicas as when they are
 /// replayed. A fork that shares something with its original does not.
 bool forks_are_faithful(const Search& search);
 

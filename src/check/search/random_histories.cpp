@@ -4,6 +4,7 @@
 #include "check/wall_clock.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <random>
 
 namespace joinery::checker {
@@ -12,7 +13,7 @@ namespace {
 class RandomHistory {
  public:
   RandomHistory(const Rules& rules, std::uint64_t seed, std::size_t longest)
-      : rules_(&rules), random_(seed), writers_(rules.setting.replicas.size()) {
+      : rules_(&rules), random_(seed), longest_(longest), writers_(rules.setting.replicas.size()) {
     const std::size_t everyone = writers_.size();
     replicas_ = everyone > 2 && one_in(3) ? 2 + below(everyone - 1) : everyone;
     syncs_only_news_ = replicas_ > 1 && !one_in(3);
@@ -29,7 +30,7 @@ class RandomHistory {
 
   std::optional<Event> operator()(const Trace& trace) {
     const std::size_t made = trace.events().size();
-    if (made == length_) return std::nullopt;
+    if (made >= length_) return made < longest_ ? settling(trace.knowledge()) : std::nullopt;
     // The last quarter only spreads what there is, so that replicas end up having seen the same.
     const bool is_update = made < length_ * 3 / 4 && below(10) < updates_in_ten_;
     std::optional<Event> event = is_update ? some_update(trace) : some_message(trace.knowledge());
@@ -148,6 +149,21 @@ class RandomHistory {
     return rules_->delivery == Delivery::state ? some_sync(knowledge) : some_delivery(knowledge);
   }
 
+  // If the subject makes further deltas, the first two replicas go on until both have seen them
+  // all.
+  [[nodiscard]] std::optional<Event> settling(const Knowledge& knowledge) const {
+    if (replicas_ < 2 || std::ranges::all_of(knowledge.writes, &Write::is_update))
+      return std::nullopt;
+    const WriteSet news = knowledge.seen[0] ^ knowledge.seen[1];
+    if (news == 0) return std::nullopt;
+    const auto oldest = static_cast<std::size_t>(std::countr_zero(news));
+    const std::uint16_t target = has_write(knowledge.seen[0], oldest) ? 1 : 0;
+    if (rules_->delivery == Delivery::state)
+      return Event{.kind = Event::Kind::sync, .replica = target, .operand = 1U - target};
+    return Event{
+        .kind = Event::Kind::deliver, .replica = target, .operand = knowledge.writes[oldest].name};
+  }
+
   std::optional<Event> some_sync(const Knowledge& knowledge) {
     for (int tries = 0; tries < 16; ++tries) {
       const std::uint16_t target = some_replica();
@@ -173,6 +189,7 @@ class RandomHistory {
 
   const Rules* rules_;
   std::mt19937_64 random_;
+  std::size_t longest_;
   std::vector<Writer> writers_;
 
   // Its character.

@@ -10,7 +10,7 @@ void Progress::restart() {
   depth = 0;
   states = runs = skipped = 0;
   finished_states_ = finished_skipped_ = 0;
-  saw_an_update = saw_a_change = false;
+  saw_an_update = saw_a_change = saw_the_clock_read = false;
 }
 
 void Progress::count(const Panel::Heard& heard) {
@@ -21,6 +21,7 @@ void Progress::count(const Panel::Heard& heard) {
              std::ranges::count(heard.trace.events(), Event::Kind::update, &Event::kind) > 0) {
     saw_an_update = true;
   }
+  if (answer.is_timed && !saw_the_clock_read) saw_the_clock_read = true;
   if (!saw_a_change && answer.has_values() && answer.values != initial_values) saw_a_change = true;
 }
 
@@ -62,12 +63,13 @@ Ending first_failure(const Search& search, const Panel::Source& trials,
 Replay replay_history(const Search& search, const History& events) {
   Replay replay;
   Trace trace = search.start;
+  const auto history = std::make_shared<History>();
   for (const Event& event : events) {
     replay.misfit = search.rules.misfit(trace, event);
     if (!replay.misfit.empty() || Clock::now() > search.deadline) break;
     trace.add(event);
-    const Answer& answer =
-        replay.steps.emplace_back(search.panel.answer(trace.events(), Extra::reports));
+    *history = trace.events();
+    const Answer& answer = replay.steps.emplace_back(search.panel.answer_again(history));
     record(trace, answer);
     replay.failure = search.rules.judge(trace, answer);
     if (replay.failure || (!answer.has_values() && trace.keeps_reads())) break;

@@ -22,7 +22,8 @@ struct Progress {
   std::atomic<std::uint64_t> skipped = 0;   ///< Histories that the subject does not support.
   std::atomic<bool> saw_an_update = false;  ///< The subject supported some history with an update.
   std::atomic<bool> saw_a_change = false;   ///< Some answer's values were not the initial ones.
-  std::vector<Value> initial_values;        ///< Set before the search begins.
+  std::atomic<bool> saw_the_clock_read = false;
+  std::vector<Value> initial_values;  ///< Set before the search begins.
 
   void restart();
   void count(const Panel::Heard& heard);
@@ -56,7 +57,7 @@ Ending first_failure(const Search& search, const Panel::Source& trials,
                      std::atomic<std::uint64_t>& held,
                      const std::function<void(const Panel::Heard&)>& observe = {});
 
-/// What the subject answers after each event of a history, replayed from nothing each time.
+/// What the subject answers after each event of a history, without forks.
 struct Replay {
   std::vector<Answer> steps;  ///< With reports. They end at the first failure, or at the deadline.
   std::optional<Failure> failure;

@@ -77,13 +77,18 @@ bool TreeHistory::may_be_cut_off(const Change& move) const {
   });
 }
 
-// Some implementations break a cycle when they read, and write that choice down with a later move.
+// Some implementations break a cycle when they read, and write that choice down with their next
+// update.
 bool TreeHistory::may_be_repaired_beside(const Change& change) const {
-  const auto is_concurrent = [&](const Change& move) { return are_concurrent(move, change); };
-  const auto needs_repair = [&](const Change& move) {
-    return move.node == change.node && may_be_in_a_cycle(move);
+  const auto repairs_it = [&](const Change& other) {
+    if (!are_concurrent(other, change)) return false;
+    const WriteSet absent = ~other.past | overruled_within(other.past);
+    return std::ranges::any_of(moves_, [&](const Change& move) {
+      return move.node == change.node && !has_write(absent, move.index) &&
+             lineage(move.parent, absent)[move.node];
+    });
   };
-  return std::ranges::any_of(moves_, is_concurrent) && std::ranges::any_of(moves_, needs_repair);
+  return std::ranges::any_of(moves_, repairs_it) || std::ranges::any_of(removes_, repairs_it);
 }
 
 bool TreeHistory::is_sure(const Change& move) const {

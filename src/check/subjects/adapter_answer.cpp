@@ -40,7 +40,9 @@ Answer answer_in(std::string_view line, std::size_t replicas, const std::string&
   if (auto cause = cause_under(json, "error"))
     return {.kind = Answer::Kind::error, .message = std::move(*cause)};
   if (auto cause = cause_under(json, "unsupported"))
-    return {.kind = Answer::Kind::unsupported, .message = std::move(*cause)};
+    return {.kind = Answer::Kind::unsupported,
+            .is_timed = says(json, "timed"),
+            .message = std::move(*cause)};
   if (!json.contains("values")) {
     if (const auto cause = cause_under(json, "setup"))
       throw InputError("the adapter is not set up for this: " + *cause);

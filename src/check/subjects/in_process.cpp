@@ -56,7 +56,7 @@ class InProcessSession final : public Session {
   void start(const Question& question) {
     history_ = question.history;
     applied_ = updates_ = 0;
-    is_timed_ = has_further_ = false;
+    has_further_ = false;
     may_grow_ = question.route == Route::extend;
     deltas_.clear();
     for (const Event& event : *history_) {
@@ -71,7 +71,7 @@ class InProcessSession final : public Session {
   void apply(const Setting& setting, std::size_t index) {
     const Event& event = (*history_)[index];
     Replica& replica = *replicas_[event.replica];
-    is_timed_ |= replica.set_clock(true_time(updates_, event.kind) + offsets_[event.replica]);
+    replica.set_clock(true_time(updates_, event.kind) + offsets_[event.replica]);
     std::any delta;
     switch (event.kind) {
       case Event::Kind::update:
@@ -97,10 +97,12 @@ class InProcessSession final : public Session {
   }
 
   [[nodiscard]] Answer observe(const Question& question) const {
-    Answer answer{.is_timed = is_timed_, .has_further = has_further_};
+    Answer answer{.has_further = has_further_};
     answer.values.reserve(replicas_.size());
     for (std::size_t number = 0; number < replicas_.size(); ++number) {
-      const Replica& replica = *replicas_[number];
+      Replica& replica = *replicas_[number];
+      answer.is_timed |=
+          replica.set_clock(true_time(updates_, Event::Kind::sync) + offsets_[number]);
       answer.values.push_back(replica.read());
       if (question.extra == Extra::reports) {
         if (auto report = replica.report()) answer.reports.push_back(std::move(*report));
@@ -143,7 +145,6 @@ class InProcessSession final : public Session {
   std::shared_ptr<const History> history_;
   std::size_t applied_ = 0;
   std::size_t updates_ = 0;
-  bool is_timed_ = false;
   bool has_further_ = false;
   bool may_grow_ = false;
   std::vector<std::unique_ptr<Replica>> replicas_;

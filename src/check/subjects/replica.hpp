@@ -23,7 +23,7 @@ class Replica {
   /// Returns a further delta, if it makes one.
   virtual std::any deliver(const std::any& delta) = 0;
   virtual void restart() = 0;
-  /// Comes before each of its events. Returns whether it has a wall clock to set.
+  /// Comes before each of its events and reads. Returns whether it has a wall clock to set.
   virtual bool set_clock(Milliseconds /*since_1970*/) { return false; }
 
   [[nodiscard]] virtual Value read() const = 0;

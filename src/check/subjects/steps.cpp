@@ -5,8 +5,15 @@
 namespace joinery::checker {
 namespace {
 
-// Some 100 MiB. Past that the tree starts again, which costs time and nothing else.
-constexpr std::size_t kMostSteps = 250'000;
+// Past this the tree starts again, which costs time and nothing else.
+constexpr std::size_t kMostStepBytes = std::size_t{128} << 20U;
+
+std::size_t bytes_in(const Answer& answer) {
+  std::size_t bytes = (2 * sizeof(Step)) + answer.message.size();
+  for (const Value& value : answer.values) bytes += value.text().size();
+  for (const std::string& state : answer.states) bytes += state.size();
+  return bytes;
+}
 
 }  // namespace
 
@@ -52,7 +59,10 @@ StepPath StepTree::path_of(std::size_t replicas, std::span<const Event> events) 
   path.steps.reserve(replicas + events.size());
   path.latest.reserve(replicas);
   const std::scoped_lock lock(mutex_);
-  if (steps_.size() > kMostSteps) steps_.clear();
+  if (bytes_ > kMostStepBytes) {
+    steps_.clear();
+    bytes_ = 0;
+  }
   for (std::uint16_t replica = 0; path.latest.size() < replicas; ++replica) {
     if (replica == created_.size()) created_.push_back(new_step(path, {.replica = replica}));
     path.add(created_[replica]);
@@ -75,6 +85,7 @@ void StepTree::extend_unshared(StepPath& path, std::size_t replicas,
 void StepTree::set_answer(Step& step, Answer answer) {
   const std::scoped_lock lock(mutex_);
   if (step.is_answered) return;
+  bytes_ += bytes_in(answer);
   step.answer = std::move(answer);
   step.is_answered = true;
 }
@@ -95,17 +106,17 @@ std::shared_ptr<Step> StepTree::new_step(const StepPath& path, const Event& even
 // A step that did not read the clock stands for the same step at any other time.
 std::shared_ptr<Step> StepTree::shared_step(const StepPath& path, const Event& event) {
   const std::shared_ptr<Step> source = path.source_of(event);
-  const std::uint64_t what =
-      (source ? 0 : std::uint64_t{event.operand} << 8U) | static_cast<std::uint64_t>(event.kind);
-  const auto at = [&](std::int64_t time) {
-    auto& step = steps_[{path.latest[event.replica]->id, source ? source->id : 0, what, time}];
+  const auto at = [&](Milliseconds time) {
+    auto& step = steps_[{path.latest[event.replica]->id, static_cast<int>(event.kind),
+                         source ? source->id : event.operand, time.count()}];
     if (!step) step = new_step(path, event);
     return step;
   };
+  constexpr Milliseconds kWhenFirstAsked{0};
   const Milliseconds time = true_time(path.updates, event.kind);
-  std::shared_ptr<Step> first = at(0);
+  std::shared_ptr<Step> first = at(kWhenFirstAsked);
   const bool is_timeless = first->is_answered && !first->answer.is_timed;
-  return is_timeless || first->time == time ? first : at(time.count());
+  return is_timeless || first->time == time ? first : at(time);
 }
 
 }  // namespace joinery::checker

@@ -58,13 +58,15 @@ class StepTree {
   void set_answer(Step& step, Answer answer);
 
  private:
-  using Key = std::tuple<std::uint32_t, std::uint32_t, std::uint64_t, std::int64_t>;
+  // The step before, the event's kind, its source or operand, and the time.
+  using Key = std::tuple<std::uint32_t, int, std::uint32_t, std::int64_t>;
 
   std::shared_ptr<Step> new_step(const StepPath& path, const Event& event);
   std::shared_ptr<Step> shared_step(const StepPath& path, const Event& event);
 
   std::mutex mutex_;
   std::uint32_t last_id_ = 0;
+  std::size_t bytes_ = 0;
   Steps created_;
   boost::unordered_flat_map<Key, std::shared_ptr<Step>> steps_;
 };

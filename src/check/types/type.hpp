@@ -60,6 +60,11 @@ std::span<const Type> all_types();
 /// Null if there is none.
 const Type* find_type(std::string_view name);
 
+/// Null for one of the user's own.
+inline const Type* type_of(const Setting& setting) {
+  return setting.is_namesake ? nullptr : find_type(setting.type);
+}
+
 /// Throws `InputError` if there is none.
 const Type& type_named(std::string_view name);
 
