@@ -44,6 +44,7 @@ std::string GroupAudit::act(Machine& machine, const View& view) {
   for (const Group::NewEntry& entry : entries)
     deliveries_.push_back({group.start().value().stamp,
                            entry.stamp,
+                           entry.id,
                            {.author = writer, .batch = view.seen.at(writer)}});
   return fmt::format("deliver {} entries", entries.size());
 }
@@ -65,7 +66,12 @@ void GroupAudit::check(Machine& machine, const View& view) const {
       return delivery.start == start && delivery.entry == stamp &&
              (!is_offered || model_.includes(view.seen, delivery.write));
     });
-    if (is_offered != is_delivered) return true;
+    // A writer's ids go back only once it has seen the stream deleted, and this entry with it.
+    const bool is_doomed = std::ranges::any_of(deliveries_, [&](const Delivery& delivery) {
+      return delivery.start == start && delivery.entry.writer == stamp.writer &&
+             delivery.entry > stamp && delivery.id < entry.id;
+    });
+    if (is_offered != is_delivered || is_doomed) return true;
     throw Violation("{} {} the entry {}-{}", machine.name(),
                     is_offered ? "would deliver again" : "would never deliver",
                     entry.id.milliseconds, entry.id.sequence);

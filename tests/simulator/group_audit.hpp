@@ -1,5 +1,6 @@
 #pragma once
 
+#include "keyspace/types/stream_cells.hpp"
 #include "simulator/machine.hpp"
 #include "simulator/model.hpp"
 
@@ -23,6 +24,7 @@ class GroupAudit {
   struct Delivery {
     Stamp start;  // Of the group.
     Stamp entry;
+    keyspace::StreamId id;
     Write write;
   };
 
