@@ -58,8 +58,7 @@ class Eviction : public ScriptedCluster {
 TEST_F(Eviction, ACountThatSurvivesKeepsItsDeadline) {
   found_with("allkeys-lru");
   const Milliseconds deadline = world_["a"].keyspace().now() + 100'000;
-  key("a").add({}, {.whole = 1});
-  key("a").set_deadline(deadline);
+  key("a").set("0", deadline);
   wait();
   isolate("b");
   key("b").add({}, {.whole = 1});
