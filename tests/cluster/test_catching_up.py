@@ -78,7 +78,9 @@ def test_a_peer_that_stands_still_for_some_seconds_keeps_its_link(servers):
     b.process.send_signal(signal.SIGCONT)
     eventually(lambda: "b is heard again" in a.log())
     assert a.client.pipeline([("SET", "k", 1), ("WAIT", 1, 0)]) == ["OK", 1]
-    assert "no link" not in a.log()[before[0]:] + b.log()[before[1]:]
+    # If both had dialled, the spare connection may have been stopped half way through its hello.
+    since = a.log()[before[0]:] + b.log()[before[1]:]
+    assert "no link to a:" not in since and "no link to b:" not in since
 
 
 def test_a_misspelt_peer_is_marked_as_never_heard(servers):

@@ -227,7 +227,8 @@ FAULTS = [
     scripted("nothing is kept during another's snapshot", "sending/retention.cpp",
              "for_after_snapshots.push_back(std::move(claim));", ";",
              "AMemberTakesOneSnapshotWhileAllItsPeersWrite"),
-    scripted("all load at once", "receiving/intake.cpp", "!intake_.is_another_loading()", "true",
+    scripted("all load at once", "receiving/intake.cpp",
+             "!intake_.is_another_loading(end()->history.applied)", "true",
              "TwoMembersTakeTurnsToLoadEachOthersSnapshots"),
 
     # Paging.
