@@ -147,7 +147,10 @@ class Seen {
 }
 
 const NOTHING_SEEN = new Seen();
+const MESSAGES = new Set(["sync", "send", "deliver"]);
 const START = 1_700_000_000_000;
+const HALF_A_TICK = 500; // Updates are a tick apart, and all else happens half way between two.
+const AT_FIRST = START + HALF_A_TICK;
 
 /** Stands in for the real one. */
 class WallClock {
@@ -216,25 +219,24 @@ class Runner {
   /** @param {{replicas: string[], events: any[][]}} request */
   async #replay(request) {
     const sites = new Map();
-    for (const name of request.replicas) sites.set(name, await this.#create(name, request));
+    for (const [place, name] of request.replicas.entries()) sites.set(name, await this.#create(request, place));
     /** @type {Sent[]} */
     const sent = [];
-    let now = START;
+    let now = AT_FIRST;
     let further;
     const readsAsItGoes = Boolean(this.#subject.fork); // As steps do, which may fill a cache.
-    if (readsAsItGoes) await this.#observe([...sites.values()], now + 500);
+    if (readsAsItGoes) await this.#observe([...sites.values()], now);
     for (const event of request.events) {
       const [kind, first, second] = event;
-      let made;
-      further = undefined;
-      if (kind === "sync" || kind === "send") further = await this.#merge(sites.get(second), sites.get(first), now + 500);
-      else if (kind === "deliver") further = await this.#deliver(sites.get(second), sent[first], now + 500);
-      else if (isUpdate(sites.get(first), event)) made = await this.#update(sites.get(first), event, (now += 1000));
-      else await this.#restartOrSetClock(sites.get(first), event, now + 500);
-      sent.push(made ?? further);
-      if (readsAsItGoes) await this.#observe([sites.get(["sync", "send", "deliver"].includes(kind) ? second : first)], now + 500);
+      const site = sites.get(MESSAGES.has(kind) ? second : first);
+      const source = kind === "deliver" ? sent[first] : sites.get(first);
+      const wait = isUpdate(site, event) ? HALF_A_TICK : 0;
+      sent.push(await this.#apply(site, event, source, now + wait));
+      further = MESSAGES.has(kind) ? sent.at(-1) : undefined;
+      now += 2 * wait;
+      if (readsAsItGoes) await this.#observe([site], now);
     }
-    const answer = await this.#observe([...sites.values()], now + 500, further);
+    const answer = await this.#observe([...sites.values()], now, further);
     if (sent.length === 0 && this.#subject.fork) answer.steps = true;
     return answer;
   }
@@ -247,9 +249,9 @@ class Runner {
       if (site) await this.#subject.free?.(site.replica);
     }
     if ("create" in request) {
-      const site = await this.#create(request.create, request);
+      const site = await this.#create(request, request.replicas.indexOf(request.create));
       this.#kept.set(request.step, { site });
-      return this.#observe([site], START + 500);
+      return this.#observe([site], AT_FIRST);
     }
 
     const { event, time } = request;
@@ -261,22 +263,20 @@ class Runner {
     if (request.fork) site.replica = await replicaFrom(this.#subject, "fork", site.replica);
     else before.site = undefined;
     clock.wasRead = false;
-    let made, further;
-    if (event[0] === "sync") further = await this.#merge(site, source === before ? site : (source?.site ?? site), time);
-    else if (event[0] === "deliver") further = await this.#deliver(site, source?.sent, time);
-    else if (isUpdate(site, event)) made = await this.#update(site, event, time);
-    else await this.#restartOrSetClock(site, event, time);
-    this.#kept.set(request.step, { site, sent: made ?? further });
-    return this.#observe([site], made ? time + 500 : time, further);
+    const merged = source === before ? site : source?.site;
+    const sent = await this.#apply(site, event, event[0] === "deliver" ? source?.sent : merged, time);
+    this.#kept.set(request.step, { site, sent });
+    return isUpdate(site, event) ? this.#observe([site], time + HALF_A_TICK) : this.#observe([site], time, sent);
   }
 
   /**
-   * @param {string} name
    * @param {any} request
+   * @param {number} place
    * @returns {Promise<Site>}
    */
-  async #create(name, request) {
-    clock.set(START + request.replicas.indexOf(name)); // It may be taken for an id.
+  async #create(request, place) {
+    const name = request.replicas[place];
+    clock.set(START + place); // It may be taken for an id.
     const replica = await call(this.#subject, "create", name);
     return { name, replica, hasClockEvents: request.skew ?? true, offset: 0, seen: NOTHING_SEEN };
   }
@@ -284,16 +284,31 @@ class Runner {
   /**
    * @param {Site} site
    * @param {any[]} event
+   * @param {any} source Of a message: a site, or what was sent.
    * @param {number} now
+   * @returns {Promise<Sent>} Any delta that it makes.
    */
-  async #update(site, event, now) {
+  async #apply(site, event, source, now) {
+    clock.set(now + site.offset);
+    if (isUpdate(site, event)) return await this.#update(site, event);
+    if (event[0] === "deliver") return await this.#deliver(site, source);
+    if (MESSAGES.has(event[0])) return await this.#merge(site, source);
+    if (event[0] === "clock") site.offset = event[2];
+    else site.replica = await replicaFrom(this.#subject, "restart", site.replica);
+    return undefined;
+  }
+
+  /**
+   * @param {Site} site
+   * @param {any[]} event
+   */
+  async #update(site, event) {
     let seen = site.seen;
     if (this.#subject.allows) {
       const update = new Update(structuredClone(event), seen);
       seen = new Seen(new Map([[update.id, update]]), seen.asHeard().heard);
       site.seen = site.seen.joined(seen);
     }
-    clock.set(now + site.offset);
     const delta = await call(this.#subject, "update", site.replica, event[0], ...event.slice(2));
     this.#deltaTypes.add(delta?.constructor);
     return { delta, seen };
@@ -302,11 +317,9 @@ class Runner {
   /**
    * @param {Site} site
    * @param {Site} source
-   * @param {number} now
    */
-  async #merge(site, source, now) {
+  async #merge(site, source) {
     const subject = this.#subject;
-    clock.set(now + site.offset);
     let other = source.replica;
     if (source === site) other = await (subject.copy ? replicaFrom(subject, "copy", other) : copyIfPossible(subject, other));
     return this.#afterReceiving(site, source.seen, await call(subject, "merge", site.replica, other));
@@ -315,11 +328,9 @@ class Runner {
   /**
    * @param {Site} site
    * @param {Sent} sent
-   * @param {number} now
    */
-  async #deliver(site, sent, now) {
+  async #deliver(site, sent) {
     if (!sent) return undefined;
-    clock.set(now + site.offset);
     const result = await call(this.#subject, "deliver", site.replica, sent.delta);
     const isRelayed = result != null && isDeepStrictEqual(result, sent.delta);
     return this.#afterReceiving(site, sent.seen, isRelayed ? undefined : result);
@@ -338,17 +349,6 @@ class Runner {
     const isDelta = result != null && typeof result !== "boolean" && this.#deltaTypes.has(result.constructor);
     if (!isDelta || result === site.replica || !this.#subject.deliver) return undefined;
     return { delta: result, seen: site.seen.asHeard() };
-  }
-
-  /**
-   * @param {Site} site
-   * @param {any[]} event
-   * @param {number} now
-   */
-  async #restartOrSetClock(site, event, now) {
-    clock.set(now + site.offset);
-    if (event[0] === "clock") site.offset = event[2];
-    else site.replica = await replicaFrom(this.#subject, "restart", site.replica);
   }
 
   /**
@@ -405,10 +405,10 @@ class Runner {
 
 /**
  * @param {Site} site
- * @param {any[]} event One that is not a message.
+ * @param {any[]} event
  */
 function isUpdate(site, [kind]) {
-  return kind !== "restart" && (kind !== "clock" || !site.hasClockEvents);
+  return kind === "clock" ? !site.hasClockEvents : kind !== "restart" && !MESSAGES.has(kind);
 }
 
 /**

@@ -130,6 +130,8 @@ class _WallClock:
     """Stands in for the real one, in `time` and `datetime`."""
 
     START = 1_700_000_000_000
+    HALF_A_TICK = 500  # Updates are a tick apart, and all else happens half way between two.
+    AT_FIRST = START + HALF_A_TICK
     READS_BEFORE_IT_RUNS = 1000  # Code that waits for the time to change must not hang.
 
     def __init__(self) -> None:
@@ -176,6 +178,11 @@ class _Site:
         self.offset = 0
         self.seen = _Seen()
 
+    def is_update(self, event: list[Json]) -> bool:
+        if event[0] == "clock":
+            return not self.has_clock_events
+        return event[0] != "restart" and event[0] not in _MESSAGES
+
 
 class _Sent(NamedTuple):
     delta: Any
@@ -202,29 +209,25 @@ class _Subject:
         return self.functions[{"values": "read", "states": "state"}.get(key, "report")]
 
     def _replay(self, request: dict[str, Json]) -> dict[str, Json]:
-        sites = {name: self._create(name, request) for name in request["replicas"]}
+        sites = {name: self._create(request, place)
+                 for place, name in enumerate(request["replicas"])}
         sent: list[Optional[_Sent]] = []
-        now = _clock.START
+        further = None
+        now = _clock.AT_FIRST
         reads_as_it_goes = "fork" in self.given  # As steps do, which may fill a cache.
         if reads_as_it_goes:
-            self._observe(list(sites.values()), now + 500)
+            self._observe(list(sites.values()), now)
         for event in request["events"]:
-            kind = event[0]
-            if kind in ("sync", "send"):
-                sent.append(self._merge(sites[event[2]], sites[event[1]], now + 500))
-            elif kind == "deliver":
-                sent.append(self._deliver(sites[event[2]], sent[event[1]], now + 500))
-            elif self._is_update(sites[event[1]], event):
-                now += 1000
-                sent.append(self._update(sites[event[1]], event, now))
-            else:
-                self._restart_or_set_clock(sites[event[1]], event, now + 500)
-                sent.append(None)
+            is_message = event[0] in _MESSAGES
+            site = sites[event[2 if is_message else 1]]
+            source = sent[event[1]] if event[0] == "deliver" else sites[event[1]]
+            is_update = site.is_update(event)
+            sent.append(self._apply(site, event, source, now + _clock.HALF_A_TICK * is_update))
+            further = sent[-1] if is_message else None
+            now += 2 * _clock.HALF_A_TICK * is_update
             if reads_as_it_goes:
-                self._observe([sites[event[2 if kind in _MESSAGES else 1]]], now + 500)
-        answer = self._observe(list(sites.values()), now + 500)
-        if sent and sent[-1] and request["events"][-1][0] in _MESSAGES:
-            answer["further"] = True
+                self._observe([site], now)
+        answer = self._observe(list(sites.values()), now, further)
         if not sent and "fork" in self.given:
             answer["steps"] = True
         return answer
@@ -233,9 +236,9 @@ class _Subject:
         for step in request.get("drop", ()):
             self.kept.pop(step, None)
         if "create" in request:
-            site = self._create(request["create"], request)
+            site = self._create(request, request["replicas"].index(request["create"]))
             self.kept[request["step"]] = site, None
-            return self._observe([site], _clock.START + 500)
+            return self._observe([site], _clock.AT_FIRST)
 
         site, event, now = self.kept[request["from"]][0], request["event"], request["time"]
         if request["fork"]:
@@ -244,48 +247,54 @@ class _Subject:
             site = _Site(site.name, self._replica_from("fork", site.replica), site.has_clock_events)
             site.offset, site.seen = original.offset, original.seen
             _clock.was_read = False
-        further = sent = None
-        if event[0] == "sync":
-            source = site if event[1] == event[2] else self.kept[request["source"]][0]
-            further = self._merge(site, source, now)
-        elif event[0] == "deliver":
-            further = self._deliver(site, self.kept[request["source"]][1], now)
-        elif self._is_update(site, event):
-            sent = self._update(site, event, now)
-            now += 500
-        else:
-            self._restart_or_set_clock(site, event, now)
-        self.kept[request["step"]] = site, sent or further
-        return self._observe([site], now) | ({"further": True} if further else {})
+        source: Any = site
+        if event[0] == "deliver":
+            source = self.kept[request["source"]][1]
+        elif event[0] == "sync" and event[1] != event[2]:
+            source = self.kept[request["source"]][0]
+        made = self._apply(site, event, source, now)
+        self.kept[request["step"]] = site, made
+        if site.is_update(event):
+            return self._observe([site], now + _clock.HALF_A_TICK)
+        return self._observe([site], now, made)
 
-    def _create(self, name: str, request: dict[str, Json]) -> _Site:
-        _clock.set(_clock.START + request["replicas"].index(name))  # It may be taken for an id.
+    def _create(self, request: dict[str, Json], place: int) -> _Site:
+        name = request["replicas"][place]
+        _clock.set(_clock.START + place)  # It may be taken for an id.
         return _Site(name, self.call["create"](name), request.get("skew", True))
 
-    @staticmethod
-    def _is_update(site: _Site, event: list[Json]) -> bool:
-        return event[0] != "restart" and (event[0] != "clock" or not site.has_clock_events)
+    def _apply(self, site: _Site, event: list[Json], source: Any, now: int) -> Optional[_Sent]:
+        """Returns any delta that it makes. A message's source is a site, or what was sent."""
+        _clock.set(now + site.offset)
+        if site.is_update(event):
+            return self._update(site, event)
+        if event[0] == "deliver":
+            return self._deliver(site, source)
+        if event[0] in _MESSAGES:
+            return self._merge(site, source)
+        if event[0] == "clock":
+            site.offset = event[2]
+        else:
+            site.replica = self._replica_from("restart", site.replica)
+        return None
 
-    def _update(self, site: _Site, event: list[Json], now: int) -> _Sent:
+    def _update(self, site: _Site, event: list[Json]) -> _Sent:
         seen = site.seen
         if "allows" in self.given:
             update = Update(deepcopy(event), site.seen)
             seen = _Seen({update._id: update}, site.seen.heard | update._past)
             site.seen = site.seen.joined(seen)
-        _clock.set(now + site.offset)
         delta = self.call["update"](site.replica, event[0], *event[2:])
         self.delta_types.add(type(delta))
         return _Sent(delta, seen)
 
-    def _merge(self, site: _Site, source: _Site, now: int) -> Optional[_Sent]:
-        _clock.set(now + site.offset)
+    def _merge(self, site: _Site, source: _Site) -> Optional[_Sent]:
         other = self._replica_from("copy", site.replica) if source is site else source.replica
         return self._after_receiving(site, source.seen, self.call["merge"](site.replica, other))
 
-    def _deliver(self, site: _Site, sent: Optional[_Sent], now: int) -> Optional[_Sent]:
+    def _deliver(self, site: _Site, sent: Optional[_Sent]) -> Optional[_Sent]:
         if sent is None:
             return None
-        _clock.set(now + site.offset)
         result = self.call["deliver"](site.replica, sent.delta)
         is_relayed = result is sent.delta or (result == sent.delta) is True
         return self._after_receiving(site, sent.seen, None if is_relayed else result)
@@ -299,20 +308,14 @@ class _Subject:
             return None
         return _Sent(result, _Seen({}, site.seen.heard | frozenset(site.seen.updates)))
 
-    def _restart_or_set_clock(self, site: _Site, event: list[Json], now: int) -> None:
-        if event[0] == "clock":
-            site.offset = event[2]
-        else:
-            _clock.set(now + site.offset)
-            site.replica = self._replica_from("restart", site.replica)
-
     def _replica_from(self, name: str, replica: Replica) -> Replica:
         result = self.call[name](replica)
         if result is None and replica is not None:
             raise self.functions[name].mistake("must return a replica")
         return result
 
-    def _observe(self, sites: list[_Site], now: int) -> dict[str, Json]:
+    def _observe(self, sites: list[_Site], now: int,
+                 further: Optional[_Sent] = None) -> dict[str, Json]:
         answer: dict[str, Json] = {"values": []}
         for site in sites:
             _clock.set(now + site.offset)
@@ -326,6 +329,8 @@ class _Subject:
             answer |= _reports_by_key(self.functions["report"], [site.replica for site in sites])
         if _clock.was_read:
             answer["timed"] = True
+        if further:
+            answer["further"] = True
         return answer
 
     def _state(self, site: _Site, now: int) -> Json:

@@ -22,9 +22,9 @@ namespace {
 
 constexpr std::string_view kForksDiffer =
     "The subject's `fork` was not used: forked replicas read differently from replayed ones. "
-    "Likely "
-    "causes: a fork that leaves out part of its replica, such as its id, or shares something with "
-    "it; replicas that share something after a merge; or a `read` that goes by the clock";
+    "Likely causes: a fork that leaves out part of its replica, such as its id, or shares "
+    "something with it; replicas that share something after a merge; or a `read` that goes by the "
+    "clock";
 constexpr std::string_view kClockUnread =
     "The subject was never seen to read the wall clock that --skew sets";
 constexpr std::string_view kFurtherDeltas =

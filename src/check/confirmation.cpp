@@ -18,8 +18,7 @@ constexpr std::string_view kNothingChanged =
 
 constexpr std::string_view kClockMistaken =
     "\nA `clock` event changed a value, or failed. It is no update: if the adapter's helper is "
-    "older "
-    "than --skew, print a new one with `joinery helper`.";
+    "older than --skew, print a new one with `joinery helper`.";
 
 bool mistakes_a_clock(const Counterexample& found, const std::vector<Value>& initial) {
   const History& events = found.failure.events();

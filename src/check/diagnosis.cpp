@@ -42,11 +42,7 @@ class Prober {
         own_setting_(std::make_shared<Setting>(search.rules.setting)),
         setting_(std::make_shared<Setting>(search.rules.setting)) {
     for (std::size_t replica = 0; replica < setting_->replicas.size(); ++replica) {
-      const auto involves_it = [&](const Event& event) {
-        return event.replica == replica ||
-               (event.kind == Event::Kind::sync && event.operand == replica);
-      };
-      if (std::ranges::any_of(events_, involves_it)) {
+      if (takes_part(events_, replica)) {
         active_.push_back(replica);
       } else if (!spare_) {
         spare_ = replica;

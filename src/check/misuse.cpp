@@ -38,7 +38,7 @@ class ExcusingSession final : public Session {
     const Setting& setting = *question.setting;
     const Knowledge knowledge(setting.replicas.size(), question.events());
     for (const Write& write : knowledge.writes) {
-      const Seen seen(setting, knowledge.writes, knowledge.is_gapless(write.past) ? write.past : 0);
+      const Seen seen(setting, knowledge, knowledge.is_gapless(write.past) ? write.past : 0);
       if (!write.is_update() || type_.permits(setting.update(write.update), seen)) continue;
       return Answer{
           .kind = Answer::Kind::unsupported,

@@ -70,7 +70,7 @@ std::optional<Event> NextUpdates::one(std::uint32_t given, std::array<std::size_
   if (used != fresh_used_) update.fresh_used = used;
   if (!places_.empty()) {
     const Knowledge& knowledge = trace_.knowledge();
-    const Seen heard(setting_, knowledge.writes, knowledge.with_pasts(knowledge.seen[replica_]));
+    const Seen heard(setting_, knowledge, knowledge.with_pasts(knowledge.seen[replica_]));
     const Value& read = trace_.read(replica_);
     if (!type_->document->misfit(update, read, heard).empty() ||
         type_->document->is_idle(update, read))

@@ -126,7 +126,7 @@ std::string Rules::misfit(const Trace& trace, const Event& event) const {
   if (document() == nullptr || event.kind != Event::Kind::update) return "";
   const Knowledge& knowledge = trace.knowledge();
   return document()->misfit(setting.update(event.operand), trace.read(event.replica),
-                            Seen(setting, knowledge.writes, knowledge.seen[event.replica]));
+                            Seen(setting, knowledge, knowledge.seen[event.replica]));
 }
 
 bool Rules::has_patterns() const {
@@ -135,8 +135,8 @@ bool Rules::has_patterns() const {
 
 Allowed Rules::allowed(const Knowledge& knowledge, WriteSet seen) const {
   if (delivery == Delivery::state || knowledge.is_gapless(seen))
-    return type->spec(Seen(setting, knowledge.writes, seen));
-  return type->bound(Seen(setting, knowledge.writes, knowledge.with_pasts(seen)));
+    return type->spec(Seen(setting, knowledge, seen));
+  return type->bound(Seen(setting, knowledge, knowledge.with_pasts(seen)));
 }
 
 std::optional<Failure> Rules::judge(const Trace& trace, const Answer& answer) const {

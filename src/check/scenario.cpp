@@ -5,6 +5,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 namespace joinery::checker {
 namespace {
 
@@ -40,6 +42,13 @@ void append_event(std::string& json, const Setting& setting, const Event& event)
 }
 
 }  // namespace
+
+bool takes_part(std::span<const Event> events, std::size_t replica) {
+  return std::ranges::any_of(events, [&](const Event& event) {
+    return event.replica == replica ||
+           (event.kind == Event::Kind::sync && event.operand == replica);
+  });
+}
 
 std::string name_of(const Setting& setting, std::size_t replica) {
   const std::string name = setting.replicas[replica].as_string();

@@ -60,6 +60,9 @@ struct Scenario {
   History events;
 };
 
+/// Whether any event changes the replica, or merges it into another.
+bool takes_part(std::span<const Event> events, std::size_t replica);
+
 /// A replica's name, fit for a message.
 std::string name_of(const Setting& setting, std::size_t replica);
 

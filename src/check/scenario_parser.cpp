@@ -90,13 +90,9 @@ class EventParser {
     }
     const auto number = static_cast<std::uint32_t>(setting_.updates.size());
     const bool is_clock = name == kClock && type_ != nullptr;
-    if (is_clock) {
-      setting_.updates.push_back(update_in(event, 2));
-      check_offset(setting_.updates.back().arguments);
-    } else {
-      check_update(event);
-      setting_.updates.push_back(update_in(event, 2));
-    }
+    if (!is_clock) check_update(event);
+    const Update& update = setting_.updates.emplace_back(update_in(event, 2));
+    if (is_clock) check_offset(update.arguments);
     return {.kind = is_clock ? Event::Kind::clock : Event::Kind::update,
             .replica = replica(event[1]),
             .operand = number};
@@ -119,7 +115,7 @@ class EventParser {
         }
       }
     } else {
-      add_op(pattern_in(*type_, op, audience_, names_));
+      add_op(pattern_in(*type_, op, audience_, replica_check()));
     }
   }
 
@@ -149,12 +145,16 @@ class EventParser {
     return found->second;
   }
 
+  ReplicaCheck replica_check() const {
+    return [this](const Json& name) { replica(name); };
+  }
+
   void check_update(const Json& event) const {
     if (type_ != nullptr) {
       if (audience_ == Audience::anyone && type_->document != nullptr &&
           is_foreign(*type_, name_in(event)))
         throw Namesake();
-      check_arguments(*type_, event, audience_, names_);
+      check_arguments(*type_, event, audience_, replica_check());
     } else if (event.size() < 2) {
       throw InputError("an update names its replica: [name, replica, arguments...]");
     }

@@ -24,7 +24,7 @@ void check_amount(const Json& json, Audience audience) {
 }
 
 void check_argument(Argument kind, const Json& json, Audience audience,
-                    std::span<const std::string> replicas) {
+                    const ReplicaCheck& check_replica) {
   if (kind == Argument::amount) check_amount(json, audience);
   if (kind == Argument::key) expect_string(json, "a key");
   if (kind == Argument::passage) expect_string(json, "the text to insert");
@@ -36,9 +36,7 @@ void check_argument(Argument kind, const Json& json, Audience audience,
                                  kind == Argument::index ? "index" : "count",
                                  shown(Value(json), 40)));
   }
-  if (kind != Argument::replica) return;
-  const std::string& name = expect_string(json, "a replica's name");
-  if (std::ranges::find(replicas, name) == replicas.end()) throw unknown("replica", name, replicas);
+  if (kind == Argument::replica) check_replica(json);
 }
 
 const Signature& signature_for(const Type& type, const Json& json, std::size_t first) {
@@ -103,14 +101,14 @@ Update update_in(const Json& json, std::size_t first) {
 }
 
 void check_arguments(const Type& type, const Json& event, Audience audience,
-                     std::span<const std::string> replicas) {
+                     const ReplicaCheck& check_replica) {
   const Signature& signature = signature_for(type, event, 2);
   for (std::size_t i = 0; i < signature.arguments.size(); ++i)
-    check_argument(signature.arguments[i], event[i + 2], audience, replicas);
+    check_argument(signature.arguments[i], event[i + 2], audience, check_replica);
 }
 
 Update pattern_in(const Type& type, const Json& op, Audience audience,
-                  std::span<const std::string> replicas) {
+                  const ReplicaCheck& check_replica) {
   const Signature& signature = signature_for(type, op, 1);
   Update update = update_in(op, 1);
   update.is_pattern = type.document != nullptr;
@@ -119,7 +117,7 @@ Update pattern_in(const Type& type, const Json& op, Audience audience,
     Value& argument = update.arguments[i];
     const bool stands_for_one = (kind == Argument::amount && argument == fresh_value()) ||
                                 (kind == Argument::index && argument == any_place());
-    if (!stands_for_one) check_argument(kind, op[i + 1], audience, replicas);
+    if (!stands_for_one) check_argument(kind, op[i + 1], audience, check_replica);
     argument = generalised(kind, std::move(argument));
   }
   return update;

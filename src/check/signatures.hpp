@@ -8,6 +8,9 @@
 
 namespace joinery::checker {
 
+/// Throws unless the JSON is the name of a replica.
+using ReplicaCheck = std::function<void(const Json&)>;
+
 /// `form` shows the event as it should be, with `size` items.
 [[noreturn]] void refuse_size(const Json& event, std::size_t size, std::string_view form);
 
@@ -19,13 +22,13 @@ bool is_foreign(const Type& type, const std::string& name);
 /// The update of an event or an op, whose arguments begin at `first`. It checks nothing.
 Update update_in(const Json& json, std::size_t first);
 
-/// Of an update in a scenario, whose replicas have these names.
+/// Of an update in a scenario.
 void check_arguments(const Type& type, const Json& event, Audience audience,
-                     std::span<const std::string> replicas);
+                     const ReplicaCheck& check_replica);
 
 /// An item of `--ops`. In a list or a text, whatever is written, each index stands for any that is
 /// in range, and what is inserted is fresh.
 Update pattern_in(const Type& type, const Json& op, Audience audience,
-                  std::span<const std::string> replicas);
+                  const ReplicaCheck& check_replica);
 
 }  // namespace joinery::checker

@@ -30,7 +30,8 @@ class Drawing {
           std::span<const checker::Answer> steps, std::span<const Mark> marks)
       : setting_(setting), events_(events), steps_(steps), marks_(marks) {
     for (std::size_t replica = 0; replica < setting.replicas.size(); ++replica) {
-      if (takes_part(replica)) lanes_.push_back(replica);
+      if (takes_part(events, replica) || std::ranges::count(marks, replica, &Mark::replica) > 0)
+        lanes_.push_back(replica);
     }
   }
 
@@ -49,15 +50,6 @@ class Drawing {
   }
 
  private:
-  [[nodiscard]] bool takes_part(std::size_t replica) const {
-    const auto involves_it = [&](const Event& event) {
-      return event.replica == replica ||
-             (event.kind == Event::Kind::sync && event.operand == replica);
-    };
-    return std::ranges::any_of(events_, involves_it) ||
-           std::ranges::count(marks_, replica, &Mark::replica) > 0;
-  }
-
   [[nodiscard]] int gap() const { return lanes_.size() <= 2 ? 46 : 30; }  // Between lanes.
 
   [[nodiscard]] int x_of(std::size_t replica) const {

@@ -16,17 +16,12 @@ TraceTable::TraceTable(std::ostream& out, const checker::Setting& setting)
 void TraceTable::add(std::size_t index, const checker::Event& event, const checker::Answer& after) {
   std::vector<std::string> row{std::to_string(index), describe(setting_, event)};
   for (std::size_t replica = 0; replica < after.values.size(); ++replica) {
-    row.push_back(reading(setting_, after, replica, 60));
+    const std::string report = report_in_words(setting_, after, replica);
+    row.push_back(shown(after.values[replica], 60) + (report.empty() ? "" : " (" + report + ")"));
   }
   if (!after.has_values())
     row.emplace_back(after.kind == checker::Answer::Kind::error ? "fails" : "unsupported");
   table_.add(std::move(row));
-}
-
-std::string reading(const checker::Setting& setting, const checker::Answer& answer,
-                    std::size_t replica, std::size_t width) {
-  const std::string report = report_in_words(setting, answer, replica);
-  return shown(answer.values[replica], width) + (report.empty() ? "" : " (" + report + ")");
 }
 
 }  // namespace joinery::report

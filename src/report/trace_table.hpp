@@ -18,8 +18,4 @@ class TraceTable {
   TextTable table_;
 };
 
-/// A replica's value, and its report in brackets if there is one: `"x" (clock 3)`.
-std::string reading(const checker::Setting& setting, const checker::Answer& answer,
-                    std::size_t replica, std::size_t width);
-
 }  // namespace joinery::report

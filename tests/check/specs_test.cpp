@@ -12,8 +12,7 @@ std::string allowed_at_a(const std::string& type, std::string_view events) {
   const Json json{{"replicas", {"a", "b", "c"}}, {"events", parse_json(events)}};
   const Scenario scenario = parse_scenario(json, type, Audience::anyone);
   const Knowledge knowledge(3, scenario.events);
-  return describe(
-      type_named(type).spec(Seen(scenario.setting, knowledge.writes, knowledge.seen[0])));
+  return describe(type_named(type).spec(Seen(scenario.setting, knowledge, knowledge.seen[0])));
 }
 
 TEST(Specs, ARegisterMayKeepAnyConcurrentWriteButNoOverwrittenOne) {

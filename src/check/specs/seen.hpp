@@ -36,7 +36,11 @@ class Seen {
   };
 
   /// Further deltas are left out.
-  Seen(const Setting& setting, std::span<const Write> writes, WriteSet members);
+  Seen(const Setting& setting, const Knowledge& knowledge, WriteSet members)
+      : setting_(&setting),
+        writes_(knowledge.writes),
+        updates_(knowledge.updates()),
+        members_(members & updates_) {}
 
   /// Each update comes after all that it had seen.
   [[nodiscard]] Iterator begin() const { return {*this, members_}; }
@@ -96,8 +100,8 @@ class Seen {
 
   const Setting* setting_;
   std::span<const Write> writes_;
-  WriteSet updates_ = 0;  // The writes that are not further deltas.
-  WriteSet members_ = 0;
+  WriteSet updates_;  // The writes that are not further deltas.
+  WriteSet members_;
 };
 
 }  // namespace joinery::checker

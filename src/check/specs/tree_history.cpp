@@ -70,11 +70,14 @@ bool TreeHistory::may_be_in_a_cycle(const Change& move) const {
   return !is_sequential_ && lineage(move.parent, overruled_within(move.past))[move.node];
 }
 
+bool TreeHistory::are_rivals(const Change& remove, const Change& move) const {
+  return !has_write(remove.past, move.index) &&
+         (may_take(remove, move.node) || may_take(remove, move.parent));
+}
+
 bool TreeHistory::may_be_cut_off(const Change& move) const {
-  return std::ranges::any_of(removes_, [&](const Change& remove) {
-    return !has_write(remove.past, move.index) &&
-           (may_take(remove, move.node) || may_take(remove, move.parent));
-  });
+  return std::ranges::any_of(removes_,
+                             [&](const Change& remove) { return are_rivals(remove, move); });
 }
 
 // Some implementations break a cycle when they read, and write that choice down with their next
@@ -108,10 +111,7 @@ bool TreeHistory::may_be_removed(const Value& node) const {
 // already gone may be skipped, and then an ancestor may come back with it.
 std::optional<std::size_t> TreeHistory::sure_remove(const Value& node) const {
   for (const Change& remove : removes_) {
-    const auto revives = [&](const Change& move) {
-      return !has_write(remove.past, move.index) &&
-             (may_take(remove, move.node) || may_take(remove, move.parent));
-    };
+    const auto revives = [&](const Change& move) { return are_rivals(remove, move); };
     const auto forestalls = [&](const Change& other) {
       return other.node != remove.node && !has_write(other.past, remove.index) &&
              may_take(other, remove.node);

@@ -44,6 +44,7 @@ class TreeHistory {
   [[nodiscard]] WriteSet overruled_within(WriteSet writes) const;
   [[nodiscard]] Nodes lineage(std::size_t node, WriteSet overruled) const;
   [[nodiscard]] bool may_take(const Change& remove, std::size_t node) const;
+  [[nodiscard]] bool are_rivals(const Change& remove, const Change& move) const;
   [[nodiscard]] bool may_be_in_a_cycle(const Change& move) const;
   [[nodiscard]] bool may_be_cut_off(const Change& move) const;
   [[nodiscard]] bool may_be_repaired_beside(const Change& change) const;

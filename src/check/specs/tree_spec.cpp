@@ -131,10 +131,9 @@ std::optional<Breach> TreeSpec::judge(const Reading& reading) const {
   const Knowledge& knowledge = reading.trace.knowledge();
   const WriteSet seen = knowledge.seen[reading.replica];
   const ReadTree tree(reading.value);
-  std::string fault =
-      malformed(tree, Seen(reading.setting, knowledge.writes, knowledge.with_pasts(seen)));
+  std::string fault = malformed(tree, Seen(reading.setting, knowledge, knowledge.with_pasts(seen)));
   if (fault.empty() && knowledge.is_gapless(seen))
-    fault = misplaced(tree, Seen(reading.setting, knowledge.writes, seen), knowledge);
+    fault = misplaced(tree, Seen(reading.setting, knowledge, seen), knowledge);
   return fault.empty() ? std::nullopt : std::optional(Breach{std::move(fault)});
 }
 

@@ -123,7 +123,7 @@ class InProcessSession final : public Session {
     if (replica.has_own_spec()) {
       const Knowledge knowledge(replicas_.size(), question.events());
       const WriteSet members = knowledge.seen[number];
-      const Seen seen(*question.setting, knowledge.writes, members);
+      const Seen seen(*question.setting, knowledge, members);
       violation = replica.violation(knowledge.is_gapless(members) ? &seen : nullptr);
       if (!answer.states.empty()) answer.states.back() += fingerprint(knowledge, members);
     } else {
