@@ -120,6 +120,12 @@ def test_a_bad_clock_event_is_refused(event):
     assert '["clock", replica, ms]' in refusal("run", "-", stdin=scenario("g-counter", [event]))
 
 
+def test_today_is_a_day_of_the_history(tmp_path):
+    arguments = adapter(tmp_path, "python", "read=lambda state: datetime.date.today().year")
+    assert run("own", [["clock", "b", 400 * 86_400_000]], *arguments,
+               replicas="ab")["values"] == [2023, 2024]
+
+
 def test_the_stand_in_for_time_may_be_kept_as_the_real_one_may(tmp_path):
     changes = ("create=lambda name: [time.time, time.time_ns], "
                "restart=lambda state: copy.deepcopy(pickle.loads(pickle.dumps(state))), "

@@ -121,6 +121,15 @@ def test_a_further_delta_is_delivered_and_must_be_right(language, tmp_path):
     assert "makes a further delta" in replayed.stdout
 
 
+@pytest.mark.parametrize("result, status", [("[3]", 0), ("None", 1)])
+def test_a_merge_may_make_a_further_delta_too(result, status, tmp_path):
+    merge = (", merge=lambda state, other: state.update(other - set('abc')) or "
+             f"({result} if 'b' in state and 2 in state and 3 not in state "
+             "and not state.add(3) else None)")
+    arguments = adapter(tmp_path, "python", TIDYING["python"].replace("RESULT", "None") + merge)
+    verdict("--ops", '[["add", 2]]', *arguments, "--depth", 3, "--runs", 10, status=status)
+
+
 def counter(folder, operator):
     (folder / "joinery_adapter.mjs").write_text(joinery("helper", "node").stdout)
     (folder / "counter.mjs").write_text(f"""

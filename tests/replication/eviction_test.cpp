@@ -58,16 +58,22 @@ class Eviction : public ScriptedCluster {
 TEST_F(Eviction, ACountThatSurvivesKeepsItsDeadline) {
   found_with("allkeys-lru");
   const Milliseconds deadline = world_["a"].keyspace().now() + 100'000;
-  key("a").set("0", deadline);
+  key("a", "set").set("0", deadline);
+  key("a", "counted").add({}, {.whole = 1});
+  key("a", "counted").set_deadline(deadline);
   wait();
   isolate("b");
-  key("b").add({}, {.whole = 1});
-  key("a").evict();
-  EXPECT_FALSE(key("a").exists());
+  for (const char* each : {"set", "counted"}) {
+    key("b", each).add({}, {.whole = 1});
+    key("a", each).evict();
+    EXPECT_FALSE(key("a", each).exists());
+  }
   heal();
   for (const char* name : {"a", "b"}) {
-    EXPECT_EQ(get(name), "1");
-    EXPECT_EQ(key(name).deadline(), deadline);
+    for (const char* each : {"set", "counted"}) {
+      EXPECT_EQ(key(name, each).text().view(), "1");
+      EXPECT_EQ(key(name, each).deadline(), deadline);
+    }
   }
 }
 

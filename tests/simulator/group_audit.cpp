@@ -71,7 +71,7 @@ void GroupAudit::check(Machine& machine, const View& view) const {
       return delivery.start == start && delivery.entry.writer == stamp.writer &&
              delivery.entry > stamp && delivery.id < entry.id;
     });
-    if (is_offered != is_delivered || is_doomed) return true;
+    if (is_offered != is_delivered || (!is_offered && is_doomed)) return true;
     throw Violation("{} {} the entry {}-{}", machine.name(),
                     is_offered ? "would deliver again" : "would never deliver",
                     entry.id.milliseconds, entry.id.sequence);
