@@ -142,11 +142,26 @@ def fill(member, count, size=1000):
     assert replies == ["OK"] * count
 
 
+def all_writes(members):
+    """A token for all that any of them holds."""
+    parts = [part.rpartition(":") for member in members for part in member("CRDT.TOKEN").split(",")]
+    latest = dict(sorted((name, int(count)) for name, _, count in parts if name))
+    return ",".join(f"{name}:{count}" for name, count in latest.items())
+
+
 def converge(*members):
-    """Waits until each has all that any has, and asserts that they then read the same."""
-    for member in members:
-        eventually(lambda: member.info()["loading"] == 0)
-        token = member("CRDT.TOKEN")
-        for other in members:
-            assert other("CRDT.AWAIT", token, 100_000) == "OK", other.peers()
-    assert len({member("CRDT.DIGEST") for member in members}) == 1
+    """Waits until each has all that any has, and asserts that they then read the same.
+
+    A job queue's worker may still be writing, so a difference counts only if nobody wrote."""
+    def agree():
+        for member in members:
+            eventually(lambda: member.info()["loading"] == 0)
+        token = all_writes(members)
+        for member in members:
+            assert member("CRDT.AWAIT", token, 100_000) == "OK", member.peers()
+        if len({member("CRDT.DIGEST") for member in members}) == 1:
+            return True
+        assert all_writes(members) != token, "they have the same writes, and read differently"
+        return False
+
+    eventually(agree)
