@@ -1,5 +1,6 @@
 #pragma once
 
+#include <joinery/detail/generated.hpp>
 #include <joinery/detail/nan.hpp>
 #include <joinery/lww_register.hpp>
 
@@ -38,6 +39,21 @@ class LwwMap {
     return keys;
   }
 
+  /// Visits pairs of a key and its value, in order of key. The iterators stay valid, and each pair
+  /// is valid until its key changes.
+  [[nodiscard]] auto begin() const {
+    using Entry = std::pair<const Key&, const T&>;
+    return detail::Generated<Entry>(
+        [next = registers_.begin(), end = registers_.end()]() mutable -> std::optional<Entry> {
+          while (next != end) {
+            const auto& [key, entry] = *next++;
+            if (entry.value()) return Entry(key, *entry.value());
+          }
+          return std::nullopt;
+        });
+  }
+  [[nodiscard]] auto end() const { return decltype(begin())(); }
+
   /// Returns the delta.
   LwwMap put(LamportClock& clock, const Key& key, T value) {
     return write(clock, key, [&](Register& entry) { entry.set(clock, std::move(value)); });
@@ -52,6 +68,15 @@ class LwwMap {
     bool changed = false;
     for (const auto& [key, entry] : other.registers_) changed |= merge_key(key, entry, clock);
     return changed;
+  }
+
+  /// As `merge`, and appends each key whose put or remove won to `changed`, in order.
+  bool merge_and_report(const LwwMap& other, LamportClock& clock, std::vector<Key>& changed) {
+    const std::size_t before = changed.size();
+    for (const auto& [key, entry] : other.registers_) {
+      if (merge_key(key, entry, clock)) changed.push_back(key);
+    }
+    return changed.size() > before;
   }
 
   friend bool operator==(const LwwMap& a, const LwwMap& b)

@@ -4,7 +4,9 @@
 #include <joinery/detail/element_iterator.hpp>
 
 #include <cstddef>
+#include <unordered_map>
 #include <utility>
+#include <vector>
 
 namespace joinery {
 
@@ -31,6 +33,25 @@ class OrSet : public detail::Dotted<OrSet<T>, detail::SetStore<T>, Place> {
   [[nodiscard]] auto begin() const { return detail::ElementIterator<T>(this->store(), 0); }
   [[nodiscard]] auto end() const {
     return detail::ElementIterator<T>(this->store(), this->store().size());
+  }
+
+  /// As `merge`, and appends each element that came or went to `changed`.
+  bool merge_and_report(const OrSet& other, std::vector<T>& changed)
+    requires std::same_as<Place, detail::Whole>
+  {
+    std::unordered_map<T, bool> was_held;
+    const auto added = [&](const detail::Dot&, const T& element) {
+      was_held.emplace(element, contains(element));
+    };
+    const auto removed = [&](const detail::Dot& dot) {
+      if (const auto* row = this->store().find(dot)) added(dot, row->value);
+    };
+    this->preview(other, removed, added);
+    const bool is_news = this->merge(other);
+    for (const auto& [element, before] : was_held) {
+      if (contains(element) != before) changed.push_back(element);
+    }
+    return is_news;
   }
 
   /// Returns the delta.

@@ -141,7 +141,7 @@ Case parse_case(std::string text, const fs::path& folder) {
   Case parsed{.id = expect_string(member(json, "case"), "\"case\""),
               .title = optional_text(json, "title"),
               .credit = optional_text(json, "source"),
-              .type = &checker::library_type_named(expect_string(member(json, "type"), "\"type\"")),
+              .type = &checker::type_named(expect_string(member(json, "type"), "\"type\"")),
               .symptom = optional_text(json, "symptom"),
               .root_cause = optional_text(json, "root_cause"),
               .repair = optional_text(json, "repair"),

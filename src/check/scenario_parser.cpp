@@ -57,8 +57,7 @@ class EventParser {
   EventParser(Setting& setting, Audience audience)
       : setting_(setting),
         audience_(audience),
-        type_(audience == Audience::joinery ? &library_type_named(setting.type)
-                                            : type_of(setting)) {
+        type_(audience == Audience::joinery ? &type_named(setting.type) : type_of(setting)) {
     for (const Value& name : setting.replicas) add_replica(name.as_string());
   }
 

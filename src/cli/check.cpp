@@ -45,7 +45,7 @@ Target target_of(const CheckArguments& arguments) {
       throw InputError(
           "a case is checked one stage at a time: add --stage failure, attempt or repair");
     }
-    return {checker::in_process(checker::library_type_named(name).make),
+    return {checker::in_process(checker::type_named(name).make),
             name,
             checker::Audience::joinery,
             {name}};

@@ -1,7 +1,6 @@
 #include <joinery/detail/counter_set.hpp>
 
 #include <algorithm>
-#include <vector>
 
 namespace joinery::detail {
 namespace {
@@ -35,20 +34,25 @@ bool CounterSet::insert_anywhere(Run run) {
   return true;
 }
 
+std::optional<Run> CounterSet::take(Run run) {
+  const std::optional<Run> held = run_from(run.first);
+  if (!held || held->first > run.last) return std::nullopt;
+  if (*held != lowest_) {
+    others_.erase(held->last);
+  } else if (others_.empty()) {
+    lowest_ = {};
+  } else {
+    const auto next = others_.extract(others_.begin());
+    lowest_ = {.first = next.mapped(), .last = next.key()};
+  }
+  if (held->first < run.first) insert({.first = held->first, .last = run.first - 1});
+  if (held->last > run.last) insert({.first = run.last + 1, .last = held->last});
+  return Run{.first = std::max(held->first, run.first), .last = std::min(held->last, run.last)};
+}
+
 CounterSet CounterSet::without(const CounterSet& other) const {
-  std::vector<Run> holes;
-  other.for_each_run([&](Run run) { holes.push_back(run); });
   CounterSet rest;
-  auto hole = holes.begin();
-  for_each_run([&](Run run) {
-    for (; hole != holes.end() && hole->first <= run.last; ++hole) {
-      if (hole->last < run.first) continue;
-      if (hole->first > run.first) rest.insert({.first = run.first, .last = hole->first - 1});
-      if (hole->last >= run.last) return;  // This hole may reach into the next run too.
-      run.first = hole->last + 1;
-    }
-    rest.insert(run);
-  });
+  for_each_run([&](Run run) { other.for_each_gap(run, [&](Run gap) { rest.insert(gap); }); });
   return rest;
 }
 

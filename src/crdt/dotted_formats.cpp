@@ -82,16 +82,18 @@ std::vector<Dot> ContextFormat::unpack(std::span<const std::uint64_t> steps) {
 }
 
 std::string Format<Summary>::write(const Summary& summary) {
-  return Writer()
-      .bytes(1, ContextFormat::write(summary.seen_))
-      .bytes(2, ContextFormat::write(summary.removed_))
-      .take();
+  Writer writer;
+  writer.bytes(1, ContextFormat::write(summary.seen_));
+  writer.bytes(2, ContextFormat::write(summary.removed_));
+  if (summary.deleted_.size() > 0) writer.bytes(3, ContextFormat::write(summary.deleted_));
+  return writer.take();
 }
 
 Summary Format<Summary>::read(Reader& reader) {
   Summary summary;
   summary.seen_ = ContextFormat::read(reader.bytes(1));
   summary.removed_ = ContextFormat::read(reader.bytes(2));
+  summary.deleted_ = ContextFormat::read(reader.bytes(3));
   return summary;
 }
 

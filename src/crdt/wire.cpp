@@ -1,9 +1,10 @@
 #include <joinery/detail/wire.hpp>
 
-#include <boost/crc.hpp>
 #include <protozero/pbf_reader.hpp>
 #include <protozero/pbf_writer.hpp>
 
+#include <array>
+#include <cstring>
 #include <limits>
 
 namespace joinery::detail {
@@ -28,11 +29,10 @@ void take_field(std::string_view& rest, Field field, pbf_wire_type type, Read re
   throw DecodeError(std::string("the bytes are not valid protobuf: ") + error.what());
 }
 
-std::string checksum_field(std::string_view covered) {
-  boost::crc_32_type crc;
-  crc.process_bytes(covered.data(), covered.size());
-  std::string field;
-  protozero::pbf_writer(field).add_fixed32(3, crc.checksum());
+std::array<char, kChecksumFieldSize> checksum_field(std::string_view covered) {
+  std::array<char, kChecksumFieldSize> field{(3 << 3) | static_cast<char>(pbf_wire_type::fixed32)};
+  const std::uint32_t sum = checksum(covered);
+  std::memcpy(&field[1], &sum, sizeof(sum));
   return field;
 }
 
@@ -90,13 +90,21 @@ void Reader::finish() const {
   require(rest_.empty(), "a field is unknown, repeated or out of order");
 }
 
-void require(bool condition, const char* cause) {
-  if (!condition) throw DecodeError(cause);
+std::string seal(std::string_view state) {
+  if (state.size() > kMaxMessageSize) throw std::length_error("cannot encode more than 2 GiB");
+  std::string envelope;
+  envelope.reserve(state.size() + 16);
+  protozero::pbf_writer writer(envelope);
+  writer.add_uint64(1, kVersion);
+  writer.add_bytes(2, state.data(), state.size());
+  envelope.append(checksum_field(envelope).data(), kChecksumFieldSize);
+  return envelope;
 }
 
-std::string seal(std::string_view state) {
-  const std::string covered = Writer().number(1, kVersion).bytes(2, state).take();
-  return covered + checksum_field(covered);
+bool has_checksum(std::string_view envelope) {
+  if (envelope.size() < kChecksumFieldSize) return false;
+  const auto field = checksum_field(envelope.substr(0, envelope.size() - kChecksumFieldSize));
+  return envelope.ends_with({field.data(), field.size()});
 }
 
 std::string_view unseal(std::string_view envelope, std::size_t limit) {
@@ -105,10 +113,9 @@ std::string_view unseal(std::string_view envelope, std::size_t limit) {
                       std::to_string(limit) + "; pass a larger one to decode");
   }
   require(envelope.size() >= kChecksumFieldSize, "the bytes are truncated");
-  const std::string_view covered = envelope.substr(0, envelope.size() - kChecksumFieldSize);
-  require(envelope.ends_with(checksum_field(covered)),
+  require(has_checksum(envelope),
           "the checksum does not match: the bytes are truncated, corrupt or not Joinery's");
-  Reader reader(covered);
+  Reader reader(envelope.substr(0, envelope.size() - kChecksumFieldSize));
   if (const std::uint64_t version = reader.number(1); version != kVersion) {
     throw DecodeError("the bytes are of format version " + std::to_string(version) +
                       ", and this Joinery reads version " + std::to_string(kVersion));
@@ -129,14 +136,19 @@ std::string encode_varint(std::uint64_t number) {
   return bytes;
 }
 
-std::uint64_t decode_varint(std::string_view bytes) try {
+std::uint64_t take_varint(std::string_view& bytes) try {
   const char* next = bytes.data();
-  const char* end = next + bytes.size();
-  const std::uint64_t number = protozero::decode_varint(&next, end);
-  require(next == end, "an integer is followed by other bytes");
+  const std::uint64_t number = protozero::decode_varint(&next, next + bytes.size());
+  bytes.remove_prefix(static_cast<std::size_t>(next - bytes.data()));
   return number;
 } catch (const protozero::exception&) {
   throw DecodeError("an integer is not a varint");
+}
+
+std::uint64_t decode_varint(std::string_view bytes) {
+  const std::uint64_t number = take_varint(bytes);
+  require(bytes.empty(), "an integer is followed by other bytes");
+  return number;
 }
 
 }  // namespace joinery::detail

@@ -30,6 +30,19 @@ def test_every_type_holds_in_every_mode_with_restarts(kind):
     assert (held["ok"], held["depth"], held["runs"], held["exhaustive"]) == (True, 4, 200, True)
 
 
+@pytest.mark.parametrize("kind, ops", [
+    ("text", [["insert"], ["insert", 0, "é😀"], ["delete"]]),
+    ("list", [["insert"], ["delete"], ["move"]]),
+    ("tree", [["move"], ["remove"]]),
+    ("tree", [["move", "x", None], ["move", "y", None], ["move", "x", "y"], ["move", "y", "x"],
+              ["remove", "x"]])])
+def test_every_document_holds_in_every_mode_with_restarts(kind, ops):
+    passages = [] if kind == "tree" else ["--no-interleaving"]
+    held = verdict(kind, *MODES, "--restarts", "--ops", json.dumps(ops), *passages, "--depth", 3,
+                   "--runs", 200)
+    assert (held["ok"], held["depth"], held["runs"], held["exhaustive"]) == (True, 3, 800, True)
+
+
 @pytest.mark.parametrize("arguments", [["--depth", 5], ["--depth", 0, "--runs", 500, "--seed", 7]])
 def test_the_result_does_not_depend_on_the_number_of_jobs(arguments):
     results = [verdict("FA-74891", "--stage", "attempt", "--no-spec", *arguments, "--jobs", jobs,

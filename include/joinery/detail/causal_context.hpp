@@ -52,8 +52,13 @@ class CausalContext {
     return {.replica = replica, .counter = next};
   }
 
-  void insert(const Dot& dot) {
-    counters_[dot.replica].insert({.first = dot.counter, .last = dot.counter});
+  void insert(const Dot& dot) { insert(dot.replica, {.first = dot.counter, .last = dot.counter}); }
+  void insert(const ReplicaId& replica, Run run) { counters_[replica].insert(run); }
+
+  [[nodiscard]] const CounterSet& of(const ReplicaId& replica) const {
+    static const CounterSet kNone;
+    const auto* entry = counters_.find(replica);
+    return entry == nullptr ? kNone : entry->value;
   }
 
   bool merge(const CausalContext& other) {

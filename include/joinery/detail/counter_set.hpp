@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <map>
+#include <optional>
 
 namespace joinery::detail {
 
@@ -30,6 +31,29 @@ class CounterSet {
     const auto run = others_.lower_bound(counter);
     return run != others_.end() && run->second <= counter;
   }
+
+  /// The first run that reaches the counter or lies past it.
+  [[nodiscard]] std::optional<Run> run_from(std::uint64_t counter) const {
+    if (counter > highest()) return std::nullopt;
+    if (counter <= lowest_.last) return lowest_;
+    const auto run = others_.lower_bound(counter);
+    return Run{.first = run->second, .last = run->first};
+  }
+
+  /// Calls `visit(part)` for each part of the run that is not here, in order. It may insert that.
+  template <class Visit>
+  void for_each_gap(Run run, Visit visit) const {
+    for (auto held = run_from(run.first); held && held->first <= run.last;
+         held = run_from(run.first)) {
+      if (held->first > run.first) visit(Run{.first = run.first, .last = held->first - 1});
+      if (held->last >= run.last) return;
+      run.first = held->last + 1;
+    }
+    visit(run);
+  }
+
+  /// Removes and returns the first part of the run that is here.
+  std::optional<Run> take(Run run);
 
   /// Returns whether any of it was new.
   bool insert(Run run) {

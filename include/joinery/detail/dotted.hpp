@@ -49,7 +49,8 @@ class Dotted<Derived, Store, Whole> {
   bool merge(const Derived& state) {
     const Dotted& other = state;
     if (this == &other) return false;
-    const bool removed = erase_what_was_removed(other);
+    bool removed = false;
+    for_each_removed(other, [&](const Dot& dot) { removed |= store_.erase(dot); });
     other.store_.for_each([&](const Dot& dot, const auto& value) {
       if (!context_.contains(dot)) store_.insert(context_.shared(dot), value);
     });
@@ -84,6 +85,14 @@ class Dotted<Derived, Store, Whole> {
   [[nodiscard]] auto place() const { return Root<const Dotted>(*this); }
   [[nodiscard]] const Store& store() const { return store_; }
 
+  /// Calls `removed(dot)` and `added(dot, value)` for what a merge with that state would do.
+  void preview(const Dotted& other, auto removed, auto added) const {
+    for_each_removed(other, removed);
+    other.store_.for_each([&](const Dot& dot, const auto& value) {
+      if (!context_.contains(dot)) added(dot, value);
+    });
+  }
+
   Derived erase(const Dots& retired) {
     Derived delta;
     retire(retired, delta);
@@ -115,21 +124,20 @@ class Dotted<Derived, Store, Whole> {
     }
   }
 
-  // Walks the shorter of their context and our store, so that a delta costs only its own size.
-  bool erase_what_was_removed(const Dotted& other) {
+  // The dots that the other has removed: all that we hold, and maybe more. It walks the shorter of
+  // their context and our store, so that a delta costs only its own size.
+  void for_each_removed(const Dotted& other, auto visit) const {
     const Total named = other.context_.size();
-    if (named == static_cast<Total>(other.store_.size())) return false;
-    const std::size_t before = store_.size();
-    if (named <= static_cast<Total>(before)) {
+    if (named == static_cast<Total>(other.store_.size())) return;
+    if (named <= static_cast<Total>(store_.size())) {
       other.context_.for_each_dot([&](const Dot& dot) {
-        if (!other.store_.contains(dot)) store_.erase(dot);
+        if (!other.store_.contains(dot)) visit(dot);
       });
     } else {
       for (const Dot& dot : store_.dots()) {
-        if (other.context_.contains(dot) && !other.store_.contains(dot)) store_.erase(dot);
+        if (other.context_.contains(dot) && !other.store_.contains(dot)) visit(dot);
       }
     }
-    return store_.size() != before;
   }
 
   [[nodiscard]] CausalContext removed() const {

@@ -2,6 +2,7 @@
 
 // The messages of joinery.proto for the dotted types.
 
+#include <joinery/detail/fingerprints.hpp>
 #include <joinery/detail/formats.hpp>
 #include <joinery/disable_wins_flag.hpp>
 #include <joinery/enable_wins_flag.hpp>
@@ -60,7 +61,7 @@ struct WritesFormat {
     std::ranges::sort(dots);
     Writer writer;
     writer.numbers(1, context.pack({dots.data(), dots.size()}));
-    for (const Dot& dot : dots) writer.bytes(2, Codec<T>::encode(store.find(dot)->value));
+    for (const Dot& dot : dots) writer.bytes(2, to_bytes<T>(store.find(dot)->value));
     return writer.take();
   }
   static Store read(Reader& reader, ContextFormat& context) {
@@ -68,7 +69,7 @@ struct WritesFormat {
     for (Dot& dot : context.unpack(reader.numbers(1))) {
       const auto value = reader.optional_bytes(2);
       if (!value) throw DecodeError("a dot has no value");
-      store.insert(std::move(dot), Codec<T>::decode(*value));
+      store.insert(std::move(dot), from_bytes<T>(*value));
     }
     return store;
   }
@@ -110,7 +111,7 @@ struct StoreFormat<OrMap<Key, Value>> {
     typename Store::Entries entries;
     while (const auto message = reader.optional_bytes(1)) {
       Reader fields(*message);
-      Key key = Codec<Key>::decode(fields.bytes(1));
+      Key key = from_bytes<Key>(fields.bytes(1));
       auto inner = read_store<Value>(fields.bytes(2), context);
       fields.finish();
       require(inner.size() > 0, "a key holds nothing");
@@ -119,6 +120,16 @@ struct StoreFormat<OrMap<Key, Value>> {
     return Store(std::move(entries));
   }
 };
+
+template <class T>
+std::uint64_t hash_of_stored(const T& value) {
+  return checksum(to_bytes(value));
+}
+
+template <class Key, class Rest>
+std::uint64_t hash_of_stored(const Keyed<Key, Rest>& value) {
+  return mix({hash_of_stored(value.key), hash_of_stored(value.rest)});
+}
 
 template <DottedType Type>
 struct Format<Type> {
@@ -135,6 +146,15 @@ struct Format<Type> {
     ContextFormat context(state.context_);
     state.store_ = read_store<Type>(reader.bytes(2), context);
     return state;
+  }
+  static Fingerprints fingerprints(const Type& state, const Summary& peer) {
+    Fingerprints sums;
+    state.store_.for_each([&](const Dot& dot, const auto& value) {
+      if (!SummaryParts::seen(peer).contains(dot) || SummaryParts::removed(peer).contains(dot))
+        return;
+      sums[dot.replica] += mix({dot.counter, hash_of_stored(value)});
+    });
+    return sums;
   }
 };
 

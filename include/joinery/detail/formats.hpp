@@ -42,11 +42,22 @@ State read_state(std::string_view message) {
   return read_message<State>(Reader(message).only(kMember.field, kMember.name));
 }
 
+/// For a state whose stamps no clock needs to see yet.
+template <class State>
+void merge_unclocked(State& state, const State& other) {
+  if constexpr (Stamped<State>) {
+    LamportClock unused({});
+    state.merge(other, unused);
+  } else {
+    state.merge(other);
+  }
+}
+
 /// A map's entries in the order of their encoded keys, which every language can reproduce.
 template <class Key, class T>
 std::map<std::string, const T*> by_encoded_key(const KeyMap<Key, T>& entries) {
   std::map<std::string, const T*> sorted;
-  for (const auto& [key, value] : entries) sorted.emplace(Codec<Key>::encode(key), &value);
+  for (const auto& [key, value] : entries) sorted.emplace(to_bytes<Key>(key), &value);
   return sorted;
 }
 
@@ -54,7 +65,7 @@ template <class T>
 void write_elements(Writer& writer, Field field, const ElementSet<T>& elements) {
   std::vector<std::string> sorted;
   sorted.reserve(elements.size());
-  for (const T& element : elements) sorted.push_back(Codec<T>::encode(element));
+  for (const T& element : elements) sorted.push_back(to_bytes<T>(element));
   std::ranges::sort(sorted);
   for (const std::string& element : sorted) writer.bytes(field, element);
 }
@@ -63,7 +74,7 @@ template <class T>
 ElementSet<T> read_elements(Reader& reader, Field field) {
   ElementSet<T> elements;
   while (const auto bytes = reader.optional_bytes(field)) {
-    T element = Codec<T>::decode(*bytes);
+    T element = from_bytes<T>(*bytes);
     if (holds_nan(element)) {
       elements.insert_nan(*bytes, element);  // Version 1 lets these repeat.
     } else {
@@ -78,9 +89,9 @@ template <class State>
 struct Format {
   static constexpr Member kMember{.field = 15, .name = "a state with its own Codec"};
   static std::string write(const State& state) {
-    return Writer().bytes(1, Codec<State>::encode(state)).take();
+    return Writer().bytes(1, to_bytes<State>(state)).take();
   }
-  static State read(Reader& reader) { return Codec<State>::decode(reader.bytes(1)); }
+  static State read(Reader& reader) { return from_bytes<State>(reader.bytes(1)); }
 };
 
 template <class State>
@@ -170,13 +181,12 @@ struct Format<LwwRegister<T>> {
   // The time and the value, at `first` and the field after it.
   static void write_with(Writer& writer, Field first, const LwwRegister<T>& entry) {
     writer.number(first, entry.stamp_.time);
-    if (entry.value_) writer.bytes(first + 1, Codec<T>::encode(*entry.value_));
+    if (entry.value_) writer.bytes(first + 1, to_bytes<T>(*entry.value_));
   }
   static LwwRegister<T> read_with(Reader& reader, Field first, const ReplicaId& writer) {
     LwwRegister<T> entry;
     entry.stamp_ = {.time = reader.number(first), .writer = writer};
-    if (const auto value = reader.optional_bytes(first + 1))
-      entry.value_ = Codec<T>::decode(*value);
+    if (const auto value = reader.optional_bytes(first + 1)) entry.value_ = from_bytes<T>(*value);
     return entry;
   }
 };
@@ -206,7 +216,7 @@ struct Format<LwwMap<Key, T>> {
     LwwMap<Key, T> map;
     while (const auto message = reader.optional_bytes(2)) {
       Reader fields(*message);
-      Key key = Codec<Key>::decode(fields.bytes(1));
+      Key key = from_bytes<Key>(fields.bytes(1));
       const std::uint64_t writer = fields.number(2);
       require(writer < writers.size(), "a write names a writer that is not listed");
       LwwRegister<T> entry = Format<LwwRegister<T>>::read_with(fields, 3, writers[writer]);

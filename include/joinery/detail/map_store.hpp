@@ -49,6 +49,12 @@ class MapStore {
   [[nodiscard]] bool contains(const Dot& dot) const { return owners_.contains(dot); }
   [[nodiscard]] Dots dots() const { return owners_.dots(); }
 
+  /// Null if the dot is not there.
+  [[nodiscard]] const Key* key_of(const Dot& dot) const {
+    const auto* owner = owners_.find(dot);
+    return owner == nullptr ? nullptr : &owner->value->first;
+  }
+
   template <class Visit>
   void for_each(Visit visit) const {
     for (const auto& entry : entries_) {

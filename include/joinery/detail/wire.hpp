@@ -4,10 +4,12 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <initializer_list>
 #include <optional>
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 namespace joinery::detail {
@@ -44,6 +46,9 @@ class Reader {
   /// The member of a `oneof` that must be the only field. `type` is its name in the error.
   std::string_view only(Field field, std::string_view type);
 
+  /// Takes all the fields that are left, unread.
+  std::string_view rest() { return std::exchange(rest_, {}); }
+
   /// Throws if a field was not taken.
   void finish() const;
 
@@ -52,10 +57,24 @@ class Reader {
 };
 
 /// Throws `DecodeError` with that cause unless the condition holds.
-void require(bool condition, const char* cause);
+inline void require(bool condition, const char* cause) {
+  if (!condition) throw DecodeError(cause);
+}
+
+/// The CRC-32 of zlib.
+std::uint32_t checksum(std::string_view bytes);
+
+/// A hash of some numbers, which is the same on every machine.
+std::uint64_t mix(std::initializer_list<std::uint64_t> numbers);
+
+/// Removes a varint from the start of the bytes.
+std::uint64_t take_varint(std::string_view& bytes);
 
 /// Wraps a `State` message with the version and a checksum.
 std::string seal(std::string_view state);
+
+/// Whether the envelope ends with the checksum of the rest.
+bool has_checksum(std::string_view envelope);
 
 /// Checks an envelope, and returns the `State` message in it.
 std::string_view unseal(std::string_view envelope, std::size_t limit);

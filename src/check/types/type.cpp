@@ -27,13 +27,6 @@ const Type& type_named(std::string_view name) {
   throw unknown("type", name, names);
 }
 
-const Type& library_type_named(std::string_view name) {
-  const Type& type = type_named(name);
-  if (type.make) return type;
-  throw InputError("the library has no " + std::string(name) +
-                   "; give an implementation of it with --exec");
-}
-
 Value normalized(Shape shape, Value value) {
   if (shape == Shape::bag && value.is_array()) {
     std::vector<Value> elements = value.elements();

@@ -51,7 +51,7 @@ struct Type {
   const DocumentSpec* document = nullptr;
   /// Whether a replica that has seen these may make the update. Null if it always may.
   bool (*permits)(const Update& update, const Seen& seen) = nullptr;
-  /// A replica of the library's own type, if it has one.
+  /// A replica of the library's own type.
   ReplicaFactory make;
 };
 
@@ -67,9 +67,6 @@ inline const Type* type_of(const Setting& setting) {
 
 /// Throws `InputError` if there is none.
 const Type& type_named(std::string_view name);
-
-/// Also throws if the library has no such type.
-const Type& library_type_named(std::string_view name);
 
 /// The value with its sets in order and without repeats, so that equal values have equal texts.
 Value normalized(Shape shape, Value value);

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <joinery/replica_id.hpp>
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace joinery::detail {
+
+/// For each writer, a hash of those of its updates that two replicas both hold. The two compute the
+/// same, unless some dot was given to different updates.
+using Fingerprints = std::map<ReplicaId, std::uint64_t>;
+
+std::string write_fingerprints(const Fingerprints& fingerprints);
+
+/// The first writer whose fingerprints differ, given the peer's as it wrote them.
+std::optional<ReplicaId> first_difference(const Fingerprints& ours, std::string_view theirs);
+
+}  // namespace joinery::detail
