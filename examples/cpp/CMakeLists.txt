@@ -20,6 +20,9 @@ endif()
 add_executable(cart cart.cpp)
 target_link_libraries(cart PRIVATE joinery::crdt)
 
+add_executable(notes notes.cpp)
+target_link_libraries(notes PRIVATE joinery::crdt)
+
 # Only this test needs more than Boost and protozero.
 find_package(GTest QUIET)
 find_package(fmt QUIET)

@@ -117,6 +117,12 @@ std::optional<std::string> Channel::read() {
   return std::string(rest.substr(sizeof(length), length));
 }
 
+void Channel::stop_reading() {
+  flow_.is_reading = false;
+  flow_.received = flow_.taken = 0;  // So the peer does not take its last message for accepted.
+  flow_.incoming = {};
+}
+
 // A peer that may be away gets one message at each try.
 std::uint64_t Channel::window_end() const {
   const bool may_be_away = flow_.peer == 0 || flow_.failed_tries > 1;

@@ -1,10 +1,7 @@
-#include "crdt/samples.hpp"
+#include "crdt/golden.hpp"
 
-#include <gmock/gmock.h>
+#include <boost/crc.hpp>
 
-#include <cstdlib>
-#include <fstream>
-#include <iterator>
 #include <limits>
 
 namespace {
@@ -28,7 +25,20 @@ struct Maximum {
   }
 };
 
+enum class Colour : std::int8_t { none = -1, red = 3 };
+enum class Grade : std::uint8_t { pass };
+
+template <class T>
+concept Lettered = std::same_as<T, Grade>;
+
 }  // namespace
+
+// As a program might have written for all its enums, before they had a Codec.
+template <Lettered T>
+struct joinery::Codec<T> {
+  static std::string encode(T /*grade*/) { return "P"; }
+  static T decode(std::string_view /*bytes*/) { return T::pass; }
+};
 
 template <>
 struct joinery::Codec<Point> {
@@ -67,40 +77,6 @@ namespace {
 
 using detail::Writer;
 using testing::HasSubstr;
-
-template <class State>
-std::string refusal(std::string_view bytes, std::size_t limit = kDefaultDecodeLimit) {
-  try {
-    (void)decode<State>(bytes, limit);
-    return "accepted";
-  } catch (const DecodeError& error) {
-    return error.what();
-  }
-}
-
-template <class State>
-State sample_state() {
-  std::vector<unsigned> history;
-  for (unsigned i = 1; i <= 60; ++i) history.push_back(i * 2'654'435'761U);
-  const samples::Cluster<State> cluster(history);
-  return samples::joined(cluster.states[0], cluster.states[2]);
-}
-
-// Golden files are never rewritten: they stand for what users have stored. To add one for a new
-// type or version, run the test once with JOINERY_ADD_GOLDEN=1.
-template <class State>
-void expect_golden(const std::string& name, const State& state = sample_state<State>()) {
-  SCOPED_TRACE(name);
-  const std::string path = TESTS_DIR "/crdt/golden/v1-" + name + ".bin";
-  if (std::getenv("JOINERY_ADD_GOLDEN") != nullptr && !std::ifstream(path)) {
-    std::ofstream(path, std::ios::binary) << encode(state);
-  }
-  std::ifstream file(path, std::ios::binary);
-  const std::string bytes(std::istreambuf_iterator<char>(file), {});
-  EXPECT_NE(state, State());
-  EXPECT_EQ(encode(state), bytes);
-  EXPECT_EQ(decode<State>(bytes), state);
-}
 
 TEST(Encoding, MatchesTheGoldenFiles) {
   expect_golden<GCounter>("g-counter");
@@ -211,6 +187,25 @@ TEST(Codec, TakesAUsersOwnValueAndState) {
   Epoch<Maximum> record;
   record.update([](Maximum& state) { return state = {9}; });
   EXPECT_EQ(decode<Epoch<Maximum>>(encode(record)).state().value, 9);
+}
+
+TEST(Codec, FloatsAndEnumsHaveOneUnlessTheUserGivesOne) {
+  LamportClock clock("a");
+  const auto weights = LwwMap<Colour, float>().put(clock, Colour::none, 0.1F);
+  EXPECT_EQ(*(decode<LwwMap<Colour, float>>(encode(weights)).find(Colour::none)), 0.1F);
+  EXPECT_EQ(Codec<float>::encode(-0.0F), std::string(4, '\0'));
+  EXPECT_THROW(Codec<float>::decode(Codec<double>::encode(1)), DecodeError);
+  EXPECT_EQ(Codec<Colour>::encode(Colour::red), Codec<int>::encode(3));
+  EXPECT_THROW(Codec<Colour>::decode(Codec<int>::encode(200)), DecodeError);
+  EXPECT_EQ(Codec<Grade>::encode(Grade::pass), "P");
+}
+
+TEST(Encoding, TheChecksumIsCrc32AtEveryLength) {
+  for (std::string bytes; bytes.size() < 40; bytes += static_cast<char>(bytes.size() * 77)) {
+    boost::crc_32_type expected;
+    expected.process_bytes(bytes.data(), bytes.size());
+    EXPECT_EQ(detail::checksum(bytes), expected.checksum());
+  }
 }
 
 TEST(Codec, NumbersComeBackWhole) {

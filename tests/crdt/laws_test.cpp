@@ -1,5 +1,5 @@
 #include "crdt/histories.hpp"
-#include "crdt/samples.hpp"
+#include "crdt/notebook.hpp"
 
 #include <algorithm>
 #include <random>
@@ -14,7 +14,8 @@ using AllTypes =
     testing::Types<GCounter, PnCounter, BoundedCounter, EpochCounter, LwwRegister<std::string>,
                    LwwMap<std::string, int>, GSet<int>, TwoPhaseSet<std::string>, OrSet<int>,
                    MvRegister<std::string>, EnableWinsFlag, DisableWinsFlag, Tags, Tree, Switches,
-                   Epoch<LwwMap<std::string, int>>, Epoch<Tags>, Epoch<Epoch<BoundedCounter>>>;
+                   Epoch<LwwMap<std::string, int>>, Epoch<Tags>, Epoch<Epoch<BoundedCounter>>, Text,
+                   List<int>, Notebook>;
 TYPED_TEST_SUITE(MergeLaws, AllTypes, );
 
 TYPED_TEST(MergeLaws, MergeIsCommutativeAssociativeAndIdempotent) {
@@ -64,17 +65,21 @@ TYPED_TEST(MergeLaws, DeltasConvergeWhenReorderedRepeatedAndGrouped) {
 
 TYPED_TEST(MergeLaws, EqualStatesEncodeAlikeAndDecodeToThemselves) {
   expect_for_all([](const History& history) {
-    const auto [a, b, c] = Cluster<TypeParam>(history).states;
-    return decode<TypeParam>(encode(c)) == c && encode(joined(a, b)) == encode(joined(b, a));
+    const Cluster<TypeParam> cluster(history);
+    const auto& [a, b, c] = cluster.states;
+    const TypeParam& delta = cluster.deltas.empty() ? a : cluster.deltas.back();
+    return decode<TypeParam>(encode(c)) == c && encode(joined(a, b)) == encode(joined(b, a)) &&
+           encode(delta) == encode(joined(TypeParam(), delta));
   });
 }
 
 template <class State>
 class CatchingUp : public testing::Test {};
 
-using DottedTypes = testing::Types<OrSet<int>, MvRegister<std::string>, EnableWinsFlag,
-                                   DisableWinsFlag, Tags, Tree, Epoch<Tags>>;
-TYPED_TEST_SUITE(CatchingUp, DottedTypes, );
+using SummarisedTypes =
+    testing::Types<OrSet<int>, MvRegister<std::string>, EnableWinsFlag, DisableWinsFlag, Tags, Tree,
+                   Epoch<Tags>, Text, List<int>, Notebook>;
+TYPED_TEST_SUITE(CatchingUp, SummarisedTypes, );
 
 TYPED_TEST(CatchingUp, WhatIsMissingDoesAllThatTheWholeStateWould) {
   expect_for_all([](const History& history) {
@@ -88,7 +93,7 @@ TYPED_TEST(CatchingUp, NothingIsMissingFromAPeerThatIsUpToDate) {
   expect_for_all([](const History& history) {
     const auto [a, b, c] = Cluster<TypeParam>(history).states;
     const TypeParam delta = b.missing(joined(a, b).summary());
-    if constexpr (DottedType<TypeParam>) {
+    if constexpr (!std::same_as<TypeParam, Epoch<Tags>>) {
       return delta == TypeParam();
     } else {
       return delta.state() == TypeParam().state();

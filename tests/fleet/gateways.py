@@ -2,7 +2,7 @@
 
 import queue
 import re
-import select
+import selectors
 import socket
 import ssl
 import threading
@@ -31,9 +31,17 @@ class Gateway:
             self.serve(near)
 
 
+def readable(sockets, seconds=None):
+    """`select` would refuse a descriptor past 1023, which a long run of tests reaches."""
+    with selectors.DefaultSelector() as selector:
+        for each in sockets:
+            selector.register(each, selectors.EVENT_READ)
+        return [key.fileobj for key, _ in selector.select(seconds)]
+
+
 def relay(near, far, edit=bytes):
     while True:
-        for source in select.select([near, far], [], [])[0]:
+        for source in readable([near, far]):
             if not (data := source.recv(65536)):
                 return
             (far if source is near else near).sendall(edit(data))
@@ -141,7 +149,7 @@ class TlsFront(Gateway):
 
     def serve(self, near):
         near.sendall(self.greeting)
-        has_news = select.select([near], [], [], self.patience)[0]
+        has_news = readable([near], self.patience)
         if not has_news or not near.recv(1, socket.MSG_PEEK):
             self.left_waiting += 1
             return

@@ -27,9 +27,9 @@ def configure(source, folder, *options):
     return execute("ninja", "-C", folder, "-t", "targets", "all").stdout
 
 
-def build(source, folder, *options):
+def build(source, folder, *options, target="all"):
     configure(source, folder, *options)
-    execute("cmake", "--build", folder)
+    execute("cmake", "--build", folder, "--target", target)
     return folder
 
 
@@ -61,6 +61,68 @@ def test_two_carts_edited_offline_agree_after_a_sync(examples, tmp_path):
     assert int(shell("cart laptop summary | cart phone missing | wc -c")) < 20
 
 
+def test_notes_edited_offline_sync_over_a_socket_and_outlive_a_torn_log(examples, tmp_path):
+    def notes(*words):
+        return execute(examples / "notes", *words, cwd=tmp_path).stdout
+
+    def sync(status=0):
+        with subprocess.Popen([examples / "notes", "phone", "listen", "socket"], cwd=tmp_path,
+                              text=True, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as phone:
+            assert "listening" in phone.stderr.readline()
+            laptop = execute(examples / "notes", "laptop", "connect", "socket", cwd=tmp_path,
+                             status=status)
+            return "".join(phone.communicate(timeout=60)), laptop.stdout + laptop.stderr
+
+    notes("phone", "write", "shop", "0", "For Sunday")
+    notes("phone", "add", "shop", "milk")
+    notes("phone", "add", "shop", "tea")
+    assert sync() == ("", "new note shop: For Sunday\n  [ ] milk\n  [ ] tea\n")
+
+    notes("phone", "check", "shop", "0")
+    notes("laptop", "write", "shop", "4", "next ")
+    notes("laptop", "move", "shop", "0", "1")
+    log = tmp_path / "phone/log"
+    backup = log.read_bytes()
+    log.write_bytes(backup + backup[:20])
+    notes("phone", "erase", "shop", "0", "4")
+    assert sync() == ('shop: at 0, erased 0 and wrote "next "\nshop: moved to 1: [x] milk\n',
+                      'shop: at 0, erased 4 and wrote ""\nshop: [x] milk\n')
+    assert notes("phone", "show") == "shop: next Sunday\n  [ ] tea\n  [x] milk\n"
+    assert notes("laptop", "show") == notes("phone", "show")
+
+    notes("phone", "write", "shop", "0", "lost")
+    sync()
+    log.write_bytes(backup)
+    notes("phone", "write", "shop", "0", "again")
+    assert all('"phone" was reused' in said for said in sync(status=1))
+
+
+MISTAKES = {
+    "Map<int, GSet<int>> m; m[1];": "This type cannot nest",
+    "Map<int, int> m; m[1];": "Put a plain value in an LwwRegister",
+    "OrMap<int, Todo> m;": "use joinery::Map",
+    "Record<Plain> r;": "JOINERY_RECORD(Name",
+    'List<Plain> l; l.push_back("a", {});': "Specialise joinery::Codec",
+    'List<Text> l; l.push_back("a", Text());': "starts empty",
+    'const Map<int, Todo> m; m[1].title.insert("a", 0, "x");': "only reads",
+    "encode(Todo());": "declare a joinery::Record",
+    'PnCounter c; Session s(c, "a");': "needs a document or a dotted type",
+}
+
+
+def test_each_likely_mistake_gives_one_error_that_explains_it(prefix):
+    source = [f"#include <joinery/{name}.hpp>" for name in "list map record session text".split()]
+    source += ["using namespace joinery;", "struct Plain { Text title; };",
+               "struct Todo { Text title; JOINERY_RECORD(Todo, title); };",
+               *(f"void f{number}() {{ {line} }}" for number, line in enumerate(MISTAKES))]
+    said = execute("c++", "-std=c++20", "-fsyntax-only", f"-I{prefix}/include", "-xc++", "-",
+                   stdin="\n".join(source), status=1).stderr
+    errors = re.findall("error: (.*)", said)
+    assert len(errors) == len(MISTAKES), said
+    for hint in MISTAKES.values():
+        assert any("static assertion" in error and hint in error for error in errors), said
+
+
 def test_fetching_the_library_from_git_needs_neither_fmt_nor_json(tmp_path):
     origin = tmp_path / "origin"
     shutil.copytree(ROOT, origin, symlinks=True,
@@ -69,7 +131,7 @@ def test_fetching_the_library_from_git_needs_neither_fmt_nor_json(tmp_path):
         execute("git", "-c", "user.name=test", "-c", "user.email=test@example.invalid", *command,
                 cwd=origin)
     folder = build("examples/cpp", tmp_path / "build", f"-DJOINERY_GIT_URL={origin.as_uri()}",
-                   *WITHOUT_THE_CHECKERS_LIBRARIES)
+                   *WITHOUT_THE_CHECKERS_LIBRARIES, target="cart")
     execute(folder / "cart", "phone", "set", "apples", "3", cwd=tmp_path)
     headers = execute("ninja", "-C", folder, "-t", "deps").stdout
     assert "protozero/" in headers and not re.search("/(fmt|nlohmann)/", headers)

@@ -36,12 +36,8 @@ class Channel {
   /// The next frame that has arrived. Throws `DecodeError` if it is too long.
   std::optional<std::string> read();
 
-  /// Until the next generation, data is neither kept nor acknowledged.
-  void stop_reading() {
-    flow_.is_reading = false;
-    flow_.incoming = {};
-    flow_.taken = 0;
-  }
+  /// Until the next generation, nothing more is kept or acknowledged.
+  void stop_reading();
 
   std::vector<std::string> poll(Time now);
 

@@ -1,0 +1,88 @@
+#include <joinery/log.hpp>
+
+#include "crdt/golden.hpp"
+
+#include <joinery/text.hpp>
+
+namespace joinery {
+namespace {
+
+using testing::HasSubstr;
+
+// Of the text "abc", with where each record ends.
+struct SampleLog {
+  SampleLog() {
+    Text text;
+    for (const char* letter : {"a", "b", "c"}) {
+      bytes += log_record(text.insert("w", text.size(), letter));
+      ends.push_back(bytes.size());
+    }
+  }
+
+  std::string bytes;
+  std::vector<std::size_t> ends{0};
+};
+
+std::string log_refusal(std::string_view log) {
+  try {
+    return "read " + read_log<Text>(log).state.str();
+  } catch (const DecodeError& error) {
+    return error.what();
+  }
+}
+
+TEST(Log, MatchesTheGoldenFile) {
+  const SampleLog log;
+  EXPECT_EQ(golden("text.log", log.bytes), log.bytes);
+  EXPECT_EQ(log_refusal(log.bytes), "read abc");
+}
+
+TEST(Log, ReadsUpToATailThatIsCutOrZeroedAnywhere) {
+  const SampleLog log;
+  for (std::size_t size = 0; size <= log.bytes.size(); ++size) {
+    const auto whole =
+        static_cast<std::size_t>(std::ranges::upper_bound(log.ends, size) - log.ends.begin() - 1);
+    for (const std::size_t zeros : {0U, 200U}) {
+      const auto contents = read_log<Text>(log.bytes.substr(0, size) + std::string(zeros, '\0'));
+      ASSERT_EQ(contents.state.str(), std::string("abc", whole));
+      ASSERT_EQ(contents.size, log.ends[whole]);
+    }
+  }
+}
+
+TEST(Log, RefusesAnyDamageBeforeAWholeRecordUnlessToldToSkipIt) {
+  const SampleLog log;
+  for (std::size_t bit = 0; bit < log.ends[2] * 8; ++bit) {
+    std::string damaged = log.bytes;
+    damaged[bit / 8] = static_cast<char>(damaged[bit / 8] ^ (1 << (bit % 8)));
+    const std::size_t record = bit / 8 < log.ends[1] ? 0 : 1;
+    ASSERT_THAT(log_refusal(damaged),
+                HasSubstr("damaged from byte " + std::to_string(log.ends[record]) + " "));
+    auto rest = read_log<Text>(damaged, OnDamage::skip);
+    ASSERT_EQ(rest.skipped, log.ends[record + 1] - log.ends[record]);
+    rest.state.merge(read_log<Text>(log.bytes.substr(0, log.ends[2])).state);
+    ASSERT_EQ(rest.state.str(), "abc");
+  }
+}
+
+TEST(Log, DoesNotTakeARecordInsideATornOneForItsOwn) {
+  const std::string inner = log_record(GSet<std::string>().add("inner"));
+  const std::string outer = log_record(GSet<std::string>().add(inner));
+  EXPECT_TRUE(read_log<GSet<std::string>>(outer.substr(0, outer.size() - 1)).state.empty());
+}
+
+TEST(Log, RefusesWhatIsNotALogOfThatType) {
+  EXPECT_THAT(log_refusal(encode(Text().insert("a", 0, "x"))), HasSubstr("not a log"));
+  EXPECT_THAT(log_refusal(log_record(GCounter())), HasSubstr("another type"));
+}
+
+TEST(Log, HoldsStampedStatesToo) {
+  LamportClock clock("a");
+  LwwRegister<int> number;
+  std::string log = log_record(number.set(clock, 1));
+  log += log_record(number.set(clock, 2));
+  EXPECT_EQ(read_log<LwwRegister<int>>(log).state, number);
+}
+
+}  // namespace
+}  // namespace joinery
