@@ -71,11 +71,11 @@ format:
 	@scripts/install-packages.sh lint
 	git ls-files -co --exclude-standard '*.cpp' '*.hpp' | xargs clang-format-19 -i
 
-BENCHMARKS ?= library checker server queues homes replication forgetting stalls outage cache fleet migration
+BENCHMARKS ?= library text checker server queues homes replication forgetting stalls outage cache fleet migration
 bench: node_modules released
 	@scripts/install-packages.sh build test bench
 	@$(call configure,$(BUILD)) -DJOINERY_BENCHMARKS=ON -DJOINERY_TESTS=ON -DPython3_EXECUTABLE=$(PYTHON)
-	@$(call compile,$(BUILD)) joinery library_bench simulate
+	@$(call compile,$(BUILD)) joinery library_bench text_bench simulate
 	for name in $(BENCHMARKS); do $(PYTHON) -B bench/$$name.py $(BUILD) || exit; done
 
 # Runs each fuzzer for this many seconds.

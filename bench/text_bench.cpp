@@ -153,7 +153,7 @@ int main(int argc, char** argv) {
     std::cout << replay(argv[1]) << '\n';
   } else {
     std::cout << nlohmann::json{{"small", keystroke(100'000, false)},
-                                {"large", keystroke(1'500'000, false)},
+                                {"large", keystroke(1'450'000, false)},
                                 {"front", keystroke(100'000, true)},
                                 {"report", report(20'000)}}
               << '\n';

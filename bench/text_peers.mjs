@@ -21,6 +21,7 @@ const LIBRARIES = {
           return delta;
         },
         merge: (delta) => Y.applyUpdate(doc, delta),
+        mergeAll: (deltas) => doc.transact(() => deltas.forEach((each) => Y.applyUpdate(doc, each))),
         read: () => text.toString(),
         save: () => Y.encodeStateAsUpdateV2(doc),
       };
@@ -41,6 +42,7 @@ const LIBRARIES = {
           return delta;
         },
         merge: (delta) => doc.import(delta),
+        mergeAll: (deltas) => doc.importBatch(deltas),
         read: () => text.toString(),
         save: () => doc.export({ mode: "snapshot" }),
       };
@@ -58,6 +60,7 @@ const LIBRARIES = {
           return A.getLastLocalChange(doc);
         },
         merge: (delta) => ([doc] = A.applyChanges(doc, [delta])),
+        mergeAll: (deltas) => ([doc] = A.applyChanges(doc, deltas)),
         read: () => doc.text,
         save: () => A.save(doc),
       };
@@ -90,15 +93,26 @@ function type() {
   const writers = Array.from({ length: trace.writers }, () => open());
   const deltas = [];
   for (const [writer, received, index, deleted, inserted] of trace.edits) {
-    for (const edit of received) writers[writer].merge(deltas[edit]);
+    if (received.length > 0) writers[writer].mergeAll(received.map((edit) => deltas[edit]));
     deltas.push(writers[writer].edit(index, deleted, inserted));
   }
   return deltas;
 }
 
+// It gives up after a minute.
 function mergeEach(deltas) {
   const reader = open();
-  for (const delta of deltas) reader.merge(delta);
+  const deadline = performance.now() + 60_000;
+  for (const [count, delta] of deltas.entries()) {
+    if (count % 100 === 0 && performance.now() > deadline) return;
+    reader.merge(delta);
+  }
+  return expectEnd(reader);
+}
+
+function mergeAll(deltas) {
+  const reader = open();
+  reader.mergeAll(deltas);
   return expectEnd(reader);
 }
 
@@ -111,6 +125,8 @@ let deltas;
 let reader;
 const figures = { apply: seconds(() => (deltas = type())) };
 figures.merge = seconds(() => (reader = mergeEach(deltas)));
+figures.gave_up = reader === undefined;
+figures.batch = seconds(() => (reader = mergeAll(deltas)));
 const saved = reader.save();
 figures.load = seconds(() => expectEnd(open(saved)));
 figures.saved = saved.length;

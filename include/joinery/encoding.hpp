@@ -17,7 +17,9 @@ inline constexpr std::size_t kDefaultDecodeLimit = std::size_t{256} << 20U;
 /// Throws `std::length_error` past protobuf's 2 GiB.
 template <Mergeable State>
 [[nodiscard]] std::string encode(const State& state) {
-  return detail::seal(detail::write_state(state));
+  detail::EnvelopeWriter envelope;
+  detail::write_state(state, envelope);
+  return envelope.seal();
 }
 
 /// The inverse of `encode`. Throws `DecodeError` for bytes that are more than `limit`, truncated,

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <joinery/detail/channel.hpp>
+#include <joinery/detail/reliable_stream.hpp>
 #include <joinery/encoding.hpp>
 
 #include <algorithm>
@@ -64,7 +64,7 @@ class Session {
       : state_(&state),
         self_(std::move(self)),
         options_(options),
-        channel_(options.max_message, options.max_delta, options.retry) {}
+        stream_(options.max_message, options.max_delta, options.retry) {}
   Session(const State&& state, ReplicaId self, const SessionOptions& options = {}) = delete;
   Session(Session&&) noexcept = default;
   Session& operator=(Session&&) noexcept = default;
@@ -74,9 +74,9 @@ class Session {
   void send(const State& delta) {
     if (!is_open() || stage_ == Stage::awaits_summary || stage_ == Stage::failed) return;
     const std::string bytes = encode(delta);
-    channel_.write(bytes);
+    stream_.write(bytes);
     delta_bytes_ += bytes.size();
-    if (std::min(delta_bytes_, channel_.backlog()) > options_.max_backlog) channel_.restart();
+    if (std::min(delta_bytes_, stream_.backlog()) > options_.max_backlog) stream_.restart();
   }
 
   /// Returns the peer's deltas that the message completes, for the caller to merge.
@@ -84,14 +84,14 @@ class Session {
   /// Throws `DecodeError` for bytes that are damaged, or from a peer of another type, and
   /// `ReusedIdError`. The session stays usable, but takes nothing from such a peer.
   [[nodiscard]] std::vector<State> receive(std::string_view message) {
-    channel_.receive(message);
+    stream_.receive(message);
     open();
     std::vector<State> deltas;
     try {
-      while (const std::optional<std::string> frame = channel_.read()) take(*frame, deltas);
+      while (const std::optional<std::string> frame = stream_.read()) take(*frame, deltas);
     } catch (...) {
       stage_ = Stage::failed;
-      channel_.stop_reading();
+      stream_.stop_reading();
       throw;
     }
     return deltas;
@@ -99,27 +99,26 @@ class Session {
 
   /// Returns the messages to send now. Call it after `send` and `receive`, and at `next_poll`.
   [[nodiscard]] std::vector<std::string> poll(Time now) {
-    if (is_settled() && recheck_at_ && now >= *recheck_at_) channel_.restart();
+    if (is_settled() && recheck_at_ && now >= *recheck_at_) stream_.restart();
     open();
     if (is_settled() && !recheck_at_) recheck_at_ = now + options_.recheck;
-    return channel_.poll(now);
+    return stream_.poll(now);
   }
 
   /// It may be in the past. It is `Time::max()` if there is nothing to wait for.
   [[nodiscard]] Time next_poll() const {
     if (!is_open()) return {};
-    return std::min(channel_.next_poll(),
-                    is_settled() ? recheck_at_.value_or(Time()) : Time::max());
+    return std::min(stream_.next_poll(), is_settled() ? recheck_at_.value_or(Time()) : Time::max());
   }
 
   /// Whether the peer has all that was sent to it, and this side all that it lacked at the start.
   [[nodiscard]] bool is_in_step() const {
-    return is_open() && stage_ == Stage::in_step && channel_.backlog() == 0;
+    return is_open() && stage_ == Stage::in_step && stream_.backlog() == 0;
   }
 
  private:
-  // Each leads to the next when that frame arrives. Any leads to `failed`, and a new generation of
-  // the channel leads back to the first.
+  // Each leads to the next when that frame arrives. Any leads to `failed`, and a new round of
+  // the stream leads back to the first.
   enum class Stage : std::uint8_t {
     awaits_summary,
     awaits_fingerprints,
@@ -128,19 +127,19 @@ class Session {
     failed
   };
 
-  [[nodiscard]] bool is_open() const { return generation_ == channel_.generation(); }
+  [[nodiscard]] bool is_open() const { return round_ == stream_.round(); }
   [[nodiscard]] bool is_settled() const {
     return is_in_step() || (is_open() && stage_ == Stage::failed);
   }
 
   void open() {
     if (is_open()) return;
-    generation_ = channel_.generation();
+    round_ = stream_.round();
     stage_ = Stage::awaits_summary;
     delta_bytes_ = 0;
     recheck_at_.reset();
     summarised_.emplace(*state_);
-    channel_.write(encode(state_->summary()));
+    stream_.write(encode(state_->summary()));
   }
 
   void take(std::string_view frame, std::vector<State>& deltas) {
@@ -160,7 +159,7 @@ class Session {
   void take_summary(const Summary& peer) {
     fingerprints_ = detail::Format<State>::fingerprints(*summarised_, peer);
     summarised_.reset();
-    channel_.write(detail::write_fingerprints(fingerprints_));
+    stream_.write(detail::write_fingerprints(fingerprints_));
     const Summary own = state_->summary();
     if (!detail::SummaryParts::seen(peer)
              .of(self_)
@@ -168,16 +167,16 @@ class Session {
              .empty()) {
       throw ReusedIdError(self_);
     }
-    channel_.write(encode(state_->missing(peer)));
+    stream_.write(encode(state_->missing(peer)));
   }
 
   const State* state_;
   ReplicaId self_;
   SessionOptions options_;
-  detail::Channel channel_;
+  detail::ReliableStream stream_;
 
-  // These are of one generation of the channel.
-  std::uint64_t generation_ = 0;
+  // These are of one round of the stream.
+  std::uint64_t round_ = 0;
   Stage stage_ = Stage::awaits_summary;
   std::optional<State> summarised_;  // As it was, until the peer's summary says what to hash of it.
   detail::Fingerprints fingerprints_;

@@ -1,9 +1,7 @@
 #include <joinery/detail/wire.hpp>
 
 #include <protozero/pbf_reader.hpp>
-#include <protozero/pbf_writer.hpp>
 
-#include <array>
 #include <cstring>
 #include <limits>
 
@@ -12,7 +10,12 @@ namespace {
 
 using protozero::pbf_wire_type;
 
+constexpr std::uint32_t tag_of(Field field, pbf_wire_type type) {
+  return (field << 3U) | static_cast<std::uint32_t>(type);
+}
+
 constexpr std::uint64_t kVersion = 1;
+constexpr char kChecksumTag = tag_of(3, pbf_wire_type::fixed32);
 constexpr std::size_t kChecksumFieldSize = 5;
 constexpr std::size_t kMaxMessageSize = std::numeric_limits<std::int32_t>::max();
 
@@ -29,30 +32,62 @@ void take_field(std::string_view& rest, Field field, pbf_wire_type type, Read re
   throw DecodeError(std::string("the bytes are not valid protobuf: ") + error.what());
 }
 
-std::array<char, kChecksumFieldSize> checksum_field(std::string_view covered) {
-  std::array<char, kChecksumFieldSize> field{(3 << 3) | static_cast<char>(pbf_wire_type::fixed32)};
-  const std::uint32_t sum = checksum(covered);
-  std::memcpy(&field[1], &sum, sizeof(sum));
-  return field;
+std::size_t checked_size(std::size_t size) {
+  if (size > kMaxMessageSize) throw std::length_error("cannot encode more than 2 GiB");
+  return size;
 }
 
 }  // namespace
 
 Writer& Writer::number(Field field, std::uint64_t value) {
-  if (value != 0) protozero::pbf_writer(message_).add_uint64(field, value);
+  if (value == 0) return *this;
+  varint(tag_of(field, pbf_wire_type::varint));
+  varint(value);
   return *this;
 }
 
 Writer& Writer::numbers(Field field, std::span<const std::uint64_t> values) {
-  std::string packed;
-  for (const std::uint64_t value : values) protozero::add_varint_to_buffer(&packed, value);
-  return packed.empty() ? *this : bytes(field, packed);
+  if (values.empty()) return *this;
+  const std::size_t start = open(field);
+  for (const std::uint64_t value : values) varint(value);
+  close(start);
+  return *this;
 }
 
 Writer& Writer::bytes(Field field, std::string_view value) {
-  if (value.size() > kMaxMessageSize) throw std::length_error("cannot encode more than 2 GiB");
-  protozero::pbf_writer(message_).add_bytes(field, value.data(), value.size());
+  varint(tag_of(field, pbf_wire_type::length_delimited));
+  varint(checked_size(value.size()));
+  append(value);
   return *this;
+}
+
+// It leaves one byte for the length, which is enough for a delta.
+std::size_t Writer::open(Field field) {
+  varint(tag_of(field, pbf_wire_type::length_delimited));
+  varint(0);
+  return message_.size();
+}
+
+void Writer::close(std::size_t start) {
+  const std::size_t size = message_.size() - start;
+  if (size < 0x80) {
+    message_[start - 1] = static_cast<char>(size);
+  } else {
+    message_.replace(start - 1, 1, encode_varint(checked_size(size)));
+  }
+}
+
+EnvelopeWriter::EnvelopeWriter() {
+  message_.reserve(55);
+  state_start_ = number(1, kVersion).open(2);
+}
+
+std::string EnvelopeWriter::seal() {
+  close(state_start_);
+  varint(kChecksumTag);
+  const std::uint32_t sum = checksum({message_.data(), message_.size() - 1});
+  append({reinterpret_cast<const char*>(&sum), sizeof(sum)});
+  return take();
 }
 
 std::uint64_t Reader::number(Field field) {
@@ -90,21 +125,20 @@ void Reader::finish() const {
   require(rest_.empty(), "a field is unknown, repeated or out of order");
 }
 
+void refuse(const char* cause) { throw DecodeError(cause); }
+
 std::string seal(std::string_view state) {
-  if (state.size() > kMaxMessageSize) throw std::length_error("cannot encode more than 2 GiB");
-  std::string envelope;
-  envelope.reserve(state.size() + 16);
-  protozero::pbf_writer writer(envelope);
-  writer.add_uint64(1, kVersion);
-  writer.add_bytes(2, state.data(), state.size());
-  envelope.append(checksum_field(envelope).data(), kChecksumFieldSize);
-  return envelope;
+  EnvelopeWriter envelope;
+  envelope.append(state);
+  return envelope.seal();
 }
 
 bool has_checksum(std::string_view envelope) {
   if (envelope.size() < kChecksumFieldSize) return false;
-  const auto field = checksum_field(envelope.substr(0, envelope.size() - kChecksumFieldSize));
-  return envelope.ends_with({field.data(), field.size()});
+  const std::size_t covered = envelope.size() - kChecksumFieldSize;
+  std::uint32_t sum = 0;
+  std::memcpy(&sum, &envelope[covered + 1], sizeof(sum));
+  return envelope[covered] == kChecksumTag && sum == checksum(envelope.substr(0, covered));
 }
 
 std::string_view unseal(std::string_view envelope, std::size_t limit) {
@@ -131,9 +165,9 @@ DecodeDepth::DecodeDepth() {
 DecodeDepth::~DecodeDepth() { --decode_depth; }
 
 std::string encode_varint(std::uint64_t number) {
-  std::string bytes;
-  protozero::add_varint_to_buffer(&bytes, number);
-  return bytes;
+  Writer bytes;
+  bytes.varint(number);
+  return bytes.take();
 }
 
 std::uint64_t take_varint(std::string_view& bytes) try {

@@ -7,6 +7,7 @@
 #include <joinery/detail/fingerprints.hpp>
 #include <joinery/detail/lazy.hpp>
 #include <joinery/detail/patch.hpp>
+#include <joinery/detail/wire.hpp>
 #include <joinery/summary.hpp>
 
 #include <cstdint>
@@ -67,7 +68,7 @@ class Document {
   void revert(Direction direction, const ReplicaId& self, Document& delta);
 
   /// The `Document` message of joinery.proto.
-  [[nodiscard]] std::string write() const;
+  void write(Writer& message) const;
   void read(std::string_view message, const Schema& schema);
 
   friend bool operator==(const Document& a, const Document& b);

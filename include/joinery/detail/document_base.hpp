@@ -163,7 +163,7 @@ concept DocumentType = std::derived_from<T, DocumentRoot<T>>;
 template <DocumentType Type>
 struct Format<Type> {
   static constexpr Member kMember = Nesting<Type>::kMember;
-  static std::string write(const Type& state) { return state.document_.write(); }
+  static void write(const Type& state, Writer& message) { state.document_.write(message); }
   static Type read(Reader& reader) {
     Type state;
     state.document_.read(reader.rest(), Nesting<Type>::schema());

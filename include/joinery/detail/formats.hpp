@@ -23,9 +23,23 @@ struct Member {
   std::string_view name;
 };
 
+/// A document writes straight into the message, which saves a keystroke's delta a copy.
+template <class State>
+void write_state(const State& state, Writer& message) {
+  if constexpr (requires { Format<State>::write(state, message); }) {
+    const std::size_t start = message.open(Format<State>::kMember.field);
+    Format<State>::write(state, message);
+    message.close(start);
+  } else {
+    message.bytes(Format<State>::kMember.field, Format<State>::write(state));
+  }
+}
+
 template <class State>
 std::string write_state(const State& state) {
-  return Writer().bytes(Format<State>::kMember.field, Format<State>::write(state)).take();
+  Writer message;
+  write_state(state, message);
+  return message.take();
 }
 
 template <class Type>

@@ -10,6 +10,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace joinery::detail {
@@ -36,9 +37,9 @@ struct Fragment {
   std::size_t bytes = 0;   ///< 0 if they are deleted.
 };
 
-/// A position in a list or tree. An insert makes one, whose id is the item's, and so does each
-/// move.
-struct Slot {
+/// Where an item of a list or tree is put. An insert makes one, whose id is the item's, and so does
+/// each move.
+struct Placement {
   Id id = 0;
   Anchor anchor;
   Id parent = 0;           ///< The item whose children it lies among.
@@ -76,13 +77,17 @@ using Runs = boost::container::small_vector<Run, 1>;
 struct Section {
   explicit Section(std::size_t level = 0) : depth(level) {}
 
+  [[nodiscard]] std::string_view content_of(const Fragment& fragment) const {
+    return {content.data() + fragment.offset, fragment.bytes};
+  }
+
   std::size_t depth;
   Edge edge;
   Body body = Body::none;
   std::vector<Write> writes;
   boost::container::small_vector<Fragment, 1> fragments;
   std::string content;
-  std::vector<Slot> slots;
+  std::vector<Placement> placements;
   Runs deleted;  ///< Characters or items, other than those above.
 };
 

@@ -26,10 +26,31 @@ class Writer {
   /// Bytes, or a nested message.
   Writer& bytes(Field field, std::string_view value);
 
+  /// All that is added until `close` is that field's bytes. Returns where they start.
+  std::size_t open(Field field);
+  void close(std::size_t start);
+  void append(std::string_view bytes) { message_.append(bytes); }
+  void varint(std::uint64_t value) {
+    for (; value >= 0x80; value >>= 7U) message_.push_back(static_cast<char>(value | 0x80U));
+    message_.push_back(static_cast<char>(value));
+  }
+
   [[nodiscard]] std::string take() { return std::move(message_); }
 
- private:
+ protected:
   std::string message_;
+};
+
+/// Builds an `Envelope`. Add the fields of its `State`.
+class EnvelopeWriter : public Writer {
+ public:
+  EnvelopeWriter();
+
+  /// Adds the checksum.
+  [[nodiscard]] std::string seal();
+
+ private:
+  std::size_t state_start_ = 0;
 };
 
 /// Reads one protobuf message, whose fields must come in the order of their numbers. Each call
@@ -56,9 +77,11 @@ class Reader {
   std::string_view rest_;
 };
 
+[[noreturn]] void refuse(const char* cause);
+
 /// Throws `DecodeError` with that cause unless the condition holds.
 inline void require(bool condition, const char* cause) {
-  if (!condition) throw DecodeError(cause);
+  if (!condition) refuse(cause);
 }
 
 /// The CRC-32 of zlib.

@@ -102,7 +102,9 @@ void Document::revert(Direction direction, const ReplicaId& self, Document& delt
   if (has_step(direction)) revert_step(state(), direction, self, delta.state());
 }
 
-std::string Document::write() const { return with_patch(state_.find(), patch_, write_patch); }
+void Document::write(Writer& message) const {
+  with_patch(state_.find(), patch_, [&](const Patch& patch) { write_patch(patch, message); });
+}
 
 void Document::read(std::string_view message, const Schema& schema) {
   read_patch(message, patch_);
@@ -110,7 +112,12 @@ void Document::read(std::string_view message, const Schema& schema) {
 }
 
 bool operator==(const Document& a, const Document& b) {
-  return write_patch(a.built().missing()) == write_patch(b.built().missing());
+  const auto bytes_of = [](const Document& document) {
+    Writer message;
+    write_patch(document.built().missing(), message);
+    return message.take();
+  };
+  return bytes_of(a) == bytes_of(b);
 }
 
 }  // namespace joinery::detail

@@ -111,7 +111,7 @@ void Edit::erase_text(Run ids, std::string_view content) {
 Id Edit::insert_item(Body body, Id parent, Anchor anchor, std::string value) {
   const Run item = take_ids(1);
   section().body = body;
-  section().slots.push_back(
+  section().placements.push_back(
       {.id = item.first, .anchor = anchor, .parent = parent, .value = std::move(value)});
   if (is_recording() && body == Body::list)
     record({.kind = Action::Kind::inserted_item, .ids = item});
@@ -121,13 +121,15 @@ Id Edit::insert_item(Body body, Id parent, Anchor anchor, std::string value) {
 void Edit::move_item(Id item, Id parent, Anchor anchor) {
   const Items& items = *node_->items;
   section().body = items.body();
-  section().slots.push_back({.id = take_ids(1).first,
-                             .anchor = anchor,
-                             .parent = parent,
-                             .moved = item,
-                             .time = successor(items.time())});
+  section().placements.push_back({.id = take_ids(1).first,
+                                  .anchor = anchor,
+                                  .parent = parent,
+                                  .moved = item,
+                                  .time = successor(items.time())});
   if (is_recording() && items.body() == Body::list) {
-    record({.kind = Action::Kind::moved_item, .ids = run_of(item), .slot = items.slot_of(item)});
+    record({.kind = Action::Kind::moved_item,
+            .ids = run_of(item),
+            .placement = items.placement_of(item)});
   }
 }
 
@@ -138,7 +140,7 @@ void Edit::erase_item(Id item) {
   if (!is_recording() || items.body() != Body::list) return;
   Action action{.kind = Action::Kind::erased_item,
                 .ids = run_of(item),
-                .slot = items.slot_of(item),
+                .placement = items.placement_of(item),
                 .value = items.value(item)};
   if (const Node* value = node_->child(item_edge(item))) {
     action.contents = std::make_unique<Patch>(state_.contents(*value));
@@ -152,7 +154,7 @@ Redirects Edit::copy_into(Id item, Patch contents) {
   for (Section& copy : contents.sections) {
     for_each_held(copy, [&](Run run) { held.insert(run); });
     copy.depth += section().depth + 1;
-    if (copy.fragments.empty() && copy.slots.empty()) copy.body = Body::none;
+    if (copy.fragments.empty() && copy.placements.empty()) copy.body = Body::none;
     copy.deleted.clear();  // Of what had not arrived, and so is not copied.
   }
   std::vector<Run> runs;

@@ -54,16 +54,18 @@ class Fingerprinter {
     for (const Write& write : section.writes) {
       if (is_held(write.id)) count(write.id, path, checksum(write.value));
     }
-    for (const Slot& slot : section.slots) {
-      if (!is_held(slot.id)) continue;
-      count(slot.id, path,
-            mix({hash(slot.anchor), hash(slot.parent), hash(slot.moved), slot.time}));
-      if (!slot.is_deleted && is_alive(slot.id)) count(slot.id, path, checksum(slot.value));
+    for (const Placement& placement : section.placements) {
+      if (!is_held(placement.id)) continue;
+      count(placement.id, path,
+            mix({hash(placement.anchor), hash(placement.parent), hash(placement.moved),
+                 placement.time}));
+      if (!placement.is_deleted && is_alive(placement.id))
+        count(placement.id, path, checksum(placement.value));
     }
     for (const Fragment& fragment : section.fragments) {
       const bool continues = fragment.anchor.id != 0 && fragment.anchor == Anchor{fragment.id - 1};
       if (!continues && is_held(fragment.id)) count(fragment.id, path, hash(fragment.anchor));
-      std::string_view rest(section.content.data() + fragment.offset, fragment.bytes);
+      std::string_view rest = section.content_of(fragment);
       for (Id id = fragment.id; !rest.empty(); ++id) {
         const std::string_view character = rest.substr(0, leading(rest, 1).bytes);
         if (is_alive(id)) count(id, path, checksum(character));

@@ -11,7 +11,7 @@ const Items::Entry* Items::find(Id id) const {
 }
 
 bool Items::is_in_sight(const Entry* item) {
-  while (item != nullptr && !item->slot.is_deleted) item = item->shown->parent;
+  while (item != nullptr && !item->placement.is_deleted) item = item->shown->parent;
   return item == nullptr;
 }
 
@@ -22,12 +22,13 @@ bool Items::contains(Id item) const {
 
 bool Items::is_deleted(Id item) const {
   const Entry* entry = find(item);
-  return entry == nullptr ? deleted_early_.contains(item) : entry->slot.is_deleted;
+  return entry == nullptr ? deleted_early_.contains(item) : entry->placement.is_deleted;
 }
 
 Items::Location Items::locate(const Entry& item) const {
-  const Slot& slot = item.shown->slot;
-  return {.parent = slot.parent, .index = *children_.at(slot.parent).index_of(slot.id)};
+  const Placement& placement = item.shown->placement;
+  return {.parent = placement.parent,
+          .index = *children_.at(placement.parent).index_of(placement.id)};
 }
 
 std::optional<Items::Location> Items::observed(const Entry& item, const Observer& observer) const {
@@ -36,7 +37,7 @@ std::optional<Items::Location> Items::observed(const Entry& item, const Observer
 
 bool Items::lies_within(Id item, Id ancestor) const {
   const Entry* entry = find(item);
-  while (entry != nullptr && entry->slot.id != ancestor) entry = entry->shown->parent;
+  while (entry != nullptr && entry->placement.id != ancestor) entry = entry->shown->parent;
   return entry != nullptr;
 }
 
@@ -48,10 +49,10 @@ std::size_t Items::child_count(Id parent) const {
 std::vector<Id> Items::children(Id parent, std::size_t index, std::size_t count) const {
   std::vector<Id> items;
   if (count == 0) return items;
-  children_.at(parent).for_each_visible(index, count, [&](Run slots, std::string_view) {
-    auto entry = entries_.find(slots.first);
-    for (Id id = slots.first; id <= slots.last; ++id, ++entry)
-      items.push_back(entry->second.item->slot.id);
+  children_.at(parent).for_each_visible(index, count, [&](Run placements, std::string_view) {
+    auto entry = entries_.find(placements.first);
+    for (Id id = placements.first; id <= placements.last; ++id, ++entry)
+      items.push_back(entry->second.item->placement.id);
   });
   return items;
 }
@@ -61,8 +62,8 @@ Anchor Items::anchor_at(const Location& location) {
   return found == children_.end() ? Anchor() : found->second.anchor_at(location.index);
 }
 
-Anchor Items::anchor_before(Id slot) const {
-  return children_.at(entries_.at(slot).slot.parent).anchor_before(slot);
+Anchor Items::anchor_before(Id placement) const {
+  return children_.at(entries_.at(placement).placement.parent).anchor_before(placement);
 }
 
 bool Items::erase(Run items, const Observer& observer) {
@@ -72,39 +73,40 @@ bool Items::erase(Run items, const Observer& observer) {
     if (next->first > items.first) is_news |= deleted_early_.insert({items.first, next->first - 1});
     items.first = next->first + 1;
     Entry& item = next->second;
-    if (item.slot.is_deleted || item.slot.moved != 0) continue;
+    if (item.placement.is_deleted || item.placement.moved != 0) continue;
     if (item.is_placed) {
       if (const auto before = observed(item, observer)) observer(next->first, before, std::nullopt);
-      children_.at(item.shown->slot.parent).hide(run_of(item.shown->slot.id));
+      children_.at(item.shown->placement.parent).hide(run_of(item.shown->placement.id));
     }
-    is_news = item.slot.is_deleted = true;
-    std::string().swap(item.slot.value);
+    is_news = item.placement.is_deleted = true;
+    std::string().swap(item.placement.value);
   }
   return (items.first <= items.last && deleted_early_.insert(items)) || is_news;
 }
 
-void Items::add(Slot slot, const Observer& observer) {
-  const Id id = slot.id;
+void Items::add(Placement placement, const Observer& observer) {
+  const Id id = placement.id;
   const bool was_deleted = deleted_early_.take(run_of(id)).has_value();
-  slot.is_deleted = slot.moved == 0 && (slot.is_deleted || was_deleted);
-  if (slot.is_deleted) slot.value = {};
-  time_ = std::max(time_, slot.time);
+  placement.is_deleted = placement.moved == 0 && (placement.is_deleted || was_deleted);
+  if (placement.is_deleted) placement.value = {};
+  time_ = std::max(time_, placement.time);
   boost::container::small_vector<Entry*, 4> ready{
-      &entries_.emplace_hint(entries_.end(), id, Entry{.slot = std::move(slot)})->second};
+      &entries_.emplace_hint(entries_.end(), id, Entry{.placement = std::move(placement)})->second};
   while (!ready.empty()) {
     Entry& entry = *ready.back();
     ready.pop_back();
     if (!try_to_place(entry, observer)) continue;
-    const auto [first, last] = waiting_.equal_range(entry.slot.id);
+    const auto [first, last] = waiting_.equal_range(entry.placement.id);
     for (auto waiter = first; waiter != last; ++waiter) ready.push_back(waiter->second);
     waiting_.erase(first, last);
   }
 }
 
 bool Items::try_to_place(Entry& entry, const Observer& observer) {
-  const Slot& slot = entry.slot;
+  const Placement& placement = entry.placement;
   std::array<Entry*, 3> needs{};
-  for (std::size_t need = 0; const Id id : {slot.parent, slot.moved, slot.anchor.id}) {
+  for (std::size_t need = 0;
+       const Id id : {placement.parent, placement.moved, placement.anchor.id}) {
     if (id != 0) {
       const auto found = entries_.find(id);
       if (found == entries_.end() || !found->second.is_placed) {
@@ -115,7 +117,7 @@ bool Items::try_to_place(Entry& entry, const Observer& observer) {
     }
     ++need;
   }
-  // No replica writes a slot that fails this. It stays out of sight everywhere.
+  // No replica writes a placement that fails this. It stays out of sight everywhere.
   const auto [parent, moved, anchor] = needs;
   const auto is_a_move = [](const Entry* other) {
     return other != nullptr && other->item != other;
@@ -127,20 +129,21 @@ bool Items::try_to_place(Entry& entry, const Observer& observer) {
   entry.is_placed = true;
   entry.parent = parent;
   entry.item = moved == nullptr ? &entry : moved;
-  children_.try_emplace(slot.parent, replicas_)
-      .first->second.add(run_of(slot.id), slot.anchor, moved == nullptr && !slot.is_deleted, "");
+  children_.try_emplace(placement.parent, replicas_)
+      .first->second.add(run_of(placement.id), placement.anchor,
+                         moved == nullptr && !placement.is_deleted, "");
   if (moved != nullptr) {
     unsettled_.push_back(&entry);
   } else {
     entry.winner = entry.shown = &entry;
-    if (const auto after = observed(entry, observer)) observer(slot.id, std::nullopt, after);
+    if (const auto after = observed(entry, observer)) observer(placement.id, std::nullopt, after);
   }
   return true;
 }
 
 bool Items::precedes(const Entry* a, const Entry* b) const {
-  if (a->slot.time != b->slot.time) return a->slot.time < b->slot.time;
-  return replicas_.precedes(a->slot.id, b->slot.id);
+  if (a->placement.time != b->placement.time) return a->placement.time < b->placement.time;
+  return replicas_.precedes(a->placement.id, b->placement.id);
 }
 
 void Items::settle(const Observer& observer) {
@@ -197,14 +200,14 @@ std::vector<Items::Entry*> Items::replay_moves() {
 void Items::show_winner(Entry& item, const Observer& observer) {
   if (item.winner == item.shown) return;
   const std::optional<Location> before = observed(item, observer);
-  if (!item.slot.is_deleted) {
-    children_.at(item.shown->slot.parent).hide(run_of(item.shown->slot.id));
-    children_.at(item.winner->slot.parent).show(item.winner->slot.id);
+  if (!item.placement.is_deleted) {
+    children_.at(item.shown->placement.parent).hide(run_of(item.shown->placement.id));
+    children_.at(item.winner->placement.parent).show(item.winner->placement.id);
   }
   item.shown = item.winner;
   const std::optional<Location> after = observed(item, observer);
-  if (before || after) observer(item.slot.id, before, after);
-  if (!before && after) report_arrival(item.slot.id, observer);
+  if (before || after) observer(item.placement.id, before, after);
+  if (!before && after) report_arrival(item.placement.id, observer);
 }
 
 // Of all that lies under an item which has come into sight.

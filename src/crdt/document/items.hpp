@@ -9,7 +9,7 @@
 
 namespace joinery::detail {
 
-/// The items of a list or tree. Each lies in one slot: that of its insert, or of a move.
+/// The items of a list or tree. Each lies in one placement: that of its insert, or of a move.
 ///
 /// Moves take effect in order of time and then of dot, and one that would make a cycle is skipped.
 /// So when a move arrives late, the later ones are taken back and made again. A deleted item is
@@ -34,21 +34,23 @@ class Items {
 
   /// These take what `contains` is true of.
   [[nodiscard]] Location locate(Id item) const { return locate(entries_.at(item)); }
-  [[nodiscard]] Id slot_of(Id item) const { return entries_.at(item).shown->slot.id; }
-  [[nodiscard]] const std::string& value(Id item) const { return entries_.at(item).slot.value; }
+  [[nodiscard]] Id placement_of(Id item) const { return entries_.at(item).shown->placement.id; }
+  [[nodiscard]] const std::string& value(Id item) const {
+    return entries_.at(item).placement.value;
+  }
   [[nodiscard]] bool lies_within(Id item, Id ancestor) const;
   [[nodiscard]] std::size_t child_count(Id parent) const;
   [[nodiscard]] std::vector<Id> children(Id parent, std::size_t index, std::size_t count) const;
   [[nodiscard]] Anchor anchor_at(const Location& location);
-  [[nodiscard]] Anchor anchor_before(Id slot) const;
+  [[nodiscard]] Anchor anchor_before(Id placement) const;
 
   /// That of the latest move.
   [[nodiscard]] std::uint64_t time() const { return time_; }
 
   /// In order of id, whether placed or waiting.
   template <class Visit>
-  void for_each_slot(Visit visit) const {
-    for (const auto& [id, entry] : entries_) visit(entry.slot);
+  void for_each_placement(Visit visit) const {
+    for (const auto& [id, entry] : entries_) visit(entry.placement);
   }
   [[nodiscard]] const CounterSet& deleted_early() const { return deleted_early_; }
 
@@ -56,16 +58,16 @@ class Items {
   bool erase(Run items, const Observer& observer);
 
   /// Its id must be new. A move takes effect at the next `settle`.
-  void add(Slot slot, const Observer& observer);
+  void add(Placement placement, const Observer& observer);
   void settle(const Observer& observer);
 
  private:
   struct Entry {
-    Slot slot;
+    Placement placement;
     bool is_placed = false;
     Entry* parent = nullptr;  // Once it is placed.
     Entry* item = nullptr;
-    Entry* winner = nullptr;  // For an item: its slot.
+    Entry* winner = nullptr;  // For an item: its placement.
     Entry* shown = nullptr;   // The same, but for during `settle`.
   };
 
@@ -90,7 +92,7 @@ class Items {
   Body body_;
   std::map<Id, Entry> entries_;
   std::map<Id, Sequence> children_;    // By parent.
-  std::multimap<Id, Entry*> waiting_;  // By the slot that it needs.
+  std::multimap<Id, Entry*> waiting_;  // By the placement that it needs.
   CounterSet deleted_early_;
   std::vector<LoggedMove> log_;  // Of a tree, in order.
   std::vector<Entry*> unsettled_;

@@ -114,19 +114,7 @@ class Merge {
   void merge_text(const Section& section) {
     const Sequence::Observer observer =
         reporter_ == nullptr ? Sequence::Observer() : reporter_->text_observer(*node_);
-    if (!node_->text && can_load(section)) {
-      node_->text = std::make_unique<Sequence>(state_.replicas, section, ids_);
-      for (const Fragment& fragment : section.fragments) {
-        claim(run_of(ids_(fragment.id), fragment.length), [](Run) {});
-      }
-      if (observer) {
-        node_->text->for_each_visible(0, node_->text->extent().code_points,
-                                      [&, start = Extent()](Run, std::string_view part) mutable {
-                                        observer(start, {}, part);
-                                        start = start + leading(part, part.size());
-                                      });
-      }
-    } else {
+    if (node_->text || !try_to_load(section, observer)) {
       if (!node_->text) node_->text = std::make_unique<Sequence>(state_.replicas);
       for (const Fragment& fragment : section.fragments)
         merge_fragment(section, fragment, observer);
@@ -134,20 +122,37 @@ class Merge {
     for (const Run& run : section.deleted) is_news_ |= node_->text->hide(ids_(run), observer);
   }
 
-  [[nodiscard]] bool can_load(const Section& section) const {
-    const auto is_new = [&](const Fragment& fragment) {
-      const Id id = ids_(fragment.id);
-      const std::optional<Run> seen = state_.replicas.seen(replica_of(id)).run_from(id);
-      return !seen || seen->first >= id + fragment.length;
-    };
-    return section.fragments.size() > kFewFragments && !ids_.indexes.empty() &&
-           std::ranges::is_sorted(ids_.indexes) && std::ranges::all_of(section.fragments, is_new);
+  // Builds a long text that is all new at once.
+  bool try_to_load(const Section& section, const Sequence::Observer& observer) {
+    if (section.fragments.size() <= kFewFragments || ids_.indexes.empty() ||
+        !std::ranges::is_sorted(ids_.indexes)) {
+      return false;
+    }
+    std::vector<Run> runs;
+    for (const Fragment& fragment : section.fragments) {
+      if (runs.empty() || runs.back().last + 1 != fragment.id) runs.push_back(run_of(fragment.id));
+      runs.back().last = fragment.id + fragment.length - 1;
+    }
+    for (Run& run : runs) {
+      run = ids_(run);
+      const std::optional<Run> seen =
+          state_.replicas.seen(replica_of(run.first)).run_from(run.first);
+      if (seen && seen->first <= run.last) return false;
+    }
+    for (const Run& run : runs) claim(run, [](Run) {});
+    node_->text = std::make_unique<Sequence>(state_.replicas, section, ids_);
+    if (!observer) return true;
+    std::string whole;
+    node_->text->for_each_visible(0, node_->text->extent().code_points,
+                                  [&](Run, std::string_view part) { whole += part; });
+    if (!whole.empty()) observer({}, {}, whole);
+    return true;
   }
 
   void merge_fragment(const Section& section, const Fragment& fragment,
                       const Sequence::Observer& observer) {
     const Run ids = run_of(ids_(fragment.id), fragment.length);
-    std::string_view content(section.content.data() + fragment.offset, fragment.bytes);
+    std::string_view content = section.content_of(fragment);
     Id next = ids.first;  // Where `content` starts.
     const auto take_before = [&](Id end) {
       const std::uint64_t left = ids.last + 1 - next;
@@ -177,17 +182,17 @@ class Merge {
       drop_children(*node_, item_edge(items.first), item_edge(items.last + 1));
     };
     for (const Run& run : section.deleted) erase(ids_(run));
-    for (const Slot& slot : section.slots) {
-      if (slot.is_deleted) erase(run_of(ids_(slot.id)));
+    for (const Placement& placement : section.placements) {
+      if (placement.is_deleted) erase(run_of(ids_(placement.id)));
     }
-    for (const Slot& theirs : section.slots) {
+    for (const Placement& theirs : section.placements) {
       claim(run_of(ids_(theirs.id)), [&](Run id) {
-        Slot slot = theirs;
-        slot.id = id.first;
-        slot.anchor = ids_(slot.anchor);
-        slot.parent = ids_(slot.parent);
-        slot.moved = ids_(slot.moved);
-        node_->items->add(std::move(slot), observer);
+        Placement placement = theirs;
+        placement.id = id.first;
+        placement.anchor = ids_(placement.anchor);
+        placement.parent = ids_(placement.parent);
+        placement.moved = ids_(placement.moved);
+        node_->items->add(std::move(placement), observer);
       });
     }
     node_->items->settle(observer);
@@ -212,14 +217,20 @@ class Merge {
   void retire(Run ids) {
     retire_unseen(ids);
     for (auto held = state_.writes.lower_bound(ids.first);
-         held != state_.writes.end() && held->first <= ids.last; held = state_.writes.erase(held)) {
-      is_news_ = true;
-      state_.retired.insert(run_of(held->first));
-      Node* node = held->second;
-      node->writes.erase(std::ranges::find(node->writes, held->first, &Write::id));
-      if (reporter_ != nullptr) reporter_->written(*node, true);
-      while (node->parent != nullptr && node->empty()) node = leave(*node);
+         held != state_.writes.end() && held->first <= ids.last;) {
+      held = retire_write(*held->second, held->first) ? state_.writes.erase(held) : std::next(held);
     }
+  }
+
+  // A key's generation never falls: only a higher one retires it, and that has been merged by now.
+  bool retire_write(Node& holder, Id id) {
+    const auto write = std::ranges::find(holder.writes, id, &Write::id);
+    if (holder.generation != 0 && decode_varint(write->value) == holder.generation) return false;
+    holder.writes.erase(write);
+    state_.retired.insert(run_of(id));
+    if (reporter_ != nullptr) reporter_->written(holder, true);
+    for (Node* node = &holder; node->parent != nullptr && node->empty();) node = leave(*node);
+    return is_news_ = true;
   }
 
   DocumentState& state_;

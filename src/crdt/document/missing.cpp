@@ -34,7 +34,7 @@ class Gathering {
     }
     if (node.text) add_text(*node.text, section);
     if (node.items) add_items(*node.items, section);
-    if (!section.fragments.empty() || !section.slots.empty() || !section.deleted.empty()) {
+    if (!section.fragments.empty() || !section.placements.empty() || !section.deleted.empty()) {
       section.body = node.items ? node.items->body() : Body::text;
     }
     const bool is_bare = section.body == Body::none && section.writes.empty();
@@ -91,11 +91,11 @@ class Gathering {
   }
 
   void add_items(const Items& items, Section& section) const {
-    items.for_each_slot([&](const Slot& slot) {
-      if (!seen.contains(slot.id)) {
-        section.slots.push_back(slot);
-      } else if (slot.is_deleted) {
-        add_deleted(run_of(slot.id), section);
+    items.for_each_placement([&](const Placement& placement) {
+      if (!seen.contains(placement.id)) {
+        section.placements.push_back(placement);
+      } else if (placement.is_deleted) {
+        add_deleted(run_of(placement.id), section);
       }
     });
     items.deleted_early().for_each_run([&](Run run) { add_deleted(run, section); });
@@ -114,8 +114,8 @@ void for_each_deleted(const Node& node, const Visit& visit) {
     node.text->deleted_early().for_each_run(visit);
   }
   if (node.items) {
-    node.items->for_each_slot([&](const Slot& slot) {
-      if (slot.is_deleted) visit(run_of(slot.id));
+    node.items->for_each_placement([&](const Placement& placement) {
+      if (placement.is_deleted) visit(run_of(placement.id));
     });
     node.items->deleted_early().for_each_run(visit);
   }

@@ -70,7 +70,7 @@ void normalise(Patch& patch, const Replicas& replicas) {
   for (Section& section : patch.sections) {
     sort_and_join(section.writes, &Write::id, kNever);
     sort_and_join(section.fragments, &Fragment::id, join_fragments);
-    sort_and_join(section.slots, &Slot::id, kNever);
+    sort_and_join(section.placements, &Placement::id, kNever);
     normalise_runs(section.deleted);
   }
 }

@@ -6,10 +6,9 @@
 #include <joinery/detail/wire.hpp>
 
 #include <protozero/pbf_reader.hpp>
-#include <protozero/pbf_writer.hpp>
 
 #include <algorithm>
-#include <limits>
+#include <array>
 
 namespace joinery::detail {
 namespace {
@@ -27,14 +26,14 @@ enum SectionField : std::uint8_t {
   kWriteValues,
   kFragments,
   kContent,
-  kSlots,
+  kPlacements,
   kItemValues,
   kDeleted,
   kBody,
   kSectionFields
 };
 
-// In the first number of a fragment or slot.
+// In the first number of a fragment or placement.
 constexpr std::uint64_t kIsDeleted = 1;
 constexpr std::uint64_t kFollows = 2;
 constexpr std::uint64_t kContinues = 4;
@@ -42,13 +41,14 @@ constexpr std::uint64_t kFragmentFlags = 8;
 constexpr std::uint64_t kHasNewParent = 8;
 constexpr std::uint64_t kIsMove = 16;
 
-// One packed field. It is left out if it stays empty.
+// One packed field.
 class NumberWriter {
  public:
-  NumberWriter(protozero::pbf_writer& message, Field field, std::size_t replicas)
-      : numbers_(message, field), replicas_(replicas) {}
+  NumberWriter(Writer& message, Field field, std::size_t replicas)
+      : message_(message), start_(message.open(field)), replicas_(replicas) {}
 
-  void number(std::uint64_t value) { numbers_.add_element(value); }
+  void close() { message_.close(start_); }
+  void number(std::uint64_t value) { message_.varint(value); }
   void id(Id id, Id base) { number(reference(id, base)); }
 
   // The flags that let its id and anchor be left out.
@@ -76,7 +76,8 @@ class NumberWriter {
     return protozero::encode_zigzag64(static_cast<std::int64_t>(id - base)) * 2;
   }
 
-  protozero::packed_field_uint64 numbers_;
+  Writer& message_;
+  std::size_t start_;
   std::size_t replicas_;
   Id last_ = 0;
 };
@@ -90,16 +91,17 @@ class NumberReader {
   std::uint64_t number() { return protozero::decode_varint(&next_, end_); }
   Id id_or_none(Id base) { return resolve(number(), base); }
 
-  std::pair<Id, Anchor> position(std::uint64_t flags, std::uint64_t length) {
-    Anchor anchor{.id = last_};
+  Id position(std::uint64_t flags, std::uint64_t length, Anchor& anchor) {
+    anchor.id = last_;
     const Id id = (flags & kFollows) != 0 ? last_ + 1 : id_or_none(last_);
     pass(id, length);
     if ((flags & kContinues) == 0) {
       const std::uint64_t code = number();
-      anchor = {.id = resolve(code / 2, id), .is_left = code % 2 == 1};
+      anchor.id = resolve(code / 2, id);
+      anchor.is_left = code % 2 == 1;
       require(anchor.id != 0 || !anchor.is_left, "something lies left of the start");
     }
-    return {id, anchor};
+    return id;
   }
   Id next() {
     const Id id = id_or_none(last_);
@@ -139,91 +141,90 @@ class NumberReader {
   Id last_ = 0;
 };
 
-void write_runs(protozero::pbf_writer& message, Field field, const Runs& runs,
-                std::size_t replicas) {
+void write_runs(Writer& message, Field field, const Runs& runs, std::size_t replicas) {
   if (runs.empty()) return;
   NumberWriter out(message, field, replicas);
   for (const Run& run : runs) {
     out.next(run);
     out.number(length_of(run));
   }
+  out.close();
 }
 
 void read_runs(std::string_view packed, std::size_t replicas, Runs& runs) {
   for (NumberReader in(packed, replicas); !in.empty();) runs.push_back(in.run());
 }
 
-void write_edge(protozero::pbf_writer& message, const Edge& edge, std::size_t replicas) {
+void write_edge(Writer& message, const Edge& edge, std::size_t replicas) {
   switch (edge.kind) {
     case Step::Kind::member:
-      message.add_bytes(kMemberName, edge.name);
+      message.bytes(kMemberName, edge.name);
       break;
     case Step::Kind::key:
-      message.add_bytes(kKey, edge.name);
-      if (edge.number != 0) message.add_uint64(kGeneration, edge.number);
+      message.bytes(kKey, edge.name);
+      message.number(kGeneration, edge.number);
       break;
     case Step::Kind::element:
-      message.add_bytes(kElement, edge.name);
+      message.bytes(kElement, edge.name);
       break;
     case Step::Kind::item:
-      message.add_uint64(kItem, (counter_of(edge.number) * replicas) + replica_of(edge.number));
+      message.number(kItem, (counter_of(edge.number) * replicas) + replica_of(edge.number));
       break;
   }
 }
 
-void write_writes(protozero::pbf_writer& message, const Section& section, std::size_t replicas) {
-  {
-    NumberWriter out(message, kWriteIds, replicas);
-    for (const Write& write : section.writes) out.next(run_of(write.id));
-  }
-  for (const Write& write : section.writes) message.add_bytes(kWriteValues, write.value);
+void write_writes(Writer& message, const Section& section, std::size_t replicas) {
+  NumberWriter out(message, kWriteIds, replicas);
+  for (const Write& write : section.writes) out.next(run_of(write.id));
+  out.close();
+  for (const Write& write : section.writes) message.bytes(kWriteValues, write.value);
 }
 
-void write_fragments(protozero::pbf_writer& message, const Section& section, std::size_t replicas) {
-  std::string content;
-  {
-    NumberWriter out(message, kFragments, replicas);
-    for (const Fragment& fragment : section.fragments) {
-      out.number((fragment.length * kFragmentFlags) | out.flags(fragment.id, fragment.anchor) |
-                 (fragment.bytes == 0 ? kIsDeleted : 0));
-      out.position(run_of(fragment.id, fragment.length), fragment.anchor);
-      content.append(section.content, fragment.offset, fragment.bytes);
-    }
+void write_fragments(Writer& message, const Section& section, std::size_t replicas) {
+  NumberWriter out(message, kFragments, replicas);
+  for (const Fragment& fragment : section.fragments) {
+    out.number((fragment.length * kFragmentFlags) | out.flags(fragment.id, fragment.anchor) |
+               (fragment.bytes == 0 ? kIsDeleted : 0));
+    out.position(run_of(fragment.id, fragment.length), fragment.anchor);
   }
-  if (!content.empty()) message.add_bytes(kContent, content);
+  out.close();
+  if (section.content.empty()) return;
+  const std::size_t start = message.open(kContent);
+  for (const Fragment& fragment : section.fragments) message.append(section.content_of(fragment));
+  message.close(start);
 }
 
-bool has_value(const Slot& slot) { return slot.moved == 0 && !slot.is_deleted; }
+bool has_value(const Placement& placement) { return placement.moved == 0 && !placement.is_deleted; }
 
-void write_slots(protozero::pbf_writer& message, const Section& section, std::size_t replicas) {
-  {
-    NumberWriter out(message, kSlots, replicas);
-    for (Id parent = 0; const Slot& slot : section.slots) {
-      out.number(out.flags(slot.id, slot.anchor) | (slot.is_deleted ? kIsDeleted : 0) |
-                 (slot.parent != parent ? kHasNewParent : 0) | (slot.moved != 0 ? kIsMove : 0));
-      out.position(run_of(slot.id), slot.anchor);
-      if (std::exchange(parent, slot.parent) != slot.parent) out.id(slot.parent, slot.id);
-      if (slot.moved == 0) continue;
-      out.id(slot.moved, slot.id);
-      out.number(slot.time);
-    }
+void write_placements(Writer& message, const Section& section, std::size_t replicas) {
+  NumberWriter out(message, kPlacements, replicas);
+  for (Id parent = 0; const Placement& placement : section.placements) {
+    out.number(out.flags(placement.id, placement.anchor) | (placement.is_deleted ? kIsDeleted : 0) |
+               (placement.parent != parent ? kHasNewParent : 0) |
+               (placement.moved != 0 ? kIsMove : 0));
+    out.position(run_of(placement.id), placement.anchor);
+    if (std::exchange(parent, placement.parent) != placement.parent)
+      out.id(placement.parent, placement.id);
+    if (placement.moved == 0) continue;
+    out.id(placement.moved, placement.id);
+    out.number(placement.time);
   }
-  if (std::ranges::all_of(section.slots, &std::string::empty, &Slot::value)) return;
-  for (const Slot& slot : section.slots) {
-    if (has_value(slot)) message.add_bytes(kItemValues, slot.value);
+  out.close();
+  if (std::ranges::all_of(section.placements, &std::string::empty, &Placement::value)) return;
+  for (const Placement& placement : section.placements) {
+    if (has_value(placement)) message.bytes(kItemValues, placement.value);
   }
 }
 
-void write_section(protozero::pbf_writer message, const Section& section, std::size_t replicas) {
-  if (section.depth > 0) {
-    message.add_uint64(kDepth, section.depth);
-    write_edge(message, section.edge, replicas);
-  }
+void write_section(Writer& message, const Section& section, std::size_t replicas) {
+  const std::size_t start = message.open(kSections);
+  if (section.depth > 0) write_edge(message.number(kDepth, section.depth), section.edge, replicas);
   if (!section.writes.empty()) write_writes(message, section, replicas);
   if (!section.fragments.empty()) write_fragments(message, section, replicas);
-  if (!section.slots.empty()) write_slots(message, section, replicas);
+  if (!section.placements.empty()) write_placements(message, section, replicas);
   write_runs(message, kDeleted, section.deleted, replicas);
-  if (section.body > Body::text) message.add_uint64(kBody, section.body == Body::list ? 1 : 2);
+  if (section.body > Body::text) message.number(kBody, section.body == Body::list ? 1 : 2);
+  message.close(start);
 }
 
 std::string_view view_of(protozero::pbf_reader& message) {
@@ -294,11 +295,11 @@ class SectionReader {
       case kContent:
         section_.content = bytes;
         return;
-      case kSlots:
-        return read_slots(bytes);
+      case kPlacements:
+        return read_placements(bytes);
       case kItemValues:
-        require(find_unfilled_slot(), "a value has no item");
-        section_.slots[slots_filled_++].value = bytes;
+        require(find_unfilled_placement(), "a value has no item");
+        section_.placements[placements_filled_++].value = bytes;
         return;
       default:
         return read_runs(bytes, replicas_, section_.deleted);
@@ -310,40 +311,39 @@ class SectionReader {
     section_.edge = std::move(edge);
   }
 
-  bool find_unfilled_slot() {
-    while (slots_filled_ < section_.slots.size() && !has_value(section_.slots[slots_filled_]))
-      ++slots_filled_;
-    return slots_filled_ < section_.slots.size();
+  bool find_unfilled_placement() {
+    while (placements_filled_ < section_.placements.size() &&
+           !has_value(section_.placements[placements_filled_]))
+      ++placements_filled_;
+    return placements_filled_ < section_.placements.size();
   }
 
   void read_fragments(std::string_view packed) {
     if (packed.size() > 64) section_.fragments.reserve(packed.size() / 2);
     for (NumberReader in(packed, replicas_); !in.empty();) {
       const std::uint64_t head = in.number();
-      const std::uint64_t length = head / kFragmentFlags;
-      const auto [id, anchor] = in.position(head, length);
-      section_.fragments.push_back({.id = id,
-                                    .length = length,
-                                    .anchor = anchor,
-                                    .bytes = (head & kIsDeleted) != 0 ? 0 : length});
+      Fragment& fragment = section_.fragments.emplace_back();
+      fragment.length = head / kFragmentFlags;
+      fragment.bytes = (head & kIsDeleted) != 0 ? 0 : fragment.length;
+      fragment.id = in.position(head, fragment.length, fragment.anchor);
     }
   }
 
-  void read_slots(std::string_view packed) {
+  void read_placements(std::string_view packed) {
     Id parent = 0;
     for (NumberReader in(packed, replicas_); !in.empty();) {
       const std::uint64_t flags = in.number();
       require(flags < kIsMove * 2 && (flags & (kIsMove | kIsDeleted)) != (kIsMove | kIsDeleted),
-              "a slot's flags are not valid");
-      Slot& slot = section_.slots.emplace_back();
-      slot.is_deleted = (flags & kIsDeleted) != 0;
-      std::tie(slot.id, slot.anchor) = in.position(flags, 1);
-      if ((flags & kHasNewParent) != 0) parent = in.id_or_none(slot.id);
-      slot.parent = parent;
+              "a placement's flags are not valid");
+      Placement& placement = section_.placements.emplace_back();
+      placement.is_deleted = (flags & kIsDeleted) != 0;
+      placement.id = in.position(flags, 1, placement.anchor);
+      if ((flags & kHasNewParent) != 0) parent = in.id_or_none(placement.id);
+      placement.parent = parent;
       if ((flags & kIsMove) == 0) continue;
-      slot.moved = in.id_or_none(slot.id);
-      slot.time = in.number();
-      require(slot.moved != 0 && slot.time != 0, "a move has no item, or no time");
+      placement.moved = in.id_or_none(placement.id);
+      placement.time = in.number();
+      require(placement.moved != 0 && placement.time != 0, "a move has no item, or no time");
     }
   }
 
@@ -367,18 +367,19 @@ class SectionReader {
   void finish() {
     require(has_edge_ == (section_.depth > 0), "a section's edge does not fit its depth");
     require(writes_filled_ == section_.writes.size(), "a write has no value");
-    require(slots_filled_ == 0 || !find_unfilled_slot(), "an item has no value");
+    require(placements_filled_ == 0 || !find_unfilled_placement(), "an item has no value");
     if (leads_to_generation(section_.edge)) {
       for (const Write& write : section_.writes) decode_varint(write.value);
     }
     if (section_.body == Body::none) {
-      require(section_.slots.empty(), "slots lie outside a list or tree");
+      require(section_.placements.empty(), "placements lie outside a list or tree");
       if (!section_.fragments.empty() || !section_.deleted.empty()) section_.body = Body::text;
     } else {
       require(section_.fragments.empty(), "text lies in a list or tree");
-      require(!section_.slots.empty() || !section_.deleted.empty(), "a list or tree holds nothing");
+      require(!section_.placements.empty() || !section_.deleted.empty(),
+              "a list or tree holds nothing");
       require(section_.body == Body::tree ||
-                  std::ranges::none_of(section_.slots, std::identity(), &Slot::parent),
+                  std::ranges::none_of(section_.placements, std::identity(), &Placement::parent),
               "an item of a list has a parent");
     }
     divide_content();
@@ -388,8 +389,17 @@ class SectionReader {
   std::size_t replicas_;
   bool has_edge_ = false;
   std::size_t writes_filled_ = 0;
-  std::size_t slots_filled_ = 0;
+  std::size_t placements_filled_ = 0;
 };
+
+// Deltas come from few writers, and a long name would otherwise cost each an allocation.
+const ReplicaId& replica_named(std::string_view name) {
+  thread_local std::array<ReplicaId, 16> recent;
+  ReplicaId& kept =
+      recent.at(name.empty() ? 0 : static_cast<unsigned char>(name.back()) % recent.size());
+  if (kept.name() != name) kept = name;
+  return kept;
+}
 
 void read_section(std::string_view bytes, Patch& patch) {
   const std::size_t deepest = patch.sections.empty() ? 0 : patch.sections.back().depth + 1;
@@ -401,21 +411,11 @@ void read_section(std::string_view bytes, Patch& patch) {
 
 }  // namespace
 
-std::string write_patch(const Patch& patch) {
-  std::string bytes;
-  bytes.reserve(64);
-  protozero::pbf_writer message(bytes);
+void write_patch(const Patch& patch, Writer& message) {
   const std::size_t replicas = patch.replicas.size();
-  for (const ReplicaId& replica : patch.replicas) {
-    message.add_bytes(kReplicas, replica.name().data(), replica.name().size());
-  }
+  for (const ReplicaId& replica : patch.replicas) message.bytes(kReplicas, replica.name());
   write_runs(message, kRetired, patch.retired, replicas);
-  for (const Section& section : patch.sections) {
-    const std::size_t before = bytes.size();
-    write_section({message, kSections}, section, replicas);
-    if (bytes.size() == before) message.add_bytes(kSections, "");  // protozero drops an empty one.
-  }
-  return bytes;
+  for (const Section& section : patch.sections) write_section(message, section, replicas);
 }
 
 void read_patch(std::string_view message, Patch& patch) try {
@@ -429,7 +429,7 @@ void read_patch(std::string_view message, Patch& patch) try {
       require(patch.replicas.empty() || patch.replicas.back().name() < bytes,
               "replicas are out of order");
       require(patch.replicas.size() < kMaxReplicas, "a document has over 2^22 replicas");
-      patch.replicas.emplace_back(bytes);
+      patch.replicas.push_back(replica_named(bytes));
     } else if (field == kRetired) {
       read_runs(bytes, patch.replicas.size(), patch.retired);
     } else {

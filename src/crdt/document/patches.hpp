@@ -8,12 +8,12 @@
 
 namespace joinery::detail {
 
-/// Calls `visit(run)` for the ids of the section's writes, characters and slots.
+/// Calls `visit(run)` for the ids of the section's writes, characters and placements.
 template <class Visit>
 void for_each_held(const Section& section, Visit visit) {
   for (const Write& write : section.writes) visit(run_of(write.id));
   for (const Fragment& fragment : section.fragments) visit(run_of(fragment.id, fragment.length));
-  for (const Slot& slot : section.slots) visit(run_of(slot.id));
+  for (const Placement& placement : section.placements) visit(run_of(placement.id));
 }
 
 /// Calls `visit(id)` with a reference to every id that the patch has or refers to, but for 0.
@@ -25,7 +25,8 @@ void for_each_id(Patch& patch, Visit visit) {
     if (section.edge.kind == Step::Kind::item) each(section.edge.number);
     for (Write& write : section.writes) each(write.id);
     for (Fragment& fragment : section.fragments) each(fragment.id, fragment.anchor.id);
-    for (Slot& slot : section.slots) each(slot.id, slot.anchor.id, slot.parent, slot.moved);
+    for (Placement& placement : section.placements)
+      each(placement.id, placement.anchor.id, placement.parent, placement.moved);
     for (Run& run : section.deleted) each(run.first, run.last);
   }
 }
@@ -40,7 +41,7 @@ void check_schema(const Patch& patch, const Schema& schema);
 Fingerprints fingerprints_of(const Patch& patch, const Summary& peer);
 
 /// The `Document` message of joinery.proto. Reading checks all that merging relies on.
-std::string write_patch(const Patch& patch);
+void write_patch(const Patch& patch, Writer& message);
 void read_patch(std::string_view message, Patch& patch);
 
 }  // namespace joinery::detail

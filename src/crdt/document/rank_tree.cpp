@@ -1,5 +1,6 @@
 #include "crdt/document/rank_tree.hpp"
 
+#include <algorithm>
 #include <utility>
 
 namespace joinery::detail {
@@ -11,9 +12,13 @@ RankTree::RankTree(std::vector<Entry> order, std::span<const Weight> weights)
   branches_.reserve((order.size() / (kFill - 1)) + 8);
   for (bool is_lowest = true; is_lowest || order.size() > 1; is_lowest = false) {
     std::vector<std::uint32_t> above;
-    for (const std::uint32_t child : order) {
-      if (above.empty() || branches_.back().size == kFill) above.push_back(add_branch(is_lowest));
-      put(above.back(), branches_.back().size++, child, is_lowest ? weights[child] : sum(child));
+    for (std::span rest(order); !rest.empty(); rest = rest.subspan(branches_.back().size)) {
+      const std::uint32_t branch = above.emplace_back(add_branch(is_lowest));
+      const auto size = static_cast<std::uint16_t>(std::min<std::size_t>(kFill, rest.size()));
+      for (std::uint32_t slot = 0; slot < size; ++slot) {
+        put(branch, slot, rest[slot], is_lowest ? weights[rest[slot]] : sum(rest[slot]));
+      }
+      branches_.back().size = size;
     }
     order = std::move(above);
   }

@@ -47,11 +47,11 @@ void check_section(const Section& section, const Schema& schema) {
   expect_type(section.body != Body::list || schema.kind == Shape::list);
   expect_type(section.body != Body::tree || schema.kind == Shape::tree);
   for (const Write& write : section.writes) schema.check_value(write.value);
-  for (const Slot& slot : section.slots) {
+  for (const Placement& placement : section.placements) {
     if (schema.check_value == nullptr) {
-      expect_type(slot.value.empty());
-    } else if (slot.moved == 0 && !slot.is_deleted) {
-      schema.check_value(slot.value);
+      expect_type(placement.value.empty());
+    } else if (placement.moved == 0 && !placement.is_deleted) {
+      schema.check_value(placement.value);
     }
   }
 }
@@ -59,15 +59,13 @@ void check_section(const Section& section, const Schema& schema) {
 }  // namespace
 
 void check_schema(const Patch& patch, const Schema& schema) {
-  boost::container::small_vector<const Schema*, 8> path;  // Null within an unknown member.
+  // By depth, and null within an unknown member. Each is set before a deeper section reads it.
+  std::array<const Schema*, kMaxDepth + 1> path;  // NOLINT(*-member-init)
   for (const Section& section : patch.sections) {
-    path.resize(section.depth);
-    if (path.empty()) {
-      path.push_back(&schema);
-    } else {
-      path.push_back(path.back() == nullptr ? nullptr : schema_at(*path.back(), section.edge));
-    }
-    if (path.back() != nullptr) check_section(section, *path.back());
+    const Schema* found = section.depth == 0 ? &schema : path[section.depth - 1];
+    if (section.depth > 0 && found != nullptr) found = schema_at(*found, section.edge);
+    if (found != nullptr) check_section(section, *found);
+    path[section.depth] = found;
   }
 }
 

@@ -123,7 +123,7 @@ bool Sequence::extend(Number number, const Span& span) {
   if (!continues(before, span) || before.has_right_child || before.is_visible != span.is_visible) {
     return false;
   }
-  const std::size_t length = std::size_t{before.length} + span.length;
+  const std::size_t length = before.length + span.length;
   if (span.is_visible &&
       (length > Span::kMaxLength || before.offset + before.bytes != span.offset)) {
     return false;

@@ -11,8 +11,8 @@
 
 namespace joinery::detail {
 
-/// The characters of a text, or the slots under one parent, in Fugue's order: see `Anchor`. A
-/// deleted one stays, hidden, since others may be anchored to it. Slots have no content.
+/// The characters of a text, or the placements under one parent, in Fugue's order: see `Anchor`. A
+/// deleted one stays, hidden, since others may be anchored to it. Placements have no content.
 ///
 /// Anything may arrive in any order. A character waits for its anchor, and a delete for its
 /// character.
@@ -63,7 +63,7 @@ class Sequence {
   /// Returns whether any of it was news.
   bool hide(Run ids, const Observer& observer = {});
 
-  /// For a hidden slot.
+  /// For a hidden placement.
   void show(Id id);
 
  private:

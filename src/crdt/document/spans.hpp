@@ -20,22 +20,22 @@ struct Span {
   [[nodiscard]] Extent extent() const { return {is_visible ? length : 0, bytes, utf16}; }
 
   void resize(const Extent& extent) {
-    length = extent.code_points & kMaxCounter;
+    length = extent.code_points;
     bytes = static_cast<std::uint16_t>(extent.bytes);
     utf16 = static_cast<std::uint16_t>(extent.utf16);
   }
 
   Id id = 0;
   Id anchor_id = 0;
-  std::uint64_t length : kCounterBits = 0;
-  bool is_left : 1 = false;
-  bool is_visible : 1 = false;
-  bool is_placed : 1 = false;        ///< Its anchor has arrived, and is placed itself.
-  bool has_left_child : 1 = false;   ///< Of its first character.
-  bool has_right_child : 1 = false;  ///< Of its last.
-  std::uint32_t offset = 0;          ///< In the sequence's content.
+  std::uint64_t length = 0;
+  std::uint32_t offset = 0;  ///< In the sequence's content.
   std::uint16_t bytes = 0;
   std::uint16_t utf16 = 0;
+  bool is_left = false;
+  bool is_visible = false;
+  bool is_placed = false;        ///< Its anchor has arrived, and is placed itself.
+  bool has_left_child = false;   ///< Of its first character.
+  bool has_right_child = false;  ///< Of its last.
 };
 
 /// Spans that do not overlap. Each has a number for good, and can be found by any of its ids.

@@ -13,8 +13,9 @@ namespace joinery::detail {
 
 /// A document, indexed for reading and merging. Its ids are those of its own table of replicas.
 ///
-/// Each id that has been seen is either *held*, by a write, a character or a slot of some node, or
-/// *retired*. So a removed write needs no tombstone, and neither does what lay in a deleted item.
+/// Each id that has been seen is either *held*, by a write, a character or a placement of some
+/// node, or *retired*. So a removed write needs no tombstone, and neither does what lay in a
+/// deleted item.
 class DocumentState {
  public:
   DocumentState() = default;

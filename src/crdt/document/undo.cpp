@@ -40,7 +40,9 @@ void revert_in_text(UndoHistory& history, const Action& action, Edit& edit) {
 void revert_in_list(const DocumentState& state, Action& action, const ReplicaId& self, Edit& edit) {
   UndoHistory& history = *state.history;
   const Items& items = *edit.node().items;
-  const auto old_place = [&] { return items.anchor_before(history.copied.follow(action.slot)); };
+  const auto old_place = [&] {
+    return items.anchor_before(history.copied.follow(action.placement));
+  };
   if (action.kind == Action::Kind::erased_item) {
     const Id copy = edit.insert_item(Body::list, 0, old_place(), std::move(action.value));
     history.restored.add(run_of(history.copied.follow(action.ids.first)), copy);
@@ -51,7 +53,7 @@ void revert_in_list(const DocumentState& state, Action& action, const ReplicaId&
   if (!items.contains(item)) return;
   if (action.kind == Action::Kind::inserted_item) {
     edit.erase_item(item);
-  } else if (state.replicas.name(replica_of(items.slot_of(item))) ==
+  } else if (state.replicas.name(replica_of(items.placement_of(item))) ==
              self) {  // Nobody has moved it since.
     edit.move_item(item, 0, old_place());
   }

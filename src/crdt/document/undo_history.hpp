@@ -29,7 +29,7 @@ struct Action {
   Kind kind = Kind::inserted_text;
   Route route;
   Run ids;                          ///< The characters, or the item.
-  Id slot = 0;                      ///< Where the item was.
+  Id placement = 0;                 ///< Where the item was.
   std::string value;                ///< The characters, or the item's plain value.
   std::unique_ptr<Patch> contents;  ///< Of a replicated item.
 };

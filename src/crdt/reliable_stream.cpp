@@ -1,4 +1,4 @@
-#include <joinery/detail/channel.hpp>
+#include <joinery/detail/reliable_stream.hpp>
 
 #include <joinery/detail/wire.hpp>
 
@@ -26,7 +26,8 @@ std::uint64_t random_tag() {
 
 }  // namespace
 
-Channel::Channel(std::size_t max_message, std::size_t max_frame, std::chrono::milliseconds retry)
+ReliableStream::ReliableStream(std::size_t max_message, std::size_t max_frame,
+                               std::chrono::milliseconds retry)
     : max_data_(std::min<std::size_t>(max_message, std::numeric_limits<std::int32_t>::max()) -
                 kMaxOverhead),
       max_frame_(max_frame),
@@ -36,36 +37,36 @@ Channel::Channel(std::size_t max_message, std::size_t max_frame, std::chrono::mi
   if (retry.count() <= 0) throw std::invalid_argument("retry must be longer than 0");
 }
 
-void Channel::begin(std::uint64_t generation) {
-  generation_ = generation;
+void ReliableStream::begin(std::uint64_t round) {
+  round_ = round;
   Flow fresh;
   std::swap(flow_, fresh);
 }
 
-void Channel::write(std::string_view frame) {
+void ReliableStream::write(std::string_view frame) {
   const auto length = static_cast<FrameLength>(frame.size());
   flow_.outgoing.append(reinterpret_cast<const char*>(&length), sizeof(length)).append(frame);
 }
 
-void Channel::receive(std::string_view message) {
+void ReliableStream::receive(std::string_view message) {
   Reader reader(
       Reader(unseal(message, message.size())).only(kSessionMessage, "a session's message"));
-  const std::uint64_t generation = reader.number(1);
+  const std::uint64_t round = reader.number(1);
   const std::uint64_t from = reader.number(2);
   const std::uint64_t to = reader.number(3);
   const std::uint64_t received = reader.number(4);
   const std::uint64_t offset = reader.number(5);
   const std::string_view data = reader.bytes(6);
   reader.finish();
-  require(from != 0 && std::max(generation, offset) < std::uint64_t{1} << 62U,
+  require(from != 0 && std::max(round, offset) < std::uint64_t{1} << 62U,
           "a session's message is not valid");
 
   if (from == tag_) return;  // An echo.
-  if (generation < generation_) {
+  if (round < round_) {
     flow_.owes_answer = true;
     return;
   }
-  if (generation > generation_) begin(generation);
+  if (round > round_) begin(round);
   if ((to != 0 && to != tag_) || (flow_.peer != 0 && flow_.peer != from) ||
       received > flow_.written()) {
     return restart();
@@ -75,7 +76,7 @@ void Channel::receive(std::string_view message) {
   if (!data.empty() && flow_.is_reading) take_data(offset, data);
 }
 
-void Channel::take_acknowledgement(std::uint64_t received) {
+void ReliableStream::take_acknowledgement(std::uint64_t received) {
   if (received <= flow_.acknowledged) return;
   flow_.acknowledged = received;
   flow_.sent = std::max(flow_.sent, received);
@@ -88,7 +89,7 @@ void Channel::take_acknowledgement(std::uint64_t received) {
   }
 }
 
-void Channel::take_data(std::uint64_t offset, std::string_view data) {
+void ReliableStream::take_data(std::uint64_t offset, std::string_view data) {
   flow_.owes_answer = true;
   std::string& kept = flow_.early[offset];
   if (data.size() > kept.size()) kept = data;
@@ -101,7 +102,7 @@ void Channel::take_data(std::uint64_t offset, std::string_view data) {
   if (flow_.early.size() > 2 * kWindowMessages) flow_.early.erase(std::prev(flow_.early.end()));
 }
 
-std::optional<std::string> Channel::read() {
+std::optional<std::string> ReliableStream::read() {
   const std::string_view rest = std::string_view(flow_.incoming).substr(flow_.taken);
   FrameLength length = 0;
   if (rest.size() >= sizeof(length)) std::memcpy(&length, rest.data(), sizeof(length));
@@ -117,20 +118,20 @@ std::optional<std::string> Channel::read() {
   return std::string(rest.substr(sizeof(length), length));
 }
 
-void Channel::stop_reading() {
+void ReliableStream::stop_reading() {
   flow_.is_reading = false;
   flow_.received = flow_.taken = 0;  // So the peer does not take its last message for accepted.
   flow_.incoming = {};
 }
 
 // A peer that may be away gets one message at each try.
-std::uint64_t Channel::window_end() const {
+std::uint64_t ReliableStream::window_end() const {
   const bool may_be_away = flow_.peer == 0 || flow_.failed_tries > 1;
   return std::min(flow_.written(),
                   flow_.acknowledged + (max_data_ * (may_be_away ? 1 : kWindowMessages)));
 }
 
-std::vector<std::string> Channel::poll(Time now) {
+std::vector<std::string> ReliableStream::poll(Time now) {
   if (flow_.resend_at && now >= *flow_.resend_at) {
     flow_.resend_at.reset();
     flow_.sent = flow_.acknowledged;
@@ -151,15 +152,15 @@ std::vector<std::string> Channel::poll(Time now) {
   return messages;
 }
 
-Channel::Time Channel::next_poll() const {
+ReliableStream::Time ReliableStream::next_poll() const {
   if (flow_.owes_answer || flow_.sent < window_end() || (backlog() > 0 && !flow_.resend_at))
     return {};
   return flow_.resend_at.value_or(Time::max());
 }
 
-std::string Channel::message(std::uint64_t offset, std::string_view data) const {
+std::string ReliableStream::message(std::uint64_t offset, std::string_view data) const {
   Writer fields;
-  fields.number(1, generation_)
+  fields.number(1, round_)
       .number(2, tag_)
       .number(3, flow_.peer)
       .number(4, flow_.received)

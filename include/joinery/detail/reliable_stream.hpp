@@ -14,20 +14,20 @@ namespace joinery::detail {
 /// Carries frames to a peer, whole and in order, in messages that may be lost, repeated or
 /// reordered.
 ///
-/// The two ends agree on a *generation*. When either restarts, or meets another end than the one it
-/// knew, it raises the generation. Both then drop what was on its way, and begin again.
-class Channel {
+/// The two ends agree on a *round*. When either restarts, or meets another end than the one it
+/// knew, it raises the round. Both then drop what was on its way, and begin again.
+class ReliableStream {
  public:
   using Time = std::chrono::steady_clock::time_point;
 
-  Channel(std::size_t max_message, std::size_t max_frame, std::chrono::milliseconds retry);
+  ReliableStream(std::size_t max_message, std::size_t max_frame, std::chrono::milliseconds retry);
 
-  [[nodiscard]] std::uint64_t generation() const { return generation_; }
+  [[nodiscard]] std::uint64_t round() const { return round_; }
 
   /// The bytes that the peer has not acknowledged.
   [[nodiscard]] std::size_t backlog() const { return flow_.written() - flow_.acknowledged; }
 
-  void restart() { begin(generation_ + 1); }
+  void restart() { begin(round_ + 1); }
   void write(std::string_view frame);
 
   /// Throws `DecodeError`, and changes nothing, for bytes that are not a message.
@@ -36,7 +36,7 @@ class Channel {
   /// The next frame that has arrived. Throws `DecodeError` if it is too long.
   std::optional<std::string> read();
 
-  /// Until the next generation, nothing more is kept or acknowledged.
+  /// Until the next round, nothing more is kept or acknowledged.
   void stop_reading();
 
   std::vector<std::string> poll(Time now);
@@ -45,7 +45,7 @@ class Channel {
   [[nodiscard]] Time next_poll() const;
 
  private:
-  // Offsets count from the start of the generation.
+  // Offsets count from the start of the round.
   struct Flow {
     [[nodiscard]] std::uint64_t written() const { return outgoing_start + outgoing.size(); }
 
@@ -65,7 +65,7 @@ class Channel {
     bool owes_answer = false;
   };
 
-  void begin(std::uint64_t generation);
+  void begin(std::uint64_t round);
   void take_acknowledgement(std::uint64_t received);
   void take_data(std::uint64_t offset, std::string_view data);
   [[nodiscard]] std::uint64_t window_end() const;
@@ -75,7 +75,7 @@ class Channel {
   std::size_t max_frame_;
   std::chrono::milliseconds retry_;
   std::uint64_t tag_;  // Random. It tells this end from one that ran before it.
-  std::uint64_t generation_ = 1;
+  std::uint64_t round_ = 1;
   Flow flow_;
 };
 
