@@ -15,6 +15,7 @@ ROWS = [("apply", "make each edit and its encoded delta", "ms"),
         ("merge", "decode and merge each delta", "ms"),
         ("batch", "the same, in one batch", "ms"),
         ("load", "load and read", "ms"),
+        ("resume", "load, read and make one edit", "ms"),
         ("saved", "saved size", "kB"),
         ("memory", "memory", "kB"),
         ("delta", "the median delta", "bytes")]

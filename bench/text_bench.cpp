@@ -91,6 +91,11 @@ nlohmann::json replay(const char* path) {
   const std::string saved = encode(reader);
   figures["saved"] = saved.size();
   figures["load"] = seconds([&] { expect_end(joinery::decode<Text>(saved), trace); });
+  figures["resume"] = seconds([&] {
+    auto text = joinery::decode<Text>(saved);
+    expect_end(text, trace);
+    (void)encode(text.insert(kWriters[0], 0, "x"));
+  });
   std::ranges::sort(deltas, {}, &std::string::size);
   figures["delta"] = deltas[deltas.size() / 2].size();
   return figures;

@@ -129,6 +129,7 @@ figures.gave_up = reader === undefined;
 figures.batch = seconds(() => (reader = mergeAll(deltas)));
 const saved = reader.save();
 figures.load = seconds(() => expectEnd(open(saved)));
+figures.resume = seconds(() => expectEnd(open(saved)).edit(0, 0, "x"));
 figures.saved = saved.length;
 figures.delta = deltas.map((delta) => delta.length).sort((a, b) => a - b)[deltas.length >> 1];
 // The others keep their documents in WebAssembly's memory, which does not say what is in use.

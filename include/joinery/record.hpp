@@ -57,9 +57,7 @@ namespace joinery {
 /// A document type: it has the members of `detail::DocumentRoot`.
 template <class Struct>
 class Record : public detail::DocumentRoot<Record<Struct>> {
-  static_assert(detail::RecordStruct<Struct>,
-                "A Record's struct needs a line that lists its members: "
-                "JOINERY_RECORD(Name, first, second);");
+  static_assert(!Mergeable<Struct>, "This type stands alone as it is, with no Record around it.");
   using Base = detail::DocumentRoot<Record>;
 
  public:

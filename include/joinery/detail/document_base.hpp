@@ -24,9 +24,10 @@ struct Nesting {
   static_assert(!Mergeable<T>,
                 "This type cannot nest. These can: Text, List, Tree, Map, a record, LwwRegister, "
                 "MvRegister, GCounter, PnCounter, OrSet and the flags.");
-  static_assert(Mergeable<T>,
-                "A record's member or a Map's value must be a replicated type. Put a plain value "
-                "in an LwwRegister, or give a struct a JOINERY_RECORD.");
+  static_assert(
+      Mergeable<T>,
+      "This type is not replicated. Put a plain value in an LwwRegister, or give a struct "
+      "a line JOINERY_RECORD(Name, first, second);");
   template <class Root>
   using Handle = DocumentPart<Root>;
   static const Schema& schema();
