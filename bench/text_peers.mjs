@@ -2,7 +2,19 @@
 
 import { readFileSync } from "node:fs";
 
-// Each gives a function that opens a replica, from saved bytes or empty. `edit` returns its delta.
+/**
+ * @typedef {object} Replica
+ * @property {(index: number, deleted: number, inserted: string) => any} edit Returns the delta.
+ * @property {(delta: Uint8Array) => void} merge
+ * @property {(deltas: Uint8Array[]) => void} mergeAll
+ * @property {() => string} read
+ * @property {() => Uint8Array} save
+ */
+
+/**
+ * Each gives a function that opens a replica, from saved bytes or empty.
+ * @type {Record<string, () => Promise<(saved?: Uint8Array) => Replica>>}
+ */
 const LIBRARIES = {
   async yjs() {
     const Y = await import("yjs");
@@ -53,6 +65,7 @@ const LIBRARIES = {
     const A = await import("@automerge/automerge");
     const empty = A.save(A.from({ text: "" }));
     return (saved) => {
+      /** @type {import("@automerge/automerge").Doc<{text: string}>} */
       let doc = A.load(saved ?? empty);
       return {
         edit(index, deleted, inserted) {
@@ -72,18 +85,25 @@ const [library, path] = process.argv.slice(2);
 const open = await LIBRARIES[library]();
 const trace = JSON.parse(readFileSync(path, "utf8"));
 
-// The median of up to nine runs, which stop after ten seconds. The first warms up, if there are more.
-function seconds(work) {
+/**
+ * The median of up to nine runs, which stop after ten seconds. The first warms up, if there are more.
+ * @template T
+ * @param {() => T} work
+ * @returns {[number, T]} The seconds, and the last result.
+ */
+function timed(work) {
   const times = [];
-  for (let spent = 0; times.length < 10 && spent < 10; spent += times.at(-1)) {
+  for (const first = performance.now(); ; ) {
     const start = performance.now();
-    work();
+    const result = work();
     times.push((performance.now() - start) / 1000);
+    if (times.length < 10 && performance.now() - first < 10_000) continue;
+    const warm = times.slice(times.length > 1 ? 1 : 0).sort((a, b) => a - b);
+    return [warm[(warm.length - 1) >> 1], result];
   }
-  const warm = times.slice(times.length > 1 ? 1 : 0).sort((a, b) => a - b);
-  return warm[Math.floor((warm.length - 1) / 2)];
 }
 
+/** @param {Replica} replica */
 function expectEnd(replica) {
   if (replica.read() !== trace.end) throw new Error(`${library} does not end as the trace does`);
   return replica;
@@ -91,51 +111,59 @@ function expectEnd(replica) {
 
 function type() {
   const writers = Array.from({ length: trace.writers }, () => open());
-  const deltas = [];
+  /** @type {Uint8Array[]} */
+  const made = [];
   for (const [writer, received, index, deleted, inserted] of trace.edits) {
-    if (received.length > 0) writers[writer].mergeAll(received.map((edit) => deltas[edit]));
-    deltas.push(writers[writer].edit(index, deleted, inserted));
+    const theirs = received.map((/** @type {number} */ edit) => made[edit]);
+    if (theirs.length > 0) writers[writer].mergeAll(theirs);
+    made.push(writers[writer].edit(index, deleted, inserted));
   }
-  return deltas;
+  return made;
 }
 
+const [apply, deltas] = timed(type);
+
 // It gives up after a minute.
-function mergeEach(deltas) {
+function mergeEach() {
   const reader = open();
   const deadline = performance.now() + 60_000;
   for (const [count, delta] of deltas.entries()) {
-    if (count % 100 === 0 && performance.now() > deadline) return;
+    if (count % 100 === 0 && performance.now() > deadline) return undefined;
     reader.merge(delta);
   }
   return expectEnd(reader);
 }
 
-function mergeAll(deltas) {
+function mergeAll() {
   const reader = open();
   reader.mergeAll(deltas);
   return expectEnd(reader);
 }
 
 function heap() {
-  globalThis.gc();
+  globalThis.gc?.();
   return process.memoryUsage().heapUsed;
 }
 
-let deltas;
-let reader;
-const figures = { apply: seconds(() => (deltas = type())) };
-figures.merge = seconds(() => (reader = mergeEach(deltas)));
-figures.gave_up = reader === undefined;
-figures.batch = seconds(() => (reader = mergeAll(deltas)));
-const saved = reader.save();
-figures.load = seconds(() => expectEnd(open(saved)));
-figures.resume = seconds(() => expectEnd(open(saved)).edit(0, 0, "x"));
-figures.saved = saved.length;
-figures.delta = deltas.map((delta) => delta.length).sort((a, b) => a - b)[deltas.length >> 1];
 // The others keep their documents in WebAssembly's memory, which does not say what is in use.
-if (library === "yjs") {
+function memoryOfYjs() {
   const before = heap();
-  const readers = [mergeEach(deltas), mergeEach(deltas), mergeEach(deltas)];
-  figures.memory = (heap() - before) / readers.length;
+  const readers = [mergeEach(), mergeEach(), mergeEach()];
+  return (heap() - before) / readers.length;
 }
+
+const [merge, finished] = timed(mergeEach);
+const [batch, reader] = timed(mergeAll);
+const saved = reader.save();
+const figures = {
+  apply,
+  merge,
+  gave_up: finished === undefined,
+  batch,
+  load: timed(() => expectEnd(open(saved)))[0],
+  resume: timed(() => expectEnd(open(saved)).edit(0, 0, "x"))[0],
+  saved: saved.length,
+  delta: deltas.map((delta) => delta.length).sort((a, b) => a - b)[deltas.length >> 1],
+  memory: library === "yjs" ? memoryOfYjs() : undefined,
+};
 console.log(JSON.stringify(figures));
