@@ -105,7 +105,10 @@ void print(const joinery::Change& change, const Notes& notes) {
   using Kind = joinery::Change::Kind;
   const auto name = change.path[0].as<std::string>();
   if (change.path.size() == 1) {
-    if (change.kind == Kind::inserted) return show("new note " + name, notes[name]);
+    if (change.kind == Kind::inserted) {
+      show("new note " + name, notes[name]);
+      return;
+    }
     std::cout << "removed note " << name << '\n';
     return;
   }

@@ -6,7 +6,11 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <string>
+#include <string_view>
+#include <tuple>
+#include <utility>
 #include <vector>
 
 namespace joinery {
@@ -38,17 +42,30 @@ struct Step {
     item,     ///< Of a list or tree, by `item`.
   };
 
+  Step() = default;
+  explicit Step(ItemId id) : kind(Kind::item), item(std::move(id)) {}
+  Step(Kind of, std::string text)
+      : kind(of), owner_(std::make_shared<const std::string>(std::move(text))) {
+    name = *owner_;
+  }
+
   /// The key or the element.
   template <class T>
   [[nodiscard]] T as() const {
     return detail::from_bytes<T>(name);
   }
 
-  friend std::strong_ordering operator<=>(const Step&, const Step&) = default;
+  friend std::strong_ordering operator<=>(const Step& a, const Step& b) {
+    return std::tie(a.kind, a.name, a.item) <=> std::tie(b.kind, b.name, b.item);
+  }
+  friend bool operator==(const Step& a, const Step& b) { return std::is_eq(a <=> b); }
 
   Kind kind = Kind::member;
-  std::string name;
+  std::string_view name;  ///< Valid for as long as this step, or a copy of it.
   ItemId item;
+
+ private:
+  std::shared_ptr<const std::string> owner_;  // Many changes may lie under one long key.
 };
 
 /// The steps from the outermost value. It is empty for that value itself.

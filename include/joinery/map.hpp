@@ -16,7 +16,7 @@ namespace detail {
 std::size_t key_count(View map);
 bool has_key(View map, std::string_view key);
 std::vector<std::string_view> key_names(View map);
-void set_key_present(const Update& update, const ReplicaId& self, std::string_view key,
+void set_key_present(const LocalUpdate& update, const ReplicaId& self, std::string_view key,
                      bool should_be_present);
 
 template <class Key, class Value, class Base>
@@ -60,7 +60,7 @@ class MapOver : public Base {
  private:
   template <class Root>
   static auto value_at(const DocumentPart<Root>& map, const Key& key) {
-    return map.under({.kind = Step::Kind::key, .name = to_bytes(key)}).template as<Value>();
+    return map.under({Step::Kind::key, to_bytes(key)}).template as<Value>();
   }
 
   template <class Root>

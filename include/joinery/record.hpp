@@ -40,7 +40,7 @@
 // NOLINTBEGIN(*-macro-parentheses)
 #define JOINERY_DETAIL_HANDLE(unused, Type, member)                      \
   ::joinery::detail::Handle<decltype(Type::member), JoineryRoot> member{ \
-      joinery_part.under({.name = BOOST_PP_STRINGIZE(member)})};
+      joinery_part.under_member(BOOST_PP_STRINGIZE(member))};
 
 #define JOINERY_DETAIL_SCHEMA(unused, none, member) \
   if (joinery_name == BOOST_PP_STRINGIZE(member))   \

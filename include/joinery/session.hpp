@@ -73,9 +73,9 @@ class Session {
   /// Takes a delta that the state has merged: a local one, or another peer's to pass on.
   void send(const State& delta) {
     if (!is_open() || stage_ == Stage::awaits_summary || stage_ == Stage::failed) return;
-    const std::string bytes = encode(delta);
-    stream_.write(bytes);
-    delta_bytes_ += bytes.size();
+    const std::size_t before = stream_.backlog();
+    stream_.write(encode(delta));
+    delta_bytes_ += stream_.backlog() - before;
     if (std::min(delta_bytes_, stream_.backlog()) > options_.max_backlog) stream_.restart();
   }
 
@@ -101,7 +101,8 @@ class Session {
   [[nodiscard]] std::vector<std::string> poll(Time now) {
     if (is_settled() && recheck_at_ && now >= *recheck_at_) stream_.restart();
     open();
-    if (is_settled() && !recheck_at_) recheck_at_ = now + options_.recheck;
+    if (is_settled() && !recheck_at_)
+      recheck_at_ = now + std::min(options_.recheck, detail::kLongestWait);
     return stream_.poll(now);
   }
 
@@ -128,8 +129,11 @@ class Session {
   };
 
   [[nodiscard]] bool is_open() const { return round_ == stream_.round(); }
+
+  // All that it may still owe is deltas, which a new round would make up for.
   [[nodiscard]] bool is_settled() const {
-    return is_in_step() || (is_open() && stage_ == Stage::failed);
+    return is_open() && (stage_ == Stage::failed ||
+                         (stage_ == Stage::in_step && stream_.backlog() <= delta_bytes_));
   }
 
   void open() {
@@ -152,6 +156,7 @@ class Session {
       stage_ = Stage::awaits_missing;
     } else {
       deltas.push_back(decode<State>(frame, frame.size()));
+      if (stage_ == Stage::awaits_missing) check_removals(deltas.back());
       stage_ = Stage::in_step;
     }
   }
@@ -168,6 +173,19 @@ class Session {
       throw ReusedIdError(self_);
     }
     stream_.write(encode(state_->missing(peer)));
+    unmatched_ = detail::SummaryParts::removed(peer).without(detail::SummaryParts::removed(own));
+  }
+
+  // What the peer has dropped with a deleted item goes here too, once that delete is merged. If
+  // some stays, its dot stands for something else here.
+  void check_removals(const State& missing) {
+    const detail::CausalContext unmatched = std::exchange(unmatched_, {});
+    if (DottedType<State> || unmatched.size() == 0) return;
+    State merged = *state_;
+    merged.merge(missing);
+    const Summary summary = merged.summary();
+    unmatched.without(detail::SummaryParts::removed(summary))
+        .for_each_dot([](const detail::Dot& dot) { throw ReusedIdError(dot.replica); });
   }
 
   const State* state_;
@@ -180,6 +198,7 @@ class Session {
   Stage stage_ = Stage::awaits_summary;
   std::optional<State> summarised_;  // As it was, until the peer's summary says what to hash of it.
   detail::Fingerprints fingerprints_;
+  detail::CausalContext unmatched_;  // Removed at the peer, and not yet here.
   std::size_t delta_bytes_ = 0;
   std::optional<Time> recheck_at_;
 };

@@ -30,8 +30,8 @@ Extent text_extent(View text, std::size_t Extent::* unit, std::size_t offset);
 std::string text_between(View text, std::size_t index, std::size_t count);
 Cursor text_cursor(View text, std::size_t index, bool is_after);
 std::optional<std::size_t> text_index(View text, const Cursor& cursor);
-void splice_text(const Update& update, const ReplicaId& self, std::size_t index, std::size_t count,
-                 std::string_view inserted);
+void splice_text(const LocalUpdate& update, const ReplicaId& self, std::size_t index,
+                 std::size_t count, std::string_view inserted);
 
 template <class Base>
 class TextOver : public Base {

@@ -31,7 +31,7 @@ ReliableStream::ReliableStream(std::size_t max_message, std::size_t max_frame,
     : max_data_(std::min<std::size_t>(max_message, std::numeric_limits<std::int32_t>::max()) -
                 kMaxOverhead),
       max_frame_(max_frame),
-      retry_(retry),
+      retry_(std::min(retry, kLongestWait)),
       tag_(random_tag()) {
   if (max_message < kMinMessage) throw std::invalid_argument("max_message must be at least 128");
   if (retry.count() <= 0) throw std::invalid_argument("retry must be longer than 0");
@@ -69,7 +69,8 @@ void ReliableStream::receive(std::string_view message) {
   if (round > round_) begin(round);
   if ((to != 0 && to != tag_) || (flow_.peer != 0 && flow_.peer != from) ||
       received > flow_.written()) {
-    return restart();
+    restart();
+    return;
   }
   flow_.peer = from;
   take_acknowledgement(received);

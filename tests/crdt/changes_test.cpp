@@ -78,7 +78,7 @@ class Mirror {
     RC_ASSERT(holder.parts.erase(step) == 1U);
     if (step.kind != Step::Kind::item) return;
     if (const auto below = holder.children.extract(step.item)) {
-      for (const ItemId& child : below.mapped()) forget(holder, item_step(child));
+      for (const ItemId& child : below.mapped()) forget(holder, Step(child));
     }
   }
 
@@ -143,6 +143,18 @@ TEST(Changes, NameTheKeyAndTheMember) {
   EXPECT_EQ(changes[1].kind, Change::Kind::updated);
   EXPECT_EQ(changes[1].path.at(0).as<int>(), -7);
   EXPECT_EQ(changes[1].path.at(1).name, "done");
+}
+
+TEST(Changes, UnderOneKeyShareItsBytes) {
+  Map<std::string, List<Task>> writer;
+  auto reader = writer.insert("a", "key");
+  for (const std::size_t index : {0U, 1U}) reader.merge(writer["key"].insert("a", index));
+  for (const std::size_t index : {0U, 1U}) writer["key"][index].done.enable("a");
+  std::vector<Change> changes;
+  reader.merge_and_report(writer, changes);
+  ASSERT_EQ(changes.size(), 2);
+  EXPECT_EQ(static_cast<const void*>(changes[0].path[0].name.data()),
+            changes[1].path[0].name.data());
 }
 
 TEST(Changes, OfAnOrMapAnOrSetAndAnLwwMapAreTheirKeysOrElements) {

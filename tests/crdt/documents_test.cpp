@@ -148,6 +148,8 @@ TEST(Tree, ARemoveTakesWhatItSawAndHidesWhatIsPutUnderThat) {
   exchange(a, b);
   EXPECT_EQ(drawn(b), "z()");
   EXPECT_FALSE(b.contains(y));
+  EXPECT_EQ(b[y], "y");
+  EXPECT_THROW((void)b[inner], std::out_of_range);
 }
 
 TEST(Map, ARemoveTakesTheWholeRecordThoughAMemberWasBeingEdited) {
@@ -305,8 +307,13 @@ TEST(DocumentEncoding, ATrillionDeletedCharactersTakeNoRoomAndEndTheirWritersUpd
   text.merge(decode<Text>(forged_text({((1ULL << 40U) - 1) * 8 + 7}, "")));
   EXPECT_THROW(text.insert("a", 0, "x"), std::overflow_error);
   text.insert("b", 0, "x");
-  EXPECT_LT(encode(text).size(), 50);
-  EXPECT_LT(encode(text.summary()).size(), 60);
+  text.begin_undo_step();
+  text.erase(0);
+  EXPECT_THROW(text.undo("a"), std::overflow_error);
+  text.undo("b");
+  EXPECT_EQ(text.str(), "x");
+  EXPECT_LT(encode(text).size(), 60);
+  EXPECT_LT(encode(text.summary()).size(), 80);
 }
 
 }  // namespace

@@ -65,10 +65,11 @@ TEST(Log, RefusesAnyDamageBeforeAWholeRecordUnlessToldToSkipIt) {
   }
 }
 
-TEST(Log, DoesNotTakeARecordInsideATornOneForItsOwn) {
-  const std::string inner = log_record(GSet<std::string>().add("inner"));
-  const std::string outer = log_record(GSet<std::string>().add(inner));
-  EXPECT_TRUE(read_log<GSet<std::string>>(outer.substr(0, outer.size() - 1)).state.empty());
+TEST(Log, DoesNotTakeWholeRecordsAfterATornOneForItsTail) {
+  const SampleLog log;
+  const std::string torn = log_record(Text().insert("v", 0, std::string(1000, 'x'))).substr(0, 100);
+  EXPECT_THAT(log_refusal(torn + log.bytes), HasSubstr("damaged from byte 0 to byte 100"));
+  EXPECT_EQ(read_log<Text>(torn + log.bytes, OnDamage::skip).state.str(), "abc");
 }
 
 TEST(Log, RefusesWhatIsNotALogOfThatType) {

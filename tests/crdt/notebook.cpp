@@ -7,14 +7,14 @@ Picture list_picture(const auto& list, auto picture) {
   Picture whole;
   for (const ItemId& item : list.ids()) {
     whole.children[{}].push_back(item);
-    whole.parts[item_step(item)] = picture(list[item]);
+    whole.parts[Step(item)] = picture(list[item]);
   }
   return whole;
 }
 
 Picture record_picture(const std::map<std::string, Picture>& members) {
   Picture whole;
-  for (const auto& [name, member] : members) whole.parts[{.name = name}] = member;
+  for (const auto& [name, member] : members) whole.parts[{Step::Kind::member, name}] = member;
   return whole;
 }
 
@@ -23,7 +23,7 @@ Picture note_picture(const auto& note) {
   for (const int value : note.rating.values()) rating.value += std::to_string(value) + " ";
   Picture labels;
   for (const int label : note.labels) {
-    labels.parts[{.kind = Step::Kind::element, .name = Codec<int>::encode(label)}];
+    labels.parts[{Step::Kind::element, Codec<int>::encode(label)}];
   }
   const auto task_picture = [](const auto& task) {
     return record_picture(
@@ -41,7 +41,7 @@ Picture note_picture(const auto& note) {
 void add_folders(const auto& tree, const ItemId& parent, Picture& whole) {
   for (const ItemId& item : tree.children(parent)) {
     whole.children[parent].push_back(item);
-    whole.parts[item_step(item)].value = tree[item].str();
+    whole.parts[Step(item)].value = tree[item].str();
     add_folders(tree, item, whole);
   }
 }
@@ -79,7 +79,7 @@ Notebook update(Notebook& state, LamportClock& clock, Dice& dice) {
 Picture picture_of(const Notebook& book) {
   Picture notes;
   for (const auto& [key, note] : book->notes)
-    notes.parts[{.kind = Step::Kind::key, .name = key}] = note_picture(note);
+    notes.parts[{Step::Kind::key, key}] = note_picture(note);
   Picture folders;
   add_folders(book->folders, kTreeRoot, folders);
   const auto row_picture = [](const auto& row) {

@@ -154,8 +154,6 @@ struct Picture {
   friend bool operator==(const Picture&, const Picture&) = default;
 };
 
-inline Step item_step(const ItemId& item) { return {.kind = Step::Kind::item, .item = item}; }
-
 Picture picture_of(const Notebook& book);
 
 }  // namespace joinery::samples

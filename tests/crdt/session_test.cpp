@@ -128,6 +128,36 @@ TEST(Session, RepairsADeltaThatItWasNeverGivenAtTheNextRecheck) {
   EXPECT_TRUE(pair.is_in_step());
 }
 
+TEST(Session, RechecksWhileBothSidesTypeAndNeverIfToldNotTo) {
+  Pair<Text> pair({.recheck = 20s});
+  pair.run_for(1s);
+  pair.states[0].insert("a", 0, "never sent");
+  for (int tick = 0; tick < 300; ++tick) {
+    for (const std::size_t side : {0U, 1U})
+      pair.sessions.at(side)->send(pair.states.at(side).insert(pair.names.at(side), 0, "x"));
+    pair.run_for(100ms);
+  }
+  EXPECT_THAT(pair.states[1].str(), testing::HasSubstr("never sent"));
+
+  Pair<Text> quiet({.recheck = std::chrono::milliseconds::max()});
+  quiet.run_for(1s);
+  quiet.bytes_sent = 0;
+  quiet.run_for(20min);
+  EXPECT_EQ(quiet.bytes_sent, 0);
+}
+
+TEST(Session, NoticesAReusedIdWhoseFirstUseLayInARemovedKey) {
+  Pair<Map<std::string, Text>> pair;
+  auto& [phone, laptop] = pair.states;
+  for (const char* key : {"kept", "removed"}) phone[key].insert("a", 0, "hi");
+  laptop = phone;
+  laptop["removed"].insert("a", 0, "ab");
+  laptop.remove("b", "removed");
+  phone["kept"].insert("a", 0, "xy");
+  pair.run_for(5s);
+  EXPECT_EQ(pair.reused[0], "a");
+}
+
 // a makes an update that reaches b, is restored from a backup, and makes others.
 template <class State>
 Pair<State>& after_a_restore(Pair<State>& pair, auto before, auto lost, auto after) {

@@ -105,6 +105,29 @@ TEST(Undo, PassesOverAStepThatOthersHaveOverruled) {
   EXPECT_EQ(a.undo("a"), List<int>());
 }
 
+TEST(Undo, StopsAtAnothersMoveThoughItsOwnCameAfter) {
+  List<int> a;
+  for (const int number : {0, 1, 2, 3}) a.push_back("a", number);
+  a.begin_undo_step();
+  a.move("a", 0, 1);
+  a.merge(List<int>(a).move("b", 1, 2));
+  a.begin_undo_step();
+  a.move("a", 2, 3);
+  a.undo("a");
+  a.undo("a");
+  EXPECT_EQ(std::vector(a.begin(), a.end()), (std::vector{1, 2, 0, 3}));
+}
+
+TEST(Undo, PutsErasedTextBackAroundWhatWasTypedInsideIt) {
+  Text a = Text().insert("a", 0, "héllo world");
+  const Text comma = Text(a).insert("b", 5, ",");
+  a.begin_undo_step();
+  a.erase(0, 11);
+  a.merge(comma);
+  a.undo("a");
+  EXPECT_EQ(a.str(), "héllo, world");
+}
+
 TEST(Undo, RestoresAnErasedItemWholeWithOthersWork) {
   List<Note> a;
   a.push_back("a");

@@ -81,7 +81,7 @@ class Document {
 };
 
 /// A local update of the value at `path`. If it throws, it has changed nothing.
-struct Update {
+struct LocalUpdate {
   DocumentState& state;
   const Path& path;
   Patch& delta;

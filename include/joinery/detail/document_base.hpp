@@ -92,7 +92,7 @@ class DocumentRoot {
   template <class Function, class... Arguments>
   Derived update(Function function, const Arguments&... arguments) {
     Derived delta;
-    function(Update{document_.state(), {}, delta.document_.patch()}, arguments...);
+    function(LocalUpdate{document_.state(), {}, delta.document_.patch()}, arguments...);
     return delta;
   }
 
@@ -133,6 +133,12 @@ class DocumentPart {
     return {*document_, std::move(path)};
   }
 
+  [[nodiscard]] DocumentPart under_member(std::string_view literal) const {
+    Step step;
+    step.name = literal;
+    return under(std::move(step));
+  }
+
   /// The handle of the value here.
   template <class T>
   [[nodiscard]] Handle<T, Root> as() && {
@@ -147,7 +153,7 @@ class DocumentPart {
     static_assert(!std::is_const_v<Root>, "This handle is from a const value, so it only reads.");
     Delta delta;
     if constexpr (!std::is_const_v<Root>) {
-      function(Update{document_->state(), path_, delta.document_.patch()}, arguments...);
+      function(LocalUpdate{document_->state(), path_, delta.document_.patch()}, arguments...);
     }
     return delta;
   }

@@ -26,11 +26,11 @@ bool has_item(View items, const ItemId& item);
 Position item_position(View items, const ItemId& item);
 std::string_view item_value(View items, const ItemId& item);
 
-void insert_item(const Update& update, Body body, const ReplicaId& self, const Position& position,
-                 std::string_view value);
-void move_item(const Update& update, const ReplicaId& self, const ItemId& item,
+void insert_item(const LocalUpdate& update, Body body, const ReplicaId& self,
+                 const Position& position, std::string_view value);
+void move_item(const LocalUpdate& update, const ReplicaId& self, const ItemId& item,
                const Position& position);
-void erase_items(const Update& update, const Position& first, std::size_t count);
+void erase_items(const LocalUpdate& update, const Position& first, std::size_t count);
 
 /// Whether an item is read and updated through a handle, and not stored as a plain value.
 template <class T>
@@ -40,7 +40,7 @@ concept Replicated = RecordStruct<T> || Mergeable<T>;
 template <class T, class Root>
 decltype(auto) item_at(const DocumentPart<Root>& items, const ItemId& item) {
   if constexpr (Replicated<T>) {
-    return items.under({.kind = Step::Kind::item, .item = item}).template as<T>();
+    return items.under(Step(item)).template as<T>();
   } else {
     return static_cast<const T>(from_bytes<T>(item_value(items.view(), item)));
   }

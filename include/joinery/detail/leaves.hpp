@@ -22,11 +22,11 @@ std::vector<std::string_view> element_names(View set);
 
 enum class Retire : std::uint8_t { all, own };
 
-void write_value(const Update& update, const ReplicaId& self, std::string_view value,
+void write_value(const LocalUpdate& update, const ReplicaId& self, std::string_view value,
                  Retire retire);
 
 /// Retires the value's writes, and those of its elements.
-void clear_value(const Update& update);
+void clear_value(const LocalUpdate& update);
 
 template <class T>
 std::vector<T> from_each(const std::vector<std::string_view>& encodings) {
@@ -165,7 +165,7 @@ struct OrSetHandle : DocumentPart<Root> {
 
  private:
   [[nodiscard]] DocumentPart<Root> at(const T& element) const {
-    return this->under({.kind = Step::Kind::element, .name = to_bytes(element)});
+    return this->under({Step::Kind::element, to_bytes(element)});
   }
 };
 

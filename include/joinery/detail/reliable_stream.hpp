@@ -11,6 +11,9 @@
 
 namespace joinery::detail {
 
+/// Longer ones are cut to this, so that no time overflows.
+inline constexpr std::chrono::milliseconds kLongestWait = std::chrono::years(5);
+
 /// Carries frames to a peer, whole and in order, in messages that may be lost, repeated or
 /// reordered.
 ///

@@ -39,8 +39,9 @@ Document& Document::operator=(const Document& other) {
 }
 
 Document& Document::operator=(Document&& other) noexcept {
-  patch_ = std::move(other.patch_);
-  state_.swap(other.state_);
+  Document taken(std::move(other));
+  patch_ = std::move(taken.patch_);
+  state_.swap(taken.state_);
   return *this;
 }
 

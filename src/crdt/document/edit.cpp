@@ -24,7 +24,16 @@ void check_range(std::size_t index, std::size_t count, std::size_t size) {
                           " would be past the end, as the size is " + std::to_string(size));
 }
 
-Edit::Edit(const Update& update, const ReplicaId& self)
+Run fresh_ids(Replicas& replicas, const ReplicaId& self, std::uint64_t count, std::uint64_t taken) {
+  const std::size_t replica = replicas.index(self);
+  const std::uint64_t used = counter_of(replicas.seen(replica).highest()) + taken;
+  if (count > kMaxCounter - used) {
+    throw std::overflow_error("the replica's count of updates would overflow 2^40 - 1");
+  }
+  return run_of(make_id(replica, used) + 1, count);
+}
+
+Edit::Edit(const LocalUpdate& update, const ReplicaId& self)
     : state_(update.state), self_(self), delta_(update.delta), node_(&state_.root) {
   delta_.sections.emplace_back();
   for (const Step& step : update.path) {
@@ -54,14 +63,7 @@ void Edit::descend(Edge edge) {
 }
 
 Run Edit::take_ids(std::uint64_t count) {
-  if (next_id_ == 0) {
-    const std::size_t replica = state_.replicas.index(self_);
-    next_id_ = std::max(state_.replicas.seen(replica).highest(), make_id(replica, 0)) + 1;
-  }
-  if (count > kMaxCounter - counter_of(next_id_ - 1)) {
-    throw std::overflow_error("the replica's count of updates would overflow 2^40 - 1");
-  }
-  return run_of(std::exchange(next_id_, next_id_ + count), count);
+  return fresh_ids(state_.replicas, self_, count, std::exchange(ids_taken_, ids_taken_ + count));
 }
 
 void Edit::record(Action action) {
@@ -118,10 +120,11 @@ Id Edit::insert_item(Body body, Id parent, Anchor anchor, std::string value) {
   return item.first;
 }
 
-void Edit::move_item(Id item, Id parent, Anchor anchor) {
+Id Edit::move_item(Id item, Id parent, Anchor anchor) {
   const Items& items = *node_->items;
+  const Id id = take_ids(1).first;
   section().body = items.body();
-  section().placements.push_back({.id = take_ids(1).first,
+  section().placements.push_back({.id = id,
                                   .anchor = anchor,
                                   .parent = parent,
                                   .moved = item,
@@ -129,8 +132,10 @@ void Edit::move_item(Id item, Id parent, Anchor anchor) {
   if (is_recording() && items.body() == Body::list) {
     record({.kind = Action::Kind::moved_item,
             .ids = run_of(item),
+            .target = id,
             .placement = items.placement_of(item)});
   }
+  return id;
 }
 
 void Edit::erase_item(Id item) {
@@ -174,7 +179,7 @@ void Edit::commit() {
     throw std::length_error("a document's values cannot nest more than 64 deep");
   }
   // An update that only retires writes needs no path.
-  if (next_id_ == 0 && section().body == Body::none) delta_.sections.clear();
+  if (ids_taken_ == 0 && section().body == Body::none) delta_.sections.clear();
   state_.apply(delta_);
   normalise(delta_, state_.replicas);
   for (Action& action : actions_) state_.history->record(std::move(action));

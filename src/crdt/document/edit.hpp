@@ -10,12 +10,17 @@ namespace joinery::detail {
 /// Throws `std::out_of_range` unless that many from the index lie within the size.
 void check_range(std::size_t index, std::size_t count, std::size_t size);
 
+/// The next that the replica would use after `taken` others. Throws `std::overflow_error` if there
+/// are too few left.
+Run fresh_ids(Replicas& replicas, const ReplicaId& self, std::uint64_t count,
+              std::uint64_t taken = 0);
+
 /// One local update of one value. It builds the delta while the state stays as it is, so anything
 /// before `commit` may throw. Its indexes and items must have been checked.
 class Edit {
  public:
   /// Inserts the keys on the path that are not there. Throws `std::out_of_range` for such an item.
-  Edit(const Update& update, const ReplicaId& self);
+  Edit(const LocalUpdate& update, const ReplicaId& self);
 
   /// The route must be there.
   Edit(DocumentState& state, const Route& route, const ReplicaId& self, Patch& delta);
@@ -34,9 +39,9 @@ class Edit {
   Run insert_text(Anchor anchor, std::string_view text, std::size_t length);
   void erase_text(Run ids, std::string_view content);
 
-  /// Returns the item.
+  /// These two return the new placement, which for an insert is the item.
   Id insert_item(Body body, Id parent, Anchor anchor, std::string value);
-  void move_item(Id item, Id parent, Anchor anchor);
+  Id move_item(Id item, Id parent, Anchor anchor);
   void erase_item(Id item);
 
   /// Gives a new item the contents of another, under fresh ids. Returns from which to which.
@@ -61,7 +66,7 @@ class Edit {
   std::size_t section_ = 0;
   Route route_;  // Kept only for the undo history.
   std::vector<Action> actions_;
-  Id next_id_ = 0;
+  std::uint64_t ids_taken_ = 0;
 };
 
 }  // namespace joinery::detail

@@ -1,6 +1,7 @@
 #include "crdt/document/items.hpp"
 
 #include <algorithm>
+#include <array>
 #include <utility>
 
 namespace joinery::detail {

@@ -32,6 +32,12 @@ class Items {
   [[nodiscard]] bool contains(Id item) const;
   [[nodiscard]] bool is_deleted(Id item) const;
 
+  /// Whether it has its value, though it may be hidden.
+  [[nodiscard]] bool keeps(Id item) const {
+    const Entry* entry = find(item);
+    return entry != nullptr && entry->item == entry && !entry->placement.is_deleted;
+  }
+
   /// These take what `contains` is true of.
   [[nodiscard]] Location locate(Id item) const { return locate(entries_.at(item)); }
   [[nodiscard]] Id placement_of(Id item) const { return entries_.at(item).shown->placement.id; }

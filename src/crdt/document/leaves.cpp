@@ -27,7 +27,7 @@ std::vector<std::string_view> element_names(View set) {
   return names;
 }
 
-void write_value(const Update& update, const ReplicaId& self, std::string_view value,
+void write_value(const LocalUpdate& update, const ReplicaId& self, std::string_view value,
                  Retire retire) {
   Edit edit(update, self);
   for (const Write& write : edit.node().writes) {
@@ -38,10 +38,13 @@ void write_value(const Update& update, const ReplicaId& self, std::string_view v
   edit.commit();
 }
 
-void clear_value(const Update& update) {
+void clear_value(const LocalUpdate& update) {
   const ReplicaId nobody;
   Edit edit(update, nobody);
-  if (edit.node().empty()) return edit.abandon();
+  if (edit.node().empty()) {
+    edit.abandon();
+    return;
+  }
   edit.retire(edit.node());
   for (const auto& [edge, element] : edit.node().children) edit.retire(element);
   edit.commit();

@@ -63,12 +63,15 @@ Position item_position(View items, const ItemId& item) {
 }
 
 std::string_view item_value(View items, const ItemId& item) {
-  const Id id = item_in(items, item);
-  return items.node.items->value(id);
+  // A report may tell of an item that the same merge goes on to hide.
+  const std::optional<Id> id = items.state.replicas.find(item);
+  const bool is_kept = id && items.node.items && items.node.items->keeps(*id);
+  const Id kept = is_kept ? *id : item_in(items, item);
+  return items.node.items->value(kept);
 }
 
-void insert_item(const Update& update, Body body, const ReplicaId& self, const Position& position,
-                 std::string_view value) {
+void insert_item(const LocalUpdate& update, Body body, const ReplicaId& self,
+                 const Position& position, std::string_view value) {
   Edit edit(update, self);
   const Node& node = edit.node();
   const Id parent = parent_in({update.state, node}, position.parent);
@@ -78,7 +81,7 @@ void insert_item(const Update& update, Body body, const ReplicaId& self, const P
   edit.commit();
 }
 
-void move_item(const Update& update, const ReplicaId& self, const ItemId& item,
+void move_item(const LocalUpdate& update, const ReplicaId& self, const ItemId& item,
                const Position& position) {
   Edit edit(update, self);
   const Id id = item_in({update.state, edit.node()}, item);
@@ -90,18 +93,24 @@ void move_item(const Update& update, const ReplicaId& self, const ItemId& item,
   const Items::Location from = items.locate(id);
   const bool stays_beside = from.parent == to.parent;
   check_range(to.index, stays_beside ? 1 : 0, items.child_count(to.parent));
-  if (stays_beside && to.index == from.index) return edit.abandon();
+  if (stays_beside && to.index == from.index) {
+    edit.abandon();
+    return;
+  }
   if (stays_beside && to.index > from.index) ++to.index;
   edit.move_item(id, to.parent, items.anchor_at(to));
   edit.commit();
 }
 
-void erase_items(const Update& update, const Position& first, std::size_t count) {
+void erase_items(const LocalUpdate& update, const Position& first, std::size_t count) {
   const ReplicaId nobody;
   Edit edit(update, nobody);
   const View items{update.state, edit.node()};
   std::vector<Id> erased = ids_under(items, parent_in(items, first.parent), first.index, count);
-  if (erased.empty()) return edit.abandon();
+  if (erased.empty()) {
+    edit.abandon();
+    return;
+  }
   for (std::size_t next = 0; next < erased.size(); ++next) {
     const Id item = erased[next];
     edit.erase_item(item);

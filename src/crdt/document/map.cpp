@@ -16,10 +16,13 @@ std::vector<std::string_view> key_names(View map) {
   return names;
 }
 
-void set_key_present(const Update& update, const ReplicaId& self, std::string_view key,
+void set_key_present(const LocalUpdate& update, const ReplicaId& self, std::string_view key,
                      bool should_be_present) {
   Edit edit(update, self);
-  if (is_present(edit.node().generation_of(key)) == should_be_present) return edit.abandon();
+  if (is_present(edit.node().generation_of(key)) == should_be_present) {
+    edit.abandon();
+    return;
+  }
   edit.toggle_key(key);
   edit.commit();
 }

@@ -38,7 +38,7 @@ struct Node {
   [[nodiscard]] Edge edge_for(const Step& step, const Replicas& replicas) const {
     if (step.kind == Step::Kind::item) return item_edge(replicas.find(step.item).value_or(0));
     if (step.kind == Step::Kind::key) return key_edge(step.name, generation_of(step.name));
-    return {.kind = step.kind, .name = step.name};
+    return {.kind = step.kind, .name = std::string(step.name)};
   }
 
   /// Whether what lies at that edge can be read.

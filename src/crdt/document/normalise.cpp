@@ -12,7 +12,8 @@ void sort_and_join(List& list, Key key, Join join) {
   if (!std::ranges::is_sorted(list, {}, key)) std::ranges::sort(list, {}, key);
   auto last = list.begin();
   for (auto next = last + 1; next != list.end(); ++next) {
-    if (!join(*last, *next) && ++last != next) *last = std::move(*next);
+    if (join(*last, *next)) continue;
+    if (++last != next) *last = std::move(*next);
   }
   list.erase(last + 1, list.end());
 }

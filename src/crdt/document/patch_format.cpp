@@ -277,11 +277,14 @@ class SectionReader {
   void read_bytes(Field field, std::string_view bytes) {
     switch (field) {
       case kMemberName:
-        return set_edge({.kind = Step::Kind::member, .name = std::string(bytes)});
+        set_edge({.kind = Step::Kind::member, .name = std::string(bytes)});
+        return;
       case kKey:
-        return set_edge(key_edge(bytes));
+        set_edge(key_edge(bytes));
+        return;
       case kElement:
-        return set_edge({.kind = Step::Kind::element, .name = std::string(bytes)});
+        set_edge({.kind = Step::Kind::element, .name = std::string(bytes)});
+        return;
       case kWriteIds:
         for (NumberReader in(bytes, replicas_); !in.empty();)
           section_.writes.push_back({.id = in.next()});
@@ -291,18 +294,21 @@ class SectionReader {
         section_.writes[writes_filled_++].value = bytes;
         return;
       case kFragments:
-        return read_fragments(bytes);
+        read_fragments(bytes);
+        return;
       case kContent:
         section_.content = bytes;
         return;
       case kPlacements:
-        return read_placements(bytes);
+        read_placements(bytes);
+        return;
       case kItemValues:
         require(find_unfilled_placement(), "a value has no item");
         section_.placements[placements_filled_++].value = bytes;
         return;
       default:
-        return read_runs(bytes, replicas_, section_.deleted);
+        read_runs(bytes, replicas_, section_.deleted);
+        return;
     }
   }
 

@@ -39,7 +39,7 @@ class RankTree {
   static constexpr Entry kNone = ~Entry{0};
 
   struct Found {
-    Entry entry;
+    Entry entry = kNone;
     Extent before;
   };
 

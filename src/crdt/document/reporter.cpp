@@ -4,14 +4,18 @@
 
 namespace joinery::detail {
 
-std::optional<Path> Reporter::path_to(const Node& node) const {
+std::optional<Path> Reporter::path_to(const Node& node) {
   std::optional<Path> path = node.parent == nullptr ? Path() : path_to(*node.parent);
   if (!path || node.parent == nullptr) return path;
   const Edge& edge = *node.edge;
   if (!node.parent->shows(edge)) return std::nullopt;
-  path->push_back({.kind = edge.kind, .name = edge.name});
-  if (edge.kind == Step::Kind::item) path->back().item = replicas_.item_id(edge.number);
+  path->push_back(step_for(edge));
   return whole_.contains(*path) ? std::nullopt : path;
+}
+
+Step Reporter::step_for(const Edge& edge) {
+  if (edge.kind == Step::Kind::item) return Step(replicas_.item_id(edge.number));
+  return *named_steps_.emplace(edge.kind, edge.name).first;
 }
 
 void Reporter::add(Change change) {
@@ -57,7 +61,7 @@ Items::Observer Reporter::items_observer(const Node& items) {
   return [this, path = std::move(*found)](Id item, std::optional<Items::Location> before,
                                           std::optional<Items::Location> after) {
     Change change{.kind = after ? Change::Kind::inserted : Change::Kind::erased, .path = path};
-    change.path.push_back({.kind = Step::Kind::item, .item = replicas_.item_id(item)});
+    change.path.emplace_back(replicas_.item_id(item));
     const Items::Location& location = after ? *after : *before;
     change.parent = replicas_.item_id(location.parent);
     change.index = location.index;
@@ -83,7 +87,7 @@ void Reporter::written(const Node& node, bool had_writes) {
 void Reporter::key_changed(const Node& map, const std::string& key, Change::Kind kind) {
   std::optional<Path> path = path_to(map);
   if (!path) return;
-  path->push_back({.kind = Step::Kind::key, .name = key});
+  path->push_back(step_for(key_edge(key)));
   add({.kind = kind, .path = std::move(*path)});
 }
 

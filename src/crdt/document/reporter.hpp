@@ -23,15 +23,17 @@ class Reporter {
   void key_changed(const Node& map, const std::string& key, Change::Kind kind);
 
  private:
-  [[nodiscard]] std::optional<Path> path_to(const Node& node) const;
+  std::optional<Path> path_to(const Node& node);
+  Step step_for(const Edge& edge);
   void add(Change change);
   void add_splice(const Path& path, const Extent& start, const Extent& erased,
                   std::string_view text);
 
   const Replicas& replicas_;
   std::vector<Change>& changes_;
-  std::size_t earlier_;   // Those of other merges.
-  std::set<Path> whole_;  // What the reader will read anyway.
+  std::size_t earlier_;         // Those of other merges.
+  std::set<Step> named_steps_;  // So that each name is stored once.
+  std::set<Path> whole_;        // What the reader will read anyway.
 };
 
 }  // namespace joinery::detail

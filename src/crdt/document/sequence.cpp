@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <limits>
 #include <stdexcept>
-#include <vector>
+#include <utility>
 
 namespace joinery::detail {
 namespace {
@@ -60,13 +60,13 @@ Anchor Sequence::anchor_before(Id id) const {
   return right_of(spans_[order_.previous(number)].last());
 }
 
-void Sequence::for_each_visible(Run ids,
-                                const std::function<void(Run, std::string_view)>& visit) const {
+void Sequence::for_each_part(Run ids,
+                             const std::function<void(Run, std::string_view)>& visit) const {
   for (Number number = spans_.from(ids.first); number != kNone && spans_[number].id <= ids.last;
        number = spans_.from(spans_[number].last() + 1)) {
     const Span& span = spans_[number];
     const Run part{.first = std::max(span.id, ids.first), .last = std::min(span.last(), ids.last)};
-    if (span.is_visible) visit(part, part_of(span, part.first - span.id, length_of(part)));
+    visit(part, part_of(span, part.first - span.id, length_of(part)));
   }
 }
 
@@ -150,62 +150,45 @@ void Sequence::place_waiting(Run ids, const Observer& observer) {
 
 void Sequence::place(Number number, const Observer& observer) {
   const Span child = spans_[number];
-  Number parent = child.anchor_id == 0 ? kNone : find(child.anchor_id);
-  Number before = kNone;
-  if (parent == kNone) {
-    before = last_before_right_child(child, parent);
-  } else if (child.is_left) {
-    parent = isolate(parent, {.first = child.anchor_id, .last = spans_[parent].last()});
-    before = spans_[parent].has_left_child ? last_before_left_child(child, parent)
-                                           : order_.previous(parent);
-    spans_[parent].has_left_child = true;
-  } else {
-    isolate(parent, {.first = spans_[parent].id, .last = child.anchor_id});
-    before = spans_[parent].has_right_child ? last_before_right_child(child, parent) : parent;
-    spans_[parent].has_right_child = true;
+  Number parent = kNone;
+  bool has_siblings = child.anchor_id == 0 && order_.next(kNone) != kNone;
+  if (child.anchor_id != 0) {
+    parent = find(child.anchor_id);
+    parent = isolate(parent, child.is_left ? Run{child.anchor_id, spans_[parent].last()}
+                                           : Run{spans_[parent].id, child.anchor_id});
+    has_siblings = std::exchange(
+        child.is_left ? spans_[parent].has_left_child : spans_[parent].has_right_child, true);
   }
-  order_.insert_after(before, number);
+  const Number beside = has_siblings ? pass_inner_siblings(number, parent) : parent;
+  order_.insert_after(child.is_left ? order_.previous(beside) : beside, number);
   order_.add(number, child.extent());
   spans_[number].is_placed = true;
   latest_ = number;
   if (observer && child.is_visible) observer(order_.before(number), {}, content_of(child));
 }
 
-// Passes the subtrees of the smaller siblings. Each turn jumps over a left subtree to the right
-// child that it hangs from. `spine` has those right children that may still have children to come.
-Sequence::Number Sequence::last_before_right_child(const Span& child, Number parent) const {
-  std::vector<Number> spine;
+// Goes outwards from the parent, past the subtrees of the siblings that belong nearer to it, and
+// returns the last span of those. For a right child, each turn jumps over a left subtree to the
+// right child that it hangs from. A left child is the mirror image.
+Sequence::Number Sequence::pass_inner_siblings(Number number, Number parent) {
+  Span& child = spans_[number];
   Number passed = parent;
-  for (Number top = order_.next(passed); top != kNone; top = order_.next(passed)) {
-    while (spans_[top].is_left) top = find(spans_[top].anchor_id);
-    const Id above = spans_[top].anchor_id;
-    while (!spine.empty() && !spans_[spine.back()].holds(above)) spine.pop_back();
-    if (spine.empty() &&
-        (above != child.anchor_id || replicas_.precedes(child.id, spans_[top].id))) {
-      break;
+  Number outermost = kNone;
+  for (std::size_t subtrees_to_come = 1; subtrees_to_come > 0; --subtrees_to_come) {
+    Number top = child.is_left ? order_.previous(passed) : order_.next(passed);
+    while (spans_[top].is_left != child.is_left) top = find(spans_[top].anchor_id);
+    const Span& span = spans_[top];
+    if (span.anchor_id == child.anchor_id) {
+      child.has_outer_sibling = replicas_.precedes(span.id, child.id) == child.is_left;
+      if (child.has_outer_sibling) return passed;
+      outermost = top;
     }
-    spine.push_back(passed = top);
+    if (child.is_left ? span.has_left_child : span.has_right_child) ++subtrees_to_come;
+    if (span.has_outer_sibling) ++subtrees_to_come;
+    passed = top;
   }
+  spans_[outermost].has_outer_sibling = true;
   return passed;
-}
-
-// The mirror image, which passes the larger siblings from the right.
-Sequence::Number Sequence::last_before_left_child(const Span& child, Number parent) const {
-  std::vector<Id> spine;
-  Number before = order_.previous(parent);
-  while (before != kNone) {
-    Number top = before;
-    while (!spans_[top].is_left && spans_[top].anchor_id != 0) top = find(spans_[top].anchor_id);
-    const Id above = spans_[top].anchor_id;
-    while (!spine.empty() && spine.back() != above) spine.pop_back();
-    if (spine.empty() &&
-        (above != child.anchor_id || replicas_.precedes(spans_[top].id, child.id))) {
-      break;
-    }
-    spine.push_back(spans_[top].id);
-    before = order_.previous(top);
-  }
-  return before;
 }
 
 // Keeps the first `count` characters, and returns the span of the rest.
@@ -215,10 +198,10 @@ Sequence::Number Sequence::split(Number number, std::size_t count) {
   rest.resize(Extent{rest.length, rest.bytes, rest.utf16} - kept);
   rest.id += count;
   rest.anchor_id = rest.id - 1;
-  rest.is_left = rest.has_left_child = false;
+  rest.is_left = rest.has_left_child = rest.has_outer_sibling = false;
   rest.offset += static_cast<std::uint32_t>(kept.bytes);
   resize(number, kept);
-  spans_[number].has_right_child = true;
+  spans_[number].has_right_child = rest.is_placed;
 
   const Number added = spans_.add(rest);
   if (rest.is_placed) {
@@ -290,9 +273,9 @@ bool Sequence::give_to_neighbour(Number number, Run ids) {
   const Number beside = is_start ? order_.previous(number) : order_.next(number);
   if (beside == kNone || spans_[beside].is_visible) return false;
   Span& hidden = spans_[beside];
-  if (!(is_start ? continues(hidden, span) : continues(span, hidden))) return false;
-  hidden.resize({.code_points = hidden.length + length_of(ids)});
   Span& later = is_start ? span : hidden;
+  if (!continues(is_start ? hidden : span, later) || later.has_outer_sibling) return false;
+  hidden.resize({.code_points = hidden.length + length_of(ids)});
   later.id = is_start ? ids.last + 1 : ids.first;
   later.anchor_id = later.id - 1;
   return true;

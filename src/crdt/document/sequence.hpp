@@ -44,8 +44,8 @@ class Sequence {
   template <class Visit>
   void for_each_visible(std::size_t index, std::size_t count, Visit visit) const;
 
-  /// Likewise for what is visible among these ids.
-  void for_each_visible(Run ids, const std::function<void(Run, std::string_view)>& visit) const;
+  /// Likewise for these ids, wherever they now lie. Hidden ones have no content.
+  void for_each_part(Run ids, const std::function<void(Run, std::string_view)>& visit) const;
 
   /// Calls `visit(span, content)` in order of id, for placed spans and waiting ones.
   template <class Visit>
@@ -85,8 +85,7 @@ class Sequence {
   bool extend(Number number, const Span& span);
   void place_waiting(Run ids, const Observer& observer);
   void place(Number number, const Observer& observer);
-  [[nodiscard]] Number last_before_right_child(const Span& child, Number parent) const;
-  [[nodiscard]] Number last_before_left_child(const Span& child, Number parent) const;
+  Number pass_inner_siblings(Number number, Number parent);
 
   Number split(Number number, std::size_t count);
   Number isolate(Number number, Run ids);
@@ -115,7 +114,8 @@ void Sequence::for_each_visible(std::size_t index, std::size_t count, Visit visi
     const std::size_t taken = std::min(count, span.length - skip);
     visit(run_of(span.id + skip, taken),
           taken == span.length ? content_of(span) : part_of(span, skip, taken));
-    if ((count -= taken) == 0) return;
+    count -= taken;
+    if (count == 0) return;
   }
 }
 

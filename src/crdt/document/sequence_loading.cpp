@@ -144,14 +144,15 @@ inline void FugueTree::add(Id id, Anchor anchor, const Extent& extent, std::size
 void FugueTree::link() {
   for (auto number = static_cast<SpanNumber>(spans.size()); number-- > 0;) {
     const SpanNumber parent = links_[number].parent;
-    if (parent == kStart) {
-      links_[number].sibling = std::exchange(first_, number);
-    } else if (parent != kNone) {
-      const bool is_left = spans[number].is_left;
-      links_[number].sibling =
-          std::exchange(is_left ? links_[parent].left : links_[parent].right, number);
+    if (parent == kNone) continue;
+    const bool is_left = spans[number].is_left;
+    SpanNumber* first = &first_;
+    if (parent != kStart) {
+      first = is_left ? &links_[parent].left : &links_[parent].right;
       (is_left ? spans[parent].has_left_child : spans[parent].has_right_child) = true;
     }
+    const SpanNumber next = links_[number].sibling = std::exchange(*first, number);
+    if (next != kNone) spans[is_left ? next : number].has_outer_sibling = true;
   }
 }
 
@@ -191,7 +192,7 @@ Sequence::Sequence(const Replicas& replicas, const Section& section, const Trans
     for (const Number number : order) tree.spans[number].is_placed = true;
     for (Number number = 0; Span & span : tree.spans) {
       if (!span.is_placed) {
-        span.has_left_child = span.has_right_child = false;
+        span.has_left_child = span.has_right_child = span.has_outer_sibling = false;
         waiting_.emplace(span.anchor_id, number);
       }
       ++number;

@@ -33,9 +33,10 @@ struct Span {
   std::uint16_t utf16 = 0;
   bool is_left = false;
   bool is_visible = false;
-  bool is_placed = false;        ///< Its anchor has arrived, and is placed itself.
-  bool has_left_child = false;   ///< Of its first character.
-  bool has_right_child = false;  ///< Of its last.
+  bool is_placed = false;          ///< Its anchor has arrived, and is placed itself.
+  bool has_left_child = false;     ///< Of its first character.
+  bool has_right_child = false;    ///< Of its last.
+  bool has_outer_sibling = false;  ///< One on the same side, which lies further from their parent.
 };
 
 /// Spans that do not overlap. Each has a number for good, and can be found by any of its ids.

@@ -64,15 +64,18 @@ std::optional<std::size_t> text_index(View text, const Cursor& cursor) {
   return text.node.text->index_of(*character, cursor.is_after);
 }
 
-void splice_text(const Update& update, const ReplicaId& self, std::size_t index, std::size_t count,
-                 std::string_view inserted) {
+void splice_text(const LocalUpdate& update, const ReplicaId& self, std::size_t index,
+                 std::size_t count, std::string_view inserted) {
   const std::optional<std::size_t> length = count_code_points(inserted);
   if (!length) throw std::invalid_argument("the text to insert is not valid UTF-8");
   Edit edit(update, self);
   Sequence* text = edit.node().text.get();
   const Extent whole = extent_of(edit.node());
   check_range(index, count, whole.code_points);
-  if (count == 0 && inserted.empty()) return edit.abandon();
+  if (count == 0 && inserted.empty()) {
+    edit.abandon();
+    return;
+  }
   if (!inserted.empty() && whole.bytes + inserted.size() > kMaxTextBytes) {
     throw std::length_error("a text cannot grow past 1 GiB");
   }

@@ -26,26 +26,30 @@ void revert_in_text(UndoHistory& history, const Action& action, Edit& edit) {
   const Sequence& text = *edit.node().text;
   if (action.kind == Action::Kind::inserted_text) {
     for (const Run& ids : history.successors(action.ids)) {
-      text.for_each_visible(
-          ids, [&](Run part, std::string_view content) { edit.erase_text(part, content); });
+      text.for_each_part(ids, [&](Run part, std::string_view content) {
+        if (!content.empty()) edit.erase_text(part, content);
+      });
     }
     return;
   }
+  std::string_view rest = action.value;
   const Run erased = run_of(history.copied.follow(action.ids.first), length_of(action.ids));
-  const Run copy =
-      edit.insert_text(text.anchor_before(erased.first), action.value, length_of(erased));
-  history.restored.add(erased, copy.first);
+  text.for_each_part(erased, [&](Run part, std::string_view) {
+    const std::string_view content = rest.substr(0, leading(rest, length_of(part)).bytes);
+    rest.remove_prefix(content.size());
+    history.restored.add(
+        part, edit.insert_text(text.anchor_before(part.first), content, length_of(part)).first);
+  });
 }
 
-void revert_in_list(const DocumentState& state, Action& action, const ReplicaId& self, Edit& edit) {
-  UndoHistory& history = *state.history;
+void revert_in_list(UndoHistory& history, Action& action, Edit& edit) {
   const Items& items = *edit.node().items;
-  const auto old_place = [&] {
-    return items.anchor_before(history.copied.follow(action.placement));
-  };
+  const Id old_place = history.copied.follow(action.placement);
   if (action.kind == Action::Kind::erased_item) {
-    const Id copy = edit.insert_item(Body::list, 0, old_place(), std::move(action.value));
+    const Id copy =
+        edit.insert_item(Body::list, 0, items.anchor_before(old_place), std::move(action.value));
     history.restored.add(run_of(history.copied.follow(action.ids.first)), copy);
+    history.returned.add(run_of(old_place), copy);
     if (action.contents) history.copied.merge(edit.copy_into(copy, std::move(*action.contents)));
     return;
   }
@@ -53,9 +57,10 @@ void revert_in_list(const DocumentState& state, Action& action, const ReplicaId&
   if (!items.contains(item)) return;
   if (action.kind == Action::Kind::inserted_item) {
     edit.erase_item(item);
-  } else if (state.replicas.name(replica_of(items.placement_of(item))) ==
-             self) {  // Nobody has moved it since.
-    edit.move_item(item, 0, old_place());
+  } else if (items.placement_of(item) ==
+             history.successor(action.target)) {  // No other move has won.
+    history.returned.add(run_of(old_place),
+                         edit.move_item(item, 0, items.anchor_before(old_place)));
   }
 }
 
@@ -68,7 +73,7 @@ bool revert_action(DocumentState& state, Action& action, const ReplicaId& self,
   if (edit.node().text) {
     revert_in_text(*state.history, action, edit);
   } else {
-    revert_in_list(state, action, self, edit);
+    revert_in_list(*state.history, action, edit);
   }
   edit.commit();
   return delta.apply(patch);
@@ -80,6 +85,7 @@ void revert_step(DocumentState& state, Direction direction, const ReplicaId& sel
                  DocumentState& delta) {
   UndoHistory& history = *state.history;
   for (bool has_acted = false; !has_acted && history.has_step(direction); history.end_revert()) {
+    (void)fresh_ids(state.replicas, self, history.ids_to_revert(direction));  // Before any change.
     UndoHistory::Actions step = history.begin_revert(direction);
     for (; !step.empty(); step.pop_back())
       has_acted |= revert_action(state, step.back(), self, delta);

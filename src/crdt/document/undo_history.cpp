@@ -1,5 +1,7 @@
 #include "crdt/document/undo_history.hpp"
 
+#include "crdt/document/patches.hpp"
+
 #include <algorithm>
 #include <utility>
 
@@ -44,6 +46,17 @@ void UndoHistory::record(Action action) {
   }
 }
 
+std::uint64_t UndoHistory::ids_to_revert(Direction direction) const {
+  std::uint64_t count = 0;
+  const auto add = [&](Run ids) { count = std::min(count + length_of(ids), kMaxCounter + 1); };
+  for (const Action& action : (direction == Direction::undo ? undo_ : redo_).back()) {
+    add(action.ids);
+    if (!action.contents) continue;
+    for (const Section& section : action.contents->sections) for_each_held(section, add);
+  }
+  return count;
+}
+
 UndoHistory::Actions UndoHistory::begin_revert(Direction direction) {
   std::deque<Actions>& steps = direction == Direction::undo ? undo_ : redo_;
   Actions step = std::move(steps.back());
@@ -58,14 +71,14 @@ void UndoHistory::end_revert() {
   is_open_ = false;
 }
 
-std::vector<Run> UndoHistory::successors(Run ids) const {
+std::vector<Run> UndoHistory::successors(Run ids, const Redirects& first) const {
   std::vector<Run> current;
   std::vector<Run> old{ids};
   const auto look_further = [&](Run run) { old.push_back(run); };
   while (!old.empty()) {
     ids = old.back();
     old.pop_back();
-    restored.divide(ids, look_further, [&](Run rest) {
+    first.divide(ids, look_further, [&](Run rest) {
       copied.divide(rest, look_further, [&](Run run) { current.push_back(run); });
     });
   }

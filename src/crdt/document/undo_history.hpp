@@ -29,6 +29,7 @@ struct Action {
   Kind kind = Kind::inserted_text;
   Route route;
   Run ids;                          ///< The characters, or the item.
+  Id target = 0;                    ///< Where a move put the item.
   Id placement = 0;                 ///< Where the item was.
   std::string value;                ///< The characters, or the item's plain value.
   std::unique_ptr<Patch> contents;  ///< Of a replicated item.
@@ -69,18 +70,29 @@ class UndoHistory {
     return !(direction == Direction::undo ? undo_ : redo_).empty();
   }
 
+  /// How many new ids it may take to revert that step.
+  [[nodiscard]] std::uint64_t ids_to_revert(Direction direction) const;
+
   /// Takes the latest step. What is recorded until `end_revert` becomes a step the other way.
   Actions begin_revert(Direction direction);
   void end_revert();
 
   /// What now stands for these characters, or this item.
-  [[nodiscard]] std::vector<Run> successors(Run ids) const;
+  [[nodiscard]] std::vector<Run> successors(Run ids) const { return successors(ids, restored); }
+
+  /// What now stands for this placement.
+  [[nodiscard]] Id successor(Id placement) const {
+    return successors(run_of(placement), returned).front().first;
+  }
 
   Redirects restored;  ///< From what was erased to its copy.
+  Redirects returned;  ///< From where an item was, to where an undo has put it back.
   Redirects copied;    ///< From what lay within an erased item to the same within its copy.
 
  private:
   static constexpr std::size_t kMaxSteps = 1000;
+
+  [[nodiscard]] std::vector<Run> successors(Run ids, const Redirects& first) const;
 
   std::deque<Actions> undo_;
   std::deque<Actions> redo_;
