@@ -104,7 +104,7 @@ void try_as(std::string_view bytes) {
   both.merge(state.missing(both.summary()));
   (void)read(both);
 
-  const State loaded = decode<State>(encode(state.missing({})));
+  const auto loaded = decode<State>(encode(state.missing({})));
   expect(read(loaded) == read(state));
   try {
     both.begin_undo_step();
@@ -122,7 +122,7 @@ void try_as_session(std::string_view message) {
   Session session(text, "a");
   for (int times = 0; times < 2; ++times) {
     try {
-      for (const Text& delta : session.receive(message)) (void)read(delta);
+      if (const std::optional<Text> delta = session.receive(message)) (void)read(*delta);
     } catch (const DecodeError&) {
       continue;
     } catch (const ReusedIdError&) {

@@ -163,9 +163,9 @@ void sync(Device& device, int peer) {
     if (size == 0 && is_closing) return;
     if (size == 0) throw std::runtime_error("the other device left before the sync was done");
 
-    for (const Notes& delta : session.receive({buffer.data(), size})) {
+    if (const std::optional<Notes> delta = session.receive({buffer.data(), size})) {
       std::vector<joinery::Change> changes;
-      if (device.notes.merge_and_report(delta, changes)) device.keep(delta);
+      if (device.notes.merge_and_report(*delta, changes)) device.keep(*delta);
       for (const joinery::Change& change : changes) print(change, device.notes);
     }
   }

@@ -11,7 +11,7 @@
 
 namespace joinery {
 
-/// What `read_log` does about damage that lies before a whole record, and so is no torn append.
+/// What `read_log` does about damage that is no torn append.
 enum class OnDamage : std::uint8_t {
   refuse,  ///< Throws `DecodeError`, with the offset.
   skip,    ///< Merges the other records. The replica has lost updates, so it must take a new id.
@@ -21,7 +21,7 @@ template <class State>
 struct LogContents {
   State state;              ///< The merge of the records.
   std::size_t size = 0;     ///< Where the last whole one ends. Cut the file there before appending.
-  std::size_t skipped = 0;  ///< Damaged bytes before that.
+  std::size_t skipped = 0;  ///< How many bytes were damaged.
 };
 
 namespace detail {
@@ -46,9 +46,23 @@ template <Mergeable State>
 [[nodiscard]] LogContents<State> read_log(std::string_view log,
                                           OnDamage on_damage = OnDamage::refuse) {
   LogContents<State> contents;
+  // In batches, since a tree takes many late moves far faster together than one by one.
+  constexpr std::size_t kBatchBytes = 65'536;
+  State batch;
+  std::size_t batch_bytes = 0;
   const auto [size, skipped] = detail::read_records(log, on_damage, [&](std::string_view envelope) {
-    detail::merge_unclocked(contents.state, decode<State>(envelope, envelope.size()));
+    if (batch_bytes >= kBatchBytes) {
+      detail::merge_unclocked(contents.state, std::exchange(batch, State()));
+      batch_bytes = 0;
+    }
+    State record = decode<State>(envelope, envelope.size());
+    if (std::exchange(batch_bytes, batch_bytes + envelope.size()) == 0) {
+      batch = std::move(record);
+    } else {
+      detail::merge_unclocked(batch, record);
+    }
   });
+  detail::merge_unclocked(contents.state, batch);
   contents.size = size;
   contents.skipped = skipped;
   return contents;

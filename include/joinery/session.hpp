@@ -59,7 +59,8 @@ class Session {
  public:
   using Time = std::chrono::steady_clock::time_point;
 
-  /// The session reads `state`, which must outlive it. `self` is the id that it is updated under.
+  /// The session reads `state`, which must outlive it. `self` is the id that it is updated under,
+  /// and may be empty if it only reads.
   Session(const State& state, ReplicaId self, const SessionOptions& options = {})
       : state_(&state),
         self_(std::move(self)),
@@ -79,14 +80,14 @@ class Session {
     if (std::min(delta_bytes_, stream_.backlog()) > options_.max_backlog) stream_.restart();
   }
 
-  /// Returns the peer's deltas that the message completes, for the caller to merge.
+  /// Returns the peer's deltas that the message completes, as one, for the caller to merge.
   ///
   /// Throws `DecodeError` for bytes that are damaged, or from a peer of another type, and
   /// `ReusedIdError`. The session stays usable, but takes nothing from such a peer.
-  [[nodiscard]] std::vector<State> receive(std::string_view message) {
+  [[nodiscard]] std::optional<State> receive(std::string_view message) {
     stream_.receive(message);
     open();
-    std::vector<State> deltas;
+    std::optional<State> deltas;
     try {
       while (const std::optional<std::string> frame = stream_.read()) take(*frame, deltas);
     } catch (...) {
@@ -142,29 +143,35 @@ class Session {
     stage_ = Stage::awaits_summary;
     delta_bytes_ = 0;
     recheck_at_.reset();
-    summarised_.emplace(*state_);
+    summarised_ = encode(*state_);
     stream_.write(encode(state_->summary()));
   }
 
-  void take(std::string_view frame, std::vector<State>& deltas) {
+  void take(std::string_view frame, std::optional<State>& deltas) {
     if (stage_ == Stage::awaits_summary) {
       take_summary(decode<Summary>(frame, frame.size()));
       stage_ = Stage::awaits_fingerprints;
     } else if (stage_ == Stage::awaits_fingerprints) {
-      if (auto writer = detail::first_difference(fingerprints_, frame))
+      if (auto writer = detail::find_reused(fingerprints_, self_, frame))
         throw ReusedIdError(*writer);
       stage_ = Stage::awaits_missing;
     } else {
-      deltas.push_back(decode<State>(frame, frame.size()));
-      if (stage_ == Stage::awaits_missing) check_removals(deltas.back());
+      auto delta = decode<State>(frame, frame.size());
+      if (stage_ == Stage::awaits_missing) check_removals(delta);
+      if (deltas) {
+        deltas->merge(delta);
+      } else {
+        deltas = std::move(delta);
+      }
       stage_ = Stage::in_step;
     }
   }
 
   void take_summary(const Summary& peer) {
-    fingerprints_ = detail::Format<State>::fingerprints(*summarised_, peer);
+    fingerprints_ =
+        detail::Format<State>::fingerprints(decode<State>(*summarised_, SIZE_MAX), peer);
     summarised_.reset();
-    stream_.write(detail::write_fingerprints(fingerprints_));
+    stream_.write(detail::write_fingerprints(fingerprints_, self_));
     const Summary own = state_->summary();
     if (!detail::SummaryParts::seen(peer)
              .of(self_)
@@ -196,7 +203,8 @@ class Session {
   // These are of one round of the stream.
   std::uint64_t round_ = 0;
   Stage stage_ = Stage::awaits_summary;
-  std::optional<State> summarised_;  // As it was, until the peer's summary says what to hash of it.
+  std::optional<std::string>
+      summarised_;  // The state, until the peer's summary says what to hash of it.
   detail::Fingerprints fingerprints_;
   detail::CausalContext unmatched_;  // Removed at the peer, and not yet here.
   std::size_t delta_bytes_ = 0;

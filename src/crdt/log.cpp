@@ -1,8 +1,8 @@
 #include <joinery/log.hpp>
 
-#include <algorithm>
 #include <array>
 #include <cstring>
+#include <optional>
 
 namespace joinery::detail {
 namespace {
@@ -19,22 +19,30 @@ constexpr std::size_t kHeaderSize = sizeof(RecordHeader);
 constexpr std::size_t kSummedSize = offsetof(RecordHeader, sum);
 constexpr std::string_view kAnyMark = "JLG";
 
-// Empty unless a whole record lies at the start.
-std::string_view envelope_at(std::string_view rest) {
-  if (rest.size() < kHeaderSize || !rest.starts_with(kAnyMark)) return {};
+// That of the envelope, if a sound header lies at the start.
+std::optional<std::size_t> length_at(std::string_view rest) {
+  if (rest.size() < kHeaderSize || !rest.starts_with(kAnyMark)) return std::nullopt;
   RecordHeader header;
   std::memcpy(&header, rest.data(), kHeaderSize);
-  if (header.sum != checksum(rest.substr(0, kSummedSize))) return {};
+  if (header.sum != checksum(rest.substr(0, kSummedSize))) return std::nullopt;
   require(header.mark == RecordHeader().mark,
           "the log is of a later version than this Joinery reads");
-  const std::string_view envelope = rest.substr(kHeaderSize, header.length);
-  return envelope.size() == header.length && has_checksum(envelope) ? envelope : "";
+  return header.length;
 }
 
-// A first append that was torn leaves the start of a record, with zeros for pages that were lost.
-bool may_be_torn_start(std::string_view log) {
-  return log.front() == '\0' ||
-         kAnyMark.starts_with(log.substr(0, std::min(kAnyMark.size(), log.find('\0'))));
+// Empty unless a whole record lies at the start.
+std::string_view envelope_at(std::string_view rest) {
+  const std::optional<std::size_t> length = length_at(rest);
+  if (!length || *length > rest.size() - kHeaderSize) return {};
+  const std::string_view envelope = rest.substr(kHeaderSize, *length);
+  return has_checksum(envelope) ? envelope : "";
+}
+
+// A crash leaves the start of a record, and maybe zeros where the rest should be.
+bool is_torn(std::string_view tail) {
+  tail = tail.substr(0, tail.find_last_not_of('\0') + 1);
+  if (tail.size() < kHeaderSize) return kAnyMark.starts_with(tail.substr(0, kAnyMark.size()));
+  return length_at(tail).value_or(0) > tail.size() - kHeaderSize;
 }
 
 }  // namespace
@@ -50,6 +58,13 @@ std::pair<std::size_t, std::size_t> read_records(
     std::string_view log, OnDamage on_damage, const std::function<void(std::string_view)>& take) {
   std::size_t end = 0;  // Of the last whole record.
   std::size_t skipped = 0;
+  const auto pass_damage = [&](std::size_t until) {
+    if (until > end && on_damage == OnDamage::refuse) {
+      throw DecodeError("the log is damaged from byte " + std::to_string(end) + " to byte " +
+                        std::to_string(until) + "; OnDamage::skip reads the rest");
+    }
+    skipped += until - end;
+  };
   for (std::size_t offset = 0; offset < log.size();) {
     const std::string_view envelope = envelope_at(log.substr(offset));
     if (envelope
@@ -57,16 +72,15 @@ std::pair<std::size_t, std::size_t> read_records(
       offset = log.find(kAnyMark, offset + 1);
       continue;
     }
-    if (offset > end && on_damage == OnDamage::refuse) {
-      throw DecodeError("the log is damaged from byte " + std::to_string(end) + " to byte " +
-                        std::to_string(offset) + "; OnDamage::skip reads the rest");
-    }
+    pass_damage(offset);
     take(envelope);
-    skipped += offset - end;
     end = offset += kHeaderSize + envelope.size();
   }
-  require(end > 0 || log.empty() || may_be_torn_start(log),
-          "the bytes are not a log: write one with log_record, or read an encoding with decode");
+  if (!is_torn(log.substr(end))) {
+    require(end > 0 || log.find(kAnyMark) != std::string_view::npos,
+            "the bytes are not a log: write one with log_record, or read an encoding with decode");
+    pass_damage(log.size());
+  }
   return {end, skipped};
 }
 

@@ -304,7 +304,7 @@ TEST(DocumentEncoding, RefusesATextThatNoReplicaCouldHold) {
 
 TEST(DocumentEncoding, ATrillionDeletedCharactersTakeNoRoomAndEndTheirWritersUpdates) {
   Text text;
-  text.merge(decode<Text>(forged_text({((1ULL << 40U) - 1) * 8 + 7}, "")));
+  text.merge(decode<Text>(forged_text({(((1ULL << 40U) - 1) * 8) + 7}, "")));
   EXPECT_THROW(text.insert("a", 0, "x"), std::overflow_error);
   text.insert("b", 0, "x");
   text.begin_undo_step();

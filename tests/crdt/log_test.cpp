@@ -50,17 +50,18 @@ TEST(Log, ReadsUpToATailThatIsCutOrZeroedAnywhere) {
   }
 }
 
-TEST(Log, RefusesAnyDamageBeforeAWholeRecordUnlessToldToSkipIt) {
+TEST(Log, RefusesAnyFlippedBitUnlessToldToSkipIt) {
   const SampleLog log;
-  for (std::size_t bit = 0; bit < log.ends[2] * 8; ++bit) {
+  for (std::size_t bit = 0; bit < log.bytes.size() * 8; ++bit) {
     std::string damaged = log.bytes;
     damaged[bit / 8] = static_cast<char>(damaged[bit / 8] ^ (1 << (bit % 8)));
-    const std::size_t record = bit / 8 < log.ends[1] ? 0 : 1;
+    const auto record = static_cast<std::size_t>(std::ranges::upper_bound(log.ends, bit / 8) -
+                                                 log.ends.begin() - 1);
     ASSERT_THAT(log_refusal(damaged),
                 HasSubstr("damaged from byte " + std::to_string(log.ends[record]) + " "));
     auto rest = read_log<Text>(damaged, OnDamage::skip);
     ASSERT_EQ(rest.skipped, log.ends[record + 1] - log.ends[record]);
-    rest.state.merge(read_log<Text>(log.bytes.substr(0, log.ends[2])).state);
+    rest.state.merge(read_log<Text>(log.bytes.substr(0, log.ends[record + 1])).state);
     ASSERT_EQ(rest.state.str(), "abc");
   }
 }
@@ -75,6 +76,14 @@ TEST(Log, DoesNotTakeWholeRecordsAfterATornOneForItsTail) {
 TEST(Log, RefusesWhatIsNotALogOfThatType) {
   EXPECT_THAT(log_refusal(encode(Text().insert("a", 0, "x"))), HasSubstr("not a log"));
   EXPECT_THAT(log_refusal(log_record(GCounter())), HasSubstr("another type"));
+}
+
+TEST(Log, ReadsManyBatchesOfRecords) {
+  Text text;
+  std::string log;
+  for (int record = 0; record < 300; ++record)
+    log += log_record(text.insert("a", text.size() / 2, std::string(1000, 'x')));
+  EXPECT_EQ(read_log<Text>(log).state, text);
 }
 
 TEST(Log, HoldsStampedStatesToo) {

@@ -33,7 +33,7 @@ struct Pair {
 
   void deliver(std::size_t side, const std::string& message) {
     try {
-      for (const State& delta : sessions.at(side)->receive(message)) states.at(side).merge(delta);
+      if (const auto delta = sessions.at(side)->receive(message)) states.at(side).merge(*delta);
     } catch (const ReusedIdError& error) {
       reused.at(side) = error.replica().name();
     }
@@ -204,6 +204,14 @@ TEST(Session, NoticesARestoreBeforeTheIdIsReusedAndWorksUnderANewOne) {
   pair.run_for(2s);
   EXPECT_TRUE(pair.is_in_step());
   EXPECT_EQ(pair.states[0].str(), "hipq");
+}
+
+TEST(Session, RefusesAPeerWithItsOwnId) {
+  Pair<Text> pair;
+  pair.names[1] = "a";
+  pair.restart(1);
+  pair.run_for(1s);
+  EXPECT_EQ(pair.reused, (std::array<std::string, 2>{"a", "a"}));
 }
 
 TEST(Session, RefusesDamagedBytesAndGoesOn) {

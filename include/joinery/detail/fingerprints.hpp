@@ -14,9 +14,10 @@ namespace joinery::detail {
 /// same, unless some dot was given to different updates.
 using Fingerprints = std::map<ReplicaId, std::uint64_t>;
 
-std::string write_fingerprints(const Fingerprints& fingerprints);
+std::string write_fingerprints(const Fingerprints& fingerprints, const ReplicaId& self = {});
 
-/// The first writer whose fingerprints differ, given the peer's as it wrote them.
-std::optional<ReplicaId> first_difference(const Fingerprints& ours, std::string_view theirs);
+/// Given the peer's as it wrote them: a writer whose fingerprints differ, or an id that both use.
+std::optional<ReplicaId> find_reused(const Fingerprints& ours, const ReplicaId& self,
+                                     std::string_view theirs);
 
 }  // namespace joinery::detail

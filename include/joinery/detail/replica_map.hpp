@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <iterator>
 
 namespace joinery::detail {
 
@@ -60,8 +61,15 @@ class ReplicaMap {
           join(is_next() ? entries_[next++].value : entries_.emplace_back(replica).value, theirs);
     }
     if (size() > known) {
-      std::inplace_merge(entries_.begin(), entries_.nth(known), entries_.end(),
-                         [](const Entry& a, const Entry& b) { return a.replica < b.replica; });
+      // Not `inplace_merge`, for which Clang reports libstdc++ 12's deprecated code to the user.
+      decltype(entries_) merged;
+      merged.reserve(size());
+      const auto first = std::make_move_iterator(entries_.begin());
+      const auto middle = std::make_move_iterator(entries_.nth(known));
+      std::merge(first, middle, middle, std::make_move_iterator(entries_.end()),
+                 std::back_inserter(merged),
+                 [](const Entry& a, const Entry& b) { return a.replica < b.replica; });
+      entries_ = std::move(merged);
     }
     return changed;
   }

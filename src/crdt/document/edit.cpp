@@ -19,7 +19,8 @@ std::uint64_t successor(std::uint64_t count) {
 
 void check_range(std::size_t index, std::size_t count, std::size_t size) {
   if (index <= size && count <= size - index) return;
-  const std::string range = count > 1 ? "the " + std::to_string(count) + " from index " : "index ";
+  const std::string range =
+      count > 1 ? "a range of " + std::to_string(count) + " from index " : "index ";
   throw std::out_of_range(range + std::to_string(index) +
                           " would be past the end, as the size is " + std::to_string(size));
 }
