@@ -8,6 +8,12 @@ from dataclasses import dataclass
 class Error:
     text: str
 
+    def __contains__(self, part):
+        return part in self.text
+
+    def startswith(self, start):
+        return self.text.startswith(start)
+
 
 class Status(str):
     pass

@@ -25,10 +25,10 @@ server::Tls tls_pinned_to(const std::string& certificate, const server::TlsFiles
 
   server::Tls tls = server::tls_for("localhost", own);
   // The store is only there to keep the certificate for as long as any connection needs it.
-  SSL_CTX_set_cert_store(tls.get(), X509_STORE_new());
-  if (X509_STORE_add_cert(SSL_CTX_get_cert_store(tls.get()), pinned.get()) != 1)
+  SSL_CTX_set_cert_store(tls->current.get(), X509_STORE_new());
+  if (X509_STORE_add_cert(SSL_CTX_get_cert_store(tls->current.get()), pinned.get()) != 1)
     throw std::bad_alloc();
-  SSL_CTX_set_cert_verify_callback(tls.get(), is_pinned, pinned.get());
+  SSL_CTX_set_cert_verify_callback(tls->current.get(), is_pinned, pinned.get());
   return tls;
 }
 

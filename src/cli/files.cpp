@@ -1,6 +1,11 @@
 #include "cli/files.hpp"
 
+#include "admin/new_file.hpp"
 #include "check/message.hpp"
+#include "storage/descriptor.hpp"
+
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include <cerrno>
 #include <fstream>
@@ -32,6 +37,25 @@ void write_file(const std::filesystem::path& path, std::string_view bytes) {
   file << bytes;
   file.close();
   if (!file) throw unwritable(path, std::generic_category().message(errno));
+}
+
+void replace_file(const std::filesystem::path& path, std::string_view bytes) {
+  const std::filesystem::path real = weakly_canonical(absolute(path));
+  std::string draft = real.string() + ".XXXXXX";
+  const storage::Descriptor file(::mkstemp(draft.data()));
+  if (file.number < 0) throw unwritable(path, std::generic_category().message(errno));
+  struct stat before{.st_mode = 0600};
+  if (::stat(real.c_str(), &before) == 0)
+    std::ignore = ::fchown(file.number, before.st_uid, before.st_gid);
+  errno = ENOSPC;  // A short write sets none.
+  if (::fchmod(file.number, before.st_mode) != 0 ||
+      ::write(file.number, bytes.data(), bytes.size()) != std::ssize(bytes) ||
+      ::fsync(file.number) != 0 || ::rename(draft.c_str(), real.c_str()) != 0) {
+    const std::string cause = std::generic_category().message(errno);
+    ::unlink(draft.c_str());
+    throw unwritable(path, cause);
+  }
+  admin::sync_folder(real.parent_path());
 }
 
 void write_script(const std::filesystem::path& path, std::string_view text) {

@@ -90,18 +90,4 @@ inline CLI::Validator byte_count() {
   return {convert, ""};
 }
 
-inline CLI::Option* add_size(CLI::App& app, const std::string& name, std::uint64_t& bytes,
-                             const std::string& help) {
-  return app.add_option(name, bytes, help)->type_name("SIZE")->transform(byte_count());
-}
-
-inline CLI::Option* add_list(CLI::App& app, const std::string& name, const std::string& kind,
-                             std::vector<std::string>& list, const std::string& help) {
-  return app.add_option(name, list, help)
-      ->type_name(kind)
-      ->allow_extra_args(false)
-      ->delimiter(',')
-      ->check(not_empty());
-}
-
 }  // namespace joinery::cli

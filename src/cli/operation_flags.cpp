@@ -1,8 +1,8 @@
 #include "cli/operation_flags.hpp"
 
 #include "cli/config.hpp"
+#include "cli/config_target.hpp"
 #include "cli/flags.hpp"
-#include "cli/node_config.hpp"
 #include "cli/operations.hpp"
 #include "server/options.hpp"
 
@@ -51,6 +51,7 @@ struct ServerFlags {
 struct Arguments {
   ServerFlags member;
   std::string config;
+  std::string user;
   std::uint16_t port = 0;
   std::string path;
   std::string dir;
@@ -68,6 +69,7 @@ struct Arguments {
                                ? member.target("--url")
                                : member.applied_to(target_in_config(
                                      config, variable.empty() && member.password_file.empty()));
+    if (!user.empty()) target.user = user;
     if (port != 0) target.address.port = port;
     if (target.password.empty()) target.password = variable;
     return target;
@@ -88,6 +90,7 @@ CLI::App* with_target(CLI::App* command, Arguments& arguments) {
            "Or the file that it is served with, for its address, password and TLS")
       ->excludes(url);
   add_number(*command, "--port", arguments.port, "Its port, in place of the URL's or the file's");
+  add_text(*command, "--user", "NAME", arguments.user, "Log in as this user, and not as default");
   arguments.member.add_to(*command, "--");
   return command->footer("The password may also be in JOINERY_PASSWORD.");
 }

@@ -13,7 +13,7 @@ struct Feature {
 
 constexpr auto kAbsent = std::to_array<Feature>({
     {"functions", " fcall fcall_ro function "},
-    {"this command", " acl debug latency memory monitor object pfdebug pfselftest role swapdb "},
+    {"this command", " debug latency memory monitor object pfdebug pfselftest role swapdb "},
     {"Redis's dump format", " dump migrate restore "},
     {"Redis's replication or sharding", " cluster failover psync replicaof slaveof sync "},
 });

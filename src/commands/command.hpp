@@ -32,6 +32,9 @@ inline constexpr unsigned kWhileSubscribed = 1U << 23U;  ///< A subscriber may r
 
 inline constexpr unsigned kNamesPrefix = 1U << 28U;  ///< It runs at the home of its last word.
 
+/// It publishes to its first word, or subscribes to them all.
+inline constexpr unsigned kUsesChannels = 1U << 29U;
+
 // These only describe it, to clients.
 inline constexpr unsigned kFast = 1U << 15U;
 inline constexpr unsigned kBlocks = 1U << 24U;
@@ -66,6 +69,7 @@ struct Command {
   bool (*is_prepared)(const Preparation&) = nullptr;
 
   std::optional<Category> category = std::nullopt;  ///< If it is not its family's.
+  std::uint16_t number = 0;                         ///< Its place in `all_commands`.
 
   [[nodiscard]] bool has(unsigned trait) const { return (traits & trait) == trait; }
   [[nodiscard]] bool writes_keys() const { return has(kWrites) && !has(kAdmin); }

@@ -32,7 +32,12 @@ class CommandLog {
     std::string client;
   };
 
-  explicit CommandLog(std::chrono::microseconds slow) : threshold_(slow) {}
+  struct Limits {
+    Duration slow{};  ///< If negative, none is.
+    std::size_t most_slow = 0;
+  };
+
+  void set_limits(Limits limits) { limits_ = limits; }
 
   void record(const Command& command, const Call& call, Duration took);
 
@@ -44,7 +49,7 @@ class CommandLog {
   void clear_slow() { slow_.clear(); }
 
  private:
-  Duration threshold_;
+  Limits limits_;
   std::unordered_map<const Command*, Totals> totals_;
   std::pair<const Command* const, Totals>* last_ = nullptr;
   std::uint64_t calls_ = 0;

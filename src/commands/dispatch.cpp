@@ -1,10 +1,9 @@
 #include "commands/dispatch.hpp"
 
+#include "commands/admission.hpp"
 #include "commands/held_keys.hpp"
 #include "commands/routing.hpp"
 #include "commands/table.hpp"
-
-#include <fmt/format.h>
 
 namespace joinery::commands {
 namespace {
@@ -12,7 +11,6 @@ namespace {
 constexpr std::size_t kMaxWritten = std::size_t{1} << 30U;
 
 void enqueue(const Command& command, const Call& call, Transaction& transaction) {
-  require((command.traits & kNoTransaction) == 0, "ERR Command not allowed inside a transaction");
   for (const std::string_view word : call.words)
     transaction.bytes += sizeof(std::string) + word.size();
   require(transaction.bytes <= call.host.max_request(),
@@ -28,25 +26,6 @@ const Command& command_of(const Call& call) {
   const Command* last = call.session.last_command;
   const bool is_repeat = last != nullptr && !last->keys.empty() && call.is(0, last->name);
   return is_repeat && last->takes(call.size()) ? *last : command_for(call.words);
-}
-
-void admit(const Command& command, const Call& call) {
-  require(call.session.is_authenticated || (command.traits & kBeforeAuth) != 0,
-          "NOAUTH Authentication required.");
-  if (!call.session.subscriptions.empty() && !call.reply.is_resp3() &&
-      !command.has(kWhileSubscribed)) {
-    throw Error(fmt::format(
-        "ERR Can't execute '{}': only (P|S)SUBSCRIBE / (P|S)UNSUBSCRIBE / PING / QUIT / RESET are "
-        "allowed in this context",
-        command.name));
-  }
-  unsigned traits = command.traits;
-  if (command.has(kRunsQueue)) {
-    const std::optional<Transaction>& transaction = call.session.transaction;
-    traits = transaction ? transaction->traits & ~kAnsweredWhileBusy : 0;
-  }
-  if ((traits & kAfterLoading) != 0) traits |= kReads;
-  if (const auto refusal = call.host.refusal(traits)) throw Error(*refusal);
 }
 
 // Returns whether the command has to wait.
@@ -113,6 +92,13 @@ const Command* dispatch(Call& call) {
     refuse(call, error);
     return nullptr;
   }
+}
+
+void run_queued(const Command& command, Call& call) try {
+  admit_queued(command, call);
+  run_step(command, call);
+} catch (const Error& error) {
+  call.reply.error(error.what());
 }
 
 void run_step(const Command& command, Call& call) {

@@ -9,7 +9,10 @@ namespace joinery::commands {
 /// Nor does one for another member: see `Routing`.
 const Command* dispatch(Call& call);
 
-/// Runs a command that a transaction or script has admitted. Its `Error` becomes its reply.
+/// Runs or refuses a step of a transaction, with one reply.
+void run_queued(const Command& command, Call& call);
+
+/// Runs a step of a transaction or script, which has been admitted. Its `Error` becomes its reply.
 void run_step(const Command& command, Call& call);
 
 }  // namespace joinery::commands

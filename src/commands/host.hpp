@@ -13,8 +13,8 @@ namespace joinery::commands {
 
 class Channels;
 class CommandLog;
-class Notifications;
 class Scripts;
+class Users;
 
 using Fields = std::vector<std::pair<std::string, std::string>>;
 
@@ -56,16 +56,23 @@ class Host {
   /// The limit on a request, and so on a string and on a transaction.
   [[nodiscard]] virtual std::size_t max_request() const = 0;
 
-  [[nodiscard]] virtual bool has_password() const = 0;
-  [[nodiscard]] virtual bool is_password(std::string_view attempt) const = 0;
+  virtual Users& users() = 0;
+
+  /// From and to `--acl-file`. Each throws `Error`, and then has changed nothing.
+  virtual void load_users() = 0;
+  virtual void save_users() = 0;
 
   virtual std::vector<Section> info() = 0;
+
   virtual Fields settings() = 0;
+
+  /// Each throws `Error`, and then has changed nothing. The names are in lower case.
+  virtual void change_settings(const Fields& values) = 0;
+  virtual void rewrite_settings() = 0;
 
   virtual CommandLog& command_log() = 0;
   virtual Cluster& cluster() = 0;
   virtual Channels& channels() = 0;
-  virtual Notifications& notifications() = 0;
   virtual void log(bool is_warning, std::string text) = 0;
 
   /// Unlike the keyspace's time, it goes on during a command.

@@ -15,6 +15,8 @@ class Reply {
   Reply(std::string& out, const Protocol& protocol, std::size_t limit)
       : out_(out), protocol_(protocol), limit_(limit) {}
 
+  void set_limit(std::size_t limit) { limit_ = limit; }
+
   void ok() { out_ += "+OK\r\n"; }
   void status(std::string_view text) { line('+', text); }
   void error(std::string_view text) { line('-', text); }

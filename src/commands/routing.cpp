@@ -154,8 +154,8 @@ void require_fit_for_home(const Transaction& transaction) {
   for (const Transaction::Step& step : transaction.steps) {
     const Command& command = *step.command;
     if (command.has(kBeforeAuth) || command.has(kAdmin) || command.name.starts_with("client|") ||
-        command.name.starts_with("script|") || command.name.ends_with("subscribe") ||
-        command.name.starts_with("read")) {
+        command.name.starts_with("acl|") || command.name.starts_with("script|") ||
+        command.name.ends_with("subscribe") || command.name.starts_with("read")) {
       throw Error(fmt::format("ERR a transaction on a home's keys cannot have '{}'", command.name));
     }
   }

@@ -61,7 +61,7 @@ void call_script(lua_State* state, const lua::Script& script) {
   throw error_in_script(lua::text_at(state, -2), script.sha, lua::text_at(state, -1));
 }
 
-Caller::Rights rights_of(const lua::Script& script, const Call& call, bool is_read_only) {
+ScriptRights rights_of(const lua::Script& script, const Call& call, bool is_read_only) {
   if (!script.declared) return {.may_write = !is_read_only};
   if (!script.declared->may_write) return *script.declared;
   require(!is_read_only, "ERR Can not execute a script with write flag using *_ro command.");
@@ -141,8 +141,7 @@ class Scripts::Run {
   Clock::time_point next_look_ = allowance_.began + scripts_.max_time_ / 2;
 };
 
-Scripts::Scripts(std::chrono::milliseconds max_time)
-    : max_time_(max_time), lua_(std::make_unique<Lua>()) {}
+Scripts::Scripts() : lua_(std::make_unique<Lua>()) {}
 
 Scripts::~Scripts() = default;
 

@@ -21,8 +21,10 @@ class Scripts {
     Words arguments;
   };
 
-  explicit Scripts(std::chrono::milliseconds max_time);
+  Scripts();
   ~Scripts();
+
+  void set_max_time(std::chrono::milliseconds time) { max_time_ = time; }
 
   /// Runs the script that the call's second word gives, and replies.
   void run(const Call& call, const Request& request);
@@ -49,7 +51,7 @@ class Scripts {
     std::optional<std::string> ended_by;
   };
 
-  std::chrono::milliseconds max_time_;
+  std::chrono::milliseconds max_time_{};
   std::unique_ptr<Lua> lua_;
   Run* running_ = nullptr;
   std::optional<Allowance> shared_;

@@ -17,6 +17,7 @@ namespace joinery::commands {
 using keyspace::Milliseconds;
 
 struct Command;
+class User;
 
 /// What has been queued since `MULTI`.
 struct Transaction {
@@ -97,7 +98,9 @@ struct Session {
 
   Protocol protocol = Protocol::resp2;
   keyspace::Db db = 0;
+  std::shared_ptr<const User> user;
   bool is_authenticated = false;
+  bool is_guest = false;     ///< It is another member's client, and its user is that member's.
   bool counts_use = true;    ///< Its reads keep keys from being evicted.
   bool is_evictable = true;  ///< May be closed to make room for other clients' buffers.
   bool is_ending = false;    ///< The connection closes once the replies so far have left.

@@ -57,27 +57,45 @@ const Listed* listed(std::string_view name) {
 // In order of name, and each with its category.
 std::vector<Command> gather_families() {
   std::vector<Command> rows;
-  for (const Family& family : {bitfield_commands(),     bitmap_commands(),
-                               client_commands(),       cluster_commands(),
-                               connection_commands(),   crdt_commands(),
-                               deadline_commands(),     flush_commands(),
-                               geo_commands(),          geo_search_commands(),
-                               hash_commands(),         home_commands(),
-                               hyperloglog_commands(),  introspection_commands(),
-                               key_commands(),          lcs_commands(),
-                               list_commands(),         list_pop_commands(),
-                               pubsub_commands(),       scripting_commands(),
-                               server_commands(),       set_commands(),
-                               sort_commands(),         sorted_set_algebra_commands(),
-                               sorted_set_commands(),   sorted_set_range_commands(),
-                               stream_commands(),       stream_claim_commands(),
-                               stream_group_commands(), stream_info_commands(),
-                               stream_read_commands(),  string_commands(),
+  for (const Family& family : {acl_commands(),
+                               bitfield_commands(),
+                               bitmap_commands(),
+                               client_commands(),
+                               cluster_commands(),
+                               connection_commands(),
+                               crdt_commands(),
+                               deadline_commands(),
+                               flush_commands(),
+                               geo_commands(),
+                               geo_search_commands(),
+                               hash_commands(),
+                               home_commands(),
+                               hyperloglog_commands(),
+                               introspection_commands(),
+                               key_commands(),
+                               lcs_commands(),
+                               list_commands(),
+                               list_pop_commands(),
+                               pubsub_commands(),
+                               scripting_commands(),
+                               server_commands(),
+                               set_commands(),
+                               sort_commands(),
+                               sorted_set_algebra_commands(),
+                               sorted_set_commands(),
+                               sorted_set_range_commands(),
+                               stream_commands(),
+                               stream_claim_commands(),
+                               stream_group_commands(),
+                               stream_info_commands(),
+                               stream_read_commands(),
+                               string_commands(),
                                transaction_commands()}) {
     for (const Command& command : family.commands)
       rows.emplace_back(command).category = command.category ? command.category : family.category;
   }
   std::ranges::sort(rows, {}, &Command::name);
+  for (std::uint16_t number = 0; Command & row : rows) row.number = number++;
   return rows;
 }
 
@@ -114,6 +132,8 @@ const Command& command_for(Words words) {
   if (!command->takes(words.size())) throw wrong_arity(command->name);
   return *command;
 }
+
+bool has_subcommands(const Command& command) { return listed(command.name)->has_subcommands; }
 
 bool only_has_subcommands(const Command& command) {
   return command.run == list_subcommands && !command.name.ends_with("|help");

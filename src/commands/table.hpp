@@ -7,6 +7,7 @@
 namespace joinery::commands {
 
 // Each is in its own file in `families`.
+Family acl_commands();
 Family bitfield_commands();
 Family bitmap_commands();
 Family client_commands();
@@ -56,6 +57,7 @@ const Command& command_for(Words words);
 
 /// What `HELP` runs. It also stands in the row of a command that only has subcommands.
 void list_subcommands(Call& call);
+bool has_subcommands(const Command& command);
 bool only_has_subcommands(const Command& command);
 
 }  // namespace joinery::commands

@@ -20,11 +20,17 @@ Engine::Engine(Settings settings, Disk& disk, std::uint64_t seed,
       disk_(disk),
       new_run_(std::move(new_run)),
       keyspace_(settings_.replication.name, settings_.clock_mode, seed, settings_.slice) {
-  keyspace_.set_eviction(settings_.max_memory == 0 ? keyspace::EvictionPolicy()
-                                                   : settings_.eviction);
   keyspace_.pager().use(disk.page_stores());
-  keyspace_.sweeper().set_limit(settings_.max_dormant);
   begin_afresh();
+  set_limits(settings_);
+}
+
+void Engine::set_limits(const Settings& settings) {
+  memory_.set_limit(settings.max_memory);
+  keyspace_.set_eviction(settings.max_memory == 0 ? keyspace::EvictionPolicy() : settings.eviction);
+  keyspace_.sweeper().set_limit(settings.max_dormant);
+  settings_.replication.max_journal = settings.replication.max_journal;
+  replica_->set_max_journal(settings.replication.max_journal);
 }
 
 void Engine::begin_afresh() {

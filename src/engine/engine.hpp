@@ -46,6 +46,10 @@ class Engine {
   replication::Replica& replica() { return *replica_; }
   Checkpoints& checkpoints() { return *checkpoints_; }
 
+  /// Takes those that may change while it runs: the limits on memory and disk, and the eviction
+  /// policy.
+  void set_limits(const Settings& settings);
+
   /// For the log.
   std::vector<replication::Notice> take_notices();
 
@@ -144,7 +148,7 @@ class Engine {
   Disk& disk_;
   std::function<replication::RunId()> new_run_;
   keyspace::Keyspace keyspace_;
-  MemoryLimit memory_{keyspace_, settings_.max_memory};
+  MemoryLimit memory_{keyspace_, 0};
   std::unique_ptr<replication::Replica> replica_;
   std::unique_ptr<Checkpoints> checkpoints_;
   std::vector<replication::Notice> notices_;

@@ -27,6 +27,8 @@ class MemoryLimit {
   MemoryLimit(keyspace::Keyspace& keyspace, std::uint64_t limit)
       : keyspace_(keyspace), limit_(limit) {}
 
+  void set_limit(std::uint64_t limit) { limit_ = limit; }
+
   /// Does a slice of work, and returns whether there is more to do at once.
   bool step(Outlook outlook, Eviction eviction);
 

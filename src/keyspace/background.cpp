@@ -25,6 +25,8 @@ bool Keyspace::work() {
   if (now() >= next_look_at_others_keys_) look_at_others_keys_again();
   has_more |= flusher_.work(now());
   has_more |= contents_.trash.shed();
+  for (const auto& [db, name] : std::exchange(unrated_, {}))
+    StoredKey(contents_, db, name).give_rating();
   if (eviction().evicts()) contents_.usage.review(now(), evictor_.candidates());
   if (lapse()) return true;
   if (std::exchange(is_size_awaited_, false)) ++contents_.releases;

@@ -155,6 +155,8 @@ void Keyspace::note_read(Db db, const Key& key, bool is_use) {
   ++counts_.hits;
   const Record record = is_use && eviction().tracks_use() ? key.live_record() : Record();
   if (record && contents_.usage.note_use(record)) reads_.add(db, key.name());
+  if (record && !record.rating() && unrated_.size() < kMaxUnrated)
+    unrated_.emplace_back(db, key.name());
 }
 
 void Keyspace::merge_reads(std::string_view reads) {

@@ -267,6 +267,12 @@ class Keyspace {
   Flusher flusher_{contents_, batch_, pager_};
   Evictor evictor_{contents_, random_};
   ReadList reads_;
+
+  // Keys from before the eviction policy was set, which have since been read. A command that has
+  // one open cannot rewrite its record, so the next background work does.
+  static constexpr std::size_t kMaxUnrated = 65'536;
+  std::vector<std::pair<Db, std::string>> unrated_;
+
   PeerEvents peer_events_{contents_.events};
   Counts counts_;
   std::optional<Merging> merging_;

@@ -64,6 +64,11 @@ class StoredKey {
   /// Folds its bit patches into its string, up to a stamp before which no write can arrive.
   void fold_patches(const Stamp& through);
 
+  /// For one that has none, having been written before the eviction policy was set.
+  void give_rating() {
+    if (found_.record && !found_.record.rating()) save(share(), /*has_record_changed=*/true);
+  }
+
   /// Takes all of the key out of memory.
   void drop();
 

@@ -25,6 +25,7 @@ class Environment {
       : keyspace_(keyspace), settings_(std::move(settings)) {}
 
   [[nodiscard]] const Settings& settings() const { return settings_; }
+  void set_max_journal(std::uint64_t bytes) { settings_.max_journal = bytes; }
   [[nodiscard]] const std::string& name() const { return settings_.name; }
   [[nodiscard]] keyspace::Keyspace& keyspace() const { return keyspace_; }
   [[nodiscard]] bool has_logical_clock() const {

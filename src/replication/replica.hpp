@@ -35,6 +35,8 @@ class Replica {
  public:
   /// The keyspace must be empty. Load it through `ledger`, and then `start`.
   Replica(keyspace::Keyspace& keyspace, Journal& journal, Settings settings, RunId run);
+
+  void set_max_journal(std::uint64_t bytes) { core_.env.set_max_journal(bytes); }
   ~Replica();
 
   Ledger& ledger() { return core_.ledger; }

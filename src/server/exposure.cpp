@@ -30,16 +30,16 @@ std::optional<std::string> exposure(const Options& options, const std::string& h
       host);
 }
 
-void refuse_exposure(const Options& options) {
+void refuse_exposure(const Options& options, bool needs_no_login) {
   for (const std::string& url : options.nats.urls) refuse_open_nats(options, NatsUrl::parse(url));
-  const bool is_guarded =
-      !options.password.empty() || !options.tls.authority.empty() || options.no_password;
+  const bool is_guarded = !needs_no_login || !options.tls.authority.empty() || options.no_password;
   for (const std::string& host : options.bind) {
     if (is_guarded || is_loopback(host)) continue;
-    throw std::invalid_argument(fmt::format(
-        "--bind {} goes beyond loopback, and so needs a password (--password-file, "
-        "JOINERY_PASSWORD or --password); on a network that you trust, --no-password waives that",
-        host));
+    throw std::invalid_argument(
+        fmt::format("--bind {} goes beyond loopback, and so needs a password (--password-file, "
+                    "JOINERY_PASSWORD, --password or the user default in --acl-file); on a network "
+                    "that you trust, --no-password waives that",
+                    host));
   }
   std::vector<std::string> hosts =
       options.peer_port == 0 ? std::vector<std::string>() : options.peer_bind;

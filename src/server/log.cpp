@@ -10,8 +10,10 @@ namespace joinery::server::log {
 void start(const std::string& level) {
   spdlog::set_default_logger(spdlog::stderr_color_mt("joinery"));
   spdlog::set_pattern("%Y-%m-%d %H:%M:%S.%e %^%l%$: %v");
-  spdlog::set_level(spdlog::level::from_str(level));
+  set_level(level);
 }
+
+void set_level(const std::string& level) { spdlog::set_level(spdlog::level::from_str(level)); }
 
 void write(bool is_warning, std::string text) {
   std::ranges::replace_if(text, [](unsigned char c) { return std::iscntrl(c) != 0; }, '?');

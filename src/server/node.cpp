@@ -57,6 +57,14 @@ Node::Node(const Options& options, FolderDisk& disk)
       options_(options),
       disk_(disk) {
   read_clocks();
+  take_options();
+}
+
+void Node::take_options() {
+  set_limits(engine_settings(options_));
+  command_log_.set_limits({.slow = std::chrono::microseconds(options_.slowlog_micros),
+                           .most_slow = options_.slowlog_length});
+  scripts_.set_max_time(std::chrono::milliseconds(options_.max_script_millis));
 }
 
 void Node::read_clocks() {

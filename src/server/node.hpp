@@ -4,6 +4,7 @@
 #include "commands/scripts.hpp"
 #include "engine/engine.hpp"
 #include "server/folder_disk.hpp"
+#include "server/net/certificates.hpp"
 
 namespace joinery::server {
 
@@ -36,6 +37,10 @@ class Node final : public engine::Engine {
   /// The error for a command with these traits, if such cannot run now.
   std::optional<std::string> refusal_of(unsigned traits);
 
+  /// After the options have changed.
+  void take_options();
+
+  Certificates& certificates() { return certificates_; }
   commands::CommandLog& command_log() { return command_log_; }
   commands::Scripts& scripts() { return scripts_; }
 
@@ -43,8 +48,9 @@ class Node final : public engine::Engine {
   const Options& options_;
   const FolderDisk& disk_;
   bool is_busy_ = false;
-  commands::CommandLog command_log_{std::chrono::microseconds(options_.slowlog_micros)};
-  commands::Scripts scripts_{std::chrono::milliseconds(options_.max_script_millis)};
+  commands::CommandLog command_log_;
+  commands::Scripts scripts_;
+  Certificates certificates_;
 };
 
 }  // namespace joinery::server

@@ -48,6 +48,9 @@ struct Options {  // NOLINT(*.Padding): there is one, and it is ordered for read
   std::uint16_t port = 6379;
   std::string password;
   bool no_password = false;
+  std::string acl_file;
+  std::uint64_t acl_log_length = 128;
+  std::uint64_t idle_timeout = 0;  ///< In seconds; 0 for none.
   TlsFiles tls;
   std::uint64_t max_clients = 10'000;
   std::uint64_t max_request = std::uint64_t{512} << 20U;
@@ -62,8 +65,10 @@ struct Options {  // NOLINT(*.Padding): there is one, and it is ordered for read
   std::uint16_t peer_port = 0;
   std::vector<std::pair<std::string, std::string>> peers;  ///< Names, and addresses or "".
   std::string peer_secret;
+  std::string other_peer_secret;
   bool no_peer_auth = false;
   TlsFiles peer_tls;
+  bool checks_peer_names = false;
   NatsOptions nats;
   EtcdOptions etcd;
   bool join = false;
@@ -73,13 +78,19 @@ struct Options {  // NOLINT(*.Padding): there is one, and it is ordered for read
 
   std::vector<std::string> metrics_bind;
   std::uint16_t metrics_port = 0;
-  std::uint64_t slowlog_micros = 10'000;
+  std::int64_t slowlog_micros = 10'000;  ///< Negative for no slow log.
+  std::uint64_t slowlog_length = 128;
+  std::uint64_t latency_threshold = 0;  ///< In milliseconds; 0 for none.
   std::string log_level = "info";
 };
 
 inline std::uint64_t client_memory_limit(const Options& options) {
   if (options.max_client_memory != 0) return options.max_client_memory;
   return std::max(std::uint64_t{256} << 20U, 4 * options.max_reply_buffer);
+}
+
+inline std::uint64_t max_reply(const Options& options) {
+  return options.max_request + options.max_reply_buffer;
 }
 
 inline std::string default_folder(const std::string& name) { return "data/" + name; }

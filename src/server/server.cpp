@@ -3,8 +3,8 @@
 #include "commands/pubsub/notifications.hpp"
 #include "keyspace/invariant.hpp"
 #include "server/etcd/etcd.hpp"
-#include "server/exposure.hpp"
 #include "server/group_commit.hpp"
+#include "server/live_settings.hpp"
 #include "server/log.hpp"
 #include "server/monitoring/http_port.hpp"
 #include "server/monitoring/info.hpp"
@@ -12,10 +12,7 @@
 #include "server/nats/nats_transport.hpp"
 #include "server/node_cluster.hpp"
 #include "server/peers/peers.hpp"
-#include "server/secrets.hpp"
 #include "server/site_messages.hpp"
-
-#include <sys/resource.h>
 
 #include <csignal>
 
@@ -33,17 +30,16 @@ constexpr auto kLoadSlice = 5ms;
 
 class LoadAbandoned : public std::exception {};
 
-// For RocksDB, the peers and the listeners.
-constexpr rlim_t kReservedFiles = 600;
-
 // Wires the parts together, and ends each turn of the loop.
 class Server final : public commands::Host {
  public:
-  Server(const Options& options, rocksdb::Env* env)
-      : disk_(options,
+  Server(Options options, Configuration* configuration, rocksdb::Env* env)
+      : options_(std::move(options)),
+        settings_(options_, configuration, users_, [this] { take_options(); }),
+        disk_(options_,
               {.wake = [this] { wake(); }, .while_loading = [this] { answer_while_loading(); }},
               env),
-        node_(options, disk_),
+        node_(options_, disk_),
         site_messages_(node_, [this] { request_turn(); }),
         clients_(loop_, node_, *this,
                  [this] {
@@ -52,15 +48,16 @@ class Server final : public commands::Host {
         transport_(make_transport()),
         cluster_(node_),
         info_(node_, clients_, channels_, transport_->traffic) {
-    notifications_.configure(options.notify_keyspace_events);
-    if (!options.etcd.urls.empty()) etcd_.emplace(loop_, node_, [this] { request_turn(); });
-    if (options.metrics_port == 0) return;
-    http_.emplace(loop_, options.metrics_bind, options.metrics_port,
+    notifications_.configure(options_.notify_keyspace_events);
+    if (!options_.etcd.urls.empty()) etcd_.emplace(loop_, node_, [this] { request_turn(); });
+    if (options_.metrics_port == 0) return;
+    http_.emplace(loop_, options_.metrics_bind, options_.metrics_port,
                   [this](std::string_view path) { return page_at(path); });
   }
 
   void run() {
     loop_.on_termination([this] { shut_down(); });
+    loop_.on_hangup([this] { is_reload_due_ = true; });
     try {
       load();
       loop_.run();
@@ -89,6 +86,18 @@ class Server final : public commands::Host {
     log::info("{} is ready on {}, with {} keys in {}", options.name,
               Address{options.bind.front(), options.port}.text(),
               node_.keyspace().statistics().keys, options.dir);
+  }
+
+  void take_options() {
+    node_.take_options();
+    clients_.take_options();
+    notifications_.configure(options_.notify_keyspace_events);
+    request_turn();
+  }
+
+  void reload() {
+    settings_.reload(node_.certificates());
+    commands::end_revoked_sessions(*this);
   }
 
   void answer_while_loading() {
@@ -126,6 +135,7 @@ class Server final : public commands::Host {
   void end_turn() {
     if (node_.is_busy()) return;
     node_.read_clocks();
+    if (std::exchange(is_reload_due_, false)) reload();
     const bool was_syncing = node_.is_syncing();
     if (node_.poll_disk()) {
       transport_->close_all();
@@ -176,7 +186,8 @@ class Server final : public commands::Host {
   }
 
   HttpPort::Answer page_at(std::string_view path) {
-    if (path == "/metrics") return {"200 OK", metrics_text(node_, clients_, transport_->traffic)};
+    if (path == "/metrics")
+      return {"200 OK", metrics_text(node_, clients_, transport_->traffic, settings_)};
     if (path == "/health") return {"200 OK", "alive\n"};
     if (path != "/ready") return {"404 Not Found", "there are /metrics, /health and /ready\n"};
     const std::optional<std::string> cause =
@@ -199,12 +210,13 @@ class Server final : public commands::Host {
     return node_.keyspace().release_count();
   }
   [[nodiscard]] std::size_t max_request() const override { return node_.options().max_request; }
-  [[nodiscard]] bool has_password() const override { return !node_.options().password.empty(); }
-  [[nodiscard]] bool is_password(std::string_view attempt) const override {
-    return are_same_secret(attempt, node_.options().password);
-  }
+  commands::Users& users() override { return users_; }
+  void load_users() override { settings_.load_users(); }
+  void save_users() override { settings_.save_users(); }
   std::vector<commands::Section> info() override { return info_.sections(); }
-  commands::Fields settings() override { return info_.settings(); }
+  commands::Fields settings() override { return settings_.values(); }
+  void change_settings(const commands::Fields& values) override { settings_.change(values); }
+  void rewrite_settings() override { settings_.rewrite(); }
   commands::CommandLog& command_log() override { return node_.command_log(); }
   commands::Cluster& cluster() override {
     if (node_.is_loading()) throw commands::Error(*node_.refusal(engine::Access::read));
@@ -212,7 +224,6 @@ class Server final : public commands::Host {
     return cluster_;
   }
   commands::Channels& channels() override { return channels_; }
-  commands::Notifications& notifications() override { return notifications_; }
 
   void log(bool is_warning, std::string text) override { log::write(is_warning, std::move(text)); }
   keyspace::Nanoseconds wall_time() override { return node_.wall_time(); }
@@ -235,6 +246,9 @@ class Server final : public commands::Host {
   void request_checkpoint() override { node_.checkpoints().request(); }
   Milliseconds last_checkpoint() override { return node_.checkpoints().last_time(); }
 
+  Options options_;
+  commands::Users users_;
+  LiveSettings settings_;
   Loop loop_;
   FolderDisk disk_;
   Node node_;
@@ -248,39 +262,22 @@ class Server final : public commands::Host {
   std::optional<HttpPort> http_;
   std::optional<Etcd> etcd_;
   GroupCommit group_;
+  bool is_reload_due_ = false;  // It waits for the end of a script or a load.
   bool is_gathering_ = false;
   bool is_turn_requested_ = false;
   std::optional<Milliseconds> stopping_since_;
   std::chrono::steady_clock::time_point next_answer_;
 };
 
-// Clients must not take the descriptors that the disk needs.
-void fit_clients_to_file_limit(Options& options) {
-  rlimit files{};
-  getrlimit(RLIMIT_NOFILE, &files);
-  files.rlim_cur = files.rlim_max;
-  setrlimit(RLIMIT_NOFILE, &files);
-  const rlim_t room = files.rlim_cur - std::min(kReservedFiles, files.rlim_cur * 3 / 4);
-  if (options.max_clients <= room) return;
-  log::warn("the limit on open files leaves room for {} clients, not {}", room,
-            options.max_clients);
-  options.max_clients = room;
-}
-
 }  // namespace
 
-void serve(Options options, rocksdb::Env* env) {
-  if (options.dir.empty()) options.dir = default_folder(options.name);
-  if (options.peer_bind.empty()) options.peer_bind = options.bind;
-  if (options.metrics_bind.empty()) options.metrics_bind = options.bind;
-  refuse_exposure(options);
+void serve(Options options, Configuration* configuration, rocksdb::Env* env) {
   log::start(options.log_level);
-  fit_clients_to_file_limit(options);
   on_broken_invariant(
       [](std::string_view description) { log::warn("stopping, since {}", description); });
-  // A write that fails is an error to handle, and no reason to die. Nor is a terminal that closes.
+  // A write that fails is an error to handle, and no reason to die. Nor is an early SIGHUP.
   for (const int signal : {SIGPIPE, SIGXFSZ, SIGHUP}) std::ignore = std::signal(signal, SIG_IGN);
-  Server(options, env).run();
+  Server(completed(std::move(options)), configuration, env).run();
 }
 
 }  // namespace joinery::server

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "server/options.hpp"
+#include "server/configuration.hpp"
 
 namespace rocksdb {
 class Env;
@@ -10,7 +10,7 @@ namespace joinery::server {
 
 /// Runs a node until SIGTERM, SIGINT or `SHUTDOWN`. Throws if it cannot start, if it finds its data
 /// corrupt, or if it has to stop with writes that are not durable. `env` is the file system, if not
-/// the real one.
-void serve(Options options, rocksdb::Env* env = nullptr);
+/// the real one. With no configuration, the options cannot change.
+void serve(Options options, Configuration* configuration, rocksdb::Env* env = nullptr);
 
 }  // namespace joinery::server

@@ -1,9 +1,7 @@
-import re
-
 import pytest
 
 from nodes import Node
-from program import ROOT, joinery, refusal
+from program import refusal
 from resp import pairs
 
 
@@ -54,10 +52,3 @@ def test_a_mistake_in_the_flags_is_named(servers, flags, message):
 def test_a_port_in_use_is_named(node, tmp_path):
     assert f"cannot listen on 127.0.0.1:{node.port}: Address already in use" in refusal(
         "serve", "--port", node.port, "--dir", tmp_path / "other")
-
-
-def test_the_manual_has_every_flag():
-    manual = "".join((ROOT / f"docs/{page}.md").read_text()
-                     for page in ("server", "replication", "fleets", "homes"))
-    flags = set(re.findall(r"^  (--[a-z-]+)", joinery("serve", "--help").stdout, re.MULTILINE))
-    assert len(flags) > 20 and {flag for flag in flags if f"`{flag}" not in manual} == set()

@@ -125,7 +125,7 @@ int main(int argc, char** argv) try {
        .sync = flags.at("--sync"),
        .port = static_cast<std::uint16_t>(std::stoi(flags.at("--port"))),
        .metrics_port = static_cast<std::uint16_t>(std::stoi(flags.at("--metrics-port")))},
-      env.get());
+      /*configuration=*/nullptr, env.get());
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';
   return 2;

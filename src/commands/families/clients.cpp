@@ -1,3 +1,5 @@
+#include "commands/acl/users.hpp"
+#include "commands/client_description.hpp"
 #include "commands/identity.hpp"
 #include "commands/table.hpp"
 
@@ -9,37 +11,7 @@
 namespace joinery::commands {
 namespace {
 
-std::string flags_of(const Session& session) {
-  std::string flags;
-  if (!session.subscriptions.empty()) flags += 'P';
-  if (session.transaction) flags += 'x';
-  if (session.wait || session.block) flags += 'b';
-  if (!session.is_evictable) flags += 'e';
-  return flags.empty() ? "N" : flags;
-}
-
-// The fields that are 0 are for what Joinery does not have, such as a second buffer for replies.
-std::string description(const Call& call, const Session& session) {
-  const Milliseconds now = call.keyspace.now();
-  const ConnectionState connection = call.host.connection_of(session);
-  const auto& transaction = session.transaction;
-  return fmt::format(
-      "id={} addr={} laddr={} fd={} name={} age={} idle={} flags={} db={} sub={} psub={} ssub={} "
-      "multi={} qbuf={} qbuf-free=0 argv-mem=0 multi-mem={} rbs=0 rbp=0 obl=0 oll=0 omem={} "
-      "tot-mem={} events={}{} cmd={} user=default redir=-1 resp={} lib-name={} lib-ver={}\n",
-      session.id, session.address, session.local_address, connection.descriptor, session.name,
-      (now - session.began) / 1000, (now - session.last_active) / 1000, flags_of(session),
-      int{session.db}, session.subscriptions.of(TopicType::channel).size(),
-      session.subscriptions.of(TopicType::pattern).size(),
-      session.subscriptions.of(TopicType::shard_channel).size(),
-      transaction ? std::ssize(transaction->steps) : -1, connection.requests,
-      transaction ? transaction->bytes : 0, connection.replies, connection.total,
-      connection.is_receiving ? "r" : "", connection.is_sending ? "w" : "",
-      session.last_command == nullptr ? "NULL" : session.last_command->name,
-      static_cast<int>(session.protocol), session.library, session.library_version);
-}
-
-void describe_self(Call& call) { call.reply.verbatim(description(call, call.session)); }
+void describe_self(Call& call) { call.reply.verbatim(description_of(call, call.session)); }
 
 std::string_view type_of(const Session& session) {
   return session.subscriptions.empty() ? "normal" : "pubsub";
@@ -65,7 +37,7 @@ void list_clients(Call& call) {
   for (const Session* session : call.host.sessions()) {
     if (by_type && type_named(call, 3) != type_of(*session)) continue;
     if (!by_id || ids.contains(static_cast<std::int64_t>(session->id))) {
-      lines += description(call, *session);
+      lines += description_of(call, *session);
     }
   }
   call.reply.verbatim(lines);
@@ -96,8 +68,8 @@ struct KillFilter {
       } else if (call.is_option(at, "type")) {
         type = type_named(call, at + 1);
       } else if (call.is_option(at, "user")) {
-        if (call[at + 1] != "default")
-          throw Error(fmt::format("ERR No such user '{}'", call[at + 1].substr(0, 128)));
+        user = call.host.users().find(call[at + 1]);
+        if (!user) throw Error(fmt::format("ERR No such user '{}'", call[at + 1].substr(0, 128)));
       } else {
         skips_self = call.is(at + 1, "yes");
         require(call.is(at, "skipme") && (skips_self || call.is(at + 1, "no")), kSyntaxError);
@@ -107,7 +79,7 @@ struct KillFilter {
 
   [[nodiscard]] bool passes(const Session& session, bool is_self) const {
     return type.value_or(type_of(session)) == type_of(session) && (!is_self || !skips_self) &&
-           id.value_or(session.id) == session.id &&
+           (!user || user == session.user) && id.value_or(session.id) == session.id &&
            address.value_or(session.address) == session.address &&
            local_address.value_or(session.local_address) == session.local_address;
   }
@@ -116,6 +88,7 @@ struct KillFilter {
   std::optional<std::string_view> address;
   std::optional<std::string_view> local_address;
   std::optional<std::string_view> type;
+  std::shared_ptr<const User> user;
   bool skips_self = true;
 };
 

@@ -1,3 +1,5 @@
+#include "commands/acl/users.hpp"
+#include "commands/admission.hpp"
 #include "commands/identity.hpp"
 #include "commands/pubsub/channels.hpp"
 #include "commands/table.hpp"
@@ -36,19 +38,14 @@ void reset_session(Call& call) {
   session.name.clear();
   session.db = 0;
   session.protocol = Protocol::resp2;
-  session.is_authenticated = !call.host.has_password();
+  session.user = call.host.users().default_user();
+  session.is_authenticated = call.host.users().is_open();
   call.reply.status("RESET");
-}
-
-void log_in(const Call& call, std::string_view user, std::string_view password) {
-  require(user == "default" && (!call.host.has_password() || call.host.is_password(password)),
-          "WRONGPASS invalid username-password pair or user is disabled.");
-  call.session.is_authenticated = true;
 }
 
 void authenticate(Call& call) {
   require(call.size() <= 3, kSyntaxError);
-  require(call.size() == 3 || call.host.has_password(),
+  require(call.size() == 3 || !call.host.users().default_user()->takes_any_password(),
           "ERR AUTH <password> called without any password configured for the default user. Are "
           "you sure your configuration is correct?");
   log_in(call, call.size() == 3 ? call[1] : "default", call.words.back());

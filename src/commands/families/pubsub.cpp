@@ -72,9 +72,10 @@ void count_patterns(Call& call) {
 Family pubsub_commands() {
   using enum TopicType;
   constexpr unsigned kSubscribes = kPubSub | kNoScript | kWhileSubscribed;
+  constexpr unsigned kPublishes = kPubSub | kUsesChannels | kHasEffect | kFast;
   static constexpr auto kCommands = std::to_array<Command>({
-      {"psubscribe", -2, subscribe<pattern>, kSubscribes},
-      {"publish", 3, publish<channel>, kPubSub | kHasEffect | kFast},
+      {"psubscribe", -2, subscribe<pattern>, kSubscribes | kUsesChannels},
+      {"publish", 3, publish<channel>, kPublishes},
       {"pubsub", -2, list_subcommands},
       {"pubsub|channels", -2, list_channels<channel>, kPubSub},
       {"pubsub|help", 2, list_subcommands},
@@ -83,9 +84,9 @@ Family pubsub_commands() {
       {"pubsub|shardchannels", -2, list_channels<shard_channel>, kPubSub},
       {"pubsub|shardnumsub", -2, count_subscribers<shard_channel>, kPubSub},
       {"punsubscribe", -1, unsubscribe<pattern>, kSubscribes},
-      {"spublish", 3, publish<shard_channel>, kPubSub | kHasEffect | kFast, one_key(kNotKey)},
-      {"ssubscribe", -2, subscribe<shard_channel>, kSubscribes, all_keys(kNotKey)},
-      {"subscribe", -2, subscribe<channel>, kSubscribes},
+      {"spublish", 3, publish<shard_channel>, kPublishes, one_key(kNotKey)},
+      {"ssubscribe", -2, subscribe<shard_channel>, kSubscribes | kUsesChannels, all_keys(kNotKey)},
+      {"subscribe", -2, subscribe<channel>, kSubscribes | kUsesChannels},
       {"sunsubscribe", -1, unsubscribe<shard_channel>, kSubscribes, all_keys(kNotKey)},
       {"unsubscribe", -1, unsubscribe<channel>, kSubscribes},
   });

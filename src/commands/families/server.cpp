@@ -1,6 +1,5 @@
 #include "commands/command_log.hpp"
 #include "commands/glob.hpp"
-#include "commands/pubsub/notifications.hpp"
 #include "commands/table.hpp"
 
 #include <fmt/core.h>
@@ -27,7 +26,6 @@ void info(Call& call) {
 
 void get_settings(Call& call) {
   Fields settings = call.host.settings();
-  settings.emplace_back("notify-keyspace-events", call.host.notifications().setting());
   std::erase_if(settings, [&](const auto& setting) {
     return std::ranges::none_of(call.words.subspan(2), [&](std::string_view pattern) {
       return matches(lower_case(pattern), setting.first);
@@ -40,13 +38,17 @@ void get_settings(Call& call) {
   }
 }
 
-void change_setting(Call& call) {
-  require(
-      call.size() == 4 && call.is(2, "notify-keyspace-events"),
-      "ERR only notify-keyspace-events can change while Joinery runs: restart it with other flags");
-  require(call.host.notifications().configure(call[3]),
-          "ERR CONFIG SET failed (possibly related to argument 'notify-keyspace-events') - Invalid "
-          "event class character. Use 'Ag$lshzxeKEtmdn'.");
+void change_settings(Call& call) {
+  require(call.size() % 2 == 0, kSyntaxError);
+  Fields values;
+  for (std::size_t at = 2; at < call.size(); at += 2)
+    values.emplace_back(lower_case(call[at]), call[at + 1]);
+  call.host.change_settings(values);
+  call.reply.ok();
+}
+
+void rewrite_settings(Call& call) {
+  call.host.rewrite_settings();
   call.reply.ok();
 }
 
@@ -112,7 +114,8 @@ Family server_commands() {
       {"config", -2, list_subcommands},
       {"config|get", -3, get_settings, kNoScript | kAdmin},
       {"config|help", 2, list_subcommands},
-      {"config|set", -4, change_setting, kNoScript | kAdmin},
+      {"config|rewrite", 2, rewrite_settings, kNoScript | kAdmin},
+      {"config|set", -4, change_settings, kNoScript | kAdmin},
       {"info", -1, info, kDangerous},
       {.name = "lastsave",
        .arity = 1,

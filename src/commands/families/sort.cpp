@@ -1,3 +1,4 @@
+#include "commands/admission.hpp"
 #include "commands/numbers.hpp"
 #include "commands/routing.hpp"
 #include "commands/table.hpp"
@@ -21,9 +22,11 @@ struct SortOptions {
         target_at = ++at;
       } else if (call.is_option(at, "by")) {
         weight_pattern = call[++at];
+        if (weight_pattern->find('*') != std::string_view::npos) admit_reading_any_key(call, "BY");
         keeps_order |= weight_pattern->find('*') == std::string_view::npos;
       } else {
         require(call.is_option(at, "get"), kSyntaxError);
+        admit_reading_any_key(call, "GET");
         result_patterns.push_back(call[++at]);
       }
     }

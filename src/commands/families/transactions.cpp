@@ -68,7 +68,7 @@ void execute(Call& call) {
     for (const Transaction::Step& step : transaction->steps) {
       words.assign(step.words.begin(), step.words.end());
       Call inner{call.keyspace, call.host, call.session, call.reply, words, /*may_wait=*/false};
-      run_step(*step.command, inner);
+      run_queued(*step.command, inner);
     }
   });
 }

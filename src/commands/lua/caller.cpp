@@ -1,5 +1,6 @@
 #include "commands/lua/caller.hpp"
 
+#include "commands/acl/user.hpp"
 #include "commands/dispatch.hpp"
 #include "commands/lua/interpreter.hpp"
 #include "commands/table.hpp"
@@ -33,19 +34,13 @@ Caller& Caller::of(lua_State* state) {
   return *caller;
 }
 
-const Command& Caller::admitted(Words words) const {
-  const Command& command = command_in_script(words);
-  require((command.traits & kNeverInScripts) == 0,
-          "ERR This Redis command is not allowed from script");
-  require(rights_.may_write || (command.traits & (kWrites | kHasEffect)) == 0,
-          "ERR Write commands are not allowed from read-only scripts.");
-  if ((command.traits & kWrites) == 0) return command;
-  require(script_.keyspace.batch().size() - written_before_ <= kMaxWritten,
+const Command& Caller::admitted(const Call& call) const {
+  const Command& command = command_in_script(call.words);
+  ScriptRights rights = rights_;
+  rights.may_pass_max_memory |= has_written_;  // It is not left half done for want of memory.
+  admit_in_script(command, call, rights);
+  require(!command.has(kWrites) || script_.keyspace.batch().size() - written_before_ <= kMaxWritten,
           "ERR the script has already written 256 MiB");
-  // A script that has begun to write is not left half done for want of memory.
-  const bool may_grow = has_written_ || rights_.may_pass_max_memory;
-  if (const auto refusal = script_.host.refusal(may_grow ? kWrites : command.traits))
-    throw Error(*refusal);
   return command;
 }
 
@@ -56,13 +51,20 @@ std::string_view Caller::call(Words words) {
              /*may_wait=*/false,   max_write_,
              /*is_in_script=*/true};
   try {
-    const Command& command = admitted(words);
+    const Command& command = admitted(inner);
     has_written_ |= (command.traits & kWrites) != 0;
     run_step(command, inner);
   } catch (const Error& error) {
     reply.error(error.what());
   }
   return reply_;
+}
+
+bool Caller::may_call(Words words) const {
+  const Command* command = find_command(words);
+  require(command != nullptr, "ERR Invalid command passed to redis.acl_check_cmd()");
+  require(command->takes(words.size()), "ERR Wrong number of args for redis.acl_check_cmd()");
+  return !session_.user->check(*command, words);
 }
 
 void Caller::log(bool is_warning, std::string_view text) {

@@ -1,11 +1,11 @@
 // `redis`, through which a script reaches the server.
 
+#include "commands/digests.hpp"
 #include "commands/identity.hpp"
 #include "commands/lua/caller.hpp"
 #include "commands/lua/libraries.hpp"
 #include "commands/lua/values.hpp"
 #include "commands/numbers.hpp"
-#include "commands/sha1.hpp"
 
 #include <boost/container/small_vector.hpp>
 
@@ -24,10 +24,12 @@ void require_or_raise(lua_State* state, bool holds, const char* otherwise) {
   lua_error(state);
 }
 
-std::string_view reply_to_arguments(lua_State* state) {
+using Arguments = boost::container::small_vector<std::string_view, 16>;
+
+// Returns the error reply, or nothing if they are the words of a command.
+std::string_view read_arguments(lua_State* state, Arguments& words) {
   if (lua_gettop(state) == 0)
     return "-ERR Please specify at least one argument for this redis lib call\r\n";
-  boost::container::small_vector<std::string_view, 16> words;
   for (int at = 1; at <= lua_gettop(state); ++at) {
     if (lua_type(state, at) == LUA_TNUMBER) {  // Lua itself would keep only 14 digits.
       push(state, score_text(lua_tonumber(state, at)));
@@ -37,7 +39,27 @@ std::string_view reply_to_arguments(lua_State* state) {
       return "-ERR Lua redis lib command arguments must be strings or integers\r\n";
     words.push_back(text_at(state, at));
   }
-  return Caller::of(state).call({words.data(), words.size()});
+  return "";
+}
+
+std::string_view reply_to_arguments(lua_State* state) {
+  Arguments words;
+  const std::string_view error = read_arguments(state, words);
+  return error.empty() ? Caller::of(state).call({words.data(), words.size()}) : error;
+}
+
+int check_permission(lua_State* state) {
+  Arguments words;
+  if (std::string_view error = read_arguments(state, words); !error.empty()) {
+    push_reply(state, error);
+    return lua_error(state);
+  }
+  try {
+    lua_pushboolean(state, Caller::of(state).may_call({words.data(), words.size()}) ? 1 : 0);
+  } catch (const Error& error) {
+    require_or_raise(state, false, error.what());
+  }
+  return 1;
 }
 
 template <bool Raises>
@@ -115,6 +137,7 @@ int set_replication(lua_State* state) {
 
 void open_redis(lua_State* state) {
   static constexpr auto kFunctions = std::to_array<luaL_Reg>({
+      {"acl_check_cmd", check_permission},
       {"call", call_command<true>},
       {"error_reply", make_reply<true>},
       {"log", write_log},

@@ -1,7 +1,7 @@
 #include "commands/lua/script_cache.hpp"
 
+#include "commands/digests.hpp"
 #include "commands/lua/interpreter.hpp"
-#include "commands/sha1.hpp"
 
 #include <absl/strings/str_split.h>
 #include <fmt/format.h>
@@ -18,14 +18,14 @@ std::vector<std::string> words_of(std::string_view text, const char* separators)
 }
 
 // Takes a line such as "#!lua flags=no-writes", but for its line feed, so that lines still count.
-std::optional<Caller::Rights> take_shebang(std::string_view& source) {
+std::optional<ScriptRights> take_shebang(std::string_view& source) {
   if (!source.starts_with("#!")) return std::nullopt;
   const std::size_t end = source.find('\n');
   require(end < 1024, "ERR Invalid script shebang");
   const std::vector<std::string> words = words_of(source.substr(0, end), " \t\r");
   source.remove_prefix(end);
   if (words[0] != "#!lua") throw Error("ERR Unexpected engine in script shebang: " + words[0]);
-  Caller::Rights rights;
+  ScriptRights rights;
   for (const std::string& option : std::span(words).subspan(1)) {
     if (!option.starts_with("flags=")) throw Error("ERR Unknown lua shebang option: " + option);
     for (const std::string& flag : words_of(option.substr(6), ",")) {
@@ -44,7 +44,7 @@ std::optional<Caller::Rights> take_shebang(std::string_view& source) {
 Script compiled(lua_State* state, std::string_view source, std::string sha) {
   require(source.size() <= kMaxSource, "ERR a script can have at most 4 MiB");
   std::string whole(source);
-  const std::optional<Caller::Rights> declared = take_shebang(source);
+  const std::optional<ScriptRights> declared = take_shebang(source);
   const std::size_t before = Interpreter::of(state).allocated();
   if (!Interpreter::compile(state, source, "@user_script")) {
     throw Error(fmt::format("ERR Error compiling script (new function): {}", text_at(state, -1)));

@@ -11,8 +11,8 @@ namespace joinery::commands::lua {
 /// A compiled script.
 struct Script {
   std::string sha;
-  int function;                            ///< Its place in Lua's registry.
-  std::optional<Caller::Rights> declared;  ///< By a first line that begins with `#!`.
+  int function;                          ///< Its place in Lua's registry.
+  std::optional<ScriptRights> declared;  ///< By a first line that begins with `#!`.
   std::size_t bytes;
   std::string source;  ///< For a home that lacks it.
   bool was_loaded = false;

@@ -7,23 +7,30 @@ namespace {
 
 constexpr std::string_view kClassesOfA = "g$lshzxetd";
 
-}  // namespace
-
-bool Notifications::configure(std::string_view letters) {
-  if (!is_setting(letters)) return false;
-  const bool has_all = letters.find('A') != std::string_view::npos;
-  letters_.clear();
+// In Redis's order, and with no A.
+std::string spelled_out(std::string_view letters) {
+  const auto is_in = [](char letter, std::string_view text) {
+    return text.find(letter) != std::string_view::npos;
+  };
+  std::string all;
   for (const char letter : std::string(kClassesOfA) + "nKEm") {
-    if (letters.find(letter) != std::string_view::npos ||
-        (has_all && kClassesOfA.find(letter) != std::string_view::npos))
-      letters_ += letter;
+    if (is_in(letter, letters) || (is_in('A', letters) && is_in(letter, kClassesOfA)))
+      all += letter;
   }
-  attach();
-  return true;
+  return all;
 }
 
-std::string Notifications::setting() const {
-  return letters_.starts_with(kClassesOfA) ? 'A' + letters_.substr(kClassesOfA.size()) : letters_;
+}  // namespace
+
+std::optional<std::string> Notifications::normal_form(std::string_view letters) {
+  if (letters.find_first_not_of("Ag$lshzxeKEtmdn") != std::string_view::npos) return std::nullopt;
+  const std::string all = spelled_out(letters);
+  return all.starts_with(kClassesOfA) ? 'A' + all.substr(kClassesOfA.size()) : all;
+}
+
+void Notifications::configure(std::string_view letters) {
+  letters_ = spelled_out(letters);
+  attach();
 }
 
 void Notifications::set_muted(bool is_muted) {

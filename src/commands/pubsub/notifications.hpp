@@ -12,13 +12,9 @@ class Notifications {
   Notifications(keyspace::Events& events, Channels& channels)
       : events_(events), channels_(channels) {}
 
-  static bool is_setting(std::string_view letters) {
-    return letters.find_first_not_of("Ag$lshzxeKEtmdn") == std::string_view::npos;
-  }
-
-  /// Takes Redis's `notify-keyspace-events`. Returns false, and changes nothing, if it is not one.
-  bool configure(std::string_view letters);
-  [[nodiscard]] std::string setting() const;
+  /// Of a value of Redis's `notify-keyspace-events`, as Redis shows it. Nothing if it is not one.
+  static std::optional<std::string> normal_form(std::string_view letters);
+  void configure(std::string_view letters);
 
   /// A journal that is replayed is no news.
   void set_muted(bool is_muted);

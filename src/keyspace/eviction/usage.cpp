@@ -50,7 +50,7 @@ void Usage::raise(Record key) {
 
 std::uint64_t Usage::coldness(Record key) const {
   const std::optional<Rating> rating = key.rating();
-  if (!rating) return 0;
+  if (!rating) return policy_.tracks_use() ? UINT64_MAX : 0;  // Unused since the policy was set.
   if (policy_.order == Order::lru) return Rating{latest_ - *rating};
   return (std::uint64_t{kFrequencies - frequency(*rating)} * kMinutes) + idle_minutes(*rating);
 }

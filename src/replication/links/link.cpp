@@ -151,6 +151,11 @@ void Link::refuse(Refusal refusal) {
 
 void Link::take(const Hello& hello) {
   expect(state_ == State::greeting);
+  if (is_name_proven_ && !is_name_proven_(hello.name)) {
+    refuse(Refusal{.reason = "the certificate of " + hello.name +
+                             " does not have that name, which --peer-tls-check-name requires"});
+    return;
+  }
   if (!was_dialed()) peer_.name = hello.name;
   peer_.writer = writer_for(hello.name, hello.state.generation);
   peer_run_ = hello.run;

@@ -23,6 +23,11 @@ class Link {
   Link(const Link&) = delete;
   Link& operator=(const Link&) = delete;
 
+  /// The peer is refused unless its carrier can vouch for the name that it gives.
+  void require_name(std::function<bool(std::string_view)> is_proven) {
+    is_name_proven_ = std::move(is_proven);
+  }
+
   /// Only while it is receptive.
   void receive(std::string_view message);
 
@@ -104,6 +109,7 @@ class Link {
   Core& core_;
   const std::set<ReplicaId>& linked_writers_;
   std::string dialed_;
+  std::function<bool(std::string_view)> is_name_proven_;
   State state_ = State::greeting;
   std::string problem_;
   Milliseconds heard_at_;  // In listening time.

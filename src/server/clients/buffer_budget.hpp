@@ -68,6 +68,7 @@ class BufferBudget {
   };
 
   explicit BufferBudget(std::size_t limit) : limit_(limit) {}
+  void set_limit(std::size_t limit) { limit_ = limit; }
 
   [[nodiscard]] std::size_t used() const { return used_; }
   [[nodiscard]] bool has_waiters() const { return !queue_.empty(); }

@@ -1,5 +1,6 @@
 #include "server/clients/client.hpp"
 
+#include "commands/acl/users.hpp"
 #include "commands/dispatch.hpp"
 #include "commands/table.hpp"
 #include "server/log.hpp"
@@ -48,7 +49,9 @@ Client::Client(Connection connection, std::uint64_t id, Node& node, commands::Ho
                .local_address = connection_->local().text(),
                .began = node.keyspace().now(),
                .last_active = node.keyspace().now(),
-               .is_authenticated = is_guest || !host.has_password(),
+               .user = is_guest ? commands::guest_user("") : host.users().default_user(),
+               .is_authenticated = is_guest || host.users().is_open(),
+               .is_guest = is_guest,
                .last_batch = is_guest ? node.last_batch() : 0,
                .mailbox = this},
       share_(budget,
@@ -57,11 +60,9 @@ Client::Client(Connection connection, std::uint64_t id, Node& node, commands::Ho
                has_yielded_ = true;
                owner_.attend(/*is_urgent=*/true);
              }),
-      reply_(replies_.bytes(), session_.protocol,
-             node.options().max_request + node.options().max_reply_buffer),
+      reply_(replies_.bytes(), session_.protocol, max_reply(node.options())),
       accepted_at_(node.steady_time()),
-      progressed_at_(accepted_at_),
-      is_guest_(is_guest) {
+      progressed_at_(accepted_at_) {
   connection_->start(
       {.opened =
            [this] {
@@ -77,7 +78,7 @@ Client::Client(Connection connection, std::uint64_t id, Node& node, commands::Ho
 void Client::on_ended(bool is_broken) {
   has_input_ended_ = true;
   is_deaf_ |= is_broken;
-  is_broken && (is_guest_ || !forwarder_) ? close() : work();
+  is_broken && (session_.is_guest || !forwarder_) ? close() : work();
 }
 
 void Client::on_received() {
@@ -202,7 +203,7 @@ void Client::prefetch_group() const {
 
 // Returns false if the request has to be run again later.
 bool Client::run(commands::Words words) {
-  const bool is_garbled = is_guest_ && !open_envelope(words);
+  const bool is_garbled = session_.is_guest && !open_envelope(words);
   commands::Call call{node_.keyspace(), host_, session_, reply_, words};
   // A web page can make a browser send these, with commands in the body.
   if (is_garbled || call.is(0, "post") || call.is(0, "host:")) {
@@ -357,7 +358,7 @@ commands::ConnectionState Client::connection_state() const {
 }
 
 void Client::fail_held_replies(std::string_view error) {
-  if (is_guest_ || replies_.has_tickets()) {
+  if (session_.is_guest || replies_.has_tickets()) {
     close();
   } else {
     replies_.fail(node_.durable_extent(), error);
@@ -388,6 +389,10 @@ void Client::review() {
               session_.address, backlog(), kTimeToRead / 1000);
     close();
   }
+  const auto patience = static_cast<Milliseconds>(node_.options().idle_timeout) * 1000;
+  const bool is_idle = !session_.is_guest && session_.subscriptions.empty() && !is_waiting() &&
+                       !is_running_ && !has_yielded_ && !is_owed_replies() && !holds_replies();
+  if (patience > 0 && is_idle && now - progressed_at_ > patience) close();
   const bool is_stranger = !is_open_ || !(has_authenticated_ || session_.is_authenticated);
   if ((is_stranger && now - accepted_at_ > kTimeToAuthenticate) ||
       now - finished_at_.value_or(now) > kLongLinger)

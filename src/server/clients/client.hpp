@@ -31,6 +31,8 @@ class Client final : public commands::Mailbox {
   commands::Session& session() { return session_; }
   [[nodiscard]] commands::ConnectionState connection_state() const;
 
+  void take_options() { reply_.set_limit(max_reply(node_.options())); }
+
   /// Sends what has become durable, and goes on with what had to wait.
   void resume();
 
@@ -143,8 +145,8 @@ class Client final : public commands::Mailbox {
   Milliseconds progressed_at_;  // When a byte last came or left.
   std::optional<Milliseconds> finished_at_;
 
-  bool is_guest_;
-  bool is_quiet_ = false;  // The guest's command gets no reply.
+  std::string guest_rules_;  // From which a guest's user was made.
+  bool is_quiet_ = false;    // The guest's command gets no reply.
   bool is_open_ = false;
   bool is_running_ = false;  // Its socket's events may come in the middle of its own script.
   bool has_authenticated_ = false;

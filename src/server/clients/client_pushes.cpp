@@ -18,8 +18,9 @@ bool has_hung_up(int descriptor) {
 }  // namespace
 
 bool Client::serve_blocked(std::size_t index) {
-  const bool may_be_gone = is_guest_ ? !node_.replica().tunnels().hears(connection_->remote().host)
-                                     : has_hung_up(connection_->descriptor());
+  const bool may_be_gone = session_.is_guest
+                               ? !node_.replica().tunnels().hears(connection_->remote().host)
+                               : has_hung_up(connection_->descriptor());
   if (session_.is_ending || has_input_ended_ || may_be_gone) {
     close();
     return true;

@@ -1,5 +1,6 @@
 // A client's commands that run at another member; and a guest, which is such a client there.
 
+#include "commands/acl/user.hpp"
 #include "server/clients/client.hpp"
 #include "server/tunnels/envelope.hpp"
 
@@ -43,6 +44,14 @@ bool Client::open_envelope(commands::Words& words) {
   session_.protocol = envelope->protocol;
   is_quiet_ = envelope->is_quiet;
   words = words.first(words.size() - 1);
+  if (envelope->user == guest_rules_) return true;
+  try {
+    session_.user = commands::guest_user(envelope->user);
+  } catch (
+      const commands::BadRule&) {  // It is from a later release, with rules that this one lacks.
+    return false;
+  }
+  guest_rules_ = envelope->user;
   return true;
 }
 
@@ -58,11 +67,12 @@ void Client::finish_reply(bool waits_for_disk) {
 
 // A guest's reply leaves only with batches that are durable, since its member has to get those.
 void Client::queue_reply(bool waits_for_disk) {
-  if (is_guest_) replies_.prefix_unfinished(ReplyHead{replies_.unfinished(), session_.db}.bytes());
+  if (session_.is_guest)
+    replies_.prefix_unfinished(ReplyHead{replies_.unfinished(), session_.db}.bytes());
   for (const keyspace::Prefix& home : session_.routing.used)
     replies_.hold_for(node_.replica().homes().ticket(home));
   session_.routing.used.clear();
-  replies_.finish_reply(waits_for_disk || is_guest_ ? node_.visible_extent() : 0);
+  replies_.finish_reply(waits_for_disk || session_.is_guest ? node_.visible_extent() : 0);
   if (!own_messages_.empty()) deliver(std::exchange(own_messages_, {}));
 }
 

@@ -21,7 +21,7 @@ Clients::Clients(Loop& loop, Node& node, commands::Host& host, std::function<voi
       request_turn_(std::move(request_turn)),
       budget_(client_memory_limit(node.options())) {
   const Options& options = node.options();
-  const Tls tls = load_tls(options.tls);
+  const Tls tls = node.certificates().for_listening("tls", options.tls);
   for (const std::string& address : options.bind) {
     loop.listen({address, options.port}, tls,
                 [this](Connection connection) { accept(std::move(connection)); });
@@ -60,6 +60,11 @@ Client& Clients::add(Connection connection, bool is_guest) {
                     .review_blocked = [this, connected] { review_blocked(*connected->client); }},
       is_guest);
   return *connected->client;
+}
+
+void Clients::take_options() {
+  budget_.set_limit(client_memory_limit(node_.options()));
+  for (auto& entry : all_) entry.second->client->take_options();
 }
 
 void Clients::attend(List::iterator connected, bool is_urgent) {

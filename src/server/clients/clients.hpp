@@ -24,6 +24,9 @@ class Clients {
 
   void resume();
 
+  /// After the options have changed.
+  void take_options();
+
   /// The one part of `resume` that is needed while the node loads, when no turn ends.
   void drop_closed();
 

@@ -113,8 +113,10 @@ Etcd::Etcd(Loop& loop, Node& node, std::function<void()> wake)
     }
     if (is_plain && has_tls_files)
       throw std::invalid_argument("--etcd: with --etcd-tls-..., its URLs begin with https://");
-    servers_.emplace_back(
-        loop, *address, is_secure || has_tls_files ? tls_for(address->host, options.tls) : nullptr);
+    servers_.emplace_back(loop, *address,
+                          is_secure || has_tls_files ? node.certificates().for_dialing(
+                                                           "etcd-tls", options.tls, address->host)
+                                                     : nullptr);
   }
 }
 

@@ -204,32 +204,4 @@ Fields Info::homes() {
   return fields;
 }
 
-Fields Info::settings() const {
-  const Options& options = node_.options();
-  return {field("appendfsync", node_.syncs_always() ? "always" : "everysec"),
-          field("appendonly", "yes"),
-          field("bind", fmt::format("{}", fmt::join(options.bind, " "))),
-          field("clock", options.clock),
-          field("cluster-enabled", "no"),
-          field("databases", int{keyspace::kDatabases}),
-          field("dir", std::filesystem::absolute(options.dir).string()),
-          field("eviction", options.eviction),
-          field("max-dormant", options.max_dormant),
-          field("max-journal", options.max_journal),
-          field("max-reply-buffer", options.max_reply_buffer),
-          field("max-subscriber-buffer", options.max_subscriber_buffer),
-          field("maxclients", options.max_clients),
-          field("maxmemory", options.max_memory),
-          field("maxmemory-clients", client_memory_limit(options)),
-          field("maxmemory-policy", options.eviction),
-          field("name", options.name),
-          field("peer-port", options.peer_port),
-          field("port", options.port),
-          field("proto-max-bulk-len", options.max_request),
-          field("save", ""),
-          field("slowlog-log-slower-than", options.slowlog_micros),
-          field("sync", options.sync),
-          field("timeout", 0)};
-}
-
 }  // namespace joinery::server

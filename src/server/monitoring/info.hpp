@@ -10,7 +10,7 @@ namespace joinery::server {
 /// Of this process.
 std::uint64_t resident_bytes();
 
-/// What `INFO` and `CONFIG GET` tell. Names that Redis has mean what they do there.
+/// What `INFO` tells. Names that Redis has mean what they do there.
 class Info {
  public:
   Info(Node& node, const Clients& clients, const commands::Channels& channels,
@@ -18,7 +18,6 @@ class Info {
       : node_(node), clients_(clients), channels_(channels), traffic_(traffic) {}
 
   std::vector<commands::Section> sections();
-  [[nodiscard]] commands::Fields settings() const;
 
  private:
   commands::Fields server();

@@ -54,6 +54,19 @@ void add_commands(Families& families, const commands::CommandLog& log) {
   }
 }
 
+void add_access(Families& families, Node& node, const LiveSettings& settings) {
+  auto& expiries =
+      families.add("certificate_expiry_timestamp_seconds",
+                   "When the first certificate in use from this file expires.", MetricType::Gauge);
+  for (const auto& [flag, expiry] : node.certificates().expiries()) {
+    ClientMetric& metric = expiries.emplace_back();
+    metric.label = {{"file", flag}};
+    metric.gauge.value = static_cast<double>(expiry);
+  }
+  families.gauge("reload_failing", settings.has_reload_failed(),
+                 "Whether the last SIGHUP found a file that it could not use.");
+}
+
 void add_data(Families& families, Node& node) {
   const keyspace::Statistics data = node.keyspace().statistics();
   families.gauge("keys", data.keys, "Keys, as DBSIZE counts them.");
@@ -163,7 +176,8 @@ void add_homes(Families& families, Node& node) {
 
 }  // namespace
 
-std::string metrics_text(Node& node, const Clients& clients, const Traffic& traffic) {
+std::string metrics_text(Node& node, const Clients& clients, const Traffic& traffic,
+                         const LiveSettings& settings) {
   const replication::Replica& replica = node.replica();
   Families families;
   families.gauge("ready", !unreadiness(node), "1 if /ready says so.");
@@ -189,6 +203,7 @@ std::string metrics_text(Node& node, const Clients& clients, const Traffic& traf
   families.counter("link_sent_bytes", traffic.sent, "Bytes sent to other members.");
   families.counter("link_received_bytes", traffic.received, "Bytes received from other members.");
   add_commands(families, node.command_log());
+  add_access(families, node, settings);
   add_data(families, node);
   add_memory(families, node);
   add_paging(families, node);

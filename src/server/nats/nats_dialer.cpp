@@ -21,9 +21,13 @@ const char* silence_at(NatsConnection::Step step) {
 
 }  // namespace
 
-NatsDialer::NatsDialer(Loop& loop, const NatsOptions& options, const std::string& member,
-                       std::function<void()> wake)
-    : loop_(loop), options_(options), client_name_("joinery " + member), wake_(std::move(wake)) {
+NatsDialer::NatsDialer(Loop& loop, Certificates& certificates, const NatsOptions& options,
+                       const std::string& member, std::function<void()> wake)
+    : loop_(loop),
+      certificates_(certificates),
+      options_(options),
+      client_name_("joinery " + member),
+      wake_(std::move(wake)) {
   if (const std::string& file = options.credentials; !file.empty() && !std::ifstream(file))
     throw std::invalid_argument(file + ": cannot be read");
   std::optional<NatsUrl::Login> first_login;
@@ -41,8 +45,8 @@ NatsDialer::NatsDialer(Loop& loop, const NatsOptions& options, const std::string
 // Reading the system's authorities takes long, so it is not done for a server with no TLS.
 const Tls& NatsDialer::tls_of(Host& server) const {
   if (!server.tls) {
-    server.tls = tls_for(server.url.address.host, options_.tls);
-    if (!options_.tls.authority.empty()) trust_system_too(server.tls);
+    server.tls = certificates_.for_dialing("nats-tls", options_.tls, server.url.address.host,
+                                           !options_.tls.authority.empty());
   }
   return server.tls;
 }

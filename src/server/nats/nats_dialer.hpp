@@ -2,6 +2,7 @@
 
 #include "keyspace/keyspace.hpp"
 #include "server/nats/nats_connection.hpp"
+#include "server/net/certificates.hpp"
 
 namespace joinery::server {
 
@@ -10,8 +11,8 @@ namespace joinery::server {
 class NatsDialer {
  public:
   /// Throws `std::invalid_argument` if a file cannot be used.
-  NatsDialer(Loop& loop, const NatsOptions& options, const std::string& member,
-             std::function<void()> wake);
+  NatsDialer(Loop& loop, Certificates& certificates, const NatsOptions& options,
+             const std::string& member, std::function<void()> wake);
 
   /// The connection will be subscribed to these.
   void begin(std::vector<std::string> subjects, keyspace::Random& random);
@@ -45,6 +46,7 @@ class NatsDialer {
   [[nodiscard]] std::string problems() const;
 
   Loop& loop_;
+  Certificates& certificates_;
   const NatsOptions& options_;
   std::string client_name_;
   std::function<void()> wake_;

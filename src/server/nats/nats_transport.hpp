@@ -11,7 +11,8 @@ class NatsTransport final : public Transport {
   /// `request_turn` asks for a call of `resume` soon.
   NatsTransport(Loop& loop, Node& node, std::function<void()> request_turn)
       : node_(node),
-        dialer_(loop, node.options().nats, node.options().name, std::move(request_turn)) {}
+        dialer_(loop, node.certificates(), node.options().nats, node.options().name,
+                std::move(request_turn)) {}
 
   void resume() override;
   void dial() override;

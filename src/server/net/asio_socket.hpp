@@ -74,6 +74,11 @@ class AsioSocket final : public Socket, public std::enable_shared_from_this<Asio
     return address_of(stream_.lowest_layer().local_endpoint(ignored_));
   }
 
+  [[nodiscard]] bool is_certified_as([[maybe_unused]] std::string_view name) override {
+    if constexpr (kHasTls) return server::is_certified_as(*stream_.native_handle(), name);
+    return false;
+  }
+
   [[nodiscard]] const std::optional<Address>& target() const { return target_; }
   Stream release() { return std::move(stream_); }
 

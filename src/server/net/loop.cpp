@@ -19,7 +19,7 @@ Connection connection_over(TcpStream stream, const Tls& tls, std::optional<Addre
   if (!tls)
     return Connection(
         std::make_shared<AsioSocket<TcpStream>>(std::move(stream), std::move(target)));
-  SSL* session = SSL_new(tls.get());
+  SSL* session = SSL_new(tls->current.get());
   // A host that serves many names has to be told which is meant.
   if (target && !is_ip_address(target->host))
     SSL_set_tlsext_host_name(session, target->host.c_str());
@@ -62,11 +62,28 @@ struct Ticker {
   std::function<void()> task;
 };
 
+struct Hangup {
+  Hangup(asio::io_context& context, std::function<void()> to_do)
+      : signals(context, SIGHUP), task(std::move(to_do)) {}
+
+  void wait() {
+    signals.async_wait([this](const error_code& error, int) {
+      if (error) return;
+      task();
+      wait();
+    });
+  }
+
+  asio::signal_set signals;
+  std::function<void()> task;
+};
+
 }  // namespace
 
 struct Loop::State {
   asio::io_context context{BOOST_ASIO_CONCURRENCY_HINT_1};
   std::optional<asio::signal_set> signals;
+  std::optional<Hangup> hangup;
   std::list<Listener> listeners;
   std::list<Ticker> tickers;
   bool is_stopped = false;
@@ -102,6 +119,10 @@ void Loop::every(std::chrono::milliseconds period, std::function<void()> task) {
 void Loop::on_termination(std::function<void()> task) {
   state_->signals.emplace(state_->context, SIGTERM, SIGINT)
       .async_wait([task = std::move(task)](const error_code&, int) { task(); });
+}
+
+void Loop::on_hangup(std::function<void()> task) {
+  state_->hangup.emplace(state_->context, std::move(task)).wait();
 }
 
 void Loop::listen(const Address& address, Tls tls, std::function<void(Connection)> accepted) {

@@ -28,6 +28,9 @@ class Loop {
   /// For SIGTERM and SIGINT.
   void on_termination(std::function<void()> task);
 
+  /// For each SIGHUP.
+  void on_hangup(std::function<void()> task);
+
   /// Throws `std::invalid_argument` if it cannot.
   void listen(const Address& address, Tls tls, std::function<void(Connection)> accepted);
 

@@ -41,6 +41,9 @@ class Socket {
   [[nodiscard]] virtual Address remote() const = 0;
   [[nodiscard]] virtual Address local() const = 0;
 
+  /// Whether the other end has shown a certificate with that name.
+  [[nodiscard]] virtual bool is_certified_as(std::string_view /*name*/) { return false; }
+
   Inbox inbox;
 };
 

@@ -9,8 +9,11 @@ constexpr std::string_view kGreeting = "joinery link 1\n";
 
 }  // namespace
 
-Challenge::Challenge(std::string_view secret, bool is_dialer)
-    : secret_(secret), is_dialer_(is_dialer), own_nonce_(random_nonce()) {}
+Challenge::Challenge(std::string secret, std::string other_secret, bool is_dialer)
+    : secret_(std::move(secret)),
+      other_secret_(std::move(other_secret)),
+      is_dialer_(is_dialer),
+      own_nonce_(random_nonce()) {}
 
 std::string Challenge::opening() const { return std::string(kGreeting) + own_nonce_; }
 
@@ -22,6 +25,8 @@ std::string Challenge::answer(std::string_view message) {
     other_nonce_ = message.substr(kGreeting.size());
     return is_dialer_ ? proof(true) : "";
   }
+  if (!is_dialer_ && !other_secret_.empty() && !are_same_secret(message, proof(true)))
+    secret_ = other_secret_;
   if (!are_same_secret(message, proof(!is_dialer_)))
     throw Failed("the two ends do not have the same --peer-secret");
   is_passed_ = true;

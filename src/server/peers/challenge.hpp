@@ -21,7 +21,8 @@ class Challenge {
     using std::runtime_error::runtime_error;
   };
 
-  Challenge(std::string_view secret, bool is_dialer);
+  /// A listener also lets in a dialer that has `other_secret`, unless that is empty.
+  Challenge(std::string secret, std::string other_secret, bool is_dialer);
 
   /// The first message.
   [[nodiscard]] std::string opening() const;
@@ -35,7 +36,8 @@ class Challenge {
  private:
   [[nodiscard]] std::string proof(bool of_dialer) const;
 
-  std::string_view secret_;
+  std::string secret_;
+  std::string other_secret_;
   bool is_dialer_;
   std::string own_nonce_;
   std::string other_nonce_;

@@ -24,7 +24,7 @@ PeerConnection::PeerConnection(Connection connection, std::string dialed, Node& 
       node_(node),
       traffic_(traffic),
       request_turn_(std::move(request_turn)),
-      challenge_(node.options().peer_secret, !dialed_.empty()),
+      challenge_(node.options().peer_secret, node.options().other_peer_secret, !dialed_.empty()),
       began_at_(node.steady_time()) {
   append_frames(leaving_, challenge_.opening());
   connection_->start({.opened =
@@ -77,7 +77,12 @@ void PeerConnection::take(std::string_view message) {
   }
   if (const std::string answer = challenge_.answer(message); !answer.empty())
     append_frames(leaving_, answer);
-  if (challenge_.is_passed()) link_ = &node_.replica().open(dialed_);
+  if (!challenge_.is_passed()) return;
+  link_ = &node_.replica().open(dialed_);
+  if (node_.options().checks_peer_names) {
+    link_->require_name(
+        [this](std::string_view name) { return connection_->is_certified_as(name); });
+  }
 }
 
 void PeerConnection::fail(std::string cause) {

@@ -13,7 +13,7 @@ Peers::Peers(Loop& loop, Node& node, std::function<void()> request_turn)
     : loop_(loop),
       node_(node),
       request_turn_(std::move(request_turn)),
-      tls_(load_tls(node.options().peer_tls)) {
+      tls_(node.certificates().for_listening("peer-tls", node.options().peer_tls)) {
   const Options& options = node.options();
   if (options.peer_port == 0) return;
   for (const std::string& address : options.peer_bind) {

@@ -15,17 +15,23 @@ struct Envelope {
   commands::Protocol protocol = commands::Protocol::resp2;
   bool is_quiet = false;  ///< It gets no reply.
 
+  /// The name and permissions of the client's user, between spaces, unless it may do anything or
+  /// the command is its member's own. So the home can check what a script calls.
+  std::string_view user;
+
   [[nodiscard]] std::string word() const {
-    return {static_cast<char>(db), static_cast<char>(protocol), static_cast<char>(is_quiet)};
+    return std::string{static_cast<char>(db), static_cast<char>(protocol),
+                       static_cast<char>(is_quiet)}
+        .append(user);
   }
 
-  /// Any later bytes are passed over.
+  /// A 0 after the user, and any later bytes, are passed over.
   static std::optional<Envelope> read(std::string_view word) {
     if (word.size() < 3 || static_cast<keyspace::Db>(word[0]) >= keyspace::kDatabases ||
         (word[1] != 2 && word[1] != 3))
       return std::nullopt;
     return Envelope{static_cast<keyspace::Db>(word[0]), static_cast<commands::Protocol>(word[1]),
-                    word[2] != 0};
+                    word[2] != 0, word.substr(3, word.find('\0', 3) - 3)};
   }
 };
 

@@ -1,5 +1,6 @@
 #include "server/tunnels/forwarder.hpp"
 
+#include "commands/acl/user.hpp"
 #include "commands/named_keys.hpp"
 #include "server/tunnels/envelope.hpp"
 
@@ -29,12 +30,13 @@ Forwarder::Line* Forwarder::line_to(const std::string& member) {
   return &(lines_[member] = {circuit});
 }
 
-void Forwarder::write(Line& line, Words words, keyspace::Db db, bool is_quiet) const {
+void Forwarder::write(Line& line, Words words, keyspace::Db db, bool is_quiet,
+                      std::string_view user) const {
   std::string bytes;
   commands::Reply request(bytes, session_.protocol, SIZE_MAX);
   request.array(words.size() + 1);
   for (const std::string_view word : words) request.bulk(word);
-  request.bulk(Envelope{db, session_.protocol, is_quiet}.word());
+  request.bulk(Envelope{db, session_.protocol, is_quiet, user}.word());
   line.circuit->write(bytes);
 }
 
@@ -53,6 +55,8 @@ bool Forwarder::send(const commands::Forward& forward, Words words) {
   }
 
   const commands::Command& command = *session_.last_command;
+  const commands::User& own = *session_.user;
+  const std::string user = own.may_do_anything() ? "" : own.name() + ' ' + own.permissions();
   unsigned traits = command.traits;
   if (forward.unwatches_first) write(*line, Request{"unwatch"}, db, true);
   prepare_script(*line, command, words, owed);
@@ -64,10 +68,11 @@ bool Forwarder::send(const commands::Forward& forward, Words words) {
                     owed.selects |= step.name == "select";
                   });
     write(*line, Request{"multi"}, db, true);
-    for_each_step(*forward.transaction, db,
-                  [&](const auto&, Words its_words, auto) { write(*line, its_words, db, true); });
+    for_each_step(*forward.transaction, db, [&](const auto&, Words its_words, auto) {
+      write(*line, its_words, db, true, user);
+    });
   }
-  write(*line, words, db, false);
+  write(*line, words, db, false, user);
   owed.may_block = (traits & commands::kBlocks) != 0 || command.name == "wait";
   blocking_ += owed.may_block ? 1 : 0;
   if ((traits & commands::kWrites) != 0 ||

@@ -60,7 +60,9 @@ class Forwarder {
   };
 
   Line* line_to(const std::string& member);
-  void write(Line& line, commands::Words words, keyspace::Db db, bool is_quiet) const;
+  /// `user` is empty for a command of this member's own.
+  void write(Line& line, commands::Words words, keyspace::Db db, bool is_quiet,
+             std::string_view user = {}) const;
   void prepare_script(Line& line, const commands::Command& command, commands::Words words,
                       Owed& owed);
   std::optional<std::string_view> read_reply();

@@ -1,4 +1,4 @@
-#include "cli/node_config.hpp"
+#include "cli/config_target.hpp"
 
 #include "check/message.hpp"
 #include "cli/config.hpp"
@@ -30,13 +30,13 @@ admin::Target target_in_config(const std::string& path, bool needs_password) {
   const auto take = [&](std::string_view key, const std::string& value) {
     if (key == "bind") target.address.host = host_for(value);
     if (key == "port") target.address.port = port_in(value);
-    if (key == "password" && needs_password) target.password = value;
+    if ((key == "password" || key == "requirepass") && needs_password) target.password = value;
     if (key == "password-file" && needs_password) target.password = read_secret(value);
-    if (key == "tls-cert") node.certificate = value;
-    if (key == "tls-key") node.key = value;
-    if (key == "tls-ca") node.authority = value;
+    if (key == "tls-cert" || key == "tls-cert-file") node.certificate = value;
+    if (key == "tls-key" || key == "tls-key-file") node.key = value;
+    if (key == "tls-ca" || key == "tls-ca-cert-file") node.authority = value;
   };
-  for (const Setting& setting : read_config(path)) {
+  for (const ConfigKey& setting : read_config(path)) {
     if (setting.values.empty()) continue;
     checker::at_place(setting.place, [&] { take(setting.key, setting.values.front()); });
   }
