@@ -97,3 +97,13 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "A forced take-over has lost writes of {{ $labels.instance }}. They are in lost/ in its data folder."
+      - alert: JoineryCertificateExpiring
+        expr: joinery_certificate_expiry_timestamp_seconds - time() < 14 * 86400
+        labels: {severity: warning}
+        annotations:
+          summary: "A certificate in --{{ $labels.file }} of {{ $labels.instance }} expires within two weeks. Replace it, and send SIGHUP."
+      - alert: JoineryReloadFailing
+        expr: joinery_reload_failing == 1
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.instance }} could not use a file at its last SIGHUP, and would not start with it. Its log names the file."

@@ -156,6 +156,8 @@ Table client_settings(server::Options& o) {
        "maxmemory-clients", kLive},
       {"max-script-millis", &o.max_script_millis, a_number(1, 3'600'000),
        "A script is stopped after this long (10000)", "", kLive},
+      {"tracking-table-max-keys", &o.max_tracked_keys, a_number(0, UINT32_MAX),
+       "Keys that CLIENT TRACKING remembers, or with 0 all (1000000)", "", kLive},
       {"notify-keyspace-events", &o.notify_keyspace_events, event_letters(),
        "The keyspace events to publish, as in Redis, such as Ex (none)", "", kLive},
   };

@@ -13,7 +13,8 @@ struct Feature {
 
 constexpr auto kAbsent = std::to_array<Feature>({
     {"functions", " fcall fcall_ro function "},
-    {"this command", " debug latency memory monitor object pfdebug pfselftest role swapdb "},
+    {"this command",
+     " debug memory|malloc-stats memory|purge module pfdebug pfselftest script|debug swapdb "},
     {"Redis's dump format", " dump migrate restore "},
     {"Redis's replication or sharding", " cluster failover psync replicaof slaveof sync "},
 });

@@ -9,9 +9,13 @@ namespace {
 
 std::string flags_of(const Session& session) {
   std::string flags;
+  if (session.is_monitor) flags += 'O';
   if (!session.subscriptions.empty()) flags += 'P';
   if (session.transaction) flags += 'x';
   if (session.wait || session.block) flags += 'b';
+  if (session.tracking) flags += 't';
+  if (session.tracking && session.tracking->is_redirect_broken) flags += 'R';
+  if (session.tracking && !session.tracking->prefixes.empty()) flags += 'B';
   if (!session.is_evictable) flags += 'e';
   return flags.empty() ? "N" : flags;
 }
@@ -26,7 +30,7 @@ std::string description_of(const Call& call, const Session& session) {
   return fmt::format(
       "id={} addr={} laddr={} fd={} name={} age={} idle={} flags={} db={} sub={} psub={} ssub={} "
       "multi={} qbuf={} qbuf-free=0 argv-mem=0 multi-mem={} rbs=0 rbp=0 obl=0 oll=0 omem={} "
-      "tot-mem={} events={}{} cmd={} user={} redir=-1 resp={} lib-name={} lib-ver={}\n",
+      "tot-mem={} events={}{} cmd={} user={} redir={} resp={} lib-name={} lib-ver={}\n",
       session.id, session.address, session.local_address, connection.descriptor, session.name,
       (now - session.began) / 1000, (now - session.last_active) / 1000, flags_of(session),
       int{session.db}, session.subscriptions.of(TopicType::channel).size(),
@@ -36,6 +40,7 @@ std::string description_of(const Call& call, const Session& session) {
       transaction ? transaction->bytes : 0, connection.replies, connection.total,
       connection.is_receiving ? "r" : "", connection.is_sending ? "w" : "",
       session.last_command == nullptr ? "NULL" : session.last_command->name, session.user->name(),
+      session.tracking ? static_cast<std::int64_t>(session.tracking->redirect) : -1,
       static_cast<int>(session.protocol), session.library, session.library_version);
 }
 

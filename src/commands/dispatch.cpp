@@ -2,8 +2,12 @@
 
 #include "commands/admission.hpp"
 #include "commands/held_keys.hpp"
+#include "commands/monitoring/command_log.hpp"
+#include "commands/monitoring/monitors.hpp"
+#include "commands/named_keys.hpp"
 #include "commands/routing.hpp"
 #include "commands/table.hpp"
+#include "commands/tracking.hpp"
 
 namespace joinery::commands {
 namespace {
@@ -55,8 +59,30 @@ void refuse(const Call& call, const Error& error) {
   call.reply.error("EXECABORT Transaction discarded because of: " + std::string(cause));
 }
 
+// Returns whether the command has to wait.
+bool wait_out_pause(const Command& command, const Call& call) {
+  unsigned traits = command.traits;
+  if (command.has(kRunsQueue))
+    traits = call.session.transaction ? call.session.transaction->traits : 0;
+  const bool may_write =
+      ((traits & (kWrites | kHasEffect)) != 0 || (traits & kRunsOthers) == kRunsOthers) &&
+      !command.has(kAdmin);
+  if (command.has(kWhileBusy) || (call.host.paused() == Pause::writes && !may_write)) return false;
+  call.session.wait = Wait{{{QueueName::Cause::paused}}};
+  return true;
+}
+
+void track_reads(const Command& command, const Call& call, const Session& client) {
+  if (!command.is_read_only() || command.has(kEvaluates) || !Tracking::remembers(client)) return;
+  for_each_named_key(command, call.words, call.session.db, [&](keyspace::Db, std::string_view key) {
+    call.host.tracking().remember(client, key);
+  });
+}
+
 void run(const Command& command, Call& call, bool is_routed = true) {
   const std::size_t mark = call.reply.mark();
+  const Monitors& monitors = call.host.monitors();
+  if (!monitors.empty() && !command.has(kRunsQueue)) monitors.show(command, call);
   call.traits = command.traits;
   try {
     if (!is_routed && !call.keyspace.routes().empty()) require_local(command, call);
@@ -66,6 +92,22 @@ void run(const Command& command, Call& call, bool is_routed = true) {
     call.reply.drop_since(mark);
     call.reply.error(error.what());
   }
+  if (call.reply.since(mark).starts_with('-'))
+    call.host.command_log().count_error(&command, call.reply.since(mark), /*has_run=*/true);
+  if (command.has(kRunsQueue) && !monitors.empty()) monitors.show(command, call);
+  const Session& client = call.session.caller == nullptr ? call.session : *call.session.caller;
+  if (client.tracking) track_reads(command, call, client);
+}
+
+void run_while_tracking(const Command& command, Call& call) {
+  Session& session = call.session;
+  std::uint64_t& deaf_writer = call.host.tracking().deaf_writer;
+  const std::uint64_t outer =
+      std::exchange(deaf_writer, session.tracking->hears_own_writes ? 0 : session.id);
+  run(command, call);
+  deaf_writer = outer;
+  if (session.tracking && !session.transaction && !command.name.starts_with("client|"))
+    session.tracking->is_exception = false;
 }
 
 }  // namespace
@@ -73,25 +115,29 @@ void run(const Command& command, Call& call, bool is_routed = true) {
 const Command* dispatch(Call& call) {
   Session& session = call.session;
   session.routing.used.clear();
+  const std::size_t mark = call.reply.mark();
+  const Command* command = nullptr;
   try {
-    const Command& command = command_of(call);
-    session.last_command = &command;
-    admit(command, call);
-    if (session.transaction && (command.traits & kNeverQueued) == 0) {
-      enqueue(command, call, *session.transaction);
+    session.last_command = command = &command_of(call);
+    admit(*command, call);
+    if (session.transaction && (command->traits & kNeverQueued) == 0) {
+      enqueue(*command, call, *session.transaction);
       return nullptr;
     }
-    if (!call.keyspace.routes().empty() || !session.routing.tunnel.empty()) {
-      if (!route(command, call)) return nullptr;
+    if (call.host.paused() != Pause::none && wait_out_pause(*command, call)) return nullptr;
+    const bool may_be_routed = !call.keyspace.routes().empty() || !session.routing.tunnel.empty();
+    if ((!may_be_routed || route(*command, call)) && !hold_back(*command, call)) {
+      session.tracking ? run_while_tracking(*command, call) : run(*command, call);
+      if (session.block) note_blocked_keys(*command, call);
+      return command;
     }
-    if (hold_back(command, call)) return nullptr;
-    run(command, call);
-    if (session.block) note_blocked_keys(command, call);
-    return &command;
   } catch (const Error& error) {
     refuse(call, error);
-    return nullptr;
+    command = find_command(call.words);
   }
+  if (call.reply.since(mark).starts_with('-'))
+    call.host.command_log().count_error(command, call.reply.since(mark), /*has_run=*/false);
+  return nullptr;
 }
 
 void run_queued(const Command& command, Call& call) try {
@@ -105,7 +151,9 @@ void run_step(const Command& command, Call& call) {
   if (command.has(kWrites) && call.keyspace.batch().size() > kMaxWritten) {
     call.reply.error("ERR the transaction has already written 1 GiB");
   } else {
+    const auto began = std::chrono::steady_clock::now();
     run(command, call, /*is_routed=*/false);
+    call.host.command_log().count(command, std::chrono::steady_clock::now() - began);
   }
 }
 

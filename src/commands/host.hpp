@@ -13,7 +13,9 @@ namespace joinery::commands {
 
 class Channels;
 class CommandLog;
+class Monitors;
 class Scripts;
+class Tracking;
 class Users;
 
 using Fields = std::vector<std::pair<std::string, std::string>>;
@@ -33,6 +35,9 @@ struct ConnectionState {
   bool is_receiving = false;
   bool is_sending = false;
 };
+
+/// What `CLIENT PAUSE` holds back.
+enum class Pause : std::uint8_t { none, writes, all };
 
 /// What commands need of the server that runs them.
 class Host {
@@ -70,7 +75,10 @@ class Host {
   virtual void change_settings(const Fields& values) = 0;
   virtual void rewrite_settings() = 0;
 
+  virtual void reset_statistics() = 0;
   virtual CommandLog& command_log() = 0;
+  virtual Monitors& monitors() = 0;
+  virtual Tracking& tracking() = 0;
   virtual Cluster& cluster() = 0;
   virtual Channels& channels() = 0;
   virtual void log(bool is_warning, std::string text) = 0;
@@ -87,6 +95,16 @@ class Host {
 
   virtual std::vector<Session*> sessions() = 0;
 
+  /// Null if it has gone.
+  virtual Session* find_session(std::uint64_t id) = 0;
+
+  /// Ends its subscriptions, its tracking and its `MONITOR`.
+  virtual void stop_pushing_to(Session& session) = 0;
+
+  /// While one lasts, another can only make it longer or stricter. `none` ends it.
+  virtual void pause(Pause what, Milliseconds time) = 0;
+  [[nodiscard]] Pause paused() const { return paused_; }
+
   virtual ConnectionState connection_of(const Session& session) = 0;
 
   /// Closes another client's connection.
@@ -99,6 +117,9 @@ class Host {
   virtual void request_checkpoint() = 0;
   virtual Milliseconds last_checkpoint() = 0;
   virtual void shut_down() = 0;
+
+ protected:
+  Pause paused_ = Pause::none;  // It is asked before every command.
 };
 
 }  // namespace joinery::commands

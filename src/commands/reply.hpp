@@ -57,6 +57,9 @@ class Reply {
   void require_room(std::size_t bytes) const;
 
   [[nodiscard]] std::size_t mark() const { return out_.size(); }
+  [[nodiscard]] std::string_view since(std::size_t mark) const {
+    return std::string_view(out_).substr(mark);
+  }
   void drop_since(std::size_t mark) { out_.resize(mark); }
 
   /// Makes an array, or what that type's byte stands for, of the elements written since the mark.

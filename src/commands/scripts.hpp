@@ -38,6 +38,7 @@ class Scripts {
   const std::string* source_of(std::string_view sha);
   void flush();
   [[nodiscard]] std::size_t size() const;
+  [[nodiscard]] std::size_t bytes() const;
 
   /// Stops the one that is running, unless it has written.
   void kill();

@@ -75,6 +75,20 @@ struct Routing {
   std::string flush_error;
 };
 
+/// The options of `CLIENT TRACKING`.
+struct TrackingMode {
+  std::uint64_t redirect = 0;
+  std::set<std::string> prefixes;  ///< Some, if only the empty one, for `BCAST`.
+  bool is_opt_in = false;
+  bool is_opt_out = false;
+  bool hears_own_writes = true;
+  bool is_exception = false;  ///< `CLIENT CACHING` has made the next command one.
+  bool is_redirect_broken = false;
+};
+
+/// As `CLIENT REPLY` sets it.
+enum class Replies : std::uint8_t { on, off, skip_next };
+
 /// Where a subscriber's messages go.
 class Mailbox {
  public:
@@ -111,6 +125,9 @@ struct Session {
 
   Mailbox* mailbox = nullptr;
   Subscriptions subscriptions;
+  std::unique_ptr<TrackingMode> tracking;
+  Replies replies = Replies::on;
+  bool is_monitor = false;
 
   std::optional<Transaction> transaction;
   std::map<std::pair<keyspace::Db, std::string>, Watch> watches;

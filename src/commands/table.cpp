@@ -90,7 +90,10 @@ std::vector<Command> gather_families() {
                                stream_info_commands(),
                                stream_read_commands(),
                                string_commands(),
-                               transaction_commands()}) {
+                               transaction_commands(),
+                               latency_commands(),
+                               memory_commands(),
+                               tracking_commands()}) {
     for (const Command& command : family.commands)
       rows.emplace_back(command).category = command.category ? command.category : family.category;
   }

@@ -23,9 +23,11 @@ Family home_commands();
 Family hyperloglog_commands();
 Family introspection_commands();
 Family key_commands();
+Family latency_commands();
 Family lcs_commands();
 Family list_commands();
 Family list_pop_commands();
+Family memory_commands();
 Family pubsub_commands();
 Family scripting_commands();
 Family server_commands();
@@ -40,6 +42,7 @@ Family stream_group_commands();
 Family stream_info_commands();
 Family stream_read_commands();
 Family string_commands();
+Family tracking_commands();
 Family transaction_commands();
 
 /// With the subcommands, in order of name.

@@ -27,7 +27,10 @@ Engine::Engine(Settings settings, Disk& disk, std::uint64_t seed,
 
 void Engine::set_limits(const Settings& settings) {
   memory_.set_limit(settings.max_memory);
-  keyspace_.set_eviction(settings.max_memory == 0 ? keyspace::EvictionPolicy() : settings.eviction);
+  // With no limit keys need no ratings, but LFU's are also how an operator finds the hot ones.
+  const bool rates =
+      settings.max_memory != 0 || settings.eviction.order == keyspace::EvictionPolicy::Order::lfu;
+  keyspace_.set_eviction(rates ? settings.eviction : keyspace::EvictionPolicy());
   keyspace_.sweeper().set_limit(settings.max_dormant);
   settings_.replication.max_journal = settings.replication.max_journal;
   replica_->set_max_journal(settings.replication.max_journal);

@@ -58,6 +58,8 @@ class Key {
   /// show.
   void page_in(Place place);
 
+  [[nodiscard]] std::size_t footprint() const { return stored_.footprint(); }
+
   /// Null unless it is in the table of live keys.
   [[nodiscard]] Record live_record() const {
     return stored_.is_live() ? stored_.record() : Record();

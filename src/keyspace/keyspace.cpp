@@ -55,6 +55,7 @@ void Keyspace::clear() {
   contents_.patched = {};
   contents_.rebuilding.clear();
   contents_.watches.touch_all();
+  contents_.events.tell_change(std::nullopt);
   ++contents_.releases;
 }
 

@@ -184,6 +184,10 @@ class Keyspace {
 
   void set_eviction(EvictionPolicy policy) { contents_.usage.set_policy(policy); }
   [[nodiscard]] const EvictionPolicy& eviction() const { return contents_.usage.policy(); }
+  [[nodiscard]] unsigned frequency_of(const Key& key) const {
+    const Record record = key.live_record();
+    return record && record.rating() ? contents_.usage.frequency(*record.rating()) : 0;
+  }
   [[nodiscard]] std::size_t evictable_keys() const {
     return now() < finds_no_victim_until_ ? 0 : evictor_.candidates();
   }

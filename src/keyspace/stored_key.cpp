@@ -70,6 +70,7 @@ bool StoredKey::merge(Place place, const State& delta, Source source) {
   const bool is_news = source == Source::write;
   if (is_news && before.kinds == 0 && has_content()) note_new_key(delta);
   contents_.awaited.touch(AwaitedKeys::token_of(db_, hash_));
+  if (is_news && (before.kinds != 0 || has_content())) contents_.events.tell_change(name_);
   const bool lacks_rating = before.kinds == 0 && contents_.usage.policy().tracks_use();
   save(before, own_changed || collections_ != old_collections || lacks_rating);
   if (!has_content()) {
@@ -172,6 +173,7 @@ void StoredKey::erase(Place place) {
   save(before, collections_ != old_collections);
   bury_if_last();
   contents_.awaited.touch(AwaitedKeys::token_of(db_, hash_));
+  contents_.events.tell_change(name_);
   if (!has_content()) return;
   contents_.watches.touch(db_, name_);
   if (contents_.usage.policy().tracks_use()) contents_.usage.note_use(found_.record);
@@ -188,6 +190,7 @@ void StoredKey::lapse(const Due& due) {
   const Share before = share();
   if (!before.due) return;  // A flush has just taken it.
   database_.lapsed_through = due;
+  contents_.events.tell_change(name_);
   save(before, false);
 }
 
@@ -274,6 +277,10 @@ StoredKey::Share StoredKey::share() const {
       found_.is_live && std::max(share.due, share.later_due) > database_.lapsed_through;
   if (share.is_expiring) share.expiring_bytes = capacity_for(record_size_) + share.live_extra_bytes;
   return share;
+}
+
+std::size_t StoredKey::footprint() const {
+  return capacity_for(record_size_) + share().live_extra_bytes;
 }
 
 void StoredKey::recount(const Share& before) {

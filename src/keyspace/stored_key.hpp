@@ -33,6 +33,9 @@ class StoredKey {
   /// Of its content. A deletion with this stamp leaves none.
   [[nodiscard]] Stamp latest_stamp() const;
 
+  /// The bytes that its live content takes, without its place in the table.
+  [[nodiscard]] std::size_t footprint() const;
+
   /// Looks it up again, after a change through another.
   void reload();
 

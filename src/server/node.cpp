@@ -63,7 +63,8 @@ Node::Node(const Options& options, FolderDisk& disk)
 void Node::take_options() {
   set_limits(engine_settings(options_));
   command_log_.set_limits({.slow = std::chrono::microseconds(options_.slowlog_micros),
-                           .most_slow = options_.slowlog_length});
+                           .most_slow = options_.slowlog_length,
+                           .delay = std::chrono::milliseconds(options_.latency_threshold)});
   scripts_.set_max_time(std::chrono::milliseconds(options_.max_script_millis));
 }
 
@@ -77,12 +78,16 @@ Nanoseconds Node::wall_time() const {
 
 bool Node::step() {
   const std::uint64_t releases = keyspace().release_count();
+  const Nanoseconds began = options_.latency_threshold == 0 ? 0 : steady_reading();
   const bool has_more = work();
   if (has_more) {
     const Nanoseconds end = steady_reading() + kTimeForLongJobs;
     while (keyspace().release_count() == releases && work_on_keys() && steady_reading() < end)
       continue;
   }
+  if (began != 0)
+    command_log_.note_delay("background-work", std::chrono::nanoseconds(steady_reading() - began),
+                            keyspace().now());
   write_notices();
   return has_more;
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "commands/command_log.hpp"
+#include "commands/monitoring/command_log.hpp"
 #include "commands/scripts.hpp"
 #include "engine/engine.hpp"
 #include "server/folder_disk.hpp"
@@ -39,6 +39,10 @@ class Node final : public engine::Engine {
 
   /// After the options have changed.
   void take_options();
+
+  /// The bytes that have come from clients, and gone to them.
+  std::uint64_t bytes_received = 0;
+  std::uint64_t bytes_sent = 0;
 
   Certificates& certificates() { return certificates_; }
   commands::CommandLog& command_log() { return command_log_; }

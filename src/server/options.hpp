@@ -58,6 +58,7 @@ struct Options {  // NOLINT(*.Padding): there is one, and it is ordered for read
   std::uint64_t max_subscriber_buffer = std::uint64_t{32} << 20U;
   std::uint64_t max_client_memory = 0;  ///< 0 leaves it to `client_memory_limit`.
   std::uint64_t max_script_millis = 10'000;
+  std::uint64_t max_tracked_keys = 1'000'000;
   std::string notify_keyspace_events;
 
   std::string cluster = "joinery";

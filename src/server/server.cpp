@@ -1,6 +1,8 @@
 #include "server/server.hpp"
 
+#include "commands/monitoring/monitors.hpp"
 #include "commands/pubsub/notifications.hpp"
+#include "commands/tracking.hpp"
 #include "keyspace/invariant.hpp"
 #include "server/etcd/etcd.hpp"
 #include "server/group_commit.hpp"
@@ -9,6 +11,7 @@
 #include "server/monitoring/http_port.hpp"
 #include "server/monitoring/info.hpp"
 #include "server/monitoring/metrics.hpp"
+#include "server/monitoring/status_page.hpp"
 #include "server/nats/nats_transport.hpp"
 #include "server/node_cluster.hpp"
 #include "server/peers/peers.hpp"
@@ -35,7 +38,11 @@ class Server final : public commands::Host {
  public:
   Server(Options options, Configuration* configuration, rocksdb::Env* env)
       : options_(std::move(options)),
-        settings_(options_, configuration, users_, [this] { take_options(); }),
+        settings_(options_, configuration, users_,
+                  [this] {
+                    take_options();
+                    request_turn();
+                  }),
         disk_(options_,
               {.wake = [this] { wake(); }, .while_loading = [this] { answer_while_loading(); }},
               env),
@@ -47,8 +54,8 @@ class Server final : public commands::Host {
                  }),
         transport_(make_transport()),
         cluster_(node_),
-        info_(node_, clients_, channels_, transport_->traffic) {
-    notifications_.configure(options_.notify_keyspace_events);
+        info_(node_, *this, clients_, transport_->traffic) {
+    take_options();
     if (!options_.etcd.urls.empty()) etcd_.emplace(loop_, node_, [this] { request_turn(); });
     if (options_.metrics_port == 0) return;
     http_.emplace(loop_, options_.metrics_bind, options_.metrics_port,
@@ -81,6 +88,7 @@ class Server final : public commands::Host {
       end_turn();
       if (!stopping_since_ && !node_.is_loading()) transport_->dial();
     });
+    loop_.every(100ms, [this] { info_.sample(); });
     loop_.every(1s, [this] { clients_.review(); });
     const Options& options = node_.options();
     log::info("{} is ready on {}, with {} keys in {}", options.name,
@@ -92,7 +100,7 @@ class Server final : public commands::Host {
     node_.take_options();
     clients_.take_options();
     notifications_.configure(options_.notify_keyspace_events);
-    request_turn();
+    tracking_.set_limit(options_.max_tracked_keys);
   }
 
   void reload() {
@@ -136,6 +144,8 @@ class Server final : public commands::Host {
     if (node_.is_busy()) return;
     node_.read_clocks();
     if (std::exchange(is_reload_due_, false)) reload();
+    if (paused_ != commands::Pause::none && node_.steady_time() >= paused_until_)
+      pause(commands::Pause::none, 0);
     const bool was_syncing = node_.is_syncing();
     if (node_.poll_disk()) {
       transport_->close_all();
@@ -160,6 +170,7 @@ class Server final : public commands::Host {
     if (etcd_) etcd_->resume();
     if (site_messages_.deliver_to(channels_)) request_turn();
     node_.replica().tunnels().tell(std::bind_front(&Clients::accept_guest, &clients_));
+    tracking_.broadcast();
     clients_.resume();
     if (!is_gathering_) commit();
     send_packets(packets);
@@ -188,11 +199,18 @@ class Server final : public commands::Host {
   HttpPort::Answer page_at(std::string_view path) {
     if (path == "/metrics")
       return {"200 OK", metrics_text(node_, clients_, transport_->traffic, settings_)};
+    if (path == "/") return {"200 OK", page_of_status(), /*is_html=*/true};
     if (path == "/health") return {"200 OK", "alive\n"};
-    if (path != "/ready") return {"404 Not Found", "there are /metrics, /health and /ready\n"};
+    if (path != "/ready") return {"404 Not Found", "there are /, /metrics, /health and /ready\n"};
     const std::optional<std::string> cause =
         stopping_since_ ? "it is stopping" : unreadiness(node_);
     return {cause ? "503 Service Unavailable" : "200 OK", cause.value_or("ready") + '\n'};
+  }
+
+  std::string page_of_status() {
+    if (node_.is_loading())
+      return status_page({.self = {{"name", options_.name}, {"state", "starting"}}});
+    return status_page(status_from(info_.sections(), cluster_.peers(), cluster_.homes()));
   }
 
   void shut_down() override {
@@ -207,7 +225,7 @@ class Server final : public commands::Host {
     return key ? node_.keyspace().is_held(db, *key) : has_held_keys();
   }
   [[nodiscard]] std::uint64_t release_count() const override {
-    return node_.keyspace().release_count();
+    return node_.keyspace().release_count() + pauses_ended_;
   }
   [[nodiscard]] std::size_t max_request() const override { return node_.options().max_request; }
   commands::Users& users() override { return users_; }
@@ -217,6 +235,9 @@ class Server final : public commands::Host {
   commands::Fields settings() override { return settings_.values(); }
   void change_settings(const commands::Fields& values) override { settings_.change(values); }
   void rewrite_settings() override { settings_.rewrite(); }
+  void reset_statistics() override { info_.reset(); }
+  commands::Monitors& monitors() override { return monitors_; }
+  commands::Tracking& tracking() override { return tracking_; }
   commands::CommandLog& command_log() override { return node_.command_log(); }
   commands::Cluster& cluster() override {
     if (node_.is_loading()) throw commands::Error(*node_.refusal(engine::Access::read));
@@ -236,6 +257,19 @@ class Server final : public commands::Host {
     return !stopping_since_;
   }
   std::vector<commands::Session*> sessions() override { return clients_.sessions(); }
+  commands::Session* find_session(std::uint64_t id) override { return clients_.find(id); }
+  void stop_pushing_to(commands::Session& session) override {
+    channels_.unsubscribe_all(session);
+    tracking_.stop(session);
+    monitors_.remove(session);
+  }
+  void pause(commands::Pause what, Milliseconds time) override {
+    const bool ends = what == commands::Pause::none;
+    paused_ = ends ? what : std::max(paused_, what);
+    paused_until_ = ends ? 0 : std::max(paused_until_, node_.steady_time() + time);
+    pauses_ended_ += ends ? 1 : 0;
+    request_turn();
+  }
   commands::ConnectionState connection_of(const commands::Session& session) override {
     return clients_.connection_of(session.id);
   }
@@ -255,6 +289,8 @@ class Server final : public commands::Host {
   SiteMessages site_messages_;
   commands::Channels channels_{site_messages_};
   commands::Notifications notifications_{node_.keyspace().events(), channels_};
+  commands::Tracking tracking_{*this, node_.keyspace().events()};
+  commands::Monitors monitors_;
   Clients clients_;
   std::unique_ptr<Transport> transport_;
   NodeCluster cluster_;
@@ -262,6 +298,8 @@ class Server final : public commands::Host {
   std::optional<HttpPort> http_;
   std::optional<Etcd> etcd_;
   GroupCommit group_;
+  Milliseconds paused_until_ = 0;
+  std::uint64_t pauses_ended_ = 0;
   bool is_reload_due_ = false;  // It waits for the end of a script or a load.
   bool is_gathering_ = false;
   bool is_turn_requested_ = false;

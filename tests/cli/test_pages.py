@@ -4,45 +4,13 @@ import base64
 import html
 import io
 import json
-import os
 import re
 import tarfile
-from collections import Counter
-from html.parser import HTMLParser
 
 import pytest
 
-from program import case_file, execute, joinery, scenario, script
-
-HOSTILE = '</script></svg></pre><img src=x onerror="alert(1)">&amp;'
-
-
-def dom_of(path):
-    return execute(
-        "chromium", "--headless", "--disable-gpu", "--no-first-run",
-        "--disable-background-networking", "--disable-component-update", "--disable-sync",
-        *(["--no-sandbox"] if os.geteuid() == 0 else []),
-        f"--user-data-dir={path.parent / 'profile'}", "--dump-dom", path.as_uri()).stdout
-
-
-class Page(HTMLParser):
-    def __init__(self, path):
-        super().__init__()
-        self.tags, self.classes, self.links, self.text = Counter(), Counter(), [], ""
-        self.feed(dom_of(path))
-
-    def handle_starttag(self, tag, attributes):
-        attributes = dict(attributes)
-        self.tags[tag] += 1
-        self.classes[attributes.get("class")] += 1
-        self.links += [attributes[key] for key in ("href", "src") if key in attributes]
-
-    def handle_data(self, data):
-        self.text += data
-
-    def assert_inert(self):
-        assert not self.tags["script"] and not self.tags["img"]
-        assert all(link.startswith("data:") for link in self.links)
+from browser import HOSTILE, Page, dom_of
+from program import case_file, joinery, scenario, script
 
 
 def test_a_cases_page_draws_every_failing_fixture_and_needs_no_other_file(tmp_path):

@@ -59,3 +59,17 @@ tests:
           - {labels: '{alertname="JoineryEtcdFailing"}', value: 1}
           - {labels: '{alertname="JoineryHomeNotServed"}', value: 1}
           - {labels: '{alertname="JoineryStandbyOutOfStep"}', value: 1}
+  - name: a certificate has fifteen days left, and then its replacement is bad
+    interval: 1m
+    input_series:
+      - {series: 'joinery_certificate_expiry_timestamp_seconds{instance="a",file="tls-cert"}', values: 1296000x1600}
+      - {series: 'joinery_reload_failing{instance="a"}', values: 0x1500 1x100}
+    promql_expr_test:
+      - expr: count by (alertname) (ALERTS{alertstate="firing"})
+        eval_time: 23h
+        exp_samples: []
+      - expr: count by (alertname) (ALERTS{alertstate="firing"})
+        eval_time: 26h
+        exp_samples:
+          - {labels: '{alertname="JoineryCertificateExpiring"}', value: 1}
+          - {labels: '{alertname="JoineryReloadFailing"}', value: 1}

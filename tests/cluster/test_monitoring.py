@@ -4,8 +4,9 @@ import subprocess
 import urllib.error
 import urllib.request
 
+from browser import HOSTILE, Page
 from housing import give_home
-from members import Member
+from members import Cluster, Member
 from nodes import Process, eventually, free_port
 from program import ROOT, execute, joinery
 
@@ -45,7 +46,8 @@ def test_metrics_follow_what_happens_and_the_alerts_use_real_ones(servers, trans
     for member in cluster:
         member("CRDT.RESUME")
     give_home(cluster, "h:", "a", "STANDBY", "b")
-    assert set(re.findall(r"joinery_\w+", ALERTS.read_text())) <= {
+    assert set(re.findall(r"joinery_\w+", ALERTS.read_text())) <= set(
+        re.findall(r"^# TYPE (\w+)", fetch(port, "/metrics")[1], re.MULTILINE)) | {
         name.split("{")[0] for name in metrics(port)}
 
 
@@ -63,7 +65,8 @@ def test_a_full_cache_shows_how_much_of_it_cannot_be_evicted(servers):
 def test_a_node_is_alive_but_not_ready_until_it_has_joined(servers):
     a, port = servers.add(Member, "a").start(), free_port()
     servers.add(Member, "b", "--join", "--metrics-port", port, *a.as_peer()).start()
-    assert [fetch(port, path)[0] for path in ("/health", "/ready", "/")] == [200, 503, 404]
+    assert [fetch(port, path)[0] for path in ("/health", "/ready", "/", "/x")] == [
+        200, 503, 200, 404]
     assert fetch(port, "/" + "x" * 20_000)[0] == 400
     a("CRDT.ADD", "b")
     eventually(lambda: fetch(port, "/ready?probe") == (200, "ready\n"))
@@ -111,13 +114,33 @@ class Exporter(Process):
 
 
 def test_the_redis_exporter_reads_it(servers, node):
-    node("SET", "k", 1)
+    node.client.pipeline([("SET", "k", 1), ("NOSUCH",)])
     exporter = servers.add(Exporter, node).start()
     eventually(exporter.is_listening)
     read = metrics(exporter.port)
     exporter.kill()
     assert [read["redis_up"], read['redis_db_keys{db="db0"}'],
             read['redis_commands_total{cmd="set"}']] == [1, 1, 1]
+    assert read['redis_errors_total{err="ERR"}'] == 1
+    assert read['redis_exporter_last_scrape_error{err=""}'] == 0
+    assert "level=error" not in exporter.log() and "level=warning" not in exporter.log()
+
+
+def test_the_status_page_shows_the_cluster_and_its_trouble_in_a_browser(servers, tmp_path):
+    a, b, c = cluster = Cluster(servers)
+    a.flags += ["--metrics-port", port := free_port(), "--max-memory", "100mb"]
+    cluster.start()
+    give_home(cluster, HOSTILE, "b")
+    a("SET", "private-key", "private-value")
+    eventually(lambda: "All is well" in fetch(port, "/")[1])
+    c.stop()
+    eventually(lambda: a.peers()["c"]["link"] == "down")
+    page = Page(tmp_path / "page", f"http://127.0.0.1:{port}/")
+    page.assert_inert()
+    assert [page.tags[tag] for tag in ("svg", "circle", "line", "meter", "form")] == [1, 3, 2, 1, 0]
+    assert page.classes["up"] == page.classes["down"] == 2
+    assert "run `CRDT.RETIRE c`" in page.text and HOSTILE in page.text and "100.00M" in page.text
+    assert "private" not in page.text
 
 
 def test_slowlog_keeps_the_latest_cut_short_and_with_no_password(servers):

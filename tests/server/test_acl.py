@@ -71,7 +71,7 @@ def test_random_rules_allow_what_they_do_in_redis_and_so_does_their_description(
         ours, *others = (server.client.pipeline(("ACL", "DRYRUN", user, *words) for words in tries)
                          for server in both for user in ("u", "twin"))
         for theirs in others:
-            assert [each for each in zip(tries, ours, theirs) if each[1] != each[2]] == [], described
+            assert not [each for each in zip(tries, ours, theirs) if each[1] != each[2]], described
 
 
 def test_refusals_and_their_log_are_those_of_redis(both):
@@ -134,7 +134,8 @@ def test_joinerys_own_commands_are_in_the_categories_that_guard_them(node):
     node("ACL", "SETUSER", "app", "~*", "+@all", "-@dangerous")
     node("ACL", "SETUSER", "reader", "~a*", "+@read", "-@dangerous")
     allowed = {user: {name for name, words in calls_of_every_command(node) if "crdt." in name
-                      and node("ACL", "DRYRUN", user, *words) == "OK"} for user in ("app", "reader")}
+                      and node("ACL", "DRYRUN", user, *words) == "OK"}
+               for user in ("app", "reader")}
     assert allowed == {
         "app": {"crdt.await", "crdt.settle", "crdt.token", "crdt.inspect", "crdt.reset",
                 "crdt.home|help", "crdt.home|list", "crdt.home|of"},

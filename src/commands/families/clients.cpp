@@ -127,6 +127,31 @@ void switch_off(Call& call) {
   call.reply.ok();
 }
 
+void set_replies(Call& call) {
+  require(call.is(2, "on") || call.is(2, "off") || call.is(2, "skip"), kSyntaxError);
+  Replies& replies = call.session.replies;
+  if (call.is(2, "on")) replies = Replies::on;
+  if (call.is(2, "off")) replies = Replies::off;
+  if (call.is(2, "skip") && replies != Replies::off) replies = Replies::skip_next;
+  call.reply.ok();
+}
+
+void pause_clients(Call& call) {
+  if (call.size() > 4) throw wrong_subcommand_words(call);
+  require(call.size() == 3 || call.is(3, "write") || call.is(3, "all"),
+          "ERR CLIENT PAUSE mode must be WRITE or ALL");
+  const Milliseconds time = call.integer(2, "ERR timeout is not an integer or out of range");
+  require(time >= 0, "ERR timeout is negative");
+  require(time <= INT64_MAX - call.keyspace.now(), "ERR timeout is out of range");
+  call.host.pause(call.is(3, "write") ? Pause::writes : Pause::all, time);
+  call.reply.ok();
+}
+
+void unpause_clients(Call& call) {
+  call.host.pause(Pause::none, 0);
+  call.reply.ok();
+}
+
 void unblock_client(Call& call) {
   if (call.size() > 4) throw wrong_subcommand_words(call);
   require(call.size() == 3 || call.is(3, "timeout") || call.is(3, "error"),
@@ -149,9 +174,12 @@ Family client_commands() {
       {"client|list", -2, list_clients, kNoScript | kAdmin},
       {"client|no-evict", 3, switch_off<&Session::is_evictable>, kNoScript | kAdmin},
       {"client|no-touch", 3, switch_off<&Session::counts_use>, kNoScript | kFast},
+      {"client|pause", -3, pause_clients, kNoScript | kAdmin},
+      {"client|reply", 3, set_replies, kNoScript},
       {"client|setinfo", 4, set_library, kNoScript},
       {"client|setname", 3, set_name, kNoScript},
       {"client|unblock", -3, unblock_client, kNoScript | kAdmin},
+      {"client|unpause", 2, unpause_clients, kNoScript | kAdmin},
   });
   return {kCommands, Category::connection};
 }

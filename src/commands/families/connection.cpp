@@ -1,7 +1,6 @@
 #include "commands/acl/users.hpp"
 #include "commands/admission.hpp"
 #include "commands/identity.hpp"
-#include "commands/pubsub/channels.hpp"
 #include "commands/table.hpp"
 
 #include <fmt/core.h>
@@ -32,7 +31,8 @@ void reset_session(Call& call) {
   Session& session = call.session;
   session.transaction.reset();
   session.unwatch();
-  call.host.channels().unsubscribe_all(session);
+  call.host.stop_pushing_to(session);
+  session.replies = Replies::on;
   session.counts_use = true;
   session.routing.reads_local_copies = false;
   session.name.clear();

@@ -1,5 +1,6 @@
 #include "commands/flush_words.hpp"
 #include "commands/table.hpp"
+#include "commands/tracking.hpp"
 #include "commands/write_limit.hpp"
 
 #include <ranges>
@@ -60,6 +61,7 @@ class Flush {
     for (const auto& [db, names] : parts_) {
       for (const std::string& name : names) keys_.key(db, name).erase();
     }
+    call_.host.tracking().invalidate_all();
     call_.reply.ok();
   }
 

@@ -1,5 +1,6 @@
-#include "commands/command_log.hpp"
 #include "commands/glob.hpp"
+#include "commands/monitoring/command_log.hpp"
+#include "commands/monitoring/monitors.hpp"
 #include "commands/table.hpp"
 
 #include <fmt/core.h>
@@ -50,6 +51,25 @@ void change_settings(Call& call) {
 void rewrite_settings(Call& call) {
   call.host.rewrite_settings();
   call.reply.ok();
+}
+
+void reset_statistics(Call& call) {
+  call.host.reset_statistics();
+  call.reply.ok();
+}
+
+void start_monitoring(Call& call) {
+  require(call.may_wait, "ERR MONITOR isn't allowed for DENY BLOCKING client");
+  call.host.monitors().add(call.session);
+  call.reply.ok();
+}
+
+// Every member takes writes, and none is another's replica.
+void give_role(Call& call) {
+  call.reply.array(3);
+  call.reply.bulk("master");
+  call.reply.integer(0);
+  call.reply.array(0);
 }
 
 void get_time(Call& call) {
@@ -114,6 +134,7 @@ Family server_commands() {
       {"config", -2, list_subcommands},
       {"config|get", -3, get_settings, kNoScript | kAdmin},
       {"config|help", 2, list_subcommands},
+      {"config|resetstat", 2, reset_statistics, kNoScript | kAdmin},
       {"config|rewrite", 2, rewrite_settings, kNoScript | kAdmin},
       {"config|set", -4, change_settings, kNoScript | kAdmin},
       {"info", -1, info, kDangerous},
@@ -121,6 +142,12 @@ Family server_commands() {
        .arity = 1,
        .run = [](Call& call) { call.reply.integer(call.host.last_checkpoint() / 1000); },
        .traits = kDangerous | kFast,
+       .category = Category::admin},
+      {"monitor", 1, start_monitoring, kNoScript | kAdmin},
+      {.name = "role",
+       .arity = 1,
+       .run = give_role,
+       .traits = kNoScript | kDangerous | kFast,
        .category = Category::admin},
       {"save", 1, [](Call& call) { call.reply.ok(); }, kSyncs | kNoTransaction | kAdmin},
       {"shutdown", -1, shut_down, kNoTransaction | kWhileBusy | kAdmin},

@@ -44,12 +44,22 @@ class Events {
   void listen(Listener listener) { listener_ = std::move(listener); }
   [[nodiscard]] bool are_wanted() const { return bool{listener_}; }
 
+  /// Hears of every change to what a key reads as, whatever its cause, and of some that are none.
+  /// With no key, any may have changed. It must not use the keyspace either.
+  using ChangeListener = std::function<void(std::optional<std::string_view> key)>;
+
+  void listen_to_changes(ChangeListener listener) { change_listener_ = std::move(listener); }
+  void tell_change(std::optional<std::string_view> key) const {
+    if (change_listener_) change_listener_(key);
+  }
+
   void tell(Event event, Db db, std::string_view key) const {
     if (listener_) listener_(event, db, key);
   }
 
  private:
   Listener listener_;
+  ChangeListener change_listener_;
 };
 
 }  // namespace joinery::keyspace

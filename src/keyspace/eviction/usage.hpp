@@ -39,9 +39,11 @@ class Usage {
   /// Of two keys, the one with more of this goes first.
   [[nodiscard]] std::uint64_t coldness(Record key) const;
 
+  /// Under LFU.
+  [[nodiscard]] unsigned frequency(Rating rating) const;
+
  private:
   [[nodiscard]] unsigned idle_minutes(Rating rating) const;
-  [[nodiscard]] unsigned frequency(Rating rating) const;
   [[nodiscard]] Rating with_frequency(unsigned frequency) const;
 
   EvictionPolicy policy_;

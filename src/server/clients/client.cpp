@@ -36,6 +36,14 @@ bool may_write(const commands::Command* command) {
   return command != nullptr && (command->has(kWrites) || command->has(commands::kRunsOthers));
 }
 
+// Given what `CLIENT REPLY` had set before the command, and has after it.
+bool is_silenced(commands::Replies before, commands::Replies after,
+                 const commands::Command* command) {
+  using enum commands::Replies;
+  return after != on ||
+         (before == skip_next && (command == nullptr || command->name != "client|reply"));
+}
+
 }  // namespace
 
 Client::Client(Connection connection, std::uint64_t id, Node& node, commands::Host& host,
@@ -153,6 +161,7 @@ bool Client::run_group(std::size_t most) {
     }
     first_word = words_end;
     input_.consume(size);
+    node_.bytes_received += size;
   }
   if (words_.capacity() > kKeptWords) words_ = std::vector<std::string_view>();
   if (!node_.is_busy()) node_.seal_large_batch();
@@ -217,10 +226,16 @@ bool Client::run(commands::Words words) {
   // A peer's write may have brought what another client is blocked on.
   if (node_.keyspace().awaited().have_changed() && !node_.is_busy()) owner_.review_blocked();
   const std::size_t mark = reply_.mark();
+  const commands::Replies replies = session_.replies;
+  if (replies == commands::Replies::skip_next) session_.replies = commands::Replies::on;
   is_running_ = true;
   const commands::Command* command = commands::dispatch(call);
   is_running_ = false;
-  if (is_held_back() || session_.routing.waits_for_tunnel) return false;
+  if (is_held_back() || session_.routing.waits_for_tunnel) {
+    session_.replies = replies;
+    return false;
+  }
+  if (!session_.is_guest) is_quiet_ = is_silenced(replies, session_.replies, command);
   if (session_.routing.forward) return forward(words);
   if (const std::size_t bytes = reply_.mark() - mark; bytes > kAllowance) {
     if (!keep_large_reply(command, bytes)) return false;
@@ -294,6 +309,7 @@ void Client::flush() {
     if (!leaving_.empty()) {
       progressed_at_ = node_.steady_time();
       sending_ = leaving_.size();
+      node_.bytes_sent += sending_;
       connection_->send(leaving_);
     }
   }
@@ -390,8 +406,9 @@ void Client::review() {
     close();
   }
   const auto patience = static_cast<Milliseconds>(node_.options().idle_timeout) * 1000;
-  const bool is_idle = !session_.is_guest && session_.subscriptions.empty() && !is_waiting() &&
-                       !is_running_ && !has_yielded_ && !is_owed_replies() && !holds_replies();
+  const bool is_idle = !session_.is_guest && session_.subscriptions.empty() &&
+                       !session_.is_monitor && !is_waiting() && !is_running_ && !has_yielded_ &&
+                       !is_owed_replies() && !holds_replies();
   if (patience > 0 && is_idle && now - progressed_at_ > patience) close();
   const bool is_stranger = !is_open_ || !(has_authenticated_ || session_.is_authenticated);
   if ((is_stranger && now - accepted_at_ > kTimeToAuthenticate) ||

@@ -146,7 +146,7 @@ class Client final : public commands::Mailbox {
   std::optional<Milliseconds> finished_at_;
 
   std::string guest_rules_;  // From which a guest's user was made.
-  bool is_quiet_ = false;    // The guest's command gets no reply.
+  bool is_quiet_ = false;    // The command gets no reply.
   bool is_open_ = false;
   bool is_running_ = false;  // Its socket's events may come in the middle of its own script.
   bool has_authenticated_ = false;

@@ -14,7 +14,7 @@ bool Client::forward(commands::Words words) {
   const commands::Forward request = *std::exchange(routing.forward, std::nullopt);
   if (!forwarder_) forwarder_.emplace(node_, host_, session_, [this] { work(); });
   owner_.attend(/*is_urgent=*/true);
-  if (forwarder_->send(request, words)) return !request.flushed;
+  if (forwarder_->send(request, words, is_quiet_)) return !request.flushed;
 
   if (routing.watched && routing.watched->member == request.member)
     routing.watched->is_broken = true;
@@ -31,6 +31,7 @@ void Client::take_forwarded_replies() {
     replies_.bytes() += *reply;
     session_.routing.used.clear();
     queue_reply(/*waits_for_disk=*/false);
+    forwarder_->track_last_reply();
   }
   // Its commands may or may not have run, and only the end of its connection can say that.
   if (forwarder_->has_failed()) session_.is_ending = true;
@@ -58,6 +59,7 @@ bool Client::open_envelope(commands::Words& words) {
 void Client::finish_reply(bool waits_for_disk) {
   if (is_quiet_) {
     replies_.take_unfinished();
+    if (!own_messages_.empty()) deliver(std::exchange(own_messages_, {}));
   } else if (!session_.routing.tunnel.empty()) {
     forwarder_->defer(replies_.take_unfinished());
   } else {

@@ -1,6 +1,5 @@
 #include "server/clients/clients.hpp"
 
-#include "commands/pubsub/channels.hpp"
 #include "server/log.hpp"
 #include "server/tunnels/circuit_socket.hpp"
 
@@ -149,7 +148,7 @@ void Clients::drop(List::iterator connected) {
   const std::uint64_t id = connected->client->session().id;
   waiters_.remove(id);
   blocked_.remove(id);
-  host_.channels().unsubscribe_all(connected->client->session());
+  host_.stop_pushing_to(connected->client->session());
   if (connected->client->has_overflowed()) ++overflowed_;
   all_.erase(id);
   --(connected->is_guest ? guests_ : ending_);
@@ -163,6 +162,7 @@ void Clients::serve_waiters() {
     waiters_.signal(commands::QueueName::Cause::paged_key);
     waiters_.signal(commands::QueueName::Cause::held_database);
     waiters_.signal(commands::QueueName::Cause::moving_home);
+    waiters_.signal(commands::QueueName::Cause::paused);
     waiters_.signal(commands::QueueName::Cause::unprepared);
   }
   waiters_.serve(node_.steady_time(), [this](std::uint64_t id, bool is_last) {

@@ -40,6 +40,12 @@ class Clients {
   [[nodiscard]] bool have_unsent_replies() const;
 
   std::vector<commands::Session*> sessions();
+  commands::Session* find(std::uint64_t id) {
+    const auto found = all_.find(id);
+    return found == all_.end() || found->second->client->is_closed()
+               ? nullptr
+               : &found->second->client->session();
+  }
   [[nodiscard]] commands::ConnectionState connection_of(std::uint64_t id) const {
     return all_.at(id)->client->connection_state();
   }

@@ -56,9 +56,11 @@ void HttpPort::read(Caller& caller) {
   }
   std::string response = fmt::format(
       "HTTP/1.1 {}\r\nAllow: GET, HEAD, OPTIONS\r\n"
-      "Content-Type: text/plain; version=0.0.4; charset=utf-8\r\nContent-Length: {}\r\n"
+      "Content-Type: {}; charset=utf-8\r\nContent-Length: {}\r\n"
+      "Content-Security-Policy: default-src 'none'; style-src 'unsafe-inline'\r\n"
       "X-Content-Type-Options: nosniff\r\nConnection: close\r\n\r\n{}",
-      answer.status, answer.text.size(), method == "HEAD" ? "" : answer.text);
+      answer.status, answer.is_html ? "text/html" : "text/plain; version=0.0.4", answer.text.size(),
+      method == "HEAD" ? "" : answer.text);
   caller.is_answered = true;
   caller.connection->send(response);
 }

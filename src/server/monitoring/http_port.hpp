@@ -12,6 +12,7 @@ class HttpPort {
   struct Answer {
     std::string_view status;
     std::string text;
+    bool is_html = false;
   };
 
   /// Throws `std::invalid_argument` if it cannot listen.

@@ -1,6 +1,8 @@
 #include "server/monitoring/info.hpp"
 
+#include "commands/acl/users.hpp"
 #include "commands/identity.hpp"
+#include "commands/tracking.hpp"
 
 #include <fmt/format.h>
 #include <sys/resource.h>
@@ -25,24 +27,70 @@ std::string mebibytes(std::uint64_t bytes) {
 }
 
 Fields processor() {
-  rusage usage{};
-  getrusage(RUSAGE_SELF, &usage);
   const auto seconds = [](timeval time) {
     return fmt::format("{}.{:06}", time.tv_sec, time.tv_usec);
   };
-  return {{"used_cpu_sys", seconds(usage.ru_stime)}, {"used_cpu_user", seconds(usage.ru_utime)}};
+  Fields fields;
+  for (const auto& [suffix, whose] :
+       {std::pair("", RUSAGE_SELF), {"_main_thread", RUSAGE_THREAD}}) {
+    rusage usage{};
+    getrusage(whose, &usage);
+    fields.emplace_back(fmt::format("used_cpu_sys{}", suffix), seconds(usage.ru_stime));
+    fields.emplace_back(fmt::format("used_cpu_user{}", suffix), seconds(usage.ru_utime));
+  }
+  return fields;
 }
+
+double in_microseconds(std::chrono::duration<double, std::micro> time) { return time.count(); }
 
 Fields command_totals(const commands::CommandLog& log) {
   Fields fields;
-  for (const auto& [command, totals] : log.totals()) {
-    const std::int64_t microseconds = totals.time / std::chrono::microseconds(1);
+  for (const commands::CommandLog::Totals* totals : log.totals()) {
+    const double time = in_microseconds(totals->time);
     fields.emplace_back(
-        fmt::format("cmdstat_{}", command->name),
-        fmt::format("calls={},usec={},usec_per_call={:.2f}", totals.calls, microseconds,
-                    static_cast<double>(microseconds) / static_cast<double>(totals.calls)));
+        fmt::format("cmdstat_{}", totals->command->name),
+        fmt::format("calls={},usec={:.0f},usec_per_call={:.2f},rejected_calls={},failed_calls={}",
+                    totals->calls, time,
+                    time / static_cast<double>(std::max<std::uint64_t>(totals->calls, 1)),
+                    totals->rejected, totals->failed));
   }
   return fields;
+}
+
+Fields command_percentiles(const commands::CommandLog& log) {
+  Fields fields;
+  for (const commands::CommandLog::Totals* totals : log.totals()) {
+    const auto at = [&](std::uint64_t per_mille) {
+      return in_microseconds(totals->times.at_rank(((totals->calls * per_mille) + 999) / 1000));
+    };
+    if (totals->calls == 0) continue;
+    fields.emplace_back(
+        fmt::format("latency_percentiles_usec_{}", totals->command->name),
+        fmt::format("p50={:.3f},p99={:.3f},p99.9={:.3f}", at(500), at(990), at(999)));
+  }
+  return fields;
+}
+
+Fields error_totals(const commands::CommandLog& log) {
+  Fields fields;
+  for (const auto& [code, count] : log.errors())
+    fields.emplace_back("errorstat_" + code, fmt::format("count={}", count));
+  return fields;
+}
+
+// As in Redis it is from a sample, and 0 if that has no key with a deadline.
+Milliseconds average_ttl(keyspace::Keyspace& keys, keyspace::Db db) {
+  constexpr int kSampled = 32;
+  double sum = 0;
+  int count = 0;
+  for (int tries = 0; tries < kSampled; ++tries) {
+    const std::optional<std::string> name = keys.any_key(db);
+    if (const auto deadline = name ? keys.key(db, *name).deadline() : std::nullopt) {
+      sum += static_cast<double>(*deadline - keys.now());
+      ++count;
+    }
+  }
+  return count == 0 ? 0 : static_cast<Milliseconds>(std::min(sum / count, 0x1p62));
 }
 
 }  // namespace
@@ -59,13 +107,16 @@ std::vector<commands::Section> Info::sections() {
       {"Server", server()},
       {"Clients",
        {field("connected_clients", clients_.size()), field("blocked_clients", clients_.blocked()),
-        field("maxclients", node_.options().max_clients)}},
+        field("maxclients", node_.options().max_clients),
+        field("tracking_clients", host_.tracking().clients())}},
       {"Memory", memory()},
       {"Persistence", persistence()},
       {"Stats", totals()},
       {"Replication", {field("role", "master"), field("connected_slaves", 0)}},
       {"CPU", processor()},
       {"Commandstats", command_totals(node_.command_log())},
+      {"Errorstats", error_totals(node_.command_log())},
+      {"Latencystats", command_percentiles(node_.command_log())},
       {"Cluster", {field("cluster_enabled", 0)}},
       {"CRDT", crdt()},
       {"Homes", homes()},
@@ -88,41 +139,106 @@ Fields Info::server() {
           field("uptime_in_days", uptime / 86'400)};
 }
 
-Fields Info::totals() {
+void Info::sample() {
+  constexpr std::size_t kKept = 16;
+  samples_.push_back({std::chrono::steady_clock::now(), node_.command_log().calls(),
+                      node_.bytes_received, node_.bytes_sent});
+  if (samples_.size() > kKept) samples_.pop_front();
+  peak_memory_ = std::max(peak_memory_, node_.keyspace().footprint().all);
+}
+
+void Info::reset() {
+  node_.command_log().reset_counts();
+  at_reset_ = counters();
+  samples_.clear();
+}
+
+Info::Counters Info::counters() {
   const keyspace::Counts& counts = node_.keyspace().counts();
-  return {field("total_connections_received", clients_.accepted()),
-          field("total_commands_processed", node_.command_log().calls()),
-          field("rejected_connections", clients_.rejected()),
-          field("rejected_writes", node_.refused_writes()),
-          field("expired_keys", counts.expired),
-          field("evicted_keys", counts.evicted),
-          field("evicted_clients", clients_.evicted()),
-          field("keyspace_hits", counts.hits),
-          field("keyspace_misses", counts.misses),
-          field("pubsub_channels", channels_.count(commands::TopicType::channel)),
-          field("pubsub_patterns", channels_.count(commands::TopicType::pattern)),
-          field("pubsubshard_channels", channels_.count(commands::TopicType::shard_channel)),
-          field("pubsub_dropped_messages", node_.replica().publications().dropped()),
-          field("pubsub_closed_subscribers", clients_.overflowed()),
-          field("total_net_repl_input_bytes", traffic_.received),
-          field("total_net_repl_output_bytes", traffic_.sent)};
+  const auto& denials = host_.users().denials.totals;
+  std::uint64_t errors = 0;
+  for (const auto& [code, count] : node_.command_log().errors()) errors += count;
+  return {{"total_connections_received", clients_.accepted()},
+          {"total_commands_processed", node_.command_log().calls()},
+          {"total_net_input_bytes", node_.bytes_received},
+          {"total_net_output_bytes", node_.bytes_sent},
+          {"total_net_repl_input_bytes", traffic_.received},
+          {"total_net_repl_output_bytes", traffic_.sent},
+          {"total_error_replies", errors},
+          {"rejected_connections", clients_.rejected()},
+          {"rejected_writes", node_.refused_writes()},
+          {"expired_keys", counts.expired},
+          {"evicted_keys", counts.evicted},
+          {"evicted_clients", clients_.evicted()},
+          {"keyspace_hits", counts.hits},
+          {"keyspace_misses", counts.misses},
+          {"pubsub_dropped_messages", node_.replica().publications().dropped()},
+          {"pubsub_closed_subscribers", clients_.overflowed()},
+          {"acl_access_denied_cmd", denials[0]},
+          {"acl_access_denied_key", denials[1]},
+          {"acl_access_denied_auth", denials[2]},
+          {"acl_access_denied_channel", denials[3]}};
+}
+
+Fields Info::rates() const {
+  const auto per_second = [&](std::uint64_t Sample::* count) {
+    if (samples_.size() < 2) return 0.0;
+    return static_cast<double>(samples_.back().*count - samples_.front().*count) /
+           std::chrono::duration<double>(samples_.back().at - samples_.front().at).count();
+  };
+  return {
+      {"instantaneous_ops_per_sec", fmt::format("{:.0f}", per_second(&Sample::calls))},
+      {"instantaneous_input_kbps",
+       fmt::format("{:.2f}", per_second(&Sample::bytes_received) / 1024)},
+      {"instantaneous_output_kbps", fmt::format("{:.2f}", per_second(&Sample::bytes_sent) / 1024)}};
+}
+
+Fields Info::totals() {
+  Fields fields;
+  for (const auto& [name, count] : counters()) {
+    fields.push_back(
+        field(name, count - (at_reset_.empty() ? 0 : at_reset_[fields.size()].second)));
+  }
+  std::ranges::copy(rates(), std::back_inserter(fields));
+  const commands::Channels& channels = host_.channels();
+  fields.insert(fields.end(),
+                {field("pubsub_channels", channels.count(commands::TopicType::channel)),
+                 field("pubsub_patterns", channels.count(commands::TopicType::pattern)),
+                 field("pubsubshard_channels", channels.count(commands::TopicType::shard_channel)),
+                 field("tracking_total_keys", host_.tracking().keys()),
+                 field("tracking_total_prefixes", host_.tracking().prefixes())});
+  return fields;
 }
 
 Fields Info::memory() {
   const auto [used, live] = node_.keyspace().footprint();
   const keyspace::Statistics data = node_.keyspace().statistics();
-  return {field("used_memory", used),
-          field("used_memory_human", mebibytes(used)),
-          field("used_memory_live", live),
-          field("used_memory_dormant", used - live),
-          field("mem_paging_filter",
-                data.paged_expired.filter_bytes + data.paged_tombstones.filter_bytes),
-          field("used_memory_rss", resident_bytes()),
-          field("used_memory_rss_human", mebibytes(resident_bytes())),
-          field("mem_clients_normal", clients_.buffered_bytes()),
-          field("number_of_cached_scripts", node_.scripts().size()),
-          field("maxmemory", node_.options().max_memory),
-          field("maxmemory_policy", node_.options().eviction)};
+  const std::uint64_t resident = resident_bytes();
+  peak_memory_ = std::max(peak_memory_, used);
+  Fields fields;
+  for (const auto& [name, bytes] :
+       Counters{{"used_memory", used},
+                {"used_memory_rss", resident},
+                {"used_memory_peak", peak_memory_},
+                {"total_system_memory", sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE)},
+                {"used_memory_lua", node_.scripts().bytes()},
+                {"maxmemory", node_.options().max_memory}}) {
+    fields.insert(fields.end(), {field(name, bytes), field(name + "_human", mebibytes(bytes))});
+  }
+  fields.insert(fields.end(),
+                {field("used_memory_dataset", live),
+                 field("used_memory_live", live),
+                 field("used_memory_dormant", used - live),
+                 field("mem_paging_filter",
+                       data.paged_expired.filter_bytes + data.paged_tombstones.filter_bytes),
+                 field("mem_clients_normal", clients_.buffered_bytes()),
+                 {"mem_fragmentation_ratio",
+                  fmt::format("{:.2f}", static_cast<double>(resident) /
+                                            static_cast<double>(std::max<std::size_t>(used, 1)))},
+                 field("mem_fragmentation_bytes", static_cast<std::int64_t>(resident - used)),
+                 field("number_of_cached_scripts", node_.scripts().size()),
+                 field("maxmemory_policy", node_.options().eviction)});
+  return fields;
 }
 
 Fields Info::persistence() {
@@ -135,6 +251,8 @@ Fields Info::persistence() {
           flag("aof_enabled", true),
           flag("aof_rewrite_in_progress", checkpoints.is_running()),
           field("aof_last_write_status", node_.storage().failure() ? "err" : "ok"),
+          field("aof_current_size", checkpoints.checkpoint_bytes() + checkpoints.journal_bytes()),
+          field("aof_base_size", checkpoints.checkpoint_bytes()),
           flag("data_damaged", node_.storage().is_corrupt())};
 }
 
@@ -145,8 +263,12 @@ Fields Info::databases() {
   for (keyspace::Db db = 0; db < keyspace::kDatabases; ++db) {
     const keyspace::Statistics of = node_.keyspace().statistics(db);
     if (of.keys == 0) continue;
+    // Looking a key up would finish a long job that holds it, which a busy node must not.
+    const bool can_sample =
+        of.expiring > 0 && !node_.is_busy() && !node_.keyspace().has_held_keys();
     fields.emplace_back(fmt::format("db{}", int{db}),
-                        fmt::format("keys={},expires={},avg_ttl=0", of.keys, of.expiring));
+                        fmt::format("keys={},expires={},avg_ttl={}", of.keys, of.expiring,
+                                    can_sample ? average_ttl(node_.keyspace(), db) : 0));
   }
   return fields;
 }

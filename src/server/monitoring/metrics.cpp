@@ -40,17 +40,21 @@ void add_commands(Families& families, const commands::CommandLog& log) {
   auto& metrics =
       families.add("command_duration_seconds",
                    "Time to run a command, without the wait for the disk.", MetricType::Histogram);
-  for (const auto& [command, totals] : log.totals()) {
+  for (const commands::CommandLog::Totals* totals : log.totals()) {
     ClientMetric& metric = metrics.emplace_back();
-    metric.label = {{"command", std::string(command->name)}};
-    metric.histogram = {.sample_count = totals.calls, .sample_sum = seconds(totals.time)};
-    std::uint64_t count = 0;
-    double microseconds = 1;
-    for (const std::uint64_t in_bucket : totals.buckets) {
-      metric.histogram.bucket.push_back({count += in_bucket, microseconds / 1e6});
-      microseconds *= 4;
+    metric.label = {{"command", std::string(totals->command->name)}};
+    metric.histogram = {.sample_count = totals->calls, .sample_sum = seconds(totals->time)};
+    for (std::chrono::microseconds limit(1); limit < std::chrono::seconds(2); limit *= 4) {
+      metric.histogram.bucket.push_back({totals->times.count_below(limit), seconds(limit)});
     }
-    metric.histogram.bucket.back().upper_bound = std::numeric_limits<double>::infinity();
+    metric.histogram.bucket.push_back({totals->calls, std::numeric_limits<double>::infinity()});
+  }
+  auto& errors =
+      families.add("errors_total", "Error replies, by their first word.", MetricType::Counter);
+  for (const auto& [code, count] : log.errors()) {
+    ClientMetric& metric = errors.emplace_back();
+    metric.label = {{"code", code}};
+    metric.counter.value = static_cast<double>(count);
   }
 }
 

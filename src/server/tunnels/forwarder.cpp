@@ -2,6 +2,7 @@
 
 #include "commands/acl/user.hpp"
 #include "commands/named_keys.hpp"
+#include "commands/tracking.hpp"
 #include "server/tunnels/envelope.hpp"
 
 namespace joinery::server {
@@ -40,14 +41,14 @@ void Forwarder::write(Line& line, Words words, keyspace::Db db, bool is_quiet,
   line.circuit->write(bytes);
 }
 
-bool Forwarder::send(const commands::Forward& forward, Words words) {
+bool Forwarder::send(const commands::Forward& forward, Words words, bool drops_reply) {
   Line* line = line_to(forward.member);
   if (line == nullptr) return false;
   line->used_at = node_.steady_time();
   commands::Routing& routing = session_.routing;
   routing.tunnel = forward.member;
   const keyspace::Db db = session_.db;
-  Owed& owed = owed_.emplace_back(Owed{.flushed = forward.flushed});
+  Owed& owed = owed_.emplace_back(Owed{.flushed = forward.flushed, .drops_reply = drops_reply});
   if (forward.flushed) {
     write(*line, Request{"crdt.home", "flush", forward.flushed->text}, forward.flushed->db, false);
     routing.waits_for_tunnel = true;
@@ -60,10 +61,12 @@ bool Forwarder::send(const commands::Forward& forward, Words words) {
   unsigned traits = command.traits;
   if (forward.unwatches_first) write(*line, Request{"unwatch"}, db, true);
   prepare_script(*line, command, words, owed);
+  note_reads(command, words, db, owed);
   if (forward.transaction) {
     traits = forward.transaction->traits & ~commands::kBlocks;
     for_each_step(*forward.transaction, db,
-                  [&](const commands::Command& step, Words its_words, auto) {
+                  [&](const commands::Command& step, Words its_words, keyspace::Db its_db) {
+                    note_reads(step, its_words, its_db, owed);
                     prepare_script(*line, step, its_words, owed);
                     owed.selects |= step.name == "select";
                   });
@@ -73,12 +76,36 @@ bool Forwarder::send(const commands::Forward& forward, Words words) {
     });
   }
   write(*line, words, db, false, user);
+  if (session_.tracking) session_.tracking->is_exception = false;
   owed.may_block = (traits & commands::kBlocks) != 0 || command.name == "wait";
   blocking_ += owed.may_block ? 1 : 0;
   if ((traits & commands::kWrites) != 0 ||
       (traits & commands::kRunsOthers) == commands::kRunsOthers)
     routing.last_write_at = forward.member;
   return true;
+}
+
+// What a script reads at the home is not known here, so the keys that it names stand for that.
+void Forwarder::note_reads(const commands::Command& command, Words words, keyspace::Db db,
+                           Owed& owed) {
+  if (!session_.tracking || !commands::Tracking::remembers(session_)) return;
+  if (!command.is_read_only() && !command.has(commands::kEvaluates)) return;
+  for_each_named_key(command, words, db, [&](keyspace::Db its_db, std::string_view key) {
+    const auto changes = node_.keyspace().watches().changes_to(its_db, key);
+    owed.read.push_back(
+        {std::string(key), changes, *changes, its_db, node_.keyspace().key(its_db, key).exists()});
+  });
+}
+
+void Forwarder::track_last_reply() {
+  for (const ReadKey& key : std::exchange(last_read_, {})) {
+    if (*key.changes == key.changes_then &&
+        node_.keyspace().key(key.db, key.name).exists() == key.existed) {
+      host_.tracking().remember(session_, key.name);
+    } else {
+      host_.tracking().invalidate(session_, key.name);
+    }
+  }
 }
 
 // Each member has its own scripts. This one keeps what it forwards too, for when the home moves.
@@ -108,7 +135,7 @@ std::optional<std::string_view> Forwarder::next_reply() {
     } else if (reply = read_reply(); !reply) {
       return std::nullopt;
     }
-    const Owed answered = std::move(owed_.front());
+    Owed answered = std::move(owed_.front());
     owed_.pop_front();
     blocking_ -= answered.may_block ? 1 : 0;
     hurried_at_.reset();
@@ -116,7 +143,8 @@ std::optional<std::string_view> Forwarder::next_reply() {
       lines_.at(std::exchange(routing.tunnel, "")).used_at = node_.steady_time();
       routing.waits_for_tunnel = false;
     }
-    if (!answered.flushed) return reply;
+    last_read_ = std::move(answered.read);
+    if (!answered.flushed) return answered.drops_reply ? "" : reply;
     routing.flushed.insert(*answered.flushed);
     if (reply->starts_with('-')) routing.flush_error = reply->substr(1, reply->find('\r') - 1);
   }

@@ -20,7 +20,10 @@ class Forwarder {
   void close();
 
   /// Returns false if the member cannot be reached, and nothing has been sent.
-  bool send(const commands::Forward& forward, commands::Words words);
+  bool send(const commands::Forward& forward, commands::Words words, bool drops_reply);
+
+  /// For a client that tracks, once it has been given the reply from `next_reply`.
+  void track_last_reply();
 
   /// A reply that was made here, and has to wait for those that are owed.
   void defer(std::string reply) { owed_.push_back({.reply = std::move(reply)}); }
@@ -51,12 +54,23 @@ class Forwarder {
     Milliseconds used_at = 0;
   };
 
+  // A write that arrives before the reply may be later than what the home has read.
+  struct ReadKey {
+    std::string name;
+    std::shared_ptr<const std::uint64_t> changes;
+    std::uint64_t changes_then;
+    keyspace::Db db;
+    bool existed;
+  };
+
   struct Owed {
     std::optional<std::string> reply;  // If it was made here.
     std::optional<keyspace::Prefix> flushed;
     bool may_block = false;
     bool selects = false;
     bool has_scripts = false;
+    bool drops_reply = false;
+    std::vector<ReadKey> read;
   };
 
   Line* line_to(const std::string& member);
@@ -65,6 +79,8 @@ class Forwarder {
              std::string_view user = {}) const;
   void prepare_script(Line& line, const commands::Command& command, commands::Words words,
                       Owed& owed);
+  void note_reads(const commands::Command& command, commands::Words words, keyspace::Db db,
+                  Owed& owed);
   std::optional<std::string_view> read_reply();
 
   Node& node_;
@@ -73,6 +89,7 @@ class Forwarder {
   std::function<void()> on_news_;
   std::map<std::string, Line> lines_;
   std::deque<Owed> owed_;
+  std::vector<ReadKey> last_read_;
   std::size_t blocking_ = 0;  // Of those.
   std::optional<Milliseconds> hurried_at_;
   std::string input_;
