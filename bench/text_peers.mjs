@@ -12,14 +12,16 @@ import { readFileSync } from "node:fs";
  */
 
 /**
- * Each gives a function that opens a replica, from saved bytes or empty.
- * @type {Record<string, () => Promise<(saved?: Uint8Array) => Replica>>}
+ * Each gives a function that opens a replica, from saved bytes or empty. Its id orders concurrent
+ * inserts, so a random one would not always give a trace's end.
+ * @type {Record<string, () => Promise<(id: number, saved?: Uint8Array) => Replica>>}
  */
 const LIBRARIES = {
   async yjs() {
     const Y = await import("yjs");
-    return (saved) => {
+    return (id, saved) => {
       const doc = new Y.Doc();
+      doc.clientID = 2 ** 31 + id;
       const text = doc.getText("text");
       if (saved) Y.applyUpdateV2(doc, saved);
       return {
@@ -42,8 +44,9 @@ const LIBRARIES = {
 
   async loro() {
     const { LoroDoc } = await import("loro-crdt");
-    return (saved) => {
+    return (id, saved) => {
       const doc = saved ? LoroDoc.fromSnapshot(saved) : new LoroDoc();
+      doc.setPeerId(2n ** 63n + BigInt(id));
       const text = doc.getText("text");
       return {
         edit(index, deleted, inserted) {
@@ -64,9 +67,9 @@ const LIBRARIES = {
   async automerge() {
     const A = await import("@automerge/automerge");
     const empty = A.save(A.from({ text: "" }));
-    return (saved) => {
+    return (id, saved) => {
       /** @type {import("@automerge/automerge").Doc<{text: string}>} */
-      let doc = A.load(saved ?? empty);
+      let doc = A.load(saved ?? empty, { actor: id.toString(16).padStart(32, "0") });
       return {
         edit(index, deleted, inserted) {
           doc = A.change(doc, (draft) => A.splice(draft, ["text"], index, deleted, inserted));
@@ -110,7 +113,7 @@ function expectEnd(replica) {
 }
 
 function type() {
-  const writers = Array.from({ length: trace.writers }, () => open());
+  const writers = Array.from({ length: trace.writers }, (_, writer) => open(writer));
   /** @type {Uint8Array[]} */
   const made = [];
   for (const [writer, received, index, deleted, inserted] of trace.edits) {
@@ -125,7 +128,7 @@ const [apply, deltas] = timed(type);
 
 // It gives up after a minute.
 function mergeEach() {
-  const reader = open();
+  const reader = open(trace.writers);
   const deadline = performance.now() + 60_000;
   for (const [count, delta] of deltas.entries()) {
     if (count % 100 === 0 && performance.now() > deadline) return undefined;
@@ -135,7 +138,7 @@ function mergeEach() {
 }
 
 function mergeAll() {
-  const reader = open();
+  const reader = open(trace.writers);
   reader.mergeAll(deltas);
   return expectEnd(reader);
 }
@@ -160,8 +163,8 @@ const figures = {
   merge,
   gave_up: finished === undefined,
   batch,
-  load: timed(() => expectEnd(open(saved)))[0],
-  resume: timed(() => expectEnd(open(saved)).edit(0, 0, "x"))[0],
+  load: timed(() => expectEnd(open(trace.writers, saved)))[0],
+  resume: timed(() => expectEnd(open(trace.writers, saved)).edit(0, 0, "x"))[0],
   saved: saved.length,
   delta: deltas.map((delta) => delta.length).sort((a, b) => a - b)[deltas.length >> 1],
   memory: library === "yjs" ? memoryOfYjs() : undefined,

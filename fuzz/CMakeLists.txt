@@ -20,6 +20,7 @@ joinery_fuzzer(document crdt tests/crdt/golden -max_len=4096 -malloc_limit_mb=16
 joinery_fuzzer(request server fuzz/requests)
 joinery_fuzzer(link server tests/replication/golden)
 joinery_fuzzer(nats server fuzz/nats)
+joinery_fuzzer(dump rdb tests/migration/dumps -max_len=4096 -malloc_limit_mb=16)
 joinery_fuzzer(hyperloglog keyspace fuzz/values)
 joinery_fuzzer(lua_packing commands fuzz/values)
 target_include_directories(lua_packing_fuzzer SYSTEM PRIVATE ${LUA_INCLUDE_DIR})

@@ -7,7 +7,7 @@ packages_of() {
   case "$1" in
     build) echo g++ cmake ninja-build libboost1.81-dev libcli11-dev libfmt-dev libprotozero-dev \
       libabsl-dev libjemalloc-dev librocksdb-dev libspdlog-dev libssl-dev libtomlplusplus-dev \
-      libhiredis-dev liblua5.1-0-dev libxxhash-dev lua-bitop-dev lua-cjson-dev \
+      libhiredis-dev liblua5.1-0-dev liblzf-dev libxxhash-dev lua-bitop-dev lua-cjson-dev \
       nlohmann-json3-dev prometheus-cpp-dev ;;
     test) echo chromium git groff-base libgmock-dev libgtest-dev librapidcheck-dev protobuf-compiler \
       libfaketime openssl python3-pytest python3-pytest-xdist python3-redis \

@@ -127,13 +127,14 @@ class Node(Process):
 class Redis(Process):
     ready = "Ready to accept connections"
 
-    def __init__(self, folder, *flags):
+    def __init__(self, folder, *flags, program=os.environ.get("REDIS_SERVER", "redis-server")):
         super().__init__(folder)
         self.flags = flags
+        self.program = program
         folder.mkdir()
 
     def command(self):
-        return ["redis-server", "--bind", "127.0.0.1", "--port", self.port, "--dir", self.folder,
+        return [self.program, "--bind", "127.0.0.1", "--port", self.port, "--dir", self.folder,
                 "--save", "", *self.flags]
 
 

@@ -45,25 +45,9 @@ def pairs(flat):
     return dict(zip(flat[::2], flat[1::2]))
 
 
-class Client:
-    def __init__(self, port, tls=None):
-        self.socket = socket.create_connection(("127.0.0.1", port), timeout=120)
-        self.socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-        if tls:
-            self.socket = tls.wrap_socket(self.socket, server_hostname="localhost")
-        self.file = self.socket.makefile("rb")
-
-    def __call__(self, *words):
-        self.send(encode(*words))
-        return self.read()
-
-    def pipeline(self, commands):
-        commands = list(commands)
-        self.send(b"".join(encode(*words) for words in commands))
-        return [self.read() for _ in commands]
-
-    def send(self, data):
-        self.socket.sendall(data)
+class Reader:
+    def __init__(self, connection):
+        self.file = connection.makefile("rb")
 
     def read(self):
         return plain(self.read_typed())
@@ -81,6 +65,27 @@ class Client:
         if kind in "*~>%":
             return kind, [self.read_typed() for _ in range(int(rest) * (2 if kind == "%" else 1))]
         return kind, rest
+
+
+class Client(Reader):
+    def __init__(self, port, tls=None):
+        self.socket = socket.create_connection(("127.0.0.1", port), timeout=120)
+        self.socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        if tls:
+            self.socket = tls.wrap_socket(self.socket, server_hostname="localhost")
+        super().__init__(self.socket)
+
+    def __call__(self, *words):
+        self.send(encode(*words))
+        return self.read()
+
+    def pipeline(self, commands):
+        commands = list(commands)
+        self.send(b"".join(encode(*words) for words in commands))
+        return [self.read() for _ in commands]
+
+    def send(self, data):
+        self.socket.sendall(data)
 
     def info(self):
         lines = [line.split(":", 1) for line in self("INFO").splitlines() if ":" in line]

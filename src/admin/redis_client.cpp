@@ -84,6 +84,7 @@ RedisClient::RedisClient(const Target& target)
       connection_(loop_.dial(target.address, tls_of(target))),
       reader_(redisReaderCreate(), redisReaderFree) {
   loop_.every(std::chrono::seconds(1), [this] {
+    if (unparsed_) loop_.stop();
     if (++silent_seconds_ > kPatience) fail(fmt::format("no answer for {} seconds", kPatience));
   });
   connection_->start(
@@ -91,16 +92,21 @@ RedisClient::RedisClient(const Target& target)
        .received =
            [this] {
              server::Inbox& inbox = connection_->inbox;
-             redisReaderFeed(reader_.get(), inbox.bytes().begin(), inbox.size());
+             if (unparsed_) {
+               unparsed_->append(inbox.bytes());
+             } else {
+               redisReaderFeed(reader_.get(), inbox.bytes().begin(), inbox.size());
+             }
              inbox.consume(inbox.size());
              loop_.stop();
            },
        .sent = [this] { loop_.stop(); },
        .ended =
            [this](const std::string& cause) {
-             fail(cause.empty()
-                      ? "it closed the connection; if it uses TLS, the URL begins rediss://"
-                      : cause);
+             if (!cause.empty()) fail(cause);
+             fail(has_answered_
+                      ? "it closed the connection"
+                      : "it closed the connection; if it uses TLS, the URL begins rediss://");
            }});
   wait();
   if (target.has_lone_word) {
@@ -143,6 +149,7 @@ Answer RedisClient::receive() {
     connection_->receive();
   }
   --awaited_;
+  has_answered_ = true;
   const std::unique_ptr<redisReply, void (*)(void*)> reply(static_cast<redisReply*>(parsed),
                                                            freeReplyObject);
   return answer_of(*reply);
@@ -151,8 +158,25 @@ Answer RedisClient::receive() {
 Answer RedisClient::checked(Answer answer) const {
   if (!answer.error) return answer;
   const auto advice = advice_.find(answer.error_code());
-  fail(advice == advice_.end() ? *answer.error
-                               : fmt::format("{} ({})", *answer.error, advice->second));
+  throw Refused(fmt::format("{}: {}{}", address_, *answer.error,
+                            advice == advice_.end() ? "" : " (" + advice->second + ')'),
+                answer.error_code());
+}
+
+void RedisClient::tell(Words words) {
+  if (!unparsed_) unparsed_.emplace();
+  send(words);
+  flush();
+}
+
+std::string RedisClient::take_bytes() {
+  connection_->receive();
+  if (unparsed_.value().empty()) wait();
+  return std::exchange(unparsed_.value(), {});
+}
+
+void RedisClient::wake() {
+  loop_.post([this] { loop_.stop(); });
 }
 
 Answer RedisClient::attempt(Words words) {
@@ -160,9 +184,10 @@ Answer RedisClient::attempt(Words words) {
   return receive();
 }
 
-std::map<std::string, std::string> RedisClient::info() {
+std::map<std::string, std::string> RedisClient::info(std::string_view section) {
   std::map<std::string, std::string> fields;
-  std::istringstream lines(call({"INFO"}).text.value_or(""));
+  std::istringstream lines(
+      (section.empty() ? call({"INFO"}) : call({"INFO", section})).text.value_or(""));
   for (std::string line; std::getline(lines >> std::ws, line, '\r');) {
     const std::size_t colon = line.find(':');
     if (colon != std::string::npos) fields[line.substr(0, colon)] = line.substr(colon + 1);

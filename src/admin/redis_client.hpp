@@ -54,6 +54,15 @@ struct Answer {
   Page take_page();
 };
 
+/// An error reply that was not expected.
+class Refused : public std::runtime_error {
+ public:
+  Refused(const std::string& text, std::string its_code)
+      : std::runtime_error(text), code(std::move(its_code)) {}
+
+  std::string code;
+};
+
 /// Talks to a server, and blocks. Every failure throws `std::runtime_error` with its address.
 class RedisClient {
  public:
@@ -63,6 +72,10 @@ class RedisClient {
 
   // A pipeline. What is sent leaves by the next `flush` or `receive`.
   void send(Words words);
+  void send_encoded(std::string_view requests, std::size_t count) {
+    leaving_ += requests;
+    awaited_ += count;
+  }
   void flush();
   Answer receive();
   [[nodiscard]] std::size_t awaited() const { return awaited_; }
@@ -70,15 +83,24 @@ class RedisClient {
   /// From now on, a failure for an error with this code, such as "NOPERM", also gives the advice.
   void explain(const std::string& code, std::string advice) { advice_[code] = std::move(advice); }
 
-  /// An error reply is a failure.
+  /// For an error reply, it throws `Refused`.
   Answer checked(Answer answer) const;  // NOLINT(*-nodiscard): the check may be all that is wanted
 
   // One command, when no reply is awaited.
   Answer attempt(Words words);
   Answer call(Words words) { return checked(attempt(words)); }
 
+  // For a replica's connection, on which the server sends what it likes and answers nothing.
+
+  /// After this, only these three may be used.
+  void tell(Words words);
+  /// Waits for some, for a second, or for `wake`.
+  std::string take_bytes();
+  /// Any thread may call this.
+  void wake();
+
   /// The fields of `INFO`.
-  std::map<std::string, std::string> info();
+  std::map<std::string, std::string> info(std::string_view section = "");
 
   /// The same, of a server that has to be a Joinery.
   std::map<std::string, std::string> member_info();
@@ -94,8 +116,10 @@ class RedisClient {
   server::Connection connection_;
   std::unique_ptr<redisReader, void (*)(redisReader*)> reader_;
   std::string leaving_;
+  std::optional<std::string> unparsed_;  // Once it is a replica's.
   std::size_t awaited_ = 0;
   int silent_seconds_ = 0;
+  bool has_answered_ = false;
 };
 
 }  // namespace joinery::admin

@@ -21,9 +21,20 @@ std::optional<keyspace::Milliseconds> deadline_under(const keyspace::Delta& delt
   return stored.deadline.value();
 }
 
+ReplayCommands::Command library_command(const keyspace::Delta& delta) {
+  if (delta.place.is_own()) return {"FUNCTION", "FLUSH"};
+  const std::optional<std::string_view> code = delta.state.state().cell.base.value();
+  if (!code) return {"FUNCTION", "DELETE", std::string(delta.place.element)};
+  return {"FUNCTION", "LOAD", "REPLACE", std::string(*code)};
+}
+
 }  // namespace
 
 void ReplayScript::add(const keyspace::Delta& delta, const keyspace::Key& earlier) {
+  if (delta.db == keyspace::kSystemDatabase) {
+    if (delta.key == keyspace::kLibrariesKey) write(0, {library_command(delta)});
+    return;
+  }
   const KeyName key(delta.db, delta.key);
   const auto& [cell, deadline] = delta.state.state();
   if (!cell.is_blank() && deadline.stamp().time == 0) {

@@ -184,7 +184,7 @@ Salvaged salvage(const std::filesystem::path& folder, const std::filesystem::pat
 
   keys.set_time(static_cast<keyspace::Nanoseconds>(
       std::chrono::system_clock::now().time_since_epoch() / std::chrono::nanoseconds(1)));
-  for (keyspace::Db db = 0; db < keyspace::kDatabases; ++db) result.keys += keys.size(db);
+  for (keyspace::Db db = 0; db < keyspace::kClientDatabases; ++db) result.keys += keys.size(db);
   return result;
 }
 

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <chrono>
+#include <csignal>
 #include <iostream>
 
 namespace joinery::cli {
@@ -16,46 +17,139 @@ using checker::printable;
 using Clock = std::chrono::steady_clock;
 
 constexpr std::size_t kLongKey = 1000;
+constexpr std::uint64_t kListedForEachFlaw = 10;
+constexpr std::size_t kMostFlawsGrouped = 1000;
+
+std::atomic<bool> is_import_told_to_stop = false;  // NOLINT(*-non-const-global-variables)
+
+// A second signal ends the process, which is as safe.
+void stop_at_first_signal() {
+  struct sigaction action{};
+  action.sa_handler = [](int) { is_import_told_to_stop = true; };
+  action.sa_flags = static_cast<int>(SA_RESETHAND | SA_RESTART);
+  for (const int signal : {SIGINT, SIGTERM}) sigaction(signal, &action, nullptr);
+}
+
+// Findings go to stdout, and progress and warnings to stderr.
+class ImportOutput {
+ public:
+  explicit ImportOutput(Import::Mode mode) : mode_(mode) {}
+
+  void progress(const Import::Totals& totals) {
+    const Clock::time_point now = Clock::now();
+    if (now < next_progress_ && totals.stage == shown_.stage) return;
+    next_progress_ = now + std::chrono::milliseconds(is_terminal_ ? 200 : 5000);
+    clear_progress();
+    std::cerr << describe(totals, std::chrono::duration<double>(now - shown_at_).count())
+              << (is_terminal_ ? "" : "\n");
+    shown_ = totals;
+    shown_at_ = now;
+  }
+
+  void warn(std::string_view warning) const {
+    clear_progress();
+    std::cerr << "warning: " << printable(warning, kLongKey) << '\n';
+  }
+
+  void print(std::string_view finding) const {
+    clear_progress();
+    std::cout << printable(finding, 2 * kLongKey) << '\n' << std::flush;
+  }
+
+  // A dry run shows them at its end, cause by cause. Following shows them as they come.
+  void flaw(int db, std::string_view key, std::string_view flaw) {
+    std::string line =
+        fmt::format("database {}, key \"{}\": {}", db, printable(key, kLongKey), flaw);
+    const bool is_grouped = (mode_ == Import::Mode::dry_run || mode_ == Import::Mode::follow) &&
+                            (groups_.size() < kMostFlawsGrouped || groups_.contains(flaw));
+    if (is_grouped) {
+      Group& group = groups_[std::string(flaw)];
+      if (++group.count > kListedForEachFlaw) return;
+      if (mode_ == Import::Mode::dry_run) {
+        group.lines.push_back(std::move(line));
+        return;
+      }
+    }
+    print(line);
+  }
+
+  void finish(const Import::Totals& totals) const {
+    for (const auto& [flaw, group] : groups_) {
+      for (const std::string& line : group.lines) print(line);
+      if (group.count > kListedForEachFlaw)
+        print(fmt::format("and {}: {}", counted(group.count - kListedForEachFlaw, "more", "more"),
+                          flaw));
+    }
+    clear_progress();
+    std::cout << verdict(totals)
+              << (totals.flaws == 0 ? ".\n"
+                                    : "; " + counted(totals.flaws, "problem") + " listed above.\n");
+  }
+
+  void clear_progress() const { std::cerr << (is_terminal_ ? "\r\033[K" : ""); }
+
+ private:
+  struct Group {
+    std::uint64_t count = 0;
+    std::vector<std::string> lines;
+  };
+
+  [[nodiscard]] std::string describe(const Import::Totals& totals, double seconds) const {
+    if (totals.stage == Import::Totals::Stage::connecting) return "connecting";
+    if (totals.stage == Import::Totals::Stage::copying) {
+      return fmt::format("{} of {}", totals.keys + totals.passed_over + totals.flaws,
+                         counted(totals.expected, "key"));
+    }
+    return fmt::format("following: {}, {:.0f} a second, {} behind", counted(totals.writes, "write"),
+                       static_cast<double>(totals.writes - shown_.writes) / std::max(seconds, 0.2),
+                       counted(totals.lag, "byte"));
+  }
+
+  [[nodiscard]] std::string verdict(const Import::Totals& totals) const {
+    const std::string keys = counted(totals.keys, "key");
+    switch (mode_) {
+      case Import::Mode::copy:
+        return fmt::format("Copied {} in {:.1f} s", keys,
+                           std::chrono::duration<double>(Clock::now() - began_).count());
+      case Import::Mode::dry_run:
+        return fmt::format("Would copy {}, of about {:.1f} MiB", keys,
+                           static_cast<double>(totals.bytes) / (1U << 20U));
+      case Import::Mode::follow:
+        return fmt::format(
+            "Copied {} and {}{}", keys, counted(totals.writes, "write"),
+            totals.flaws == 0 ? ", which is all that the source had when told to stop" : "");
+      default:
+        return (totals.flaws == 0 ? "The same on both: " : "They differ. Alike: ") + keys;
+    }
+  }
+
+  Import::Mode mode_;
+  bool is_terminal_ = isatty(STDERR_FILENO) != 0;
+  Clock::time_point began_ = Clock::now();
+  Clock::time_point next_progress_ = began_;
+  Clock::time_point shown_at_ = began_;
+  Import::Totals shown_;
+  std::map<std::string, Group, std::less<>> groups_;
+};
 
 }  // namespace
 
 Exit run_import(Import import) {
-  const bool is_terminal = isatty(STDERR_FILENO) != 0;
-  const Clock::time_point began = Clock::now();
-  Clock::time_point next_progress = began;
-  const auto clear_progress = [&] { std::cerr << (is_terminal ? "\r\033[K" : ""); };
-
-  import.on_progress = [&](const Import::Totals& totals) {
-    if (Clock::now() < next_progress) return;
-    next_progress = Clock::now() + std::chrono::milliseconds(is_terminal ? 200 : 5000);
-    clear_progress();
-    std::cerr << fmt::format("{} of {}{}", totals.keys + totals.flaws,
-                             counted(totals.expected, "key"), is_terminal ? "" : "\n");
-  };
-  import.on_general_flaw = [&](std::string_view flaw) {
-    clear_progress();
-    std::cout << printable(flaw, 2 * kLongKey) << '\n';
-  };
-  import.on_flaw = [&](int db, std::string_view key, std::string_view flaw) {
-    import.on_general_flaw(
-        fmt::format("database {}, key \"{}\": {}", db, printable(key, kLongKey), flaw));
-  };
-
-  const Import::Totals totals = import.run();
-  clear_progress();
-  const std::string keys = counted(totals.keys, "key");
-  if (import.mode == Import::Mode::copy) {
-    std::cout << fmt::format("Copied {} in {:.1f} s", keys,
-                             std::chrono::duration<double>(Clock::now() - began).count());
-  } else if (import.mode == Import::Mode::dry_run) {
-    std::cout << fmt::format("Would copy {}, of about {:.1f} MiB", keys,
-                             static_cast<double>(totals.bytes) / (1U << 20U));
-  } else {
-    std::cout << (totals.flaws == 0 ? "The same on both: " : "They differ. Alike: ") + keys;
+  ImportOutput output(import.mode);
+  import.on_progress = std::bind_front(&ImportOutput::progress, &output);
+  import.on_warning = std::bind_front(&ImportOutput::warn, &output);
+  import.on_general_flaw = std::bind_front(&ImportOutput::print, &output);
+  import.on_flaw = std::bind_front(&ImportOutput::flaw, &output);
+  import.is_told_to_stop = &is_import_told_to_stop;
+  if (import.mode == Import::Mode::follow) stop_at_first_signal();
+  try {
+    const Import::Totals totals = import.run();
+    output.finish(totals);
+    return totals.flaws == 0 ? Exit::holds : Exit::failed;
+  } catch (...) {
+    output.clear_progress();
+    throw;
   }
-  std::cout << (totals.flaws == 0 ? ".\n"
-                                  : "; " + counted(totals.flaws, "problem") + " listed above.\n");
-  return totals.flaws == 0 ? Exit::holds : Exit::failed;
 }
 
 }  // namespace joinery::cli

@@ -6,6 +6,8 @@
 #include "cli/operations.hpp"
 #include "server/options.hpp"
 
+#include <filesystem>
+
 namespace joinery::cli {
 namespace {
 
@@ -48,6 +50,13 @@ struct ServerFlags {
   }
 };
 
+// Any other word is a host.
+bool names_file(const std::string& source) {
+  return source.find("://") == std::string::npos &&
+         (source.ends_with(".rdb") || std::filesystem::is_regular_file(source) ||
+          source.starts_with('/') || source.starts_with("./"));
+}
+
 struct Arguments {
   ServerFlags member;
   std::string config;
@@ -60,6 +69,9 @@ struct Arguments {
   ServerFlags to;
   bool is_dry_run = false;
   bool verifies = false;
+  bool follows = false;
+  bool replaces = false;
+  std::vector<std::string> patterns;
   bool is_forced = false;
 
   [[nodiscard]] admin::Target target() const {
@@ -76,7 +88,14 @@ struct Arguments {
   }
 
   [[nodiscard]] admin::Import to_import() const {
-    admin::Import import{from.target("--from"), to.target("--to")};
+    admin::Import import{.to = to.target("--to"), .patterns = patterns, .replaces = replaces};
+    if (names_file(from.url)) {
+      if (follows) throw checker::InputError("--follow needs a running server, and not a file");
+      import.from_file = from.url;
+    } else {
+      import.from = from.target("--from");
+    }
+    if (follows) import.mode = admin::Import::Mode::follow;
     if (is_dry_run) import.mode = admin::Import::Mode::dry_run;
     if (verifies) import.mode = admin::Import::Mode::verify;
     return import;
@@ -99,7 +118,7 @@ CLI::App* add_import(CLI::App& program, Arguments& arguments) {
   CLI::App* command =
       program.add_subcommand("import", "Copy a Redis or Valkey into Joinery, or back");
   add_text(*command, "--from", "URL", arguments.from.url,
-           "The source: redis://[user:password@]host[:port]; rediss:// for TLS")
+           "The source: redis://[user:password@]host[:port]; rediss:// for TLS; or FILE.rdb")
       ->required();
   arguments.from.add_to(*command, "--from-");
   add_text(*command, "--to", "URL", arguments.to.url,
@@ -108,8 +127,23 @@ CLI::App* add_import(CLI::App& program, Arguments& arguments) {
   arguments.to.add_to(*command, "--to-");
   CLI::Option* dry_run = command->add_flag("--dry-run", arguments.is_dry_run,
                                            "Write nothing, and list what would not fit");
-  command->add_flag("--verify", arguments.verifies, "Write nothing, and list the keys that differ")
-      ->excludes(dry_run);
+  CLI::Option* verify = command->add_flag("--verify", arguments.verifies,
+                                          "Write nothing, and list the keys that differ");
+  CLI::Option* follow = command->add_flag("--follow", arguments.follows,
+                                          "Copy as a replica, and go on until SIGINT or SIGTERM");
+  verify->excludes(dry_run);
+  follow->excludes(dry_run, verify);
+  command
+      ->add_flag("--replace", arguments.replaces,
+                 "Let --follow delete keys that were in the target before it")
+      ->needs(follow);
+  command
+      ->add_option("--match", arguments.patterns,
+                   "Only the keys that match this, as in SCAN; may be repeated")
+      ->type_name("PATTERN")
+      ->expected(1)
+      ->allow_extra_args(false)
+      ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
   return command;
 }
 

@@ -23,7 +23,7 @@ constexpr std::size_t kLongText = 100'000;
 void describe(keyspace::Keyspace& keys, report::TextTable& table) {
   keys.set_time(static_cast<keyspace::Nanoseconds>(
       std::chrono::system_clock::now().time_since_epoch() / std::chrono::nanoseconds(1)));
-  for (keyspace::Db db = 0; db < keyspace::kDatabases; ++db) {
+  for (keyspace::Db db = 0; db < keyspace::kClientDatabases; ++db) {
     std::map<keyspace::Kind, std::size_t> kinds;
     keys.scan(db, 0, SIZE_MAX, [&](std::string_view, keyspace::Kind kind) { ++kinds[kind]; });
     std::string text;

@@ -12,11 +12,11 @@ struct Feature {
 };
 
 constexpr auto kAbsent = std::to_array<Feature>({
-    {"functions", " fcall fcall_ro function "},
     {"this command",
-     " debug memory|malloc-stats memory|purge module pfdebug pfselftest script|debug swapdb "},
-    {"Redis's dump format", " dump migrate restore "},
-    {"Redis's replication or sharding", " cluster failover psync replicaof slaveof sync "},
+     " debug lolwut memory|malloc-stats memory|purge migrate module pfdebug pfselftest "
+     "script|debug "},
+    {"Redis's replication or sharding",
+     " asking cluster failover psync replconf replicaof restore-asking slaveof sync "},
 });
 
 }  // namespace

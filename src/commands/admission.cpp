@@ -100,6 +100,7 @@ void admit_queued(const Command& command, const Call& call) {
 }
 
 void admit_in_script(const Command& command, const Call& call, ScriptRights rights) {
+  require(rights.may_call, "ERR a library can run commands only inside its functions");
   require((command.traits & kNeverInScripts) == 0,
           "ERR This Redis command is not allowed from script");
   require_permission(command, call, kForScripts);

@@ -11,6 +11,7 @@ namespace joinery::commands {
 struct ScriptRights {
   bool may_write = true;
   bool may_pass_max_memory = false;
+  bool may_call = true;  ///< Not while a library is loaded, which every member does for itself.
 };
 
 // Each throws the `Error` with which the command is refused.

@@ -59,7 +59,7 @@ double Call::score(std::size_t at, const char* otherwise) const {
 
 keyspace::Db Call::db(std::size_t at) const {
   const std::int64_t number = between(INT32_MIN, INT32_MAX, at);
-  require(number >= 0 && number < keyspace::kDatabases, "ERR DB index is out of range");
+  require(number >= 0 && number < keyspace::kClientDatabases, "ERR DB index is out of range");
   return static_cast<keyspace::Db>(number);
 }
 

@@ -35,6 +35,9 @@ inline constexpr unsigned kNamesPrefix = 1U << 28U;  ///< It runs at the home of
 /// It publishes to its first word, or subscribes to them all.
 inline constexpr unsigned kUsesChannels = 1U << 29U;
 
+/// The rest of its transaction is another server's writes.
+inline constexpr unsigned kReplays = 1U << 30U;
+
 // These only describe it, to clients.
 inline constexpr unsigned kFast = 1U << 15U;
 inline constexpr unsigned kBlocks = 1U << 24U;

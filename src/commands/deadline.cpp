@@ -36,7 +36,7 @@ Milliseconds positive_deadline_from(const Call& call, std::size_t at, TimeForm f
 }
 
 void expire_at(const Call& call, Key& key, Milliseconds deadline) {
-  if (deadline <= call.keyspace.now()) {
+  if (deadline <= call.keyspace.expiry_time()) {
     key.erase();
     call.notify(keyspace::kDeleted, key);
   } else {

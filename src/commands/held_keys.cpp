@@ -40,7 +40,7 @@ class HeldKeySearch {
  private:
   void ask_for_keys(const Command& command, Words words, Db db) {
     if (command.has(kEveryDatabase)) {
-      for (Db each = 0; each < keyspace::kDatabases; ++each) ask_for_database(each);
+      for (Db each = 0; each < keyspace::kClientDatabases; ++each) ask_for_database(each);
     } else if (command.has(kWholeDatabase)) {
       ask_for_database(db);
     }

@@ -10,7 +10,7 @@ using keyspace::Db;
 // A command that names no database in range fails before it touches any.
 Db database_or(Db otherwise, std::string_view word) {
   const std::int64_t number = to_integer(word).value_or(-1);
-  return number >= 0 && number < keyspace::kDatabases ? static_cast<Db>(number) : otherwise;
+  return number >= 0 && number < keyspace::kClientDatabases ? static_cast<Db>(number) : otherwise;
 }
 
 }  // namespace

@@ -15,10 +15,7 @@ using Home = Routes::Entry;
 
 constexpr const char* kTwoHomes = "CROSSHOME the keys are under two prefixes that each have a home";
 
-bool is_flush(const Command& command) {
-  return command.has(kWholeDatabase | kWrites) && command.keys.empty() &&
-         !command.has(kNamesPrefix);
-}
+bool is_flush(const Command& command) { return command.name.starts_with("flush"); }
 
 bool is_flushed_by(const Command& command, Db db, const Home& home) {
   return home.second.to != Route::To::anywhere &&

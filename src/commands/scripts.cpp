@@ -1,6 +1,7 @@
 #include "commands/scripts.hpp"
 
 #include "commands/command.hpp"
+#include "commands/lua/functions.hpp"
 #include "commands/lua/globals.hpp"
 #include "commands/lua/interpreter.hpp"
 #include "commands/lua/libraries.hpp"
@@ -18,6 +19,7 @@ using lua::Caller;
 
 constexpr std::chrono::milliseconds kBusyInterval{5};
 constexpr std::size_t kMaxErrorText = 65'536;
+constexpr std::size_t kMaxLibraryBytes = std::size_t{32} << 20U;
 
 // A command cannot be stopped once it has begun. So one may write only what a slow machine could
 // write within the script's time.
@@ -27,8 +29,8 @@ std::size_t max_write_within(std::chrono::milliseconds time) {
   return std::max(kAlwaysAllowed, static_cast<std::size_t>(time.count()) * kBytesPerMillisecond);
 }
 
-Error error_in_script(std::string_view text, std::string_view sha, std::string_view line) {
-  return Error(fmt::format("{} script: {}, on {}.", text.substr(0, kMaxErrorText), sha,
+Error error_in_script(std::string_view text, std::string_view name, std::string_view line) {
+  return Error(fmt::format("{} script: {}, on {}.", text.substr(0, kMaxErrorText), name,
                            line.substr(0, kMaxErrorText)));
 }
 
@@ -49,26 +51,24 @@ int locate_error(lua_State* state) {
   return 1;
 }
 
-void call_script(lua_State* state, const lua::Script& script) {
-  lua_pushcfunction(state, locate_error);
-  lua_rawgeti(state, LUA_REGISTRYINDEX, script.function);
-  const int status = lua_pcall(state, 0, 1, -2);
+// The function and its arguments are on top, above `locate_error`.
+void call_script(lua_State* state, int arguments, std::string_view name) {
+  const int status = lua_pcall(state, arguments, 1, -2 - arguments);
   if (status == 0) return;
   if (status == LUA_ERRMEM) throw lua::Interpreter::out_of_memory();
   require(status == LUA_ERRRUN, "ERR the script's calls are nested too deep");
   lua_rawgeti(state, -1, 1);
   lua_rawgeti(state, -2, 2);
-  throw error_in_script(lua::text_at(state, -2), script.sha, lua::text_at(state, -1));
+  throw error_in_script(lua::text_at(state, -2), name, lua::text_at(state, -1));
 }
 
-ScriptRights rights_of(const lua::Script& script, const Call& call, bool is_read_only) {
-  if (!script.declared) return {.may_write = !is_read_only};
-  if (!script.declared->may_write) return *script.declared;
+ScriptRights rights_of(std::optional<ScriptRights> declared, const Call& call, bool is_read_only) {
+  if (!declared) return {.may_write = !is_read_only};
+  if (!declared->may_write) return *declared;
   require(!is_read_only, "ERR Can not execute a script with write flag using *_ro command.");
-  if (const auto refusal =
-          call.host.refusal(script.declared->may_pass_max_memory ? kWrites : kGrows))
+  if (const auto refusal = call.host.refusal(declared->may_pass_max_memory ? kWrites : kGrows))
     throw Error(*refusal);
-  return *script.declared;
+  return *declared;
 }
 
 }  // namespace
@@ -78,6 +78,10 @@ struct Scripts::Lua {
 
   lua::Interpreter interpreter;
   lua::ScriptCache cache;
+
+  Libraries libraries;
+  std::unordered_map<std::string, const Library*> by_function;  // In lower case.
+  std::optional<std::uint64_t> compiled_at;                     // By the system database's changes.
 };
 
 // One use of the interpreter, within the limit on time.
@@ -102,7 +106,7 @@ class Scripts::Run {
     } catch (const Error&) {
       if (!allowance_.ended_by) throw;
       if (interpreter.stopped_at.empty()) throw Error(*allowance_.ended_by);
-      throw error_in_script(*allowance_.ended_by, sha, interpreter.stopped_at);
+      throw error_in_script(*allowance_.ended_by, name, interpreter.stopped_at);
     }
   }
 
@@ -113,8 +117,25 @@ class Scripts::Run {
     allowance_.ended_by = "ERR Script killed by user with SCRIPT KILL...";
   }
 
+  // Lua's `redis` acts for this client from now on.
+  Caller& attach(lua_State* state, const Call& call, ScriptRights rights) {
+    caller.emplace(call, rights, max_write_within(scripts_.max_time_)).attach(state);
+    lua::seed_random(state, static_cast<std::uint32_t>(call.keyspace.random()()));
+    return *caller;
+  }
+
+  Library compile(lua_State* state, const Call& call, std::string_view code) {
+    attach(state, call, {.may_call = false});
+    return lua::compile_library(state, code);
+  }
+
+  [[nodiscard]] std::chrono::milliseconds time() const {
+    return std::chrono::duration_cast<std::chrono::milliseconds>(Clock::now() - allowance_.began);
+  }
+
   std::optional<Caller> caller;
-  std::string_view sha;
+  std::string name;  // A script's SHA-1, or a function's name.
+  Words function_call;
 
  private:
   bool must_stop() {
@@ -145,22 +166,121 @@ Scripts::Scripts() : lua_(std::make_unique<Lua>()) {}
 
 Scripts::~Scripts() = default;
 
-void Scripts::run(const Call& call, const Request& request) {
+Scripts::Request Scripts::Request::of(const Call& call, bool is_read_only, const char* bad_count) {
+  const std::int64_t count = call.integer(2, bad_count);
+  const Words rest = call.words.subspan(3);
+  require(count <= std::ssize(rest), "ERR Number of keys can't be greater than number of args");
+  require(count >= 0, "ERR Number of keys can't be negative");
+  const auto keys = static_cast<std::size_t>(count);
+  return {is_read_only, rest.first(keys), rest.subspan(keys)};
+}
+
+void Scripts::run(const Call& call, const Request& request, bool is_by_sha) {
   Run run(*this, call.host);
   run.perform([&](lua_State* state) {
-    const lua::Script* script = request.is_by_sha
-                                    ? lua_->cache.find(lower_case(call[1]))
-                                    : &lua_->cache.add(state, call[1], /*is_loaded=*/false);
+    const lua::Script* script = is_by_sha ? lua_->cache.find(lower_case(call[1]))
+                                          : &lua_->cache.add(state, call[1], /*is_loaded=*/false);
     if (script == nullptr) throw Error(kNoSuchScript);
-    Caller& caller = run.caller.emplace(call, rights_of(*script, call, request.is_read_only),
-                                        max_write_within(max_time_));
-    run.sha = script->sha;
-    caller.attach(state);
+    Caller& caller =
+        run.attach(state, call, rights_of(script->declared, call, request.is_read_only));
+    run.name = script->sha;
     lua::set_arguments(state, request.keys, request.arguments);
-    lua::seed_random(state, static_cast<std::uint32_t>(call.keyspace.random()()));
-    call_script(state, *script);
+    lua_pushcfunction(state, locate_error);
+    lua_rawgeti(state, LUA_REGISTRYINDEX, script->function);
+    call_script(state, 0, run.name);
     lua::reply_with_value(state, call.reply, caller.protocol());
   });
+}
+
+void Scripts::call_function(const Call& call, const Request& request) {
+  require(has_function(call, call[1]), kNoSuchFunction);
+  Run run(*this, call.host);
+  run.perform([&](lua_State* state) {
+    const Library& library = *lua_->by_function.at(lower_case(call[1]));
+    const auto& [name, function] = *library.functions.find(std::string(call[1]));
+    Caller& caller =
+        run.attach(state, call, rights_of(function.rights, call, request.is_read_only));
+    run.name = name;
+    run.function_call = call.words;
+    lua_rawgeti(state, LUA_REGISTRYINDEX, *library.table);
+    lua_pushcfunction(state, locate_error);
+    lua_rawgeti(state, -2, function.number);
+    lua::push_words(state, request.keys);
+    lua::push_words(state, request.arguments);
+    call_script(state, 2, name);
+    lua::reply_with_value(state, call.reply, caller.protocol());
+  });
+}
+
+bool Scripts::has_function(const Call& call, std::string_view name) {
+  libraries(call);
+  return lua_->by_function.contains(lower_case(name));
+}
+
+const Libraries& Scripts::libraries(const Call& call) {
+  if (running_ == nullptr && lua_->compiled_at != call.keyspace.events().system_changes())
+    compile_stored_libraries(call);
+  return lua_->libraries;
+}
+
+// One that fails here, though it did not where it was loaded, has no functions. If two sites have
+// given one name to functions of two libraries, the first library by name has it.
+void Scripts::compile_stored_libraries(const Call& call) {
+  std::map<std::string, std::string> stored;
+  const Key key = call.keyspace.key(keyspace::kSystemDatabase, keyspace::kLibrariesKey);
+  key.elements(Kind::hash).for_each([&](Element library) {
+    stored.emplace(library.name(), library.text().view());
+  });
+
+  lua_->by_function.clear();
+  std::erase_if(lua_->libraries, [&](const auto& library) {
+    return !stored.contains(library.first) || stored.at(library.first) != library.second.code;
+  });
+  for (const auto& entry : stored) {
+    if (lua_->libraries.contains(entry.first)) continue;
+    try {
+      Run run(*this, call.host);
+      run.perform([&](lua_State* state) {
+        lua_->libraries[entry.first] = run.compile(state, call, entry.second);
+      });
+    } catch (const Error& error) {
+      call.host.log(true, fmt::format("the library {} fails here: {}", entry.first, error.what()));
+      lua_->libraries[entry.first] = {entry.first, entry.second};
+    }
+  }
+  for (const auto& [name, library] : lua_->libraries) {
+    for (const auto& function : library.functions)
+      lua_->by_function.emplace(lower_case(function.first), &library);
+  }
+  lua_->compiled_at = call.keyspace.events().system_changes();
+}
+
+void Scripts::check_libraries(const Call& call, Words codes,
+                              absl::FunctionRef<bool(const std::string&)> stays) {
+  std::set<std::string, Library::NameOrder> taken;
+  std::size_t bytes = 0;
+  for (const auto& [name, library] : libraries(call)) {
+    if (!stays(name)) continue;
+    bytes += library.code.size();
+    for (const auto& function : library.functions) taken.insert(function.first);
+  }
+  for (const std::string_view code : codes) bytes += code.size();
+  require(bytes <= kMaxLibraryBytes, "ERR the libraries can have at most 32 MiB together");
+  Run run(*this, call.host);
+  run.perform([&](lua_State* state) {
+    for (const std::string_view code : codes) {
+      const Library library = run.compile(state, call, code);
+      for (const auto& function : library.functions) {
+        if (!taken.insert(function.first).second)
+          throw Error(fmt::format("ERR Function {} already exists", function.first));
+      }
+    }
+  });
+}
+
+std::optional<Scripts::Running> Scripts::running_function() const {
+  if (running_ == nullptr || running_->function_call.empty()) return std::nullopt;
+  return Running{running_->function_call, running_->time()};
 }
 
 void Scripts::run_together(absl::FunctionRef<void()> steps) {

@@ -23,6 +23,7 @@ bool is_time_to_warn(Milliseconds& next, Milliseconds now) {
 Outlook Engine::outlook() const {
   if (is_loading_)
     return replica_->ledger().peers().empty() ? Outlook::dropped_soon : Outlook::held_up;
+  if (keyspace_.has_imports()) return Outlook::held_up;
   if (replica_->forgets_at_once()) return Outlook::dropped_at_once;
   return replica_->is_held_up() ? Outlook::held_up : Outlook::dropped_soon;
 }

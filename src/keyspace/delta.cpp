@@ -13,6 +13,7 @@ namespace joinery::keyspace {
 namespace {
 
 // A delta's first byte, from the top: these two bits, two for the kind and four for the database.
+// If a kind follows, the database has those six.
 constexpr unsigned kKindFollows = 0x80;
 constexpr unsigned kSameKey = 0x40;
 constexpr unsigned kKindShift = 4;
@@ -80,9 +81,10 @@ void DeltaWriter::add(Db db, std::string_view key, Place place, const State& sta
   const bool is_same_key = !place.is_own() && key.size() == key_size_ &&
                            key == std::string_view(body_).substr(key_at_, key_size_);
   const unsigned code = traits_of(place.kind).code;
-  body_ += static_cast<char>(db | (code < kFirstLevelTwoCode ? code << kKindShift : kKindFollows) |
+  const bool is_short = code < kFirstLevelTwoCode && db < kClientDatabases;
+  body_ += static_cast<char>(db | (is_short ? code << kKindShift : kKindFollows) |
                              (is_same_key ? kSameKey : 0));
-  if (code >= kFirstLevelTwoCode) body_ += static_cast<char>(code);
+  if (!is_short) body_ += static_cast<char>(code);
   if (!is_same_key) {
     append_sized(body_, key);
     key_size_ = key.size();
@@ -123,18 +125,15 @@ DeltaReader::DeltaReader(std::string_view bytes) : in_(bytes) {
 
 Delta DeltaReader::next() {
   const unsigned first = in_.byte();
-  const unsigned short_code = (first >> kKindShift) % kFirstLevelTwoCode;
+  const bool is_short = (first & kKindFollows) == 0;
   const std::optional<Kind> kind =
-      kind_with_code((first & kKindFollows) == 0 ? short_code : in_.byte());
-  require(kind && ((first & kKindFollows) == 0 || short_code == 0),
-          "a delta is of an unknown kind");
+      kind_with_code(is_short ? (first >> kKindShift) % kFirstLevelTwoCode : in_.byte());
+  const auto db = static_cast<Db>(first % (is_short ? kClientDatabases : kSameKey));
+  require(kind && db < kDatabases, "a delta is of an unknown kind");
   if ((first & kSameKey) == 0) key_ = in_.sized();
   Place place{.kind = *kind};
   if (!place.is_own()) place.element = in_.sized();
-  Delta delta{.db = static_cast<Db>(first % kDatabases),
-              .key = key_,
-              .place = place,
-              .state = unpack(in_, writers_, times_)};
+  Delta delta{.db = db, .key = key_, .place = place, .state = unpack(in_, writers_, times_)};
   validate(delta);
   return delta;
 }

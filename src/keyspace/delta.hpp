@@ -9,7 +9,15 @@
 namespace joinery::keyspace {
 
 using Db = std::uint8_t;
-inline constexpr Db kDatabases = 16;
+inline constexpr Db kClientDatabases = 16;
+
+/// One more, which needs level 2. No client can select it, and it is never flushed or evicted.
+inline constexpr Db kSystemDatabase = kClientDatabases;
+inline constexpr Db kDatabases = kSystemDatabase + 1;
+
+// Its keys, which are hashes.
+inline constexpr std::string_view kLibrariesKey = "libraries";  ///< Their code, by name.
+inline constexpr std::string_view kImportsKey = "imports";      ///< How far each has followed.
 
 /// One of a key's cells: its own, or an element's.
 struct Place {

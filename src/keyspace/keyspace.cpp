@@ -55,7 +55,7 @@ void Keyspace::clear() {
   contents_.patched = {};
   contents_.rebuilding.clear();
   contents_.watches.touch_all();
-  contents_.events.tell_change(std::nullopt);
+  contents_.events.tell_all_changed();
   ++contents_.releases;
 }
 
@@ -118,7 +118,8 @@ Statistics Keyspace::statistics(Db db) const {
 Statistics Keyspace::statistics() const {
   Statistics all{.bytes = contents_.graveyard.bytes() + contents_.drafts.bytes()};
   for (Db db = 0; db < kDatabases; ++db) {
-    const Statistics one = statistics(db);
+    Statistics one = statistics(db);
+    if (db == kSystemDatabase) one.keys = one.expiring = 0;
     all = {all.keys + one.keys,           all.expiring + one.expiring,
            all.lapsed + one.lapsed,       all.tombstones + one.tombstones,
            all.conflicts + one.conflicts, all.bytes + one.bytes};

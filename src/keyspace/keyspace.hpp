@@ -96,7 +96,27 @@ class Keyspace {
 
   Key key(Db db, std::string_view name) {
     if (has_held_keys()) release(db, name);
-    return {contents_, batch_, pager_, now(), db, name};
+    if (is_replaying_ && pager_.is_in_use()) pager_.page_in(db, name);
+    return {contents_, batch_, pager_, expiry_time(), db, name};
+  }
+
+  /// While commands replay another server's writes, no deadline has passed for them: that server
+  /// sends a deletion when one has.
+  void set_replaying(bool is_replaying) { is_replaying_ = is_replaying; }
+  [[nodiscard]] bool is_replaying() const { return is_replaying_; }
+  [[nodiscard]] Milliseconds expiry_time() const { return is_replaying_ ? 0 : now(); }
+
+  /// Whether an import may yet replay a write to an expired key. No expiry is written meanwhile.
+  [[nodiscard]] bool has_imports() const {
+    return contents_.databases[kSystemDatabase]->expiring >
+           0;  // No other key there has a deadline.
+  }
+
+  /// How many libraries of functions there are. It does not wait for a merge.
+  std::size_t libraries() {
+    return Key(contents_, batch_, pager_, now(), kSystemDatabase, kLibrariesKey)
+        .elements(Kind::hash)
+        .size();
   }
 
   /// A command has looked the key up to read it. One that only asks about it is no `use`.
@@ -262,6 +282,7 @@ class Keyspace {
 
   ClockMode mode_;
   Nanoseconds now_ = 0;
+  bool is_replaying_ = false;
   Random random_;
   Contents contents_;
   OpenBatch batch_{contents_};

@@ -43,14 +43,14 @@ void StoredKey::take_from_flushed() {
   collections_ = record.collections();
   state_ = record.state(contents_.context.writers, &record_size_);
   database_.keys.take_back(flushed.keys, hash_, record, record_size_);
-  merge({}, deletion(state_.number(), flushed.stamp, flushed.level));
+  merge({}, deletion(state_.number(), flushed.stamp, flushed.level), Source::flush);
   invariant(!has_content(), "a flush is stamped after all that it deletes");
 }
 
 bool StoredKey::merge(Place place, const State& delta, Source source) {
   if (place.kind >= Kind::draft) return merge_edit(place, delta);
   if (place.is_own() && (own().cell.is_draft || delta.state().cell.is_draft) &&
-      source == Source::write)
+      source != Source::page)
     keep_losing_draft(delta);
   const Share before = share();
   const std::uint64_t old_epoch = state_.number();
@@ -70,7 +70,7 @@ bool StoredKey::merge(Place place, const State& delta, Source source) {
   const bool is_news = source == Source::write;
   if (is_news && before.kinds == 0 && has_content()) note_new_key(delta);
   contents_.awaited.touch(AwaitedKeys::token_of(db_, hash_));
-  if (is_news && (before.kinds != 0 || has_content())) contents_.events.tell_change(name_);
+  if (is_news && (before.kinds != 0 || has_content())) contents_.events.tell_change(db_, name_);
   const bool lacks_rating = before.kinds == 0 && contents_.usage.policy().tracks_use();
   save(before, own_changed || collections_ != old_collections || lacks_rating);
   if (!has_content()) {
@@ -173,7 +173,7 @@ void StoredKey::erase(Place place) {
   save(before, collections_ != old_collections);
   bury_if_last();
   contents_.awaited.touch(AwaitedKeys::token_of(db_, hash_));
-  contents_.events.tell_change(name_);
+  contents_.events.tell_change(db_, name_);
   if (!has_content()) return;
   contents_.watches.touch(db_, name_);
   if (contents_.usage.policy().tracks_use()) contents_.usage.note_use(found_.record);
@@ -190,7 +190,7 @@ void StoredKey::lapse(const Due& due) {
   const Share before = share();
   if (!before.due) return;  // A flush has just taken it.
   database_.lapsed_through = due;
-  contents_.events.tell_change(name_);
+  contents_.events.tell_change(db_, name_);
   save(before, false);
 }
 

@@ -76,7 +76,7 @@ class StoredKey {
   void drop();
 
  private:
-  enum class Source : std::uint8_t { write, page };
+  enum class Source : std::uint8_t { write, page, flush };  // Only the first is news.
 
   bool merge(Place place, const State& delta, Source source);
   // What the key adds to its database's counts and index.

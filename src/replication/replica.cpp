@@ -86,7 +86,7 @@ bool Replica::expire() {
   const std::vector<Peer>& peers = ledger().peers();
   const bool is_first = peers.empty() || core_.env.name() < peers.front().name;
   keyspace::Keyspace& keys = core_.env.keyspace();
-  const bool has_duty = is_first || keys.routes().is_home_to_any();
+  const bool has_duty = (is_first || keys.routes().is_home_to_any()) && !keys.has_imports();
   bool has_more = has_duty && keys.expire({horizon_, is_first});
   // The keys on disk may be very many, and a peer that is catching up has enough to fetch.
   const bool may_sweep =

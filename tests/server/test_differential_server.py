@@ -5,7 +5,8 @@ import re
 import pytest
 
 from nodes import eventually
-from resp import Error, encode
+from program import execute
+from resp import Error, encode, pairs
 
 
 @pytest.fixture
@@ -34,13 +35,38 @@ def test_command_info_has_the_flags_categories_and_key_specs_of_redis(both, prot
         ours, theirs = (typed(server, "COMMAND", "INFO", name)[1][0][1] for server in both)
         if name == "exec":  # Here the slow log has the transaction, and not its steps.
             theirs[2][1].remove(("+", "skip_slowlog"))
-        assert ours[:7] == theirs[:7]
+        assert ours[:8] == theirs[:8]
         assert ours[8] == (theirs[8][0], [without_notes(spec) for spec in theirs[8][1]]), name
         assert ours[9][0] == theirs[9][0], name
     for category in [*redis("ACL", "CAT"), "Hash", "nosuch"]:
         ours, theirs = (set(server("COMMAND", "LIST", "FILTERBY", "ACLCAT", category)) & names
                         for server in both)
         assert ours == theirs, category
+
+
+def leaves(described):
+    """The keywords of a command's arguments, and the types of its values, in order."""
+    for argument in map(pairs, described.get("arguments", [])):
+        yield from argument.get("token", "").upper().split()
+        yield from leaves(argument)
+        if argument["type"] not in ("pure-token", "block", "oneof"):
+            yield argument["type"]
+
+
+def all_docs(server):
+    docs = {name: pairs(each) for name, each in pairs(server("COMMAND", "DOCS")).items()}
+    for parent in list(docs.values()):
+        docs |= {name: pairs(each) for name, each in pairs(parent.get("subcommands", [])).items()}
+    return docs
+
+
+def test_command_docs_has_every_command_with_the_arguments_that_redis_gives(both):
+    ours, theirs = map(all_docs, both)
+    assert set(ours) == set(both[0]("COMMAND", "LIST"))
+    for name in ours.keys() & theirs.keys():
+        assert list(leaves(ours[name])) == list(leaves(theirs[name])), name
+    shown = execute("redis-cli", "-p", both[0].port, "help", "zadd").stdout
+    assert "key [NX|XX] [GT|LT] [CH] [INCR] score member [score member ...]" in shown
 
 
 def test_the_keys_of_every_command_are_those_that_redis_finds(both):

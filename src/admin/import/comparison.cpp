@@ -53,15 +53,16 @@ std::string difference(const Piece& piece, Endpoint& target, std::int64_t slack)
   }
   if (size.error_code() == "WRONGTYPE") return "the target's is of another type";
   if (const std::int64_t count = client.checked(std::move(size)).number();
-      std::cmp_not_equal(count, piece.key->size)) {
-    return fmt::format("its size is {}, and the target's {}", piece.key->size, count);
+      piece.key->size && std::cmp_not_equal(count, *piece.key->size)) {
+    return fmt::format("its size is {}, and the target's {}", *piece.key->size, count);
   }
   if (!has_same_content(piece, client.checked(std::move(held))))
     return "the target's has other content";
   return std::abs(deadline - piece.deadline) > slack ? "the target's has another deadline" : "";
 }
 
-std::optional<std::uint64_t> stream_checksum(Endpoint& server, const std::string& key) {
+std::optional<std::uint64_t> stream_checksum(
+    absl::FunctionRef<bool(StreamDetail, StreamVisitor)> read) {
   std::uint64_t sum = 0;
   const auto add = [&](const std::vector<StreamCommand>& commands) {
     for (const StreamCommand& command : commands) {
@@ -69,8 +70,7 @@ std::optional<std::uint64_t> stream_checksum(Endpoint& server, const std::string
         sum = keyspace::checksum(std::to_string(sum) + ' ' + word);
     }
   };
-  return read_stream(server.client(), key, StreamDetail::comparable, add) ? std::optional(sum)
-                                                                          : std::nullopt;
+  return read(StreamDetail::comparable, add) ? std::optional(sum) : std::nullopt;
 }
 
 }  // namespace
@@ -82,23 +82,26 @@ void compare(std::span<const Piece> pieces, Deployment& target, std::int64_t sla
     ask_about(piece, target.owner_of(piece.key->name));
     asked.push_back(&piece);
   }
-  for (const Piece* piece : asked)
-    piece->key->flaw = difference(*piece, target.owner_of(piece->key->name), slack);
+  for (const Piece* piece : asked) {
+    std::string flaw = difference(*piece, target.owner_of(piece->key->name), slack);
+    if (piece->key->flaw.empty()) piece->key->flaw = std::move(flaw);
+  }
 }
 
-void compare_stream(Endpoint& source, SourceKey& key, Endpoint& target, std::int64_t slack) {
-  const auto deadline_at = [&](Endpoint& server) {
-    server.ask_deadline(key.name);
-    return server.receive_deadline();
+void compare_stream(const SourceStream& stream, Endpoint& target, std::int64_t slack) {
+  SourceKey& key = stream.key;
+  const auto read_target = [&](StreamDetail detail, StreamVisitor visit) {
+    return read_stream(target.client(), key.name, detail, visit);
   };
-  const std::optional<std::uint64_t> wanted = stream_checksum(source, key.name);
-  const std::int64_t deadline = deadline_at(target);
+  const std::optional<std::uint64_t> wanted = stream_checksum(stream.read);
   if (!wanted) return;
+  target.ask_deadline(key.name);
+  const std::int64_t deadline = target.receive_deadline();
   if (deadline == kNoKey) {
     key.flaw = "the target lacks it";
-  } else if (stream_checksum(target, key.name) != wanted) {
+  } else if (stream_checksum(read_target) != wanted) {
     key.flaw = "the target's has other content";
-  } else if (std::abs(deadline - deadline_at(source)) > slack) {
+  } else if (std::abs(deadline - stream.deadline) > slack) {
     key.flaw = "the target's has another deadline";
   }
 }

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "admin/import/deployment.hpp"
-#include "admin/import/reader.hpp"
 
 namespace joinery::admin {
 
@@ -9,7 +8,6 @@ namespace joinery::admin {
 /// apart.
 void compare(std::span<const Piece> pieces, Deployment& target, std::int64_t slack);
 
-/// The same, for a stream, which it reads itself.
-void compare_stream(Endpoint& source, SourceKey& key, Endpoint& target, std::int64_t slack);
+void compare_stream(const SourceStream& stream, Endpoint& target, std::int64_t slack);
 
 }  // namespace joinery::admin

@@ -40,6 +40,14 @@ Endpoint& Deployment::owner_of(std::string_view key) {
   return *primaries_[slots_ ? slots_->owner_of(key).value_or(0) : 0];
 }
 
+std::uint64_t Deployment::keys() const {
+  std::uint64_t count = 0;
+  for (const Endpoint* primary : primaries_) {
+    for (const auto& entry : primary->databases()) count += entry.second.keys;
+  }
+  return count;
+}
+
 bool Deployment::select(int db) {
   return std::ranges::all_of(primaries_, [db](Endpoint* primary) { return primary->select(db); });
 }

@@ -18,6 +18,12 @@ class Deployment {
   [[nodiscard]] const std::vector<Endpoint*>& primaries() const { return primaries_; }
   Endpoint& owner_of(std::string_view key);
 
+  /// How many it had at first.
+  [[nodiscard]] std::uint64_t keys() const;
+
+  /// Nothing unless it is a cluster.
+  [[nodiscard]] const std::optional<SlotMap>& slots() const { return slots_; }
+
   /// Of a cluster's. No key there can be read.
   [[nodiscard]] std::size_t unserved_slots() const { return slots_ ? slots_->unserved_slots() : 0; }
 

@@ -1,14 +1,9 @@
 #pragma once
 
+#include "admin/import/source_key.hpp"
 #include "admin/redis_client.hpp"
 
-#include <absl/functional/function_ref.h>
-
 namespace joinery::admin {
-
-/// What `PEXPIRETIME` gives for a key with no deadline, and for no key.
-inline constexpr std::int64_t kNoDeadline = -1;
-inline constexpr std::int64_t kNoKey = -2;
 
 /// Since 1970.
 std::int64_t milliseconds_now();

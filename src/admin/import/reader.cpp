@@ -6,7 +6,6 @@ namespace joinery::admin {
 namespace {
 
 constexpr std::uint64_t kGroupBytes = std::uint64_t{4} << 20U;
-constexpr std::uint64_t kPieceMembers = 500;
 
 }  // namespace
 
@@ -14,7 +13,7 @@ std::vector<SourceKey> Reader::read(std::vector<std::string> names, Visitor visi
   std::vector<SourceKey> keys = describe(std::move(names));
   for (auto first = keys.begin(), last = first; first != keys.end(); first = last) {
     for (std::uint64_t bytes = 0; last != keys.end() && bytes < kGroupBytes; ++last) {
-      bytes += last->size * (last->type == &kString ? 1 : member_bytes_);
+      bytes += last->size.value_or(0) * (last->type == &kString ? 1 : member_bytes_);
     }
     read_group({first, last}, visit);
   }
@@ -29,7 +28,7 @@ std::vector<SourceKey> Reader::describe(std::vector<std::string> names) {
     if (type == "none") continue;
     SourceKey& key = keys.emplace_back(SourceKey{std::move(name), type_named(type)});
     if (key.type == nullptr)
-      key.flaw = fmt::format("it is a {}, which Joinery does not support", type);
+      key.flaw = fmt::format("it is of the type {}, which Joinery does not support", type);
   }
   for (const SourceKey& key : keys) {
     if (key.type != nullptr) client_.send({key.type->count, key.name});

@@ -1,26 +1,8 @@
 #pragma once
 
 #include "admin/import/endpoint.hpp"
-#include "admin/import/key_type.hpp"
 
 namespace joinery::admin {
-
-struct SourceKey {
-  std::string name;
-  const KeyType* type;
-  std::uint64_t size = 0;  ///< Its bytes or members.
-  std::string flaw;        ///< What is wrong with it, once that is known. No more of it is read.
-};
-
-/// A string, or some of a collection.
-struct Piece {
-  SourceKey* key;
-  std::vector<std::string> words;
-  std::int64_t deadline;
-  bool is_first;
-  bool is_last;
-  std::uint64_t first_index = 0;  ///< In a list.
-};
 
 /// Reads keys in pieces, many to a round trip, and only some megabytes at a time.
 class Reader {

@@ -1,34 +1,16 @@
 #include "admin/import/slot_map.hpp"
 
-#include <boost/crc.hpp>
-
 #include <algorithm>
 #include <sstream>
 
 namespace joinery::admin {
-namespace {
-
-constexpr std::int64_t kSlots = 16'384;
-
-// If a key has something between its first "{" and the next "}", only that counts.
-std::size_t slot_of(std::string_view key) {
-  const std::size_t open = key.find('{');
-  const std::size_t close = key.find('}', open);
-  if (close != std::string_view::npos && close > open + 1)
-    key = key.substr(open + 1, close - open - 1);
-  boost::crc_xmodem_t crc;
-  crc.process_bytes(key.data(), key.size());
-  return crc.checksum() % kSlots;
-}
-
-}  // namespace
 
 // Each range is its first and last slot, its primary as host, port and id, and then its replicas.
-SlotMap::SlotMap(RedisClient& node, const std::string& host) : owners_(kSlots) {
+SlotMap::SlotMap(RedisClient& node, const std::string& host) : owners_(keyspace::kHashSlots) {
   for (const Answer& range : node.call({"CLUSTER", "SLOTS"}).elements) {
     const std::vector<Answer>& parts = range.elements;
     if (parts.size() < 3 || parts[2].elements.size() < 3 || parts[0].number() < 0 ||
-        parts[1].number() >= kSlots) {
+        parts[1].number() >= std::ssize(owners_)) {
       node.fail("its reply to CLUSTER SLOTS is malformed");
     }
     const std::vector<Answer>& where = parts[2].elements;
@@ -47,7 +29,13 @@ SlotMap::SlotMap(RedisClient& node, const std::string& host) : owners_(kSlots) {
 }
 
 std::optional<std::size_t> SlotMap::owner_of(std::string_view key) const {
-  return owners_[slot_of(key)];
+  return owners_[keyspace::hash_slot_of(key)];
+}
+
+keyspace::HashSlots SlotMap::slots_of(std::size_t primary) const {
+  keyspace::HashSlots slots;
+  for (std::size_t slot = 0; slot < slots.size(); ++slot) slots[slot] = owners_[slot] == primary;
+  return slots;
 }
 
 std::size_t SlotMap::unserved_slots() const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "admin/redis_client.hpp"
+#include "keyspace/hash_slots.hpp"
 
 namespace joinery::admin {
 
@@ -20,6 +21,7 @@ class SlotMap {
   /// An index into those. Nothing if no primary serves the key's slot.
   [[nodiscard]] std::optional<std::size_t> owner_of(std::string_view key) const;
 
+  [[nodiscard]] keyspace::HashSlots slots_of(std::size_t primary) const;
   [[nodiscard]] std::size_t unserved_slots() const;
   [[nodiscard]] bool has_same_owners(const SlotMap& other) const;
 

@@ -18,9 +18,7 @@ class StreamReader {
       return false;
     auto facts = client_.checked(about).fields();
 
-    visit_({{"DEL", key_},
-            {"XGROUP", "CREATE", key_, "", "0", "MKSTREAM"},
-            {"XGROUP", "DESTROY", key_, ""}});
+    visit_(commands_to_begin_stream(key_));
     read_entries(facts["last-generated-id"]);
     StreamCommand last{"XSETID", key_, facts["last-generated-id"]};
     if (has_all_ && facts.contains("entries-added"))
@@ -97,6 +95,11 @@ class StreamReader {
 };
 
 }  // namespace
+
+std::vector<StreamCommand> commands_to_begin_stream(const std::string& key) {
+  return {
+      {"DEL", key}, {"XGROUP", "CREATE", key, "", "0", "MKSTREAM"}, {"XGROUP", "DESTROY", key, ""}};
+}
 
 bool read_stream(RedisClient& client, const std::string& key, StreamDetail detail,
                  StreamVisitor visit) {

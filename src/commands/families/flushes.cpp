@@ -1,4 +1,5 @@
 #include "commands/flush_words.hpp"
+#include "commands/imports.hpp"
 #include "commands/table.hpp"
 #include "commands/tracking.hpp"
 #include "commands/write_limit.hpp"
@@ -15,7 +16,7 @@ constexpr std::size_t kMostPagesFlushedAtOnce = 100'000;
 
 template <bool All>
 auto flushed_databases(Db selected) {
-  return All ? std::views::iota(Db{0}, keyspace::kDatabases)
+  return All ? std::views::iota(Db{0}, keyspace::kClientDatabases)
              : std::views::iota(selected, static_cast<Db>(selected + 1));
 }
 
@@ -57,11 +58,12 @@ class Flush {
       for (const std::string& name : part.second) bytes += name.size() + kElementOverhead;
     }
     require_writable(call_, bytes);
+    call_.host.tracking().invalidate_all();
     for (const Db db : whole_) keys_.flush(db);
     for (const auto& [db, names] : parts_) {
       for (const std::string& name : names) keys_.key(db, name).erase();
     }
-    call_.host.tracking().invalidate_all();
+    forget_imports(call_);
     call_.reply.ok();
   }
 

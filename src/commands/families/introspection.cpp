@@ -1,6 +1,7 @@
 // COMMAND, which describes the table.
 
 #include "commands/glob.hpp"
+#include "commands/reference.hpp"
 #include "commands/table.hpp"
 
 #include <algorithm>
@@ -145,7 +146,9 @@ void describe(Reply& reply, const Command& command) {
   reply_flags(reply, command);
   reply_key_range(reply, command.keys);
   reply_categories(reply, command);
-  reply.set(0);  // Tips, which are for clients of a sharded cluster.
+  const std::vector<std::string>& tips = reference_for(command.name).tips;
+  reply.set(tips.size());
+  for (const std::string& tip : tips) reply.bulk(tip);
   reply_key_specs(reply, command.keys);
   const std::vector<const Command*> subcommands = under(command.name);
   subcommands.empty() ? reply.set(0) : reply.array(subcommands.size());
@@ -160,6 +163,61 @@ void describe_commands(Call& call) {
   for (const Command* command : commands) {
     command == nullptr ? call.reply.null() : describe(call.reply, *command);
   }
+}
+
+void reply_arguments(Reply& reply, const std::vector<Argument>& arguments) {
+  reply.bulk("arguments");
+  reply.array(arguments.size());
+  for (const Argument& argument : arguments) {
+    const bool has_flags = argument.is_optional || argument.is_repeated;
+    reply.map(2U + (argument.token.empty() ? 0 : 1) + (has_flags ? 1 : 0) +
+              (argument.parts.empty() ? 0 : 1));
+    for (const auto& [name, text] :
+         {std::pair{"name", argument.name}, {"type", argument.type}, {"token", argument.token}}) {
+      if (text.empty()) continue;
+      reply.bulk(name);
+      reply.bulk(text);
+    }
+    if (has_flags) {
+      reply.bulk("flags");
+      reply_labels(reply, {{"optional", argument.is_optional}, {"multiple", argument.is_repeated}});
+    }
+    if (!argument.parts.empty()) reply_arguments(reply, argument.parts);
+  }
+}
+
+std::string_view group_of(const Command& command) {
+  if (command.has(kPubSub)) return "pubsub";
+  if (!command.category || command.name.starts_with("command")) return "server";
+  if (command.category == Category::keyspace) return "generic";
+  if (command.category == Category::sortedset) return "sorted-set";
+  if (command.category == Category::transaction) return "transactions";
+  return kCategoryNames.at(static_cast<std::size_t>(*command.category));
+}
+
+void reply_docs(Reply& reply, const std::vector<const Command*>& commands) {
+  reply.map(commands.size());
+  for (const Command* command : commands) {
+    const Reference& reference = reference_for(command->name);
+    const std::vector<const Command*> subcommands = under(command->name);
+    reply.bulk(command->name);
+    reply.map(2U + (reference.arguments.empty() ? 0 : 1) + (subcommands.empty() ? 0 : 1));
+    reply.bulk("summary");
+    reply.bulk(reference.summary);
+    reply.bulk("group");
+    reply.bulk(group_of(*command));
+    if (!reference.arguments.empty()) reply_arguments(reply, reference.arguments);
+    if (subcommands.empty()) continue;
+    reply.bulk("subcommands");
+    reply_docs(reply, subcommands);
+  }
+}
+
+void document_commands(Call& call) {
+  std::vector<const Command*> commands;
+  for (std::size_t at = 2; at < call.size(); ++at) commands.push_back(command_named(call[at]));
+  std::erase(commands, nullptr);
+  reply_docs(call.reply, call.size() == 2 ? under("") : commands);
 }
 
 void name_commands(Call& call) {
@@ -204,7 +262,7 @@ Family introspection_commands() {
   static constexpr auto kCommands = std::to_array<Command>({
       {"command", -1, describe_commands},
       {"command|count", 2, [](Call& call) { call.reply.integer(under("").size()); }},
-      {"command|docs", -2, [](Call& call) { call.reply.map(0); }},
+      {"command|docs", -2, document_commands},
       {"command|getkeys", -4, list_keys_of<false>},
       {"command|getkeysandflags", -4, list_keys_of<true>},
       {"command|help", 2, list_subcommands},

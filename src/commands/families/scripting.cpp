@@ -7,12 +7,7 @@ namespace {
 template <bool BySha, bool ReadOnly>
 void evaluate(Call& call) {
   require(!BySha || call[1].size() == 40, kNoSuchScript);
-  const std::int64_t count = call.integer(2);
-  const Words rest = call.words.subspan(3);
-  require(count <= std::ssize(rest), "ERR Number of keys can't be greater than number of args");
-  require(count >= 0, "ERR Number of keys can't be negative");
-  const auto keys = static_cast<std::size_t>(count);
-  call.host.scripts().run(call, {BySha, ReadOnly, rest.first(keys), rest.subspan(keys)});
+  call.host.scripts().run(call, Scripts::Request::of(call, ReadOnly), BySha);
 }
 
 void load_script(Call& call) { call.reply.bulk(call.host.scripts().load(call.host, call[2])); }

@@ -35,12 +35,13 @@ class Trimming {
     return true;
   }
 
-  void check(bool is_required) const {
+  void check(const Call& call, bool is_required) const {
     require(limit_.value_or(0) == 0 || is_given(),
             "ERR syntax error, LIMIT cannot be used without specifying a trimming strategy");
     require(!is_required || is_given(),
             "ERR syntax error, XTRIM must be called with a trimming strategy");
-    require(!limit_ || is_rough_,
+    // Redis makes a rough trim exact for its replicas, and leaves the limit in.
+    require(!limit_ || is_rough_ || call.keyspace.is_replaying(),
             "ERR syntax error, LIMIT cannot be used without the special ~ option");
   }
 
@@ -123,7 +124,7 @@ void add_entry(Call& call) {
     }
   }
   const NewId new_id(at < call.size() ? call[at] : "*");
-  trimming.check(/*is_required=*/false);
+  trimming.check(call, /*is_required=*/false);
   if (call.size() < at + 3) throw wrong_arity("xadd");
   call.require_pairs(at + 1);
   require(!new_id.is_zero(), "ERR The ID specified in XADD must be greater than 0-0");
@@ -144,7 +145,7 @@ void add_entry(Call& call) {
 void trim_stream(Call& call) {
   Trimming trimming;
   for (std::size_t at = 2; at < call.size();) require(trimming.take(call, at), kSyntaxError);
-  trimming.check(/*is_required=*/true);
+  trimming.check(call, /*is_required=*/true);
   Key key = call.key(1, Kind::stream);
   Stream stream(key);
   call.reply.integer(trimming.apply(call, stream));

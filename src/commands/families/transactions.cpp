@@ -1,6 +1,9 @@
 #include "commands/dispatch.hpp"
+#include "commands/imports.hpp"
 #include "commands/scripts.hpp"
 #include "commands/table.hpp"
+
+#include <absl/cleanup/cleanup.h>
 
 #include <algorithm>
 
@@ -62,6 +65,8 @@ void execute(Call& call) {
     return;
   }
 
+  if ((transaction->traits & kReplays) != 0) require_import_position(call, *transaction);
+  const absl::Cleanup end_replay = [&] { call.keyspace.set_replaying(false); };
   call.reply.array(transaction->steps.size());
   std::vector<std::string_view> words;
   call.host.scripts().run_together([&] {

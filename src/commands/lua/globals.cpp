@@ -58,16 +58,15 @@ void empty_table(lua_State* state) {
   }
 }
 
-void set_list(lua_State* state, const char* name, Words words) {
+}  // namespace
+
+void push_words(lua_State* state, Words words) {
   lua_createtable(state, static_cast<int>(words.size()), 0);
   for (int place = 0; const std::string_view word : words) {
     push(state, word);
     lua_rawseti(state, -2, ++place);
   }
-  lua_setfield(state, -2, name);
 }
-
-}  // namespace
 
 void install_globals(lua_State* state) {
   lua_newtable(state);
@@ -101,8 +100,10 @@ void install_globals(lua_State* state) {
 
 void set_arguments(lua_State* state, Words keys, Words arguments) {
   lua_getfield(state, LUA_REGISTRYINDEX, kGlobals);
-  set_list(state, "KEYS", keys);
-  set_list(state, "ARGV", arguments);
+  push_words(state, keys);
+  lua_setfield(state, -2, "KEYS");
+  push_words(state, arguments);
+  lua_setfield(state, -2, "ARGV");
   lua_pop(state, 1);
 }
 

@@ -9,6 +9,9 @@ namespace joinery::commands::lua {
 
 void install_globals(lua_State* state);
 
+/// Pushes them as a table.
+void push_words(lua_State* state, Words words);
+
 /// Sets `KEYS` and `ARGV`.
 void set_arguments(lua_State* state, Words keys, Words arguments);
 

@@ -110,6 +110,8 @@ std::size_t Interpreter::tidy(absl::FunctionRef<void(lua_State*)> task) {
   is_limited_ = false;
   protect([&](lua_State* state) {
     task(state);
+    for (const int place : std::exchange(released_, {}))
+      luaL_unref(state, LUA_REGISTRYINDEX, place);
     if (used_ < used_when_tidy_ + kToleratedGarbage) return;
     lua_gc(state, LUA_GCCOLLECT, 0);
     used_when_tidy_ = used_;

@@ -7,6 +7,7 @@
 
 #include <functional>
 #include <memory>
+#include <vector>
 
 namespace joinery::commands::lua {
 
@@ -46,6 +47,9 @@ class Interpreter {
   /// only while it runs. Returns how many bytes are in use.
   std::size_t tidy(absl::FunctionRef<void(lua_State*)> task);
 
+  /// Frees a place in the registry, at the next `tidy`.
+  void release(int place) { released_.push_back(place); }
+
   static Error out_of_memory();
 
  private:
@@ -55,6 +59,7 @@ class Interpreter {
   std::size_t allocated_ = 0;
   std::size_t used_when_tidy_ = 0;
   bool is_limited_ = true;
+  std::vector<int> released_;
   std::unique_ptr<lua_State, void (*)(lua_State*)> state_;
 };
 

@@ -3,6 +3,7 @@
 #include "commands/digests.hpp"
 #include "commands/identity.hpp"
 #include "commands/lua/caller.hpp"
+#include "commands/lua/functions.hpp"
 #include "commands/lua/libraries.hpp"
 #include "commands/lua/values.hpp"
 #include "commands/numbers.hpp"
@@ -142,6 +143,7 @@ void open_redis(lua_State* state) {
       {"error_reply", make_reply<true>},
       {"log", write_log},
       {"pcall", call_command<false>},
+      {"register_function", register_function},
       {"replicate_commands", replicate_effects},
       {"set_repl", set_replication},
       {"setresp", set_protocol},

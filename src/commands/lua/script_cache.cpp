@@ -1,6 +1,7 @@
 #include "commands/lua/script_cache.hpp"
 
 #include "commands/digests.hpp"
+#include "commands/library.hpp"
 #include "commands/lua/interpreter.hpp"
 
 #include <absl/strings/str_split.h>
@@ -29,13 +30,7 @@ std::optional<ScriptRights> take_shebang(std::string_view& source) {
   for (const std::string& option : std::span(words).subspan(1)) {
     if (!option.starts_with("flags=")) throw Error("ERR Unknown lua shebang option: " + option);
     for (const std::string& flag : words_of(option.substr(6), ",")) {
-      if (flag == "no-writes") {
-        rights.may_write = false;
-      } else if (flag == "allow-oom") {
-        rights.may_pass_max_memory = true;
-      } else if (flag != "allow-stale" && flag != "no-cluster" && flag != "allow-cross-slot-keys") {
-        throw Error("ERR Unexpected flag in script shebang: " + flag);
-      }
+      if (!apply_flag(flag, rights)) throw Error("ERR Unexpected flag in script shebang: " + flag);
     }
   }
   return rights;

@@ -49,17 +49,29 @@ class Events {
   using ChangeListener = std::function<void(std::optional<std::string_view> key)>;
 
   void listen_to_changes(ChangeListener listener) { change_listener_ = std::move(listener); }
-  void tell_change(std::optional<std::string_view> key) const {
-    if (change_listener_) change_listener_(key);
+  void tell_change(Db db, std::string_view key) {
+    if (db == kSystemDatabase) {
+      ++system_changes_;
+    } else if (change_listener_) {
+      change_listener_(key);
+    }
+  }
+  void tell_all_changed() {
+    ++system_changes_;
+    if (change_listener_) change_listener_(std::nullopt);
   }
 
+  /// Nobody hears of the system database. This rises whenever it changes.
+  [[nodiscard]] std::uint64_t system_changes() const { return system_changes_; }
+
   void tell(Event event, Db db, std::string_view key) const {
-    if (listener_) listener_(event, db, key);
+    if (listener_ && db != kSystemDatabase) listener_(event, db, key);
   }
 
  private:
   Listener listener_;
   ChangeListener change_listener_;
+  std::uint64_t system_changes_ = 0;
 };
 
 }  // namespace joinery::keyspace

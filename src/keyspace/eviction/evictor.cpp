@@ -18,7 +18,7 @@ std::size_t Evictor::candidates_in(const Database& database) const {
 std::size_t Evictor::candidates() const {
   if (!contents_.usage.policy().evicts()) return 0;
   std::size_t count = 0;
-  for (const auto& database : contents_.databases) count += candidates_in(*database);
+  for (Db db = 0; db < kClientDatabases; ++db) count += candidates_in(*contents_.databases[db]);
   return count;
 }
 
@@ -39,7 +39,7 @@ std::optional<Evictor::Victim> Evictor::choose(Spares spares) {
 void Evictor::take_sample() {
   sample_.clear();
   if (contents_.usage.policy().order == Order::ttl) {
-    for (Db db = 0; db < kDatabases; ++db)
+    for (Db db = 0; db < kClientDatabases; ++db)
       sample_deadlines(db, contents_.databases[db]->lapsed_through);
     return;
   }

@@ -26,7 +26,7 @@ class ReadList {
     if (bytes.size() > kMaxBytes) ByteReader::refuse("a list of reads is too long");
     for (ByteReader in(bytes); !in.done();) {
       const Db db = in.byte();
-      if (db >= kDatabases) ByteReader::refuse("a read is of an unknown database");
+      if (db >= kClientDatabases) ByteReader::refuse("a read is of an unknown database");
       visit(db, in.sized());
     }
   }

@@ -79,7 +79,7 @@ void Dropper::drop(Db db, std::string_view key) {
   if (pager_.is_in_use()) pager_.page_in(db, key);
   if (StoredKey stored(contents_, db, key); stored.record()) stored.drop();
   contents_.watches.touch(db, key);
-  contents_.events.tell_change(key);
+  contents_.events.tell_change(db, key);
 }
 
 }  // namespace joinery::keyspace

@@ -237,6 +237,7 @@ Fields Info::memory() {
                                             static_cast<double>(std::max<std::size_t>(used, 1)))},
                  field("mem_fragmentation_bytes", static_cast<std::int64_t>(resident - used)),
                  field("number_of_cached_scripts", node_.scripts().size()),
+                 field("number_of_libraries", node_.keyspace().libraries()),
                  field("maxmemory_policy", node_.options().eviction)});
   return fields;
 }
@@ -260,7 +261,7 @@ Fields Info::databases() {
   // So that keys which have just expired do not count.
   if (!node_.is_loading()) node_.keyspace().prepare_size();
   Fields fields;
-  for (keyspace::Db db = 0; db < keyspace::kDatabases; ++db) {
+  for (keyspace::Db db = 0; db < keyspace::kClientDatabases; ++db) {
     const keyspace::Statistics of = node_.keyspace().statistics(db);
     if (of.keys == 0) continue;
     // Looking a key up would finish a long job that holds it, which a busy node must not.

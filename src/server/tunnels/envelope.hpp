@@ -27,7 +27,7 @@ struct Envelope {
 
   /// A 0 after the user, and any later bytes, are passed over.
   static std::optional<Envelope> read(std::string_view word) {
-    if (word.size() < 3 || static_cast<keyspace::Db>(word[0]) >= keyspace::kDatabases ||
+    if (word.size() < 3 || static_cast<keyspace::Db>(word[0]) >= keyspace::kClientDatabases ||
         (word[1] != 2 && word[1] != 3))
       return std::nullopt;
     return Envelope{static_cast<keyspace::Db>(word[0]), static_cast<commands::Protocol>(word[1]),
@@ -51,7 +51,7 @@ struct ReplyHead {
   static ReplyHead read(std::string_view bytes) {
     return {boost::endian::load_little_u64(reinterpret_cast<const unsigned char*>(bytes.data())),
             static_cast<keyspace::Db>(static_cast<keyspace::Db>(bytes[kSize - 1]) %
-                                      keyspace::kDatabases)};
+                                      keyspace::kClientDatabases)};
   }
 };
 

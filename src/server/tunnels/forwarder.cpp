@@ -111,7 +111,7 @@ void Forwarder::track_last_reply() {
 // Each member has its own scripts. This one keeps what it forwards too, for when the home moves.
 void Forwarder::prepare_script(Line& line, const commands::Command& command, Words words,
                                Owed& owed) {
-  if (!command.has(commands::kEvaluates)) return;
+  if (!command.name.starts_with("eval")) return;
   owed.has_scripts = true;
   if (!command.name.starts_with("evalsha")) {
     try {

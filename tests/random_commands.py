@@ -70,6 +70,7 @@ FORMS = """
 """
 RARE = """
     multi; multi; exec; exec; exec; exec; discard; watch {K}; unwatch; flushdb [async]; nosuch {V}
+    swapdb 0|1|x 1|1|16
     client getname; client setname V; client nosuch; config get databases; auth V; auth default V
 eval|eval_ro|evalsha V I K; script kill; script flush [async|x]; script exists {V}; script load V
 """

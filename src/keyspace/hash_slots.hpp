@@ -1,0 +1,26 @@
+#pragma once
+
+#include <boost/crc.hpp>
+
+#include <bitset>
+#include <string_view>
+
+namespace joinery::keyspace {
+
+/// Redis Cluster divides the keys into this many.
+inline constexpr std::size_t kHashSlots = 16'384;
+
+using HashSlots = std::bitset<kHashSlots>;
+
+/// If a key has something between its first "{" and the next "}", only that counts.
+inline std::size_t hash_slot_of(std::string_view key) {
+  const std::size_t open = key.find('{');
+  const std::size_t close = key.find('}', open);
+  if (close != std::string_view::npos && close > open + 1)
+    key = key.substr(open + 1, close - open - 1);
+  boost::crc_xmodem_t crc;
+  crc.process_bytes(key.data(), key.size());
+  return crc.checksum() % kHashSlots;
+}
+
+}  // namespace joinery::keyspace
