@@ -30,7 +30,9 @@ def test_it_copies_and_then_follows_every_kind_of_write(servers, node, is_diskle
     for _ in range(10):
         catch_up(source, 2)
         copy(replica, node, "--verify")
-        source.client.pipeline([*(random_command(dice) for _ in range(1500)), ("RESET",)])
+        source.client.send(b"".join(encode(*words) for words in [
+            ("CLIENT", "REPLY", "OFF"), *(random_command(dice) for _ in range(1500))]))
+        assert source("RESET") == "RESET"
         for db in (1, 0):  # The bytes of a HyperLogLog differ, though not its count.
             source.client.pipeline([("SELECT", db), ("DEL", "u1", "u2")])
     source.client.pipeline([

@@ -3,6 +3,7 @@
 import pytest
 
 from nodes import eventually
+from program import ROOT, joinery
 from resp import Error, encode, pairs
 
 LIBRARY = """#!lua name=shop
@@ -118,3 +119,10 @@ def test_a_library_that_never_finishes_loading_is_stopped(servers):
     node = servers.node("--max-script-millis", 100)
     assert "was stopped" in node("FUNCTION", "LOAD", "#!lua name=a\nwhile true do end")
     assert node("FUNCTION", "LIST") == []
+
+
+def test_the_golden_backup_has_a_library_and_an_imports_position(servers, tmp_path):
+    joinery("restore", ROOT / "tests/server/golden/backup-2-system", "--dir", tmp_path / "server0")
+    node = servers.node("--clock", "logical")
+    assert node("FCALL", "f", 0) == 7
+    assert node("CRDT.IMPORT", "POSITION", "source") == "1 history 500 0 1 0"
