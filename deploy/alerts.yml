@@ -107,3 +107,15 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "{{ $labels.instance }} could not use a file at its last SIGHUP, and would not start with it. Its log names the file."
+      - alert: JoineryShardUnreachable
+        expr: joinery_shards_unreachable > 0
+        for: 30s
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $labels.instance }} hears no member of some shard. Its log says which, and why."
+      - alert: JoineryReshardStopped
+        expr: joinery_shard_moving_slots > 0 and changes(joinery_shard_map_version[2m]) == 0
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: "A move of slots has stopped halfway, and they take no writes. Run joinery reshard again."

@@ -6,13 +6,15 @@ target_link_libraries(test_main PUBLIC GTest::gmock rapidcheck)
 
 # The sanitizers make the tests too slow for CI, which runs those that reach the most code soonest.
 option(JOINERY_QUICK_TESTS "Run only the quick tests" OFF)
-set(slow_cases Checked.* *Healing.* *ComingBack.* Eviction.*Hot* Eviction.*Often*)
+set(slow_cases Checked.* *Healing.* *ComingBack.* Eviction.*Hot* Eviction.*Often* Resharding.*Step*)
 set(quick_cli test_adapters)
-set(quick_server test_commands test_protocol test_scripts test_differential test_blocking test_pubsub)
+set(quick_server test_commands test_protocol test_scripts test_differential test_blocking test_pubsub
+                 test_dumps test_functions)
 set(quick_cluster test_links test_types)
 set(quick_fleet test_nats_connection)
 set(quick_homes test_tunnels)
-set(quick_migration test_import)
+set(quick_migration test_import test_dump_files)
+set(quick_shards test_routing)
 
 # One program of tests for each part, from the folder of that name.
 function(joinery_tests part)
@@ -46,6 +48,9 @@ target_link_libraries(replication_tests PRIVATE joinery::simulator)
 joinery_tests(engine)
 target_link_libraries(engine_tests PRIVATE joinery::simulator)
 
+joinery_tests(sharding)
+target_link_libraries(sharding_tests PRIVATE joinery::simulator)
+
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 
 # The tests in a folder that use the built program from outside.
@@ -76,6 +81,7 @@ joinery_program_tests(server --numprocesses=3)
 joinery_program_tests(cluster --numprocesses=4 ${left_out})
 joinery_program_tests(fleet --numprocesses=6)
 joinery_program_tests(homes --numprocesses=5)
+joinery_program_tests(shards --numprocesses=3)
 joinery_program_tests(migration --numprocesses=3)
 
 if(NOT JOINERY_SANITIZE)

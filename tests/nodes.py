@@ -93,6 +93,12 @@ class Process:
     def stop(self):
         assert self.end(signal.SIGTERM) == 0, self.log()
 
+    def freeze(self):
+        self.process.send_signal(signal.SIGSTOP)
+
+    def thaw(self):
+        self.process.send_signal(signal.SIGCONT)
+
     def kill(self):
         assert self.end(signal.SIGKILL) == -signal.SIGKILL, self.log()
 

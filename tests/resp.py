@@ -68,8 +68,8 @@ class Reader:
 
 
 class Client(Reader):
-    def __init__(self, port, tls=None):
-        self.socket = socket.create_connection(("127.0.0.1", port), timeout=120)
+    def __init__(self, port, tls=None, source=None):
+        self.socket = socket.create_connection(("127.0.0.1", port), 120, source and (source, 0))
         self.socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         if tls:
             self.socket = tls.wrap_socket(self.socket, server_hostname="localhost")

@@ -25,9 +25,9 @@ def fill(server):
     return server
 
 
-def contents(server):
+def contents(server, databases=16):
     client, found = server.connect(), {}
-    for db in range(16):
+    for db in range(databases):
         client("SELECT", db)
         keys = [key.encode(errors="surrogateescape") for key in client("KEYS", "*")]
         for key, kind in zip(keys, client.pipeline(("TYPE", key) for key in keys)):

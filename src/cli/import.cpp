@@ -18,11 +18,10 @@ using Clock = std::chrono::steady_clock;
 
 constexpr std::size_t kLongKey = 1000;
 constexpr std::uint64_t kListedForEachFlaw = 10;
-constexpr std::size_t kMostFlawsGrouped = 1000;
 
 std::atomic<bool> is_import_told_to_stop = false;  // NOLINT(*-non-const-global-variables)
 
-// A second signal ends the process, which is as safe.
+// A second signal ends the process, as a crash would.
 void stop_at_first_signal() {
   struct sigaction action{};
   action.sa_handler = [](int) { is_import_told_to_stop = true; };
@@ -56,21 +55,15 @@ class ImportOutput {
     std::cout << printable(finding, 2 * kLongKey) << '\n' << std::flush;
   }
 
-  // A dry run shows them at its end, cause by cause. Following shows them as they come.
+  // A dry run shows them at its end, cause by cause.
   void flaw(int db, std::string_view key, std::string_view flaw) {
     std::string line =
         fmt::format("database {}, key \"{}\": {}", db, printable(key, kLongKey), flaw);
-    const bool is_grouped = (mode_ == Import::Mode::dry_run || mode_ == Import::Mode::follow) &&
-                            (groups_.size() < kMostFlawsGrouped || groups_.contains(flaw));
-    if (is_grouped) {
-      Group& group = groups_[std::string(flaw)];
-      if (++group.count > kListedForEachFlaw) return;
-      if (mode_ == Import::Mode::dry_run) {
-        group.lines.push_back(std::move(line));
-        return;
-      }
+    if (mode_ != Import::Mode::dry_run) {
+      print(line);
+    } else if (Group& group = groups_[std::string(flaw)]; ++group.count <= kListedForEachFlaw) {
+      group.lines.push_back(std::move(line));
     }
-    print(line);
   }
 
   void finish(const Import::Totals& totals) const {

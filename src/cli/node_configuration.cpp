@@ -17,8 +17,12 @@ using commands::Error;
 constexpr std::size_t kMaxAclFile = std::size_t{16} << 20U;
 
 // Redis's settings that have just one value here.
-const commands::Fields kFixed{
-    {"appendonly", "yes"}, {"cluster-enabled", "no"}, {"databases", "16"}, {"save", ""}};
+commands::Fields fixed_settings(const server::Options& options) {
+  return {{"appendonly", "yes"},
+          {"cluster-enabled", options.shard.name.empty() ? "no" : "yes"},
+          {"databases", options.shard.name.empty() ? "16" : "1"},
+          {"save", ""}};
+}
 
 Error refusal_to_set(const std::string& name, std::string_view cause) {
   return Error(
@@ -26,17 +30,17 @@ Error refusal_to_set(const std::string& name, std::string_view cause) {
 }
 
 // Returns its own name.
-std::string set_one(const std::vector<Setting>& settings, const std::string& name,
+std::string set_one(const std::vector<Setting>& settings, const commands::Fields& all_fixed, const std::string& name,
                     const std::string& value) {
   const auto setting =
       std::ranges::find_if(settings, [&](const Setting& each) { return each.is_called(name); });
-  const auto fixed = std::ranges::find(kFixed, name, &commands::Fields::value_type::first);
-  if (fixed != kFixed.end() && fixed->second == value) return name;
-  if (fixed == kFixed.end() && setting == settings.end()) {
+  const auto fixed = std::ranges::find(all_fixed, name, &commands::Fields::value_type::first);
+  if (fixed != all_fixed.end() && fixed->second == value) return name;
+  if (fixed == all_fixed.end() && setting == settings.end()) {
     throw Error(fmt::format("ERR Unknown option or number of arguments for CONFIG SET - '{}'",
                             name.substr(0, 128)));
   }
-  if (fixed != kFixed.end() || (setting->traits & Setting::kLive) == 0)
+  if (fixed != all_fixed.end() || (setting->traits & Setting::kLive) == 0)
     throw refusal_to_set(name, "can't set immutable config");
   std::string text = value;
   if (const std::string problem = setting->form.check(text);
@@ -64,7 +68,7 @@ commands::Fields NodeConfiguration::values(const server::Options& in_effect) con
   shown.options = in_effect;
   shown.options.dir = std::filesystem::absolute(in_effect.dir).string();
   shown.options.max_client_memory = client_memory_limit(in_effect);
-  commands::Fields values = kFixed;
+  commands::Fields values = fixed_settings(in_effect);
   for (const Setting& setting : settings_of(shown)) {
     if ((setting.traits & Setting::kSecret) != 0) continue;
     const std::string text = values.emplace_back(setting.name, setting.text()).second;
@@ -82,7 +86,7 @@ void NodeConfiguration::change(const commands::Fields& values, const Adopt& adop
   const std::vector<Setting> settings = settings_of(next);
   Names names;
   for (const auto& [name, value] : values) {
-    if (!names.insert(set_one(settings, name, value)).second)
+    if (!names.insert(set_one(settings, fixed_settings(next.options), name, value)).second)
       throw refusal_to_set(name, "duplicate parameter");
   }
   adopt(next.options);
@@ -135,6 +139,7 @@ void NodeConfiguration::reload_secrets(const Adopt& adopt) {
   options.peer_secret = read.peer_secret;
   options.other_peer_secret = read.other_peer_secret;
   options.etcd.password = read.etcd.password;
+  options.shard.password = read.shard.password;
   adopt(options);
 }
 

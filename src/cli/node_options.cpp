@@ -2,6 +2,7 @@
 
 #include "cli/config.hpp"
 #include "cli/flags.hpp"
+#include "cli/shard_options.hpp"
 #include "replication/membership/roster.hpp"
 #include "server/net/address.hpp"
 
@@ -184,6 +185,7 @@ void Resolution::run() {
   read_members();
   read_peers();
   read_etcd();
+  resolve_shard(flags_);
   check_tls(options_.tls, "--tls", false);
   check_tls(options_.peer_tls, "--peer-tls", true);
   if (options_.checks_peer_names && options_.peer_tls.certificate.empty()) {

@@ -4,7 +4,6 @@
 #include "cli/config_target.hpp"
 #include "cli/flags.hpp"
 #include "cli/operations.hpp"
-#include "server/options.hpp"
 
 #include <filesystem>
 
@@ -71,6 +70,8 @@ struct Arguments {
   bool verifies = false;
   bool follows = false;
   bool replaces = false;
+  bool merges = false;
+  std::string shard;
   std::vector<std::string> patterns;
   bool is_forced = false;
 
@@ -88,7 +89,7 @@ struct Arguments {
   }
 
   [[nodiscard]] admin::Import to_import() const {
-    admin::Import import{.to = to.target("--to"), .patterns = patterns, .replaces = replaces};
+    admin::Import import{.to = to.target("--to"), .patterns = patterns, .replaces = replaces, .merges = merges};
     if (names_file(from.url)) {
       if (follows) throw checker::InputError("--follow needs a running server, and not a file");
       import.from_file = from.url;
@@ -133,10 +134,11 @@ CLI::App* add_import(CLI::App& program, Arguments& arguments) {
                                           "Copy as a replica, and go on until SIGINT or SIGTERM");
   verify->excludes(dry_run);
   follow->excludes(dry_run, verify);
-  command
-      ->add_flag("--replace", arguments.replaces,
-                 "Let --follow delete keys that were in the target before it")
-      ->needs(follow);
+  CLI::Option* replace = command->add_flag("--replace", arguments.replaces,
+                                           "With --follow: delete the target's chosen keys, and copy afresh");
+  command->add_flag("--merge", arguments.merges, "With --follow: keep the target's keys that the source lacks")
+      ->needs(follow)
+      ->excludes(replace->needs(follow));
   command
       ->add_option("--match", arguments.patterns,
                    "Only the keys that match this, as in SCAN; may be repeated")
@@ -161,12 +163,22 @@ std::function<std::optional<Exit>()> add_operations(CLI::App& program) {
   add_text(*backup, "FILE", "", given->path, "The backup to write")->required();
   backup->add_flag("--force", given->is_forced, "Even of a node that has stopped replicating");
 
+  add_text(*backup, "--shard", "NAME", given->shard, "Only this shard, and not a folder with all")
+      ->check(member_name());
+
+  CLI::App* resharding = with_target(
+      program.add_subcommand("reshard", "Move slots until the running shards match a map"), *given);
+  add_text(*resharding, "FILE", "", given->path, "The map, whose addresses are used")->required();
+  resharding->add_flag("--dry-run", given->is_dry_run, "Only show the plan");
+
   CLI::App* restoring =
       program.add_subcommand("restore", "Make a new cluster's data folder from a backup");
   add_text(*restoring, "FILE", "", given->path, "The backup")->required();
   add_text(*restoring, "--name", "NAME", given->name, "The member whose folder it is to be (a)")
       ->check(member_name());
-  add_text(*restoring, "--dir", "DIR", given->dir, "The folder (data/NAME)");
+  add_text(*restoring, "--dir", "DIR", given->dir, "The folder (data/NAME); for shards, one in it for each");
+  add_text(*restoring, "--shard", "NAME", given->shard, "Only this shard, into --dir itself")
+      ->check(member_name());
 
   CLI::App* rejoining = program.add_subcommand(
       "rejoin", "Prepare a stopped member that is stale or forked to rejoin");
@@ -187,11 +199,9 @@ std::function<std::optional<Exit>()> add_operations(CLI::App& program) {
   return [=]() -> std::optional<Exit> {
     if (status->parsed()) return show_status(given->target());
     if (importing->parsed()) return run_import(given->to_import());
-    if (backup->parsed()) return back_up(given->target(), given->path, given->is_forced);
-    if (restoring->parsed())
-      return restore(given->path,
-                     given->dir.empty() ? server::default_folder(given->name) : given->dir,
-                     given->name);
+    if (backup->parsed()) return back_up(given->target(), given->path, given->shard, given->is_forced);
+    if (restoring->parsed()) return restore(given->path, given->dir, given->name, given->shard);
+    if (resharding->parsed()) return reshard(given->target(), given->path, given->is_dry_run);
     if (rejoining->parsed()) return rejoin(given->dir, given->path);
     if (inspecting->parsed()) return inspect(given->path);
     if (salvaging->parsed()) return salvage(given->dir, given->path);

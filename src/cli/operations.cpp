@@ -90,24 +90,6 @@ Exit inspect(const std::string& path) try {
   return report_damage(damage);
 }
 
-Exit back_up(const admin::Target& target, const std::string& file, bool is_forced) {
-  const std::uint64_t checksum = admin::back_up(target, file, is_forced).checksum;
-  std::cout << fmt::format("Wrote and checked {}: {}, checksum {:016x}.\n", printable(file),
-                           counted(std::filesystem::file_size(file), "byte"), checksum);
-  return Exit::holds;
-}
-
-Exit restore(const std::string& file, const std::string& folder, const std::string& name) {
-  const admin::BackupSummary summary = admin::restore(file, folder, name);
-  std::cout << fmt::format(
-      "Restored backup {:016x}. Start it with: joinery serve --name {} --dir {}{}\n",
-      summary.checksum, name, printable(folder),
-      summary.clock_mode == "logical" ? " --clock logical" : "");
-  std::cout << "A backup has no member list, so add --peer or --members. On NATS, delete the old "
-               "cluster's stream first, or choose another --cluster.\n";
-  return Exit::holds;
-}
-
 Exit rejoin(const std::string& folder, const std::string& script) {
   const admin::Rejoined result = admin::rejoin(folder, script);
   std::cout << fmt::format(

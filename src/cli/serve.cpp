@@ -2,6 +2,7 @@
 
 #include "cli/flags.hpp"
 #include "cli/node_configuration.hpp"
+#include "cli/supervisor.hpp"
 #include "server/server.hpp"
 
 #include <iostream>
@@ -32,8 +33,14 @@ Exit ServeCommand::run() {
   for (const auto& [name, option] : options_) {
     if (option->count() > 0) given.insert(name);
   }
-  NodeConfiguration configuration(flags_, std::move(given));
-  server::serve(configuration.options(), &configuration);
+  std::optional<NodeConfiguration> configuration(std::in_place, flags_, given);
+  if (configuration->shards() > 0) {
+    const auto outcome = supervise(configuration->shards());
+    if (const Exit* status = std::get_if<Exit>(&outcome)) return *status;
+    flags_.shard_number = std::get<std::uint64_t>(outcome);
+    configuration.emplace(flags_, given);
+  }
+  server::serve(configuration->options(), &*configuration);
   return Exit::holds;
 }
 

@@ -25,6 +25,10 @@ struct Flags {
   std::string peer_secret_file;
   std::string other_peer_secret_file;
   std::string etcd_password_file;
+  std::string shard_map_file;
+  std::string shard_password_file;
+  std::uint64_t shards = 0;
+  std::uint64_t shard_number = 0;  ///< With `shards`, in each one's process: from 1.
   Items peers;
   Items members;
   std::map<std::string, std::string> without_effect;

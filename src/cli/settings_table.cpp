@@ -2,6 +2,7 @@
 #include "cli/settings.hpp"
 #include "commands/pubsub/notifications.hpp"
 #include "keyspace/eviction/policy.hpp"
+#include "sharding/shard_map.hpp"
 
 namespace joinery::cli {
 namespace {
@@ -219,6 +220,18 @@ Table etcd_settings(Flags& flags) {
   return table;
 }
 
+Table shard_settings(Flags& flags) {
+  server::ShardOptions& shard = flags.options.shard;
+  return {
+      {"shard", &shard.name, a_name(), "Serve only this shard's slots, to Redis Cluster's clients"},
+      {"shard-map", &flags.shard_map_file, any("FILE"), "The shards and their members, for the first start"},
+      {"shards", &flags.shards, a_number(1, sharding::ShardMap::kMaxShards),
+       "Run this site's members of the shards s1 to sN, on consecutive ports"},
+      {"shard-user", &shard.user, any("NAME"), "Log in to the other shards as this user (default)"},
+      {"shard-password-file", &flags.shard_password_file, any("FILE"), "Its password (as --password)"},
+  };
+}
+
 // With Redis's defaults, and its older names.
 Table settings_without_effect(Flags& flags) {
   Table table;
@@ -258,6 +271,7 @@ std::vector<Setting> settings_of(Flags& flags) {
   add("Replication", peer_settings(flags));
   add("Replication through NATS", nats_settings(flags));
   add("Failover of homes", etcd_settings(flags));
+  add("Shards", shard_settings(flags));
   add("", settings_without_effect(flags));
   return all;
 }

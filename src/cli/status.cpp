@@ -1,3 +1,4 @@
+#include "admin/shards/shard_set.hpp"
 #include "check/message.hpp"
 #include "cli/operations.hpp"
 #include "report/text_table.hpp"
@@ -46,9 +47,7 @@ bool show_convergence(admin::RedisClient& node, std::vector<std::string> advice,
   return advice.empty();
 }
 
-}  // namespace
-
-Exit show_status(const admin::Target& target) {
+Exit show_members(const admin::Target& target) {
   admin::RedisClient node(target);
   server::Status status{.self = shown(node.member_info())};
   for (const admin::Answer& peer : node.call({"CRDT.PEERS"}).elements)
@@ -73,6 +72,41 @@ Exit show_status(const admin::Target& target) {
   if (!advice.on_homes.empty()) std::cout << "\nHomes need attention.\n";
   for (const std::string& line : advice.on_homes) std::cout << "- " << line << '\n';
   return has_converged && advice.on_homes.empty() ? Exit::holds : Exit::failed;
+}
+
+// Returns what is wrong with it, if anything.
+std::string show_shard(const admin::ShardSet& shards, const std::string& name) try {
+  const admin::Target member = shards.reach(name);
+  const bool has_converged = show_members(member) == Exit::holds;
+  const std::string outage = admin::RedisClient(member).info()["shard_outage"];
+  if (!outage.empty()) return name + " serves no slot: " + checker::printable(outage, 600);
+  return has_converged ? "" : name + " needs attention; see above";
+} catch (const std::runtime_error& failure) {
+  return checker::printable(failure.what(), 600);
+}
+
+}  // namespace
+
+Exit show_status(const admin::Target& target) {
+  const std::optional<admin::ShardSet> shards = admin::ShardSet::of(target);
+  if (!shards) return show_members(target);
+  const sharding::ShardMap& map = shards->map();
+  std::vector<std::string> problems;
+  for (const auto& [name, shard] : map.shards) {
+    std::cout << "Shard " << checker::printable(name) << ", with slots "
+              << checker::printable(sharding::slots_text(shard.slots)) << "\n\n";
+    if (std::string problem = show_shard(*shards, name); !problem.empty())
+      problems.push_back(std::move(problem));
+    std::cout << '\n';
+  }
+  if (map.move) {
+    problems.push_back(checker::counted(map.move->slots.count(), "slot is", "slots are") +
+                       " moving, and can only be read; if joinery reshard has stopped, run it again");
+  }
+  std::cout << "The map is version " << map.version
+            << (problems.empty() ? ", and every shard has converged.\n" : ".\n");
+  for (const std::string& problem : problems) std::cout << "- " << problem << ".\n";
+  return problems.empty() ? Exit::holds : Exit::failed;
 }
 
 }  // namespace joinery::cli

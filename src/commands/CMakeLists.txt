@@ -6,7 +6,7 @@ find_library(LUA_LIBRARY lua5.1-c++ REQUIRED)
 find_library(LUA_CJSON_LIBRARY lua5.1-cjson REQUIRED)
 find_library(LUA_BITOP_LIBRARY lua5.1-bitop REQUIRED)
 
-joinery_part(commands USES keyspace rdb)
+joinery_part(commands USES keyspace rdb sharding)
 target_link_libraries(joinery_commands PUBLIC fmt::fmt
                       PRIVATE absl::strings OpenSSL::Crypto ${LUA_CJSON_LIBRARY} ${LUA_BITOP_LIBRARY}
                               ${LUA_LIBRARY})

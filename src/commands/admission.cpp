@@ -111,6 +111,8 @@ void admit_in_script(const Command& command, const Call& call, ScriptRights righ
 }
 
 void admit_reading_any_key(const Call& call, std::string_view option) {
+  if (call.host.shards() != nullptr)
+    throw Error(fmt::format("ERR {} option of SORT denied in Cluster mode.", option));
   const User& user = *call.session.user;
   if (user.may_do_anything() || user.may_read_every_key(command_for(call.words), call.words))
     return;

@@ -52,6 +52,11 @@ inline constexpr unsigned kEvaluates = (1U << 19U) | kStale | kNoScript;  ///< R
 inline constexpr unsigned kNeverInScripts = kNoScript | kBeforeAuth | kNeverQueued | kNoTransaction;
 inline constexpr unsigned kAnsweredWhileBusy = kWhileBusy | kBeforeAuth | kNeverQueued;
 
+/// Whether a command, or a transaction, with these traits may write: by itself, or in a script.
+constexpr bool may_write(unsigned traits) {
+  return (traits & kWrites) != 0 || (traits & kRunsOthers) == kRunsOthers;
+}
+
 /// A command that is about to run.
 struct Preparation {
   keyspace::Keyspace& keyspace;

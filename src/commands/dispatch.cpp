@@ -6,6 +6,7 @@
 #include "commands/monitoring/monitors.hpp"
 #include "commands/named_keys.hpp"
 #include "commands/routing.hpp"
+#include "commands/slot_routing.hpp"
 #include "commands/table.hpp"
 #include "commands/tracking.hpp"
 
@@ -64,10 +65,8 @@ bool wait_out_pause(const Command& command, const Call& call) {
   unsigned traits = command.traits;
   if (command.has(kRunsQueue))
     traits = call.session.transaction ? call.session.transaction->traits : 0;
-  const bool may_write =
-      ((traits & (kWrites | kHasEffect)) != 0 || (traits & kRunsOthers) == kRunsOthers) &&
-      !command.has(kAdmin);
-  if (command.has(kWhileBusy) || (call.host.paused() == Pause::writes && !may_write)) return false;
+  const bool has_effect = (may_write(traits) || (traits & kHasEffect) != 0) && !command.has(kAdmin);
+  if (command.has(kWhileBusy) || (call.host.paused() == Pause::writes && !has_effect)) return false;
   call.session.wait = Wait{{{QueueName::Cause::paused}}};
   return true;
 }
@@ -86,6 +85,7 @@ void run(const Command& command, Call& call, bool is_routed = true) {
   call.traits = command.traits;
   try {
     if (!is_routed && !call.keyspace.routes().empty()) require_local(command, call);
+    if (call.is_in_script && call.host.shards() != nullptr) require_own_slots(command, call);
     if (command.has(kLevelTwo)) call.require_level_two();
     command.run(call);
   } catch (const Error& error) {
@@ -120,6 +120,7 @@ const Command* dispatch(Call& call) {
   try {
     session.last_command = command = &command_of(call);
     admit(*command, call);
+    if (call.host.shards() != nullptr && !route_by_slot(*command, call)) return nullptr;
     if (session.transaction && (command->traits & kNeverQueued) == 0) {
       enqueue(*command, call, *session.transaction);
       return nullptr;

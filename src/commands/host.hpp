@@ -15,6 +15,7 @@ class Channels;
 class CommandLog;
 class Monitors;
 class Scripts;
+class Shards;
 class Tracking;
 class Users;
 
@@ -80,6 +81,8 @@ class Host {
   virtual Monitors& monitors() = 0;
   virtual Tracking& tracking() = 0;
   virtual Cluster& cluster() = 0;
+  /// Null without `--shard`.
+  [[nodiscard]] Shards* shards() const { return shards_; }
   virtual Channels& channels() = 0;
   virtual void log(bool is_warning, std::string text) = 0;
 
@@ -119,7 +122,9 @@ class Host {
   virtual void shut_down() = 0;
 
  protected:
-  Pause paused_ = Pause::none;  // It is asked before every command.
+  // These are asked before every command.
+  Pause paused_ = Pause::none;
+  Shards* shards_ = nullptr;
 };
 
 }  // namespace joinery::commands

@@ -22,10 +22,6 @@ bool is_flushed_by(const Command& command, Db db, const Home& home) {
          (command.has(kEveryDatabase) || home.first.db == db);
 }
 
-bool only_reads(unsigned traits) {
-  return (traits & kWrites) == 0 && (traits & kRunsOthers) != kRunsOthers;
-}
-
 Session& client_of(Session& session) {
   return session.caller == nullptr ? session : *session.caller;
 }
@@ -169,7 +165,7 @@ bool route_transaction(const Call& call) {
     return false;
   }
   HomeSearch search(routes, routing.reads_local_copies && !routing.watched &&
-                                only_reads(session.transaction->traits));
+                                !may_write(session.transaction->traits));
   for_each_step(*session.transaction, session.db, [&](const Command& command, Words words, Db db) {
     search.add(command, words, db);
   });
@@ -206,7 +202,7 @@ bool route_command(const Command& command, const Call& call) {
     return false;
   }
   HomeSearch search(call.keyspace.routes(),
-                    routing.reads_local_copies && only_reads(command.traits));
+                    routing.reads_local_copies && !may_write(command.traits));
   search.add(command, call.words, session.db);
   return is_served(search.found, session) && choose_member(search.found, routing);
 }
@@ -238,21 +234,21 @@ bool route(const Command& command, const Call& call) try {
 void require_local(const Command& command, const Call& call) {
   Routing& routing = client_of(call.session).routing;
   HomeSearch search(call.keyspace.routes(), routing.reads_local_copies && routing.used.empty() &&
-                                                only_reads(command.traits));
+                                                !may_write(command.traits));
   search.add(command, call.words, call.session.db);
   require_local(search.found, routing);
 }
 
 void require_local(const Call& call, std::string_view key) {
   Routing& routing = client_of(call.session).routing;
-  HomeSearch search(call.keyspace.routes(), routing.reads_local_copies && only_reads(call.traits));
+  HomeSearch search(call.keyspace.routes(), routing.reads_local_copies && !may_write(call.traits));
   search.add(call.keyspace.routes().of(call.session.db, key));
   require_local(search.found, routing);
 }
 
 void note_blocked_keys(const Command& command, const Call& call) {
   Session& session = call.session;
-  if (session.routing.reads_local_copies && only_reads(command.traits)) return;
+  if (session.routing.reads_local_copies && !may_write(command.traits)) return;
   for_each_named_key(command, call.words, session.db,
                      [&](Db, std::string_view key) { session.block->keys.emplace_back(key); });
 }

@@ -87,7 +87,9 @@ struct Scripts::Lua {
 // One use of the interpreter, within the limit on time.
 class Scripts::Run {
  public:
-  Run(Scripts& scripts, Host& host) : scripts_(scripts), host_(host) {}
+  /// One that `is_apart` has its own time, even in a transaction.
+  Run(Scripts& scripts, Host& host, bool is_apart = false)
+      : scripts_(scripts), host_(host), is_apart_(is_apart) {}
 
   void perform(absl::FunctionRef<void(lua_State*)> task) {
     if (allowance_.ended_by) throw Error(*allowance_.ended_by);
@@ -157,8 +159,9 @@ class Scripts::Run {
 
   Scripts& scripts_;
   Host& host_;
+  bool is_apart_;
   Allowance own_{Clock::now()};
-  Allowance& allowance_ = scripts_.shared_ ? *scripts_.shared_ : own_;
+  Allowance& allowance_ = scripts_.shared_ && !is_apart_ ? *scripts_.shared_ : own_;
   Clock::time_point next_look_ = allowance_.began + scripts_.max_time_ / 2;
 };
 
@@ -223,7 +226,7 @@ const Libraries& Scripts::libraries(const Call& call) {
   return lua_->libraries;
 }
 
-// One that fails here, though it did not where it was loaded, has no functions. If two sites have
+// One that fails here, though it did not where it was loaded, has no functions until the next change. If two sites have
 // given one name to functions of two libraries, the first library by name has it.
 void Scripts::compile_stored_libraries(const Call& call) {
   std::map<std::string, std::string> stored;
@@ -234,12 +237,12 @@ void Scripts::compile_stored_libraries(const Call& call) {
 
   lua_->by_function.clear();
   std::erase_if(lua_->libraries, [&](const auto& library) {
-    return !stored.contains(library.first) || stored.at(library.first) != library.second.code;
+    return !library.second.table || !stored.contains(library.first) || stored.at(library.first) != library.second.code;
   });
   for (const auto& entry : stored) {
     if (lua_->libraries.contains(entry.first)) continue;
     try {
-      Run run(*this, call.host);
+      Run run(*this, call.host, /*is_apart=*/true);
       run.perform([&](lua_State* state) {
         lua_->libraries[entry.first] = run.compile(state, call, entry.second);
       });

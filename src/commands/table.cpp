@@ -70,7 +70,7 @@ std::vector<Command> gather_families() {
                                list_commands(),         list_pop_commands(),
                                pubsub_commands(),       scripting_commands(),
                                server_commands(),       set_commands(),
-                               sort_commands(),         sorted_set_algebra_commands(),
+                               shard_commands(), slot_commands(), sort_commands(),         sorted_set_algebra_commands(),
                                sorted_set_commands(),   sorted_set_range_commands(),
                                stream_commands(),       stream_claim_commands(),
                                stream_group_commands(), stream_info_commands(),

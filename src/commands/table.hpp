@@ -35,6 +35,8 @@ Family pubsub_commands();
 Family scripting_commands();
 Family server_commands();
 Family set_commands();
+Family shard_commands();
+Family slot_commands();
 Family sort_commands();
 Family sorted_set_algebra_commands();
 Family sorted_set_commands();

@@ -17,6 +17,7 @@ struct QueueName {
     paged_key,      ///< The same, and it has to be read from disk.
     held_database,  ///< Any key in the database `number`.
     moving_home,    ///< The prefix `name`, in the database `number`, is changing hands.
+    moving_slot,    ///< The hash slot `number` is being copied to another shard.
     paused,         ///< By `CLIENT PAUSE`.
     unprepared,     ///< The command `name` is getting ready, for the database `number`.
 

@@ -24,6 +24,7 @@ bool Keyspace::work() {
   if (dropper_) has_more |= go_on_dropping();
   if (now() >= next_look_at_others_keys_) look_at_others_keys_again();
   has_more |= flusher_.work(now());
+  has_more |= work_on_slot_index();
   has_more |= contents_.trash.shed();
   for (const auto& [db, name] : std::exchange(unrated_, {}))
     StoredKey(contents_, db, name).give_rating();

@@ -9,6 +9,7 @@
 #include "keyspace/homes/routes.hpp"
 #include "keyspace/key_list.hpp"
 #include "keyspace/remnant.hpp"
+#include "keyspace/slot_index.hpp"
 #include "keyspace/trash.hpp"
 #include "keyspace/watches.hpp"
 
@@ -73,6 +74,7 @@ struct Database {
 
   std::unique_ptr<Doomed> doomed;
   std::unique_ptr<Flushed> flushed;
+  std::unique_ptr<SlotIndex> slot_index;  ///< Of the live keys.
 
   std::size_t expiring = 0;  ///< Live keys with a deadline that has not lapsed.
   std::size_t lapsed = 0;    ///< Keys with content whose deadline has lapsed.

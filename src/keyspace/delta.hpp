@@ -18,6 +18,7 @@ inline constexpr Db kDatabases = kSystemDatabase + 1;
 // Its keys, which are hashes.
 inline constexpr std::string_view kLibrariesKey = "libraries";  ///< Their code, by name.
 inline constexpr std::string_view kImportsKey = "imports";      ///< How far each has followed.
+inline constexpr std::string_view kShardKey = "shard";  ///< Its name, and the maps by version.
 
 /// One of a key's cells: its own, or an element's.
 struct Place {

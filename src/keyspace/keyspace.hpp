@@ -196,6 +196,15 @@ class Keyspace {
   /// Those that a flush of part of the database has to erase, all at once.
   std::vector<std::string> keys_with_content(Db db, const KeyTest& is_wanted);
 
+  // Hash slots, of database 0.
+
+  /// Whether the next two would be quick now. If not, `work` gets them ready.
+  bool prepare_slots();
+  /// As `SlotIndex::visit`. A key that has just expired may be among them; none may be changed.
+  std::optional<SlotIndex::Position> visit_slots(const HashSlots& slots, SlotIndex::Position from,
+                                                 SlotIndex::Visitor visit);
+  std::size_t rough_slot_size(std::size_t slot) { return complete_slot_index().rough_size(slot); }
+
   // Paging and eviction.
 
   Pager& pager() { return pager_; }
@@ -274,6 +283,8 @@ class Keyspace {
   void merge_with_events(const Delta& delta);
   void go_on_merging();
   bool go_on_dropping();
+  SlotIndex& complete_slot_index();
+  bool work_on_slot_index();
   void look_at_others_keys_again();
   bool fold_patches();
   void go_on_rebuilding(std::size_t count);

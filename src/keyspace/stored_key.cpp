@@ -227,6 +227,8 @@ bool StoredKey::is_readable() const {
 void StoredKey::save(const Share& before, bool has_record_changed) {
   review_remnant();
   const bool is_live = is_readable();
+  if (database_.slot_index && is_live && !(found_.record && found_.is_live))
+    database_.slot_index->add(name_, hash_);
   if (has_record_changed) {
     write_record(is_live);
   } else if (is_live != found_.is_live) {

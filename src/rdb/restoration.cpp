@@ -37,12 +37,13 @@ struct Measurer : ValueVisitor {
 
 class KeyWriter : public ValueVisitor {
  public:
-  KeyWriter(keyspace::Key& key, Kind kind) : key_(key), kind_(kind) {}
+  KeyWriter(keyspace::Key& key, Kind kind, std::optional<Milliseconds> deadline)
+      : key_(key), kind_(kind), deadline_(deadline) {}
 
   void element(std::string&& bytes) override {
     const std::string_view view = bytes;
     if (kind_ == Kind::string) {
-      key_.set(view);
+      key_.set(view, deadline_);
     } else if (kind_ == Kind::set) {
       key_.put({kind_, view}, "");
     } else {
@@ -76,6 +77,7 @@ class KeyWriter : public ValueVisitor {
  private:
   keyspace::Key& key_;
   Kind kind_;
+  std::optional<Milliseconds> deadline_;  // For a string.
   keyspace::Stream stream_{key_};
 };
 
@@ -96,9 +98,9 @@ Restoration::Restoration(Payload payload, std::size_t max_string) : payload_(pay
 void Restoration::write_to(keyspace::Key& key, std::optional<Milliseconds> deadline) const {
   if (kind_ != Kind::string) key.erase();
   Input input(payload_.body);
-  KeyWriter writer(key, kind_);
+  KeyWriter writer(key, kind_, deadline);
   read_value(input, payload_.version, static_cast<Type>(input.byte()), writer);
-  if (deadline) key.set_deadline(deadline);
+  if (deadline && kind_ != Kind::string) key.set_deadline(deadline);
 }
 
 }  // namespace joinery::rdb

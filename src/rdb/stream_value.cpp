@@ -36,6 +36,13 @@ class StreamValueReader {
     return std::max<Milliseconds>(static_cast<Milliseconds>(input_.little_endian(8)), 0);
   }
 
+  // Each takes far more memory than a compressed node has bytes for it.
+  std::int64_t read_field_count(PackedList& list) const {
+    const std::int64_t count = list.next_integer();
+    input_.require(count <= 100'000, "a stream's entry has more than 100000 fields");
+    return count;
+  }
+
   // It begins with two counts, and the field names that its entries mostly share.
   void read_node() {
     const std::string base = input_.string();
@@ -44,7 +51,7 @@ class StreamValueReader {
     list.next_integer();
     list.next_integer();
     std::vector<std::string> shared_names;
-    for (std::int64_t left = list.next_integer(); left > 0; --left)
+    for (std::int64_t left = read_field_count(list); left > 0; --left)
       shared_names.push_back(list.next());
     list.next_integer();
     while (!list.done()) read_entry(list, id_in(base), shared_names);
@@ -56,7 +63,7 @@ class StreamValueReader {
     id.sequence += static_cast<std::uint64_t>(list.next_integer());
     const bool shares_names = (flags & kEntryHasSameFields) != 0;
     std::vector<std::string> stored;
-    for (std::int64_t left = shares_names ? std::ssize(shared_names) : list.next_integer();
+    for (std::int64_t left = shares_names ? std::ssize(shared_names) : read_field_count(list);
          left > 0; --left) {
       if (!shares_names) stored.push_back(list.next());
       stored.push_back(list.next());

@@ -24,7 +24,10 @@ std::uint64_t room_for_clients() {
 }  // namespace
 
 Options completed(Options options) {
-  if (options.dir.empty()) options.dir = default_folder(options.name);
+  if (options.dir.empty()) {
+    options.dir = default_folder(options.name);
+    if (!options.shard.name.empty()) options.dir += '/' + options.shard.name;
+  }
   if (options.peer_bind.empty()) options.peer_bind = options.bind;
   if (options.metrics_bind.empty()) options.metrics_bind = options.bind;
   if (const std::uint64_t room = room_for_clients(); options.max_clients > room) {
@@ -80,7 +83,17 @@ void LiveSettings::require_acl_file() const {
 }
 
 void LiveSettings::read_users() try {
-  is_default_in_file_ = users_.load(configuration().read_acl_file());
+  const bool was_default_in_file =
+      std::exchange(is_default_in_file_, users_.load(configuration().read_acl_file()));
+  if (was_default_in_file && !is_default_in_file_) {
+    if (options_.password.empty()) {
+      log::warn("{} no longer has the user default, who stays as it was until a restart",
+                options_.acl_file);
+    } else {
+      users_.change("default", std::to_array<std::string_view>({"reset", "on", "~*", "&*", "+@all"}));
+      users_.set_default_password(options_.password);
+    }
+  }
   if (is_default_in_file_ && !options_.password.empty()) {
     log::warn("{} has the user default, so its line counts there, and --password does not",
               options_.acl_file);

@@ -7,9 +7,9 @@
 
 namespace joinery::server::log {
 
-void start(const std::string& level) {
+void start(const std::string& level, const std::string& shard) {
   spdlog::set_default_logger(spdlog::stderr_color_mt("joinery"));
-  spdlog::set_pattern("%Y-%m-%d %H:%M:%S.%e %^%l%$: %v");
+  spdlog::set_pattern("%Y-%m-%d %H:%M:%S.%e %^%l%$: " + (shard.empty() ? "" : shard + ": ") + "%v");
   set_level(level);
 }
 

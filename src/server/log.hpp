@@ -8,7 +8,7 @@
 namespace joinery::server::log {
 
 /// The level is "info" or "warning".
-void start(const std::string& level);
+void start(const std::string& level, const std::string& shard);
 void set_level(const std::string& level);
 
 void write(bool is_warning, std::string text);

@@ -30,7 +30,7 @@ std::uint64_t random_bits() {
 engine::Settings engine_settings(const Options& options) {
   engine::Settings settings{
       .replication = {.name = options.name,
-                      .cluster = options.cluster,
+                      .cluster = cluster_name(options),
                       .joins = options.join,
                       .is_paused = options.paused,
                       .has_hub = !options.nats.urls.empty(),

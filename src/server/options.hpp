@@ -34,6 +34,13 @@ struct EtcdOptions {
   TlsFiles tls;
 };
 
+struct ShardOptions {
+  std::string name;  ///< With none, the node has all the keys.
+  std::string map;   ///< As `ShardMap::text` gives that of `--shard-map`; or empty.
+  std::string user;
+  std::string password;
+};
+
 /// Each member is the flag of `joinery serve` with about the same name.
 struct Options {  // NOLINT(*.Padding): there is one, and it is ordered for reading
   std::string name = "a";
@@ -72,6 +79,7 @@ struct Options {  // NOLINT(*.Padding): there is one, and it is ordered for read
   bool checks_peer_names = false;
   NatsOptions nats;
   EtcdOptions etcd;
+  ShardOptions shard;
   bool join = false;
   bool paused = false;
   std::uint64_t max_journal = std::uint64_t{256} << 20U;
@@ -92,6 +100,11 @@ inline std::uint64_t client_memory_limit(const Options& options) {
 
 inline std::uint64_t max_reply(const Options& options) {
   return options.max_request + options.max_reply_buffer;
+}
+
+/// On links, on NATS and in etcd, where shards would otherwise take each other's members for theirs.
+inline std::string cluster_name(const Options& options) {
+  return options.shard.name.empty() ? options.cluster : options.cluster + '-' + options.shard.name;
 }
 
 inline std::string default_folder(const std::string& name) { return "data/" + name; }

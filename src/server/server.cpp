@@ -2,6 +2,7 @@
 
 #include "commands/monitoring/monitors.hpp"
 #include "commands/pubsub/notifications.hpp"
+#include "commands/slot_routing.hpp"
 #include "commands/tracking.hpp"
 #include "keyspace/invariant.hpp"
 #include "server/etcd/etcd.hpp"
@@ -15,6 +16,7 @@
 #include "server/nats/nats_transport.hpp"
 #include "server/node_cluster.hpp"
 #include "server/peers/peers.hpp"
+#include "server/shards/node_shards.hpp"
 #include "server/site_messages.hpp"
 
 #include <csignal>
@@ -57,6 +59,8 @@ class Server final : public commands::Host {
         info_(node_, *this, clients_, transport_->traffic) {
     take_options();
     if (!options_.etcd.urls.empty()) etcd_.emplace(loop_, node_, [this] { request_turn(); });
+    if (!options_.shard.name.empty())
+      shards_ = &node_shards_.emplace(loop_, node_, [this] { request_turn(); });
     if (options_.metrics_port == 0) return;
     http_.emplace(loop_, options_.metrics_bind, options_.metrics_port,
                   [this](std::string_view path) { return page_at(path); });
@@ -83,7 +87,9 @@ class Server final : public commands::Host {
     node_.load();
     notifications_.set_muted(false);
     node_.read_clocks();
+    check_shard_of_data(node_);
     node_.step();
+    if (node_shards_) node_shards_->resume();
     loop_.every(20ms, [this] {
       end_turn();
       if (!stopping_since_ && !node_.is_loading()) transport_->dial();
@@ -168,6 +174,10 @@ class Server final : public commands::Host {
       clients_.resume();  // Before a peer's next batch holds their keys.
     transport_->resume();
     if (etcd_) etcd_->resume();
+    if (node_shards_ && node_shards_->resume()) {
+      clients_.review_slots();
+      commands::end_moved_subscriptions(*this);
+    }
     if (site_messages_.deliver_to(channels_)) request_turn();
     node_.replica().tunnels().tell(std::bind_front(&Clients::accept_guest, &clients_));
     tracking_.broadcast();
@@ -198,12 +208,12 @@ class Server final : public commands::Host {
 
   HttpPort::Answer page_at(std::string_view path) {
     if (path == "/metrics")
-      return {"200 OK", metrics_text(node_, clients_, transport_->traffic, settings_)};
+      return {"200 OK", metrics_text(node_, clients_, transport_->traffic, settings_, shards_)};
     if (path == "/") return {"200 OK", page_of_status(), /*is_html=*/true};
     if (path == "/health") return {"200 OK", "alive\n"};
     if (path != "/ready") return {"404 Not Found", "there are /, /metrics, /health and /ready\n"};
-    const std::optional<std::string> cause =
-        stopping_since_ ? "it is stopping" : unreadiness(node_);
+    std::optional<std::string> cause = stopping_since_ ? "it is stopping" : unreadiness(node_);
+    if (!cause && node_shards_ && !node_shards_->outage.empty()) cause = node_shards_->outage;
     return {cause ? "503 Service Unavailable" : "200 OK", cause.value_or("ready") + '\n'};
   }
 
@@ -225,7 +235,8 @@ class Server final : public commands::Host {
     return key ? node_.keyspace().is_held(db, *key) : has_held_keys();
   }
   [[nodiscard]] std::uint64_t release_count() const override {
-    return node_.keyspace().release_count() + pauses_ended_;
+    return node_.keyspace().release_count() + pauses_ended_ +
+           (node_shards_ ? node_shards_->release_count() : 0);
   }
   [[nodiscard]] std::size_t max_request() const override { return node_.options().max_request; }
   commands::Users& users() override { return users_; }
@@ -297,6 +308,7 @@ class Server final : public commands::Host {
   Info info_;
   std::optional<HttpPort> http_;
   std::optional<Etcd> etcd_;
+  std::optional<NodeShards> node_shards_;
   GroupCommit group_;
   Milliseconds paused_until_ = 0;
   std::uint64_t pauses_ended_ = 0;
@@ -310,7 +322,7 @@ class Server final : public commands::Host {
 }  // namespace
 
 void serve(Options options, Configuration* configuration, rocksdb::Env* env) {
-  log::start(options.log_level);
+  log::start(options.log_level, options.shard.name);
   on_broken_invariant(
       [](std::string_view description) { log::warn("stopping, since {}", description); });
   // A write that fails is an error to handle, and no reason to die. Nor is an early SIGHUP.

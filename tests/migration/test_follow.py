@@ -16,7 +16,7 @@ from nodes import eventually
 from random_commands import random_command
 from resp import Error, Reader, encode
 from samples import contents, fill
-from test_deployments import redis_cluster, run_at_owner
+from test_deployments import cluster_node, redis_cluster, run_at_owner
 from test_import import copy
 
 
@@ -90,9 +90,11 @@ def test_a_source_that_cannot_go_on_is_copied_again_and_its_deletions_count(serv
     node("SET", "own", 1)
     source("PEXPIRE", "brief", 500)
     catch_up(source)
-    source.kill()
+    follower.kill()
     eventually(lambda: node("EXISTS", "brief") == 0)
-    source.start()("INCR", "kept")
+    source.client.pipeline([("DEL", "lost", "brief"), ("CONFIG", "SET", "repl-backlog-size", 16_384),
+                            *[("SET", "filler", "x" * 20_000)] * 50])
+    assert "deleting 2 of the target's keys" in follower.start().log()
     catch_up(source)
     source("SADD", "brief", "new")
     follower.finish()
@@ -138,14 +140,15 @@ def test_patterns_choose_among_the_keys_of_one_command(servers, node):
         ("DEL", "a1", "own"), ("RENAME", "a2", "b2"), ("COPY", "a3", "b3"), ("COPY", "b1", "a4")])
     said = follower.finish(status=1)
     assert 'key "a4": COPY was not applied' in said and "; 1 problem" in said
+    assert "an earlier run has left out" in follower.start().finish(status=1)
     assert sorted(node("KEYS", "*")) == ["a3", "own"] and node("GET", "own") == "1"
 
 
 def test_the_targets_own_keys_are_not_flushed_unless_it_is_told_so(servers, node):
     source = source_in(servers)
     node("SET", "own", 1)
-    follower = follow(servers, source, node)
-    assert "already has keys" in follower.log()
+    assert "already has keys" in copy(source, node, "--follow", status=2).stderr
+    follower = follow(servers, source, node, "--merge")
     source("FLUSHALL")
     assert "the source has run FLUSHALL" in follower.failure() and node("DBSIZE") == 1
     follow(servers, source, node, "--replace").finish()
@@ -171,6 +174,55 @@ def test_it_follows_every_primary_of_a_cluster_through_a_failover(servers, node)
     follower.finish()
     assert sorted(node("KEYS", "*")) == sorted(replica("KEYS", "*")) != []
     assert replica.info()["sync_full"] == 0
+
+
+@pytest.mark.parametrize("is_source_down", [False, True])
+def test_a_rerun_after_a_cut_over_deletes_nothing(servers, node, is_source_down):
+    source = source_in(servers)
+    source("MSET", "a", 1, "b", 2)
+    line = Proxy(source.port)
+    follower = follow(servers, line, node)
+    catch_up(source)
+    if is_source_down:
+        line.cut()
+    follower.finish(status=int(is_source_down))
+    line.mend()
+    node("SET", "app", "new")
+    source("FLUSHALL")
+    assert "--replace" in copy(line, node, "--follow", status=2).stderr
+    assert node("DBSIZE") == 3
+
+
+def test_a_source_that_restarts_is_copied_again_unless_it_has_lost_its_keys(servers, node):
+    source = source_in(servers, "--appendonly", "yes", "--appendfsync", "always")
+    source("FUNCTION", "LOAD", "#!lua name=l\nredis.register_function('f', function() end)")
+    source("MSET", "a", 1, "b", 2, "c", 3)
+    follower = follow(servers, source, node)
+    follower.freeze()
+    source.kill()
+    source.start().client.pipeline([("INCR", "a"), ("FUNCTION", "FLUSH")])
+    follower.thaw()
+    catch_up(source)
+    assert contents(node) == contents(source) and node("FUNCTION", "LIST") == []
+    source.kill()
+    source.flags = source.flags[:-4]
+    source.start()
+    assert "may now be the only copy" in follower.failure() and node("DBSIZE") == 3
+
+
+def test_a_target_that_evicts_is_not_taken_for_whole(servers):
+    source, node = source_in(servers), servers.node("--max-memory", "1mb", "--eviction", "allkeys-lru")
+    follower = follow(servers, source, node)
+    source.client.pipeline(("SET", number, "x" * 10_000) for number in range(300))
+    assert "has evicted keys" in follower.finish(status=1)
+
+
+def test_a_slot_that_moves_to_a_new_primary_stops_it(servers, node):
+    first, _, _ = redis_cluster(servers)
+    follower, new = follow(servers, first, node), cluster_node(servers)
+    first("CLUSTER", "MEET", "127.0.0.1", new.port, new.bus)
+    eventually(lambda: first("CLUSTER", "SETSLOT", 5, "NODE", new.id) == "OK")
+    assert "slots are moving" in follower.failure()
 
 
 def test_it_waits_out_a_full_target_and_a_cut_link(servers):

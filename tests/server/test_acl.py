@@ -217,3 +217,12 @@ def test_sighup_takes_new_users_and_keeps_the_connections_of_those_who_stay(serv
     assert goes.is_closed()
     assert "WRONGPASS" in node("AUTH", "stays", "old")
     assert node("AUTH", "stays", "new") == node("AUTH", "root") == "OK"
+
+
+def test_default_goes_back_to_the_password_when_it_leaves_the_file(servers, tmp_path):
+    (path := tmp_path / "users").write_text("user default on >old ~* &* +@all\n")
+    node = servers.node("--password", "flag", "--acl-file", path)
+    node("AUTH", "old")
+    path.write_text("")
+    assert node("ACL", "LOAD") == "OK"
+    assert [node.connect()("AUTH", word) == "OK" for word in ("old", "flag")] == [False, True]

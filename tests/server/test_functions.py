@@ -126,3 +126,10 @@ def test_the_golden_backup_has_a_library_and_an_imports_position(servers, tmp_pa
     node = servers.node("--clock", "logical")
     assert node("FCALL", "f", 0) == 7
     assert node("CRDT.IMPORT", "POSITION", "source") == "1 history 500 0 1 0"
+
+
+def test_a_transaction_that_runs_out_of_time_does_not_cost_a_library(servers):
+    node = servers.node("--max-script-millis", 100)
+    node.client.pipeline([("FUNCTION", "LOAD", one("a")), ("MULTI",),
+                          ("EVAL", "while true do end", 0), ("FCALL", "f", 0), ("EXEC",)])
+    assert node("FCALL", "f", 0) == 1

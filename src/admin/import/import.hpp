@@ -31,8 +31,10 @@ struct Import {
   Mode mode = Mode::copy;
   std::vector<std::string> patterns;  ///< With none, every key is chosen.
 
-  /// Following may delete the target's chosen keys, though it did not write them.
-  bool replaces = false;
+  // What following does if the target already has chosen keys. With neither, it refuses.
+  bool replaces = false;  ///< It deletes them, and copies afresh.
+  bool merges = false;    ///< It keeps those that the source lacks.
+
   /// Following ends once this is true, and it has all that the source had by then.
   const std::atomic<bool>* is_told_to_stop = nullptr;
 

@@ -1,6 +1,7 @@
 #include "commands/acl/users.hpp"
 #include "commands/admission.hpp"
 #include "commands/identity.hpp"
+#include "commands/slot_routing.hpp"
 #include "commands/table.hpp"
 
 #include <fmt/core.h>
@@ -18,6 +19,7 @@ void ping(Call& call) {
 }
 
 void select_db(Call& call) {
+  if (call.integer(1) != 0) require_unsharded(call, "SELECT");
   call.session.db = call.db(1);
   call.reply.ok();
 }
@@ -65,7 +67,7 @@ void introduce(const Call& call) {
   reply.integer(static_cast<int>(call.session.protocol));
   reply.bulk("id");
   reply.integer(call.session.id);
-  text("mode", "standalone");
+  text("mode", call.host.shards() == nullptr ? "standalone" : "cluster");
   text("role", "master");
   reply.bulk("modules");
   reply.array(0);

@@ -2,6 +2,7 @@
 
 #include "commands/deadline.hpp"
 #include "commands/imports.hpp"
+#include "commands/slot_routing.hpp"
 #include "commands/table.hpp"
 #include "commands/write_limit.hpp"
 #include "rdb/input.hpp"
@@ -89,6 +90,7 @@ void swap_keys(Key& one, Key& other) {
 }
 
 void swap_databases(Call& call) {
+  require_unsharded(call, "SWAPDB");
   std::ignore = call.integer(1, "ERR invalid first DB index");
   std::ignore = call.integer(2, "ERR invalid second DB index");
   const std::array dbs{call.db(1), call.db(2)};

@@ -63,7 +63,7 @@ class Flush {
     for (const auto& [db, names] : parts_) {
       for (const std::string& name : names) keys_.key(db, name).erase();
     }
-    forget_imports(call_);
+    if (bytes > 0) forget_imports(call_);
     call_.reply.ok();
   }
 

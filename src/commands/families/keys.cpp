@@ -1,4 +1,5 @@
 #include "commands/scan.hpp"
+#include "commands/slot_routing.hpp"
 #include "commands/table.hpp"
 #include "commands/write_limit.hpp"
 #include "keyspace/types/copy.hpp"
@@ -60,6 +61,7 @@ void rename_key(Call& call) {
 }
 
 void move_key(Call& call) {
+  require_unsharded(call, "MOVE");
   const keyspace::Db db = call.db(2);
   require(db != call.session.db, kSameObjects);
   Key source = call.key(1);
@@ -88,6 +90,7 @@ void copy_key(Call& call) {
       replaces = true;
     }
   }
+  if (db != 0) require_unsharded(call, "Copying to another database");
   require(db != call.session.db || call[1] != call[2], kSameObjects);
   Key source = call.key(1);
   Key target = call.keyspace.key(db, call[2]);
@@ -99,9 +102,14 @@ void copy_key(Call& call) {
 std::vector<std::string_view> keys_from(const Call& call, keyspace::Cursor& cursor,
                                         const ScanOptions& options) {
   std::vector<std::string_view> names;
+  // While slots move, a shard also has copies of another's keys.
+  const auto is_own = [shards = call.host.shards()](std::string_view name) {
+    return shards == nullptr ||
+           shards->local.access(keyspace::hash_slot_of(name)) >= sharding::Access::leaving;
+  };
   cursor = call.keyspace.scan(
       call.session.db, cursor, options.count, [&](std::string_view name, Kind kind) {
-        if ((!options.type || options.type == name_of(kind)) && options.admits(name))
+        if ((!options.type || options.type == name_of(kind)) && options.admits(name) && is_own(name))
           names.push_back(name);
       });
   return names;

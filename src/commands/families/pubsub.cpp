@@ -1,5 +1,6 @@
 #include "commands/glob.hpp"
 #include "commands/pubsub/channels.hpp"
+#include "commands/slot_routing.hpp"
 #include "commands/table.hpp"
 
 namespace joinery::commands {
@@ -42,6 +43,8 @@ void unsubscribe(Call& call) {
 
 template <TopicType Type>
 void publish(Call& call) {
+  if (Shards* shards = call.host.shards(); shards != nullptr && Type == TopicType::channel)
+    shards->publish(call[1], call[2]);
   call.reply.integer(call.host.channels().publish(Type, call[1], call[2]));
 }
 

@@ -51,7 +51,7 @@ class Events {
   void listen_to_changes(ChangeListener listener) { change_listener_ = std::move(listener); }
   void tell_change(Db db, std::string_view key) {
     if (db == kSystemDatabase) {
-      ++system_changes_;
+      if (key != kImportsKey) ++system_changes_;
     } else if (change_listener_) {
       change_listener_(key);
     }
@@ -61,7 +61,7 @@ class Events {
     if (change_listener_) change_listener_(std::nullopt);
   }
 
-  /// Nobody hears of the system database. This rises whenever it changes.
+  /// Nobody hears of the system database. This rises when it changes, but for imports.
   [[nodiscard]] std::uint64_t system_changes() const { return system_changes_; }
 
   void tell(Event event, Db db, std::string_view key) const {

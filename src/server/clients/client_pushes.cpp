@@ -1,6 +1,7 @@
 // What comes to a client while it is not running: the end of a blocking command, and messages.
 
 #include "commands/routing.hpp"
+#include "commands/slot_routing.hpp"
 #include "server/clients/client.hpp"
 #include "server/log.hpp"
 
@@ -31,7 +32,8 @@ bool Client::serve_blocked(std::size_t index) {
   const bool was_running = std::exchange(is_running_, true);
   bool is_served = true;
   try {
-    is_served = session_.block->serve(call, index);
+    is_served = (host_.shards() == nullptr || commands::may_serve_blocked(host_, session_)) &&
+                session_.block->serve(call, index);
   } catch (const commands::Error& error) {
     reply_.drop_since(mark);
     reply_.error(error.what());

@@ -114,6 +114,14 @@ void Clients::end_displaced() {
   }
 }
 
+void Clients::review_slots() {
+  for (const auto& [id, connected] : all_) {
+    if (!blocked_.contains(id)) continue;
+    for (const auto& awaited : connected->client->session().block.value().awaited)
+      node_.keyspace().awaited().touch(node_.keyspace().token_of(0, awaited.key));
+  }
+}
+
 void Clients::resume_listed() {
   while (!resuming_.empty()) {
     const auto connected = resuming_.begin();
@@ -162,6 +170,7 @@ void Clients::serve_waiters() {
     waiters_.signal(commands::QueueName::Cause::paged_key);
     waiters_.signal(commands::QueueName::Cause::held_database);
     waiters_.signal(commands::QueueName::Cause::moving_home);
+    waiters_.signal(commands::QueueName::Cause::moving_slot);
     waiters_.signal(commands::QueueName::Cause::paused);
     waiters_.signal(commands::QueueName::Cause::unprepared);
   }

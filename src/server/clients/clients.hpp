@@ -24,6 +24,9 @@ class Clients {
 
   void resume();
 
+  /// After the shard map has changed: has the blocked clients looked at again.
+  void review_slots();
+
   /// After the options have changed.
   void take_options();
 

@@ -46,7 +46,7 @@ Title title_in(const std::string& text) {
 
 // A cluster that is restored from a backup is another, and may run beside the first.
 std::string folder_of(Node& node) {
-  return fmt::format("joinery/{}/{:x}/homes/", node.options().cluster,
+  return fmt::format("joinery/{}/{:x}/homes/", cluster_name(node.options()),
                      node.replica().ledger().member_state().origin);
 }
 

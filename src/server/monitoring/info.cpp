@@ -2,6 +2,7 @@
 
 #include "commands/acl/users.hpp"
 #include "commands/identity.hpp"
+#include "commands/shards.hpp"
 #include "commands/tracking.hpp"
 
 #include <fmt/format.h>
@@ -93,6 +94,20 @@ Milliseconds average_ttl(keyspace::Keyspace& keys, keyspace::Db db) {
   return count == 0 ? 0 : static_cast<Milliseconds>(std::min(sum / count, 0x1p62));
 }
 
+Fields cluster_fields(commands::Shards* shards) {
+  if (shards == nullptr) return {field("cluster_enabled", 0)};
+  const commands::Shards::Figures figures = shards->figures();
+  return {field("cluster_enabled", 1),
+          field("shard", shards->local.name()),
+          field("shard_map_version", figures.map_version),
+          field("shard_slots", figures.slots),
+          field("shard_moving_slots", figures.moving_slots),
+          field("shards_at_other_sites", figures.at_other_sites),
+          field("shards_unreachable", figures.unreachable),
+          field("shard_messages_dropped", figures.dropped_messages),
+          field("shard_outage", shards->outage)};
+}
+
 }  // namespace
 
 std::uint64_t resident_bytes() {
@@ -117,7 +132,7 @@ std::vector<commands::Section> Info::sections() {
       {"Commandstats", command_totals(node_.command_log())},
       {"Errorstats", error_totals(node_.command_log())},
       {"Latencystats", command_percentiles(node_.command_log())},
-      {"Cluster", {field("cluster_enabled", 0)}},
+      {"Cluster", cluster_fields(host_.shards())},
       {"CRDT", crdt()},
       {"Homes", homes()},
       {"Keyspace", databases()}};
@@ -128,7 +143,7 @@ Fields Info::server() {
       (std::chrono::steady_clock::now() - started_) / std::chrono::seconds(1);
   return {field("redis_version", commands::kRedisVersion),
           field("joinery_version", JOINERY_VERSION),
-          field("redis_mode", "standalone"),
+          field("redis_mode", host_.shards() == nullptr ? "standalone" : "cluster"),
           field("os", "Linux"),
           field("arch_bits", 64),
           field("process_id", getpid()),

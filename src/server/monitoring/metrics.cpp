@@ -178,13 +178,26 @@ void add_homes(Families& families, Node& node) {
                  "1 while it needs etcd, and gets no answer.");
 }
 
+void add_shard(Families& families, const commands::Shards::Figures& shard) {
+  families.gauge("shard_map_version", shard.map_version, "The version of this member's shard map.");
+  families.gauge("shard_slots", shard.slots, "Slots that this shard has.");
+  families.gauge("shard_moving_slots", shard.moving_slots, "Slots that take no writes for now.");
+  families.gauge("shards_at_other_sites", shard.at_other_sites,
+                 "Shards for which this site's clients are sent to another site.");
+  families.gauge("shards_unreachable", shard.unreachable, "Shards of which no member is heard.");
+  families.counter("shard_messages_dropped", shard.dropped_messages,
+                   "Published messages that could not go to another shard.");
+}
+
 }  // namespace
 
 std::string metrics_text(Node& node, const Clients& clients, const Traffic& traffic,
-                         const LiveSettings& settings) {
+                         const LiveSettings& settings, commands::Shards* shards) {
   const replication::Replica& replica = node.replica();
   Families families;
-  families.gauge("ready", !unreadiness(node), "1 if /ready says so.");
+  families.gauge("ready", !unreadiness(node) && (shards == nullptr || shards->outage.empty()),
+                 "1 if /ready says so.");
+  if (shards != nullptr) add_shard(families, shards->figures());
   families.gauge("halted", replica.is_halted(),
                  "1 if it has stopped replicating, and has to rejoin.");
   families.gauge("level", number_of(node.replica().levels().announced()), "The cluster's level.");

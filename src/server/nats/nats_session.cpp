@@ -27,7 +27,7 @@ NatsSession::NatsSession(NatsDialer& dialer, Node& node, StreamMemory& memory, T
       hub_(*node.replica().hub()),
       memory_(memory),
       traffic_(traffic),
-      jetstream_(node.options().cluster, node.options().name, node.options().nats.domain),
+      jetstream_(cluster_name(node.options()), node.options().name, node.options().nats.domain),
       inbox_(fmt::format("_INBOX.{:016x}.", node.keyspace().random()())),
       heartbeat_(std::min(2 * hub_.pace().beat, kLongestHeartbeat)) {
   std::vector<std::string> subjects;

@@ -1,8 +1,11 @@
 #include "admin/import/follow/follow.hpp"
 
 #include "admin/import/follow/follower.hpp"
+#include "admin/import/follow/source_slots.hpp"
 #include "admin/import/source_checks.hpp"
 #include "keyspace/digest.hpp"
+
+#include <absl/cleanup/cleanup.h>
 
 #include <future>
 
@@ -10,6 +13,7 @@ namespace joinery::admin {
 namespace {
 
 constexpr std::chrono::milliseconds kRetryPause{250};
+constexpr std::chrono::seconds kWatchInterval{2};
 
 bool may_pass(const Refused& refusal) {
   constexpr auto kPassing =
@@ -23,36 +27,36 @@ bool may_pass(const Refused& refusal) {
 }
 
 // A cluster's primary is known by its slots, so that a failover changes nothing.
-std::string name_for(const FollowScope& scope) {
-  std::string chosen = scope.slots ? scope.slots->to_string() : "";
-  for (const std::string& pattern : scope.import.patterns)
+std::string name_for(const FollowJob& job) {
+  std::string chosen = job.source_slots ? job.source_slots->to_string() : "";
+  if (job.target_slots) chosen += ' ' + job.target_slots->to_string();
+  for (const std::string& pattern : job.import.patterns)
     chosen += fmt::format(" {}:{}", pattern.size(), pattern);
-  return fmt::format("{} {:016x}", scope.import.from.address.text(), keyspace::checksum(chosen));
+  return fmt::format("{} {:016x}", job.import.from.address.text(), keyspace::checksum(chosen));
 }
 
-// Asks one of the cluster's nodes, another each time, which of them has those slots now.
-Target find_primary(const FollowScope& scope, std::deque<server::Address>& nodes) {
-  Target node = scope.import.from;
-  if (!scope.slots) return node;
-  node.address = nodes.front();
-  std::ranges::rotate(nodes, nodes.begin() + 1);
-  RedisClient client(node);
-  const SlotMap map(client, node.address.host);
-  for (std::size_t at = 0; at < map.primaries().size(); ++at) {
-    if (map.slots_of(at) != *scope.slots) continue;
-    node.address = map.primaries()[at].address;
-    return node;
+// Finds the primary that a job's slots have now.
+Target find_primary(const FollowJob& job, SourceSlots& slots) {
+  Target primary = job.import.from;
+  if (job.source_slots) primary.address = slots.owner_of(*job.source_slots);
+  return primary;
+}
+
+void give_up(FollowJob& job, std::string_view cause) {
+  job.reports.general_flaw(fmt::format("the target may lack the source's last writes: {}", cause));
+  try {
+    Follower::disown_keys(job, name_for(job));
+  } catch (const std::runtime_error&) {
+    job.reports.warn("the target could not be told of the stop, so a rerun may delete its keys");
   }
-  if (map.unserved_slots() > 0) client.fail("some of its cluster's slots have no primary");
-  throw std::invalid_argument("the source's slots have moved; follow it again, with --replace");
 }
 
-void keep_following(Follower::Job& job, std::deque<server::Address> nodes) {
-  for (std::string last_cause; !job.has_another_failed; std::this_thread::sleep_for(kRetryPause)) {
-    const bool is_last_try = *job.scope.import.is_told_to_stop;
+void keep_following(FollowJob& job, SourceSlots slots) {
+  for (std::string last_cause; !job.reports.has_failed; std::this_thread::sleep_for(kRetryPause)) {
+    const bool is_last_try = *job.import.is_told_to_stop;
     std::string cause;
     try {
-      Follower(job, find_primary(job.scope, nodes)).run();
+      Follower(job, name_for(job), find_primary(job, slots)).run();
       return;
     } catch (const Refused& refusal) {
       if (!may_pass(refusal)) throw;
@@ -61,7 +65,7 @@ void keep_following(Follower::Job& job, std::deque<server::Address> nodes) {
       cause = failure.what();
     }
     if (is_last_try) {
-      job.reports.general_flaw("the target may lack the source's last writes: " + cause);
+      give_up(job, cause);
       return;
     }
     const bool had_begun = std::exchange(job.totals.stage, Import::Totals::Stage::connecting) !=
@@ -72,56 +76,87 @@ void keep_following(Follower::Job& job, std::deque<server::Address> nodes) {
   }
 }
 
-// What is learnt of the source at the start.
-struct FollowPlan {
-  explicit FollowPlan(const Import& import) {
-    const Deployment source(import.from, Endpoint::Side::source);
-    const Deployment target(import.to, Endpoint::Side::target);
-    if (target.primaries().front()->fact("joinery_version").empty())
-      throw std::invalid_argument("with --follow, the target has to be a Joinery");
-    refuse_writing_to_source(source, target);
-    if (source.unserved_slots() > 0)
-      throw std::invalid_argument("some of the source's slots have no primary");
-    warn_of_missing_commands(import, source, target);
-    keys = source.keys();
-    nodes.push_back(import.from.address);
-    const std::optional<SlotMap>& map = source.slots();
-    for (std::size_t at = 0; at < source.primaries().size(); ++at) {
-      scopes.push_back({import, map ? std::optional(map->slots_of(at)) : std::nullopt});
-      if (map) nodes.push_back(map->primaries()[at].address);
+std::optional<keyspace::HashSlots> slots_of(const Deployment& deployment, std::size_t primary) {
+  const std::optional<SlotMap>& map = deployment.slots();
+  return map ? std::optional(map->slots_of(primary)) : std::nullopt;
+}
+
+// It stays on the first thread, and looks for what no follower would notice.
+class Following {
+ public:
+  Following(const Import& import, const Deployment& source, const Deployment& target)
+      : reports_(import, source.primaries().size() * target.primaries().size(), source.keys()),
+        slots_(import.from, source.slots()) {
+    for (std::size_t to = 0; to < target.primaries().size(); ++to) {
+      Target shard = import.to;
+      if (const auto& map = target.slots()) shard.address = map->primaries()[to].address;
+      losses_.emplace_back(shard, keys_lost_by(shard));
+      for (std::size_t from = 0; from < source.primaries().size(); ++from)
+        jobs_.push_back({import, reports_, jobs_.size(), slots_of(source, from), slots_of(target, to), shard});
     }
   }
 
-  std::vector<FollowScope> scopes;
-  std::deque<server::Address> nodes;
-  std::uint64_t keys = 0;
+  Import::Totals run() {
+    std::vector<std::future<void>> followers;
+    const absl::Cleanup end_all = [&] { reports_.has_failed = true; };
+    for (FollowJob& job : jobs_) {
+      followers.push_back(std::async(std::launch::async, [&job, slots = slots_] {
+        absl::Cleanup end_others = [&] { job.reports.has_failed = true; };
+        keep_following(job, slots);
+        std::move(end_others).Cancel();
+      }));
+    }
+    for (std::future<void>& follower : followers) {
+      while (follower.wait_for(kWatchInterval) != std::future_status::ready) watch();
+      follower.get();
+    }
+    if (const auto failure = watch(); failure && !reports_.has_flaws())
+      reports_.general_flaw("the last check could not be made: " + *failure);
+    return reports_.sum();
+  }
+
+ private:
+  static std::uint64_t keys_lost_by(const Target& target) {
+    auto fields = RedisClient(target).info();
+    return std::stoull('0' + fields["evicted_keys"]) + std::stoull('0' + fields["expired_keys_dropped"]);
+  }
+
+  std::optional<std::string> watch() try {
+    slots_.check_unmoved();
+    for (auto& [target, before] : losses_) {
+      const std::uint64_t now = keys_lost_by(target);
+      if (now > std::exchange(before, now) && !std::exchange(has_lost_keys_, true)) {
+        reports_.general_flaw(
+            "the target has evicted keys, or filled --max-dormant, so a later write may find its key "
+            "missing; give it more room, and run this with --replace");
+      }
+    }
+    return std::nullopt;
+  } catch (const std::runtime_error& failure) {
+    return failure.what();
+  }
+
+  FollowReports reports_;
+  SourceSlots slots_;
+  std::deque<FollowJob> jobs_;
+  std::vector<std::pair<Target, std::uint64_t>> losses_;
+  bool has_lost_keys_ = false;
 };
+
+std::unique_ptr<Following> planned(const Import& import) {
+  const Deployment source(import.from, Endpoint::Side::source);
+  const Deployment target(import.to, Endpoint::Side::target);
+  if (target.primaries().front()->fact("joinery_version").empty())
+    throw std::invalid_argument("with --follow, the target has to be a Joinery");
+  refuse_writing_to_source(source, target);
+  if (source.unserved_slots() > 0)
+    throw std::invalid_argument("some of the source's slots have no primary");
+  warn_of_missing_commands(import, source, target);
+  return std::make_unique<Following>(import, source, target);
+}
 
 }  // namespace
 
-Import::Totals follow(const Import& import) {
-  const FollowPlan plan(import);
-  FollowReports reports(import, plan.scopes.size(), plan.keys);
-  std::atomic<bool> has_failed = false;
-  std::vector<std::future<void>> followers;
-  for (std::size_t at = 0; at < plan.scopes.size(); ++at) {
-    followers.push_back(std::async(std::launch::async, [&, at] {
-      Follower::Job job{at,
-                        name_for(plan.scopes[at]),
-                        plan.scopes[at],
-                        reports,
-                        has_failed,
-                        {.stage = Import::Totals::Stage::connecting}};
-      try {
-        keep_following(job, plan.nodes);
-      } catch (...) {
-        has_failed = true;
-        throw;
-      }
-    }));
-  }
-  for (std::future<void>& follower : followers) follower.get();
-  return reports.sum();
-}
+Import::Totals follow(const Import& import) { return planned(import)->run(); }
 
 }  // namespace joinery::admin

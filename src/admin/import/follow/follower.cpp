@@ -11,14 +11,17 @@ constexpr std::size_t kLongestLine = 4096;
 
 }  // namespace
 
-Follower::Follower(Job& job, Target primary)
+Follower::Follower(FollowJob& job, const std::string& name, Target primary)
     : job_(job),
       primary_(std::move(primary)),
-      replayer_(job.scope.import.to, job.name,
-                [&job](int db, RedisClient::Words words, const std::string& error) {
-                  FollowedWrites::report_failure(job.reports, db, words, error);
-                }) {
-  replayer_.position.owns_keys |= job.owns_keys;  // A flush at the target has dropped the position.
+      replayer_(job.target, name, std::bind_front(FollowedWrites::report_failure, std::ref(job.reports))) {
+  job.may_erase |= replayer_.position.owns_keys;
+}
+
+void Follower::disown_keys(FollowJob& job, const std::string& name) {
+  Replayer replayer(job.target, name, {});
+  replayer.position.owns_keys = false;
+  if (replayer.position.has_copy()) replayer.finish();
 }
 
 // The answer is "+FULLRESYNC history offset", or "+CONTINUE" and perhaps a new history.
@@ -29,25 +32,24 @@ void Follower::run() try {
   FollowPosition next = replayer_.position;
   words >> verdict >> next.history >> next.offset;
   if (verdict == "+FULLRESYNC" && words) {
-    copy();
+    copy(next.history);
     next.db = replayer_.position.db;
-    next.owns_keys = replayer_.position.owns_keys;
+    next.has_flaws = job_.reports.has_flaws();
   } else if (verdict != "+CONTINUE") {
     link_.refuse(line);
+  } else if (!std::exchange(job_.has_begun, true) && next.has_flaws) {
+    job_.reports.general_flaw("an earlier run has left out keys or writes, which it listed");
   }
-  next.was_stopped = false;
-  job_.owns_keys = next.owns_keys;
   replayer_.position = next;
   follow();
 } catch (const Stopped&) {
-  if (!job_.has_another_failed)
-    job_.reports.general_flaw("it was stopped before it had a whole copy");
+  if (!job_.reports.has_failed) job_.reports.general_flaw("it was stopped before it had a whole copy");
 }
 
 std::string_view Follower::read_some() {
   for (;;) {
-    if (job_.has_another_failed ||
-        (*job_.scope.import.is_told_to_stop && !replayer_.position.has_copy()))
+    if (job_.reports.has_failed ||
+        (*job_.import.is_told_to_stop && !replayer_.position.has_copy()))
       throw Stopped();
     if (const std::string_view bytes = link_.read(); !bytes.empty()) return bytes;
     show_progress();
@@ -67,11 +69,16 @@ std::string Follower::read_line() {
 }
 
 // The dump follows its length; or "$EOF:" and a mark, which comes again after it.
-void Follower::copy() {
+void Follower::copy(const std::string& history) {
   job_.totals.stage = Stage::copying;
   job_.totals.keys = job_.totals.passed_over = 0;
-  writes_.make_room_for_copy();
-  job_.owns_keys = replayer_.position.owns_keys;
+  std::optional<std::uint64_t> source_keys;
+  if (history != replayer_.position.history) {
+    source_keys = 0;
+    for (const auto& entry : Endpoint(primary_, Endpoint::Side::source).databases())
+      *source_keys += entry.second.keys;
+  }
+  TargetKeys(job_, replayer_).make_room_for_copy(source_keys);
   const std::string head = read_line();
   if (!head.starts_with('$')) link_.refuse(head);
 
@@ -81,8 +88,8 @@ void Follower::copy() {
   try {
     rdb::DumpReader dump(input);
     const auto is_wanted = [&](const rdb::DumpReader::Key& key) {
-      const bool is_chosen = job_.scope.import.chooses(key.name);
-      if (!is_chosen) ++job_.totals.passed_over;
+      const bool is_chosen = job_.has(key.name);
+      if (!job_.import.chooses(key.name)) ++job_.totals.passed_over;
       return is_chosen;
     };
     read_dump_keys(dump, is_wanted, *this);
@@ -102,8 +109,10 @@ void Follower::follow() {
   job_.totals.stage = Stage::following;
   std::optional<std::uint64_t> goal;
   for (;; unparsed_ += link_.read()) {
-    if (job_.has_another_failed) throw Stopped();
-    if (!goal && *job_.scope.import.is_told_to_stop) goal = primarys_offset();
+    if (job_.reports.has_failed) throw Stopped();
+    replayer_.position.owns_keys = job_.may_erase && !*job_.import.is_told_to_stop;
+    replayer_.position.has_flaws |= job_.reports.has_flaws();
+    if (!goal && *job_.import.is_told_to_stop) goal = primarys_offset();
     apply_unparsed();
     if (writes_.is_in_transaction()) continue;
     if (goal && replayer_.position.offset >= *goal) break;
@@ -111,7 +120,7 @@ void Follower::follow() {
     if (replayer_.applied().has_copy()) link_.acknowledge(replayer_.applied().offset);
     show_progress();
   }
-  replayer_.position.was_stopped = true;
+  replayer_.position.owns_keys = false;
   replayer_.finish();
   show_progress();
 }
@@ -141,7 +150,7 @@ void Follower::show_progress() {
 
 bool Follower::select(int db) {
   copied_db_ = db;
-  return db < keyspace::kClientDatabases;
+  return db < job_.databases();
 }
 
 void Follower::take(std::span<const Piece> pieces) {

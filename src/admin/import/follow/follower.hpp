@@ -9,18 +9,11 @@ namespace joinery::admin {
 /// Follows one primary for as long as the connections to it and to the target last.
 class Follower : private KeySink {
  public:
-  /// What outlasts a connection.
-  struct Job {
-    std::size_t number;
-    std::string name;  ///< Under which the target keeps its position.
-    FollowScope scope;
-    FollowReports& reports;
-    const std::atomic<bool>& has_another_failed;
-    Import::Totals totals;
-    bool owns_keys = false;
-  };
+  /// The target keeps its position under that name.
+  Follower(FollowJob& job, const std::string& name, Target primary);
 
-  Follower(Job& job, Target primary);
+  /// For a job that is told to stop, and cannot reach its primary.
+  static void disown_keys(FollowJob& job, const std::string& name);
 
   /// Until it is told to stop. Throws `std::invalid_argument` for what trying again would not mend.
   void run();
@@ -30,7 +23,7 @@ class Follower : private KeySink {
 
   std::string_view read_some();
   std::string read_line();
-  void copy();
+  void copy(const std::string& history);
   void follow();
   void apply_unparsed();
   std::uint64_t primarys_offset();
@@ -41,11 +34,11 @@ class Follower : private KeySink {
   void take_stream(const SourceStream& stream) override;
   void count(int db, const SourceKey& key) override;
 
-  Job& job_;
+  FollowJob& job_;
   Target primary_;
   Replayer replayer_;
-  FollowedWrites writes_{job_.scope, replayer_, job_.reports};
-  PrimaryLink link_{primary_, replayer_.position};
+  FollowedWrites writes_{job_, replayer_};
+  PrimaryLink link_{primary_, job_.import.replaces && !job_.has_begun ? FollowPosition() : replayer_.position};
   std::string unparsed_;
   server::RequestParser parser_;
   int copied_db_ = 0;

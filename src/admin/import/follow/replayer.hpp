@@ -38,6 +38,8 @@ class Replayer {
   /// The last position that the target is known to have.
   [[nodiscard]] const FollowPosition& applied() const { return applied_; }
 
+  [[nodiscard]] bool had_position() const { return had_position_; }
+
   /// To be used only after `finish`.
   Endpoint& target() { return target_; }
   Requests& requests() { return requests_; }
@@ -59,6 +61,7 @@ class Replayer {
   OnFailure on_failure_;
   std::string sent_position_;
   FollowPosition applied_;
+  bool had_position_ = !sent_position_.empty();
 
   Transaction open_;
   std::uint64_t open_size_ = 0;

@@ -37,6 +37,11 @@ class FollowReports {
     import_.on_progress(sum());
   }
 
+  [[nodiscard]] bool has_flaws() const { return flaws_ > 0; }
+
+  /// Once this is set, every follower ends at once.
+  std::atomic<bool> has_failed = false;
+
   /// For when no follower runs any more.
   [[nodiscard]] Import::Totals sum() const {
     Import::Totals all{
@@ -56,7 +61,7 @@ class FollowReports {
   std::mutex mutex_;
   std::vector<Import::Totals> each_;
   std::uint64_t expected_;
-  std::uint64_t flaws_ = 0;
+  std::atomic<std::uint64_t> flaws_ = 0;
 };
 
 }  // namespace joinery::admin

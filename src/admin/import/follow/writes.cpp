@@ -9,8 +9,6 @@ namespace {
 using commands::Command;
 using commands::Words;
 
-constexpr int kTargetDatabases = keyspace::kClientDatabases;
-
 std::string name_in(Words words) { return commands::upper_case(words[0].substr(0, 64)); }
 
 std::string_view first_key_in(Words words) {
@@ -26,11 +24,12 @@ std::string_view first_key_in(Words words) {
 }  // namespace
 
 bool FollowedWrites::apply(Words words) {
+  replayer_.position.has_flaws |= reports_.has_flaws();
   if (!is_in_transaction_) replayer_.make_room(words);
   const std::optional<OlderForm> older = older_form_of(words);
   if (!older) return apply_as_it_is(words);
   for (const auto& command : older->commands) apply_as_it_is(command);
-  if (older->loses_field_deadlines && scope_.import.chooses(words[1]))
+  if (older->loses_field_deadlines && job_.has(words[1]))
     reports_.flaw(replayer_.position.db, words[1], "a field was written without its own deadline");
   return true;
 }
@@ -43,8 +42,8 @@ bool FollowedWrites::apply_as_it_is(Words words) {
   if (last_ == nullptr || !last_->takes(words.size())) {
     if (name_in(words) == "REPLCONF") return false;
     if (name_in(words) == "RESTORE-ASKING")
-      throw std::invalid_argument("the source's slots are moving; follow it once that is over");
-    if (scope_.import.chooses(first_key_in(words)))
+      throw std::invalid_argument("the source's slots are moving; once that is over, run this again with --replace");
+    if (job_.has(first_key_in(words)))
       report_failure(reports_, replayer_.position.db, words, "Joinery lacks that command");
     return true;
   }
@@ -59,7 +58,8 @@ bool FollowedWrites::apply_as_it_is(Words words) {
     apply_to_libraries(command, words);
   } else if (command.has(commands::kWholeDatabase)) {
     apply_to_databases(command, words);
-  } else if (command.name != "ping") {
+  } else if (command.name != "ping" &&
+             (command.name != "publish" || !job_.target_slots || (*job_.target_slots)[0])) {
     replayer_.add(0, words);
   }
   return command.has(commands::kWrites);
@@ -77,19 +77,23 @@ void FollowedWrites::report_failure(FollowReports& reports, int db, Words words,
 
 void FollowedWrites::apply_to_keys(const Command& command, Words words) {
   const int db = replayer_.position.db;
-  if (scope_.import.patterns.empty() && db < kTargetDatabases) {
+  if (job_.takes_every_write() && db < job_.databases()) {
     add(words);
+    return;
+  }
+  if (command.name == "spublish") {
+    if (job_.has(words[1])) replayer_.add(0, words);
     return;
   }
   std::vector<std::size_t> written;
   bool are_all_chosen = true;
   for_each_key_word(command.keys, words, [&](std::size_t at, unsigned use) {
-    const bool is_chosen = scope_.import.chooses(words[at]);
+    const bool is_chosen = job_.has(words[at]);
     are_all_chosen &= is_chosen;
     if (is_chosen && (use & commands::kRO) == 0) written.push_back(at);
   });
   for (const std::size_t at : written) {
-    if (db >= kTargetDatabases) {
+    if (db >= job_.databases()) {
       reports_.flaw(db, words[at], kNoSuchDatabase);
     } else if (are_all_chosen) {
       add(words);
@@ -101,14 +105,14 @@ void FollowedWrites::apply_to_keys(const Command& command, Words words) {
       add(std::array{std::string_view("DEL"), words[at]});
     } else {
       report_failure(reports_, db, std::array{words[0], words[at]},
-                     "it also uses a key that no --match chooses");
+                     "it also uses a key that no --match chooses, or of another shard");
     }
   }
 }
 
 // Each primary of a cluster sends the same libraries.
 void FollowedWrites::apply_to_libraries(const Command& command, Words words) {
-  if (!scope_.import.patterns.empty()) return;
+  if (!job_.import.patterns.empty()) return;
   if (command.name == "function|load") {
     replayer_.add(0, {"FUNCTION", "LOAD", "REPLACE", words.back()});
   } else if (command.name == "function|restore" && commands::lower_case(words.back()) != "flush") {
@@ -120,77 +124,24 @@ void FollowedWrites::apply_to_libraries(const Command& command, Words words) {
 
 void FollowedWrites::apply_to_databases(const Command& command, Words words) {
   const int selected = replayer_.position.db;
-  if (command.name == "flushdb" && selected >= kTargetDatabases) return;
-  if (!replayer_.position.owns_keys && !scope_.import.replaces) {
+  if (command.name == "flushdb" && selected >= job_.databases()) return;
+  if (!job_.may_erase) {
     throw std::invalid_argument(fmt::format(
-        "the source has run {}, and the target has keys that did not come from it; to apply that "
+        "the source has run {}, and the target may have keys that did not come from it; to apply that "
         "to those too, run this again with --replace",
         name_in(words)));
   }
-  if (scope_.is_everything()) {
-    replayer_.add(std::min(selected, kTargetDatabases - 1), words);
+  if (job_.takes_every_write() && !job_.source_slots) {
+    replayer_.add(std::min(selected, job_.databases() - 1), words);
   } else if (command.name == "swapdb") {
     reports_.general_flaw("SWAPDB was not applied, since only some keys are chosen");
   } else {
     // This takes many transactions, so until it ends there is no whole copy.
-    const FollowPosition before = std::exchange(replayer_.position, {.owns_keys = true});
-    for (int db = 0; db < kTargetDatabases; ++db) {
-      if (command.name == "flushall" || db == selected) erase(db);
+    const FollowPosition before = std::exchange(replayer_.position, {.offset = 1, .owns_keys = replayer_.position.owns_keys});
+    for (int db = 0; db < job_.databases(); ++db) {
+      if (command.name == "flushall" || db == selected) TargetKeys(job_, replayer_).erase(db);
     }
     replayer_.position = before;
-  }
-}
-
-void FollowedWrites::make_room_for_copy() {
-  FollowPosition& position = replayer_.position;
-  const bool is_first = !position.has_copy() && position.offset == 0;
-  const bool may_erase = scope_.import.replaces || (position.owns_keys && !position.was_stopped);
-  const bool has_others = !may_erase && has_keys();
-  if (has_others && !is_first) {
-    throw std::invalid_argument(
-        "the source cannot go on from where the target is, so all has to be copied again. That "
-        "first deletes the target's chosen keys, and some may be the application's by now; if they "
-        "can go, run this with --replace");
-  }
-  if (has_others) {
-    reports_.warn(
-        "the target already has keys, and those that the source lacks will stay; --replace deletes "
-        "them first");
-  }
-  position = {.offset = static_cast<std::uint64_t>(milliseconds_now()), .owns_keys = !has_others};
-  for (int db = 0; db < kTargetDatabases; ++db) may_erase ? erase(db) : erase_expired(db);
-}
-
-bool FollowedWrites::has_keys() {
-  Endpoint& target = replayer_.target();
-  bool has_any = false;
-  for (int db = 0; db < kTargetDatabases && !has_any; ++db) {
-    target.select(db);
-    target.scan([&](const std::vector<std::string>& names) {
-      has_any |= std::ranges::any_of(names, [&](const auto& name) { return scope_.has(name); });
-    });
-  }
-  return has_any;
-}
-
-void FollowedWrites::erase(int db) {
-  replayer_.finish();
-  replayer_.target().select(db);
-  replayer_.target().scan([&](const std::vector<std::string>& names) {
-    for (const std::string& name : names) {
-      if (scope_.has(name)) replayer_.add_apart(db, {"DEL", name});
-    }
-    replayer_.finish();
-  });
-  erase_expired(db);
-}
-
-void FollowedWrites::erase_expired(int db) {
-  replayer_.finish();
-  replayer_.target().select(db);
-  for (const Answer& key : replayer_.target().client().call({"CRDT.IMPORT", "EXPIRED"}).elements) {
-    const std::string name = key.text.value_or("");
-    if (scope_.has(name)) replayer_.add_apart(db, {"DEL", name});
   }
 }
 

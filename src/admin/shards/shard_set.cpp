@@ -1,0 +1,99 @@
+#include "admin/shards/shard_set.hpp"
+
+#include "admin/backups.hpp"
+#include "admin/shards/shard_clients.hpp"
+#include "sharding/guide.hpp"
+#include "storage/damage/mapped_file.hpp"
+
+#include <absl/cleanup/cleanup.h>
+#include <fcntl.h>
+#include <fmt/core.h>
+
+namespace joinery::admin {
+namespace {
+
+constexpr const char* kMapFile = "shards";
+
+std::filesystem::path backup_of(const std::filesystem::path& folder, const std::string& shard) {
+  return folder / (shard + ".backup");
+}
+
+}  // namespace
+
+std::optional<ShardSet> ShardSet::of(const Target& member) {
+  RedisClient client(member);
+  auto info = client.member_info();
+  if (!info.contains("shard")) return std::nullopt;
+  // One that is loading or has failed cannot say, and is then looked at alone.
+  const Answer answer = client.attempt({"CRDT.SHARD", "HELLO", ""});
+  if (answer.error_code() == "NOPERM") client.checked(answer);
+  const sharding::Greeting greeting = sharding::Greeting::read(answer.text.value_or(""));
+  if (greeting.map.empty()) return std::nullopt;
+  ShardSet shards;
+  shards.first_ = member;
+  shards.site_ = greeting.member;
+  shards.map_ = sharding::ShardMap::read(greeting.map);
+  return shards;
+}
+
+Target ShardSet::reach(const std::string& shard) const {
+  if (!map_.shards.contains(shard)) throw std::invalid_argument("there is no shard " + shard);
+  const sharding::Shard& listed = map_.shards.at(shard);
+  std::string causes;
+  for (const std::string& member : sharding::Guide(shard, site_).by_nearness(listed)) {
+    Target target = first_;
+    target.address = server::Address::parse(listed.members.at(member)).value_or(server::Address());
+    try {
+      RedisClient client(target);
+      if (client.member_info()["shard"] != shard) client.fail("it is not of that shard");
+      return target;
+    } catch (const std::runtime_error& failure) {
+      causes += fmt::format("{} {}", causes.empty() ? ":" : ";", failure.what());
+    }
+  }
+  throw std::runtime_error(fmt::format("no member of shard {} answers{}", shard, causes));
+}
+
+void ShardSet::back_up(const std::filesystem::path& folder, bool is_forced) const {
+  if (exists(folder) && !exists(folder / kMapFile)) {
+    throw std::invalid_argument(
+        folder.string() + ": a backup of shards is a folder, and this is something else; choose another name");
+  }
+  const std::filesystem::path whole = weakly_canonical(absolute(folder) / "").parent_path();
+  const std::filesystem::path part = whole.string() + fmt::format(".part-{}", getpid());
+  create_directory(part);
+  const absl::Cleanup remove_part = [&] {
+    std::error_code ignored;
+    remove_all(part, ignored);
+  };
+  for (const auto& [name, shard] : map_.shards) {
+    const Target member = reach(name);
+    const auto require_same_map = [&] {
+      if (RedisClient(member).info()["shard_map_version"] == std::to_string(map_.version) && !map_.move)
+        return;
+      throw std::runtime_error("slots are being moved; back up once joinery reshard has finished");
+    };
+    require_same_map();
+    admin::back_up(member, backup_of(part, name), is_forced);
+    require_same_map();
+  }
+  NewFile listing(part / kMapFile);
+  listing.write(map_.text());
+  listing.commit();
+  if (renameat2(AT_FDCWD, part.c_str(), AT_FDCWD, whole.c_str(), exists(whole) ? RENAME_EXCHANGE : 0) != 0)
+    throw std::system_error(errno, std::generic_category(), folder.string());
+}
+
+std::map<std::string, std::filesystem::path> shard_backups_in(const std::filesystem::path& folder) {
+  if (!exists(folder / kMapFile))
+    throw std::invalid_argument(folder.string() + ": is a folder, but not a backup of shards");
+  std::map<std::string, std::filesystem::path> files;
+  for (const auto& shard : sharding::ShardMap::read(storage::MappedFile(folder / kMapFile).bytes()).shards) {
+    if (shard.first.find('/') != std::string::npos || shard.first.starts_with('.'))
+      throw std::invalid_argument(folder.string() + ": its list of shards is damaged");
+    read_backup(files[shard.first] = backup_of(folder, shard.first), [](std::string_view) {});
+  }
+  return files;
+}
+
+}  // namespace joinery::admin
