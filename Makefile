@@ -72,7 +72,7 @@ format:
 	git ls-files -co --exclude-standard '*.cpp' '*.hpp' | xargs clang-format-19 -i
 
 BENCHMARKS ?= library text checker server queues homes replication forgetting stalls outage cache fleet migration \
-  follow
+  follow shards
 bench: node_modules released
 	@scripts/install-packages.sh build test bench
 	@$(call configure,$(BUILD)) -DJOINERY_BENCHMARKS=ON -DJOINERY_TESTS=ON -DPython3_EXECUTABLE=$(PYTHON)

@@ -56,8 +56,9 @@ class Client:
 class Server:
     """`program` is Joinery, or a Redis or Valkey, which is made as durable as `sync` says."""
 
-    def __init__(self, program: str, *flags: object, sync: str = "always") -> None:
-        self.port = free_port()
+    def __init__(self, program: str, *flags: object, sync: str = "always", port: int = 0) -> None:
+        """One with a given port is of a cluster, and serves no key until the rest have started."""
+        self.port = port or free_port()
         self.folder = tempfile.mkdtemp(prefix="joinery-bench-")
         if Path(program).name == "joinery":
             words = ["serve", "--sync", sync]
@@ -66,7 +67,7 @@ class Server:
                      "--appendfsync", "always" if sync == "always" else "everysec"]
         self.command = [str(word) for word in
                         (program, *words, "--port", self.port, "--dir", self.folder, *flags)]
-        self.start()
+        self.start(is_served=not port)
 
     def start(self, is_served: bool = True) -> float:
         """Returns the seconds until it answers a read, or if not `is_served`, anything."""

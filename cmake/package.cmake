@@ -2,7 +2,8 @@
 
 set(deploy ${PROJECT_SOURCE_DIR}/deploy)
 install(FILES ${deploy}/joinery.toml DESTINATION /etc/joinery COMPONENT service EXCLUDE_FROM_ALL)
-install(FILES ${deploy}/joinery.service ${deploy}/joinery-wait-for-clock.service
+install(FILES ${deploy}/joinery.service ${deploy}/joinery-shards.service
+              ${deploy}/joinery-wait-for-clock.service
         DESTINATION /lib/systemd/system COMPONENT service EXCLUDE_FROM_ALL)
 
 set(CPACK_GENERATOR DEB)

@@ -7,6 +7,7 @@ import pytest
 
 from program import ROOT, execute
 
+UNITS = "joinery.service joinery-shards.service"
 LINK = "etc/systemd/system/multi-user.target.wants/joinery.service"
 
 
@@ -19,6 +20,13 @@ def unit(name):
 def test_the_service_is_not_restarted_for_what_will_not_mend_itself():
     service = unit("joinery")["Service"]
     assert (service["Restart"], service["RestartPreventExitStatus"]) == ("on-failure", "2")
+
+
+def test_the_unit_for_shards_differs_only_in_what_it_starts():
+    one, several = (dict(unit(name)["Service"]) for name in ("joinery", "joinery-shards"))
+    assert {key for key in several if one.get(key) != several[key]} == {
+        "environment", "execstart", "killmode"}
+    assert several["execstart"] == one["execstart"] + " --shards ${SHARDS}"
 
 
 def test_the_service_waits_for_the_clock_but_starts_without_it():
@@ -36,7 +44,8 @@ class Machine:
         self.root = root
         for folder in ("bin", "usr/sbin", "run/systemd/system", "lib/systemd/system"):
             (root / folder).mkdir(parents=True)
-        shutil.copy(ROOT / "deploy/joinery.service", root / "lib/systemd/system")
+        for name in UNITS.split():
+            shutil.copy(ROOT / "deploy" / name, root / "lib/systemd/system")
         self.add_program("bin/systemctl", f'echo "$@" >> {root}/calls')
         for name in ("useradd", "install", "chown", "chmod"):
             self.add_program(f"bin/{name}", "")
@@ -67,8 +76,8 @@ def test_it_is_restarted_by_an_upgrade_and_stopped_by_removal_but_never_started(
     assert machine.run("postinst", "configure", "") == []
     assert not (machine.root / LINK).is_symlink()
     assert machine.run("prerm", "upgrade", "2") == []
-    assert machine.run("postinst", "configure", "1") == ["try-restart joinery.service"]
-    assert machine.run("prerm", "remove") == ["stop joinery.service"]
+    assert machine.run("postinst", "configure", "1") == [f"try-restart {UNITS}"]
+    assert machine.run("prerm", "remove") == [f"stop {UNITS}"]
 
 
 def test_the_machines_policy_may_forbid_both(machine):

@@ -26,6 +26,9 @@ def test_status_backup_and_restore_take_every_shard(servers, tmp_path):
     assert "s2 needs attention" in joinery("status", "--url", url(first), status=1).stdout
     for path in (backup, f"{backup}/"):
         assert "a folder with 2 shards" in joinery("backup", "--url", url(first), path).stdout
+    (backup / "notes").write_text("mine")
+    assert "holds nothing else" in refusal("backup", "--url", url(first), backup)
+    (backup / "notes").unlink()
     shards["s2"]["b"].stop()
     assert "no member of shard s2" in joinery("status", "--url", url(first), status=1).stdout
     assert "no member of shard s2" in refusal("backup", "--url", url(first), backup)

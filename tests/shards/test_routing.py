@@ -70,7 +70,7 @@ def test_a_site_uses_anothers_member_while_its_own_is_down_and_is_then_sent_back
     for stop, start in ((own.kill, own.start), (own.freeze, own.thaw)):
         stop()
         eventually(lambda: ports_in(first("CLUSTER", "SLOTS")) == [first.port, other.port])
-        assert ports_in(other("CLUSTER", "SLOTS")) == [first.port, other.port]
+        eventually(lambda: ports_in(other("CLUSTER", "SLOTS")) == [first.port, other.port])
         count = eventually(lambda: not isinstance(reply := other("INCR", "foo"), Error) and reply)
         start()
         eventually(lambda: other("GET", "foo") == Error(f"MOVED 12182 127.0.0.1:{own.port}"))
@@ -100,8 +100,8 @@ def test_a_first_map_counts_only_once_every_shard_has_the_same(servers):
 
 
 def test_shards_log_in_to_each_other_over_tls(servers, tmp_path):
-    authority = Authority(tmp_path / "ca")
-    flags = ["--password", "secret", *authority.flags("--tls", "localhost")]
+    authority = Authority(tmp_path)
+    flags = ["--password", "secret", *authority.flags("node", mutual=True)]
     shards = Shards(servers, ["s1", "s2"], "a", flags)
     shards.path.write_text(shards.path.read_text().replace("127.0.0.1", "localhost"))
     first, second = shards.members()
@@ -112,8 +112,9 @@ def test_shards_log_in_to_each_other_over_tls(servers, tmp_path):
     first.times_logged("WRONGPASS")
     second.stop()
     second.flags[second.flags.index("other")] = "secret"
-    second.start().times_logged("linked to a of shard s1")
+    second.start()
     first.times_logged("linked to a of shard s2")
+    eventually(lambda: "agree on their first map" in first.log() + second.log())
 
 
 GOOD = '[shard.s1]\nmembers = { a = "h:1" }\n'

@@ -18,6 +18,14 @@ std::filesystem::path backup_of(const std::filesystem::path& folder, const std::
   return folder / (shard + ".backup");
 }
 
+bool holds_only_backups(const std::filesystem::path& folder) {
+  return is_directory(folder) &&
+         std::ranges::all_of(std::filesystem::directory_iterator(folder), [&](const auto& entry) {
+           return entry.is_regular_file() && exists(folder / kMapFile) &&
+                  (entry.path().filename() == kMapFile || entry.path().extension() == ".backup");
+         });
+}
+
 }  // namespace
 
 std::optional<ShardSet> ShardSet::of(const Target& member) {
@@ -55,11 +63,13 @@ Target ShardSet::reach(const std::string& shard) const {
 }
 
 void ShardSet::back_up(const std::filesystem::path& folder, bool is_forced) const {
-  if (exists(folder) && !exists(folder / kMapFile)) {
+  std::filesystem::path whole = weakly_canonical(absolute(folder));
+  if (!whole.has_filename()) whole = whole.parent_path();
+  if (exists(whole) && !holds_only_backups(whole)) {
     throw std::invalid_argument(
-        folder.string() + ": a backup of shards is a folder, and this is something else; choose another name");
+        folder.string() +
+        ": a backup of shards is a folder that holds nothing else; choose another name");
   }
-  const std::filesystem::path whole = weakly_canonical(absolute(folder) / "").parent_path();
   const std::filesystem::path part = whole.string() + fmt::format(".part-{}", getpid());
   create_directory(part);
   const absl::Cleanup remove_part = [&] {
@@ -69,7 +79,8 @@ void ShardSet::back_up(const std::filesystem::path& folder, bool is_forced) cons
   for (const auto& [name, shard] : map_.shards) {
     const Target member = reach(name);
     const auto require_same_map = [&] {
-      if (RedisClient(member).info()["shard_map_version"] == std::to_string(map_.version) && !map_.move)
+      if (RedisClient(member).info()["shard_map_version"] == std::to_string(map_.version) &&
+          !map_.move)
         return;
       throw std::runtime_error("slots are being moved; back up once joinery reshard has finished");
     };
@@ -80,7 +91,8 @@ void ShardSet::back_up(const std::filesystem::path& folder, bool is_forced) cons
   NewFile listing(part / kMapFile);
   listing.write(map_.text());
   listing.commit();
-  if (renameat2(AT_FDCWD, part.c_str(), AT_FDCWD, whole.c_str(), exists(whole) ? RENAME_EXCHANGE : 0) != 0)
+  if (renameat2(AT_FDCWD, part.c_str(), AT_FDCWD, whole.c_str(),
+                exists(whole) ? RENAME_EXCHANGE : 0) != 0)
     throw std::system_error(errno, std::generic_category(), folder.string());
 }
 
@@ -88,7 +100,8 @@ std::map<std::string, std::filesystem::path> shard_backups_in(const std::filesys
   if (!exists(folder / kMapFile))
     throw std::invalid_argument(folder.string() + ": is a folder, but not a backup of shards");
   std::map<std::string, std::filesystem::path> files;
-  for (const auto& shard : sharding::ShardMap::read(storage::MappedFile(folder / kMapFile).bytes()).shards) {
+  for (const auto& shard :
+       sharding::ShardMap::read(storage::MappedFile(folder / kMapFile).bytes()).shards) {
     if (shard.first.find('/') != std::string::npos || shard.first.starts_with('.'))
       throw std::invalid_argument(folder.string() + ": its list of shards is damaged");
     read_backup(files[shard.first] = backup_of(folder, shard.first), [](std::string_view) {});

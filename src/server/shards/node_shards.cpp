@@ -37,7 +37,8 @@ void check_first_map(Node& node) {
   }
   if (keys > 0 && !map.slots_of(options.shard.name).all()) {
     throw std::invalid_argument(
-        "this node has keys, so it can only become the first shard: start it with a map that has no "
+        "this node has keys, so it can only become the first shard: start it with a map that has "
+        "no "
         "other, and then add those with joinery reshard");
   }
 }
@@ -66,7 +67,8 @@ bool NodeShards::resume() {
   const Milliseconds now = node_.steady_time();
   if (!began_at_) began_at_ = now;
   local.refresh();
-  if (std::exchange(has_news_, false) || now >= next_review_ || local.map().version != version_seen_) {
+  if (std::exchange(has_news_, false) || now >= next_review_ ||
+      local.map().version != version_seen_) {
     next_review_ = now + kShardReviewInterval;
     const ShardMap map = known_map();  // Which a link may replace.
     nearest_.clear();
@@ -112,14 +114,20 @@ void NodeShards::keep_links(const std::string& name, const sharding::Shard& shar
                          });
     }
     if (node_.steady_time() - other.needed_at > kTimeToSendHome) {
- other.link.reset();
- other.state.clear();
-}
+      other.link.reset();
+      other.visitors.clear();
+      other.state.clear();
+    }
     if (other.link) hear(name, member, other);
     const bool serves = other.state == Greeting::kServing;
     guide.set_serving(name, member, serves);
     if (!other.link) continue;
-    other.link->resume([&] { return hello(member != site); });
+    const bool stands_in = is_needed && member != site && shard.members.contains(site);
+    if (stands_in && other.visitors != guide.own_hosts()) {
+      other.visitors = guide.own_hosts();
+      other.link->hurry();
+    }
+    other.link->resume([&] { return hello(other); });
     if (serves) nearest_.emplace(name, &*other.link);
     is_needed &= other.state == Greeting::kStarting || !other.link->failure().empty();
   }
@@ -144,17 +152,18 @@ void NodeShards::hear(const std::string& shard, const std::string& member, Other
   if (link.failure().empty()) {
     log::info("linked to {} of shard {}", member, shard);
   } else {
-    log::warn("no link to {} of shard {}, at {}: {}", member, shard, link.address(), link.failure());
+    log::warn("no link to {} of shard {}, at {}: {}", member, shard, link.address(),
+              link.failure());
   }
 }
 
-std::vector<std::string> NodeShards::hello(bool tells_hosts) const {
+std::vector<std::string> NodeShards::hello(const Other& other) const {
   std::vector<std::string> words{checksum()};
-  if (!tells_hosts) return words;
+  if (other.visitors.empty()) return words;
   std::string& directions = words.emplace_back();
   for (const auto& [shard, member] : guide.directions(known_map()))
     directions += fmt::format("{}={},", shard, member);
-  std::ranges::copy(guide.own_hosts(), std::back_inserter(words));
+  std::ranges::copy(other.visitors, std::back_inserter(words));
   return words;
 }
 
@@ -203,7 +212,8 @@ std::string NodeShards::find_outage() const {
     return "this member has no map yet; if its cluster is at level 1, send CRDT.UPGRADE";
   }
   const bool has_waited = node_.steady_time() - began_at_.value_or(0) >= kTimeToHearShards;
-  if (has_begun_serving_ || has_waited || unheard_shards(/*wants_same_map=*/false).empty()) return "";
+  if (has_begun_serving_ || has_waited || unheard_shards(/*wants_same_map=*/false).empty())
+    return "";
   return "this member has just started, and is asking the other shards for a newer map";
 }
 

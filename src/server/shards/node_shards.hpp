@@ -35,6 +35,7 @@ class NodeShards final : public commands::Shards {
     std::string problem;
     bool has_same_map = false;
     Milliseconds needed_at = 0;
+    std::vector<std::string> visitors;  // The hosts that may have been sent to it.
   };
 
   [[nodiscard]] const sharding::ShardMap& known_map() const {
@@ -43,7 +44,7 @@ class NodeShards final : public commands::Shards {
   [[nodiscard]] std::string checksum() const;
   void keep_links(const std::string& name, const sharding::Shard& shard);
   void hear(const std::string& shard, const std::string& member, Other& other);
-  [[nodiscard]] std::vector<std::string> hello(bool tells_hosts) const;
+  [[nodiscard]] std::vector<std::string> hello(const Other& other) const;
   void found_cluster();
   [[nodiscard]] std::string find_outage() const;
   [[nodiscard]] std::string unheard_shards(bool wants_same_map) const;

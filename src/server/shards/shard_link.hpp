@@ -14,7 +14,10 @@ class ShardLink {
  public:
   /// `tls` is null for none. `wake` is called when there is news.
   ShardLink(Loop& loop, Node& node, std::string address, Tls tls, std::function<void()> wake)
-      : loop_(loop), node_(node), address_(std::move(address)), tls_(std::move(tls)),
+      : loop_(loop),
+        node_(node),
+        address_(std::move(address)),
+        tls_(std::move(tls)),
         wake_(std::move(wake)) {}
 
   [[nodiscard]] const std::string& address() const { return address_; }
@@ -22,12 +25,16 @@ class ShardLink {
   /// Call it in each turn. `hello` gives the words after `CRDT.SHARD HELLO`.
   void resume(absl::FunctionRef<std::vector<std::string>()> hello);
 
+  void hurry() { next_hello_ = 0; }
+
   /// Returns false, and drops it, if the link is down or far behind.
   bool publish(std::string_view channel, std::string_view message);
   void flush();
 
   /// The answer that has come since the last call, if any.
-  std::optional<sharding::Greeting> take_greeting() { return std::exchange(greeting_, std::nullopt); }
+  std::optional<sharding::Greeting> take_greeting() {
+    return std::exchange(greeting_, std::nullopt);
+  }
 
   /// Why the member cannot be used. Empty once it has answered, and before it has been tried.
   [[nodiscard]] const std::string& failure() const { return failure_; }

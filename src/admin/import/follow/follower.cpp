@@ -14,7 +14,8 @@ constexpr std::size_t kLongestLine = 4096;
 Follower::Follower(FollowJob& job, const std::string& name, Target primary)
     : job_(job),
       primary_(std::move(primary)),
-      replayer_(job.target, name, std::bind_front(FollowedWrites::report_failure, std::ref(job.reports))) {
+      replayer_(job.target, name,
+                std::bind_front(FollowedWrites::report_failure, std::ref(job.reports))) {
   job.may_erase |= replayer_.position.owns_keys;
 }
 
@@ -43,13 +44,13 @@ void Follower::run() try {
   replayer_.position = next;
   follow();
 } catch (const Stopped&) {
-  if (!job_.reports.has_failed) job_.reports.general_flaw("it was stopped before it had a whole copy");
+  if (!job_.reports.has_failed)
+    job_.reports.general_flaw("it was stopped before it had a whole copy");
 }
 
 std::string_view Follower::read_some() {
   for (;;) {
-    if (job_.reports.has_failed ||
-        (*job_.import.is_told_to_stop && !replayer_.position.has_copy()))
+    if (job_.reports.has_failed || (*job_.import.is_told_to_stop && !replayer_.position.has_copy()))
       throw Stopped();
     if (const std::string_view bytes = link_.read(); !bytes.empty()) return bytes;
     show_progress();
@@ -120,7 +121,8 @@ void Follower::follow() {
     if (replayer_.applied().has_copy()) link_.acknowledge(replayer_.applied().offset);
     show_progress();
   }
-  replayer_.position.owns_keys = false;
+  replayer_.finish();
+  replayer_.position.has_flaws |= job_.reports.has_flaws();
   replayer_.finish();
   show_progress();
 }
