@@ -1,6 +1,6 @@
-"""Usage: shards.py BUILD_FOLDER
+"""Usage: shards.py BUILD_FOLDER [PART...]
 
-Three shards beside a Valkey or Redis cluster of three; what a shard adds to a command; and a reshard.
+Three shards beside a Valkey or Redis cluster of three; a shard's cost; and a reshard.
 """
 
 import re
@@ -40,8 +40,9 @@ def start_shards(stack: ExitStack, count: int, sites: int = 1,
         links = dict(zip("ab", (free_port() for _ in its_ports)))
         peers = [f"--peer={site}=127.0.0.1:{port}" for site, port in links.items()]
         shards[shard] = [stack.enter_context(Server(
-            JOINERY, "--shard", shard, "--shard-map", path, "--name", site, "--peer-port", links[site],
-            *peers, port=port)) for site, port in zip(links, its_ports)]
+            JOINERY, "--shard", shard, "--shard-map", path, "--name", site,
+            "--peer-port", links[site], *peers, port=port))
+            for site, port in zip(links, its_ports)]
     for members in shards.values():
         for member in members:
             wait_until(lambda: member.client.info("shard_outage") == "")
@@ -75,8 +76,9 @@ def compare_clusters() -> None:
             for turn in [0, 1, 1, 0] * 3:
                 for node in both[turn]:
                     node.settle()
-                speeds[turn].append(2000 / benchmark(both[turn][0], test, "--cluster", count=2_000_000))
-            ours, theirs = map(statistics.median, speeds)
+                seconds = benchmark(both[turn][0], test, "--cluster", count=2_000_000)
+                speeds[turn].append(2000 / seconds)
+            ours, theirs = statistics.median(speeds[0]), statistics.median(speeds[1])
             rows.append([test.upper(), f"{ours:.0f}", f"{theirs:.0f}", f"{ours / theirs:.2f}"])
     table("Thousands of commands a second", ["", "Joinery", PEER, "ratio"], rows)
 
@@ -96,6 +98,21 @@ def compare_cpu() -> None:
                       for order in [(0, 1), (1, 0)] * 8]
             rows.append([test.upper(), f"{statistics.median(r[0] / r[1] for r in rounds):.3f}"])
     table("CPU time as a shard, against unsharded", ["", "ratio"], rows)
+
+
+def costs_at_two_sites() -> None:
+    """Of ten million SETs of a million keys, with 100 bytes each."""
+    with ExitStack() as stack:
+        members = start_shards(stack, 1, sites=2)["s1"]
+        before = [member.cpu_seconds() for member in members]
+        benchmark(members[0], "set", "-d", 100, count=10_000_000)
+        members[0].client("CRDT.SETTLE", 0)
+        own, peers = (member.cpu_seconds() - then for member, then in zip(members, before))
+        sent = int(members[0].client.info("total_net_repl_output_bytes"))
+        memory = int(members[0].client.info("used_memory")) / members[0].client("DBSIZE")
+    table("A SET of a 16-byte name and 100 bytes, at two sites", ["", "measured"], [
+        ["CPU at its own member, µs", f"{own / 10:.2f}"], ["at the peer, µs", f"{peers / 10:.2f}"],
+        ["bytes sent to the peer", f"{sent / 1e7:.0f}"], ["memory for a key", f"{memory:.0f}"]])
 
 
 def write_throughout(ports: list[int], is_over: threading.Event, waits: list[float]) -> None:
@@ -133,9 +150,13 @@ def reshard(keys: int) -> list[object]:
     return [f"{keys:,}", f"{moved / result.seconds:,.0f}", said[2], f"{max(waits):.2f}"]
 
 
-compare_clusters()
-compare_cpu()
-table("Half of a shard's slots move to another, at two sites",
-      ["keys", "moved in a second", "longest pause of a group, s", "a client's longest wait, s"],
-      [reshard(keys) for keys in (1_000_000, 10_000_000)])
+def move_slots() -> None:
+    table("Half of a shard's slots move to another, at two sites",
+          ["keys", "moved in a second", "longest pause, s", "a client's longest wait, s"],
+          [reshard(keys) for keys in (1_000_000, 10_000_000)])
+
+
+for part in (compare_clusters, compare_cpu, costs_at_two_sites, move_slots):
+    if part.__name__ in sys.argv[2:] or not sys.argv[2:]:
+        part()
 shutil.rmtree(FOLDER)

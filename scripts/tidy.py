@@ -17,9 +17,11 @@ from pathlib import Path
 # Any other target is a unit by itself.
 UNITS = {
     "checker": "joinery_crdt joinery_check joinery_cases joinery_report check_tests",
-    "core": "joinery_keyspace joinery_replication joinery_engine joinery_simulator simulate",
+    "core": "joinery_keyspace joinery_replication joinery_engine joinery_simulator simulate "
+            "joinery_rdb joinery_sharding",
     "server": "joinery_commands joinery_storage joinery_server joinery_admin unreliable_server",
-    "core_tests": "keyspace_tests storage_tests replication_tests engine_tests test_main",
+    "core_tests": "keyspace_tests storage_tests replication_tests engine_tests sharding_tests "
+                  "test_main",
 }
 UNIT_OF = {target: unit for unit, targets in UNITS.items() for target in targets.split()}
 

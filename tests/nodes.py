@@ -21,7 +21,7 @@ def free_port():
     return holder.getsockname()[1]
 
 
-def eventually(condition, seconds=int(os.environ.get("PATIENCE", 120)), pause=0.02):
+def eventually(condition, seconds=120, pause=0.02):
     """Waits until it gives something true, and returns that."""
     deadline = time.monotonic() + seconds
     while not (result := condition()):

@@ -15,9 +15,10 @@ def slot_of(key):
 
 
 class Shards:
-    def __init__(self, servers, names=("s1", "s2", "s3"), sites="ab", flags=(), transport=Cluster):
+    def __init__(self, servers, names=("s1", "s2", "s3"), sites="ab", flags=(), transport=Cluster,
+                 first_map="first.toml"):
         self.servers, self.sites, self.flags, self.transport = servers, sites, flags, transport
-        self.path = servers.folder / "first.toml"
+        self.path = servers.folder / first_map
         self.all = {}
         for name in names:
             self.add(name)
@@ -47,7 +48,7 @@ class Shards:
 
     def start(self):
         for shard in self.all.values():
-            if not shard.members[0].is_running():
+            if not any(member.is_running() for member in shard):
                 shard.start()
         for member in self.members():
             eventually(lambda: is_serving(member))

@@ -1,6 +1,7 @@
 #include "admin/backup_file.hpp"
 
 #include "keyspace/delta.hpp"
+#include "sharding/local_shard.hpp"
 #include "storage/error.hpp"
 
 #include <fmt/core.h>
@@ -97,7 +98,9 @@ BackupSummary read_backup(const std::filesystem::path& path,
     }
     const auto* chunk = std::get_if<replication::Chunk>(&entry);
     if (chunk == nullptr) throw DecodeError("it is corrupt: a record is out of place");
-    std::ignore = keyspace::latest_time_in(chunk->deltas.bytes);
+    for (keyspace::DeltaReader deltas(chunk->deltas.bytes); !deltas.done();) {
+      if (const auto shard = sharding::LocalShard::name_in(deltas.next())) summary.shard = *shard;
+    }
     take(record);
   }
 } catch (const DecodeError& error) {

@@ -16,6 +16,7 @@ struct BackupSummary {
   std::uint64_t clock = 0;
   std::uint64_t checksum = 0;
   replication::HomeState homes;
+  std::string shard;  ///< Empty if it is not a shard's.
 };
 
 class BackupWriter {

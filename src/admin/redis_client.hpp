@@ -70,6 +70,8 @@ class RedisClient {
 
   explicit RedisClient(const Target& target);
 
+  [[nodiscard]] const std::string& address() const { return address_; }
+
   // A pipeline. What is sent leaves by the next `flush` or `receive`.
   void send(Words words);
   void send_encoded(std::string_view requests, std::size_t count) {

@@ -14,13 +14,21 @@ namespace {
 using checker::counted;
 using checker::printable;
 
-void restore_one(const std::filesystem::path& file, const std::string& folder, const std::string& name,
-                 const std::string& shard) {
+void restore_one(const std::filesystem::path& file, const std::string& folder,
+                 const std::string& name) {
   const admin::BackupSummary summary = admin::restore(file, folder, name);
   std::cout << fmt::format(
       "Restored backup {:016x}. Start it with: joinery serve --name {} --dir {}{}{}\n",
-      summary.checksum, name, printable(folder), shard.empty() ? "" : " --shard " + shard,
+      summary.checksum, name, printable(folder),
+      summary.shard.empty() ? ""
+                            : " --shard " + printable(summary.shard) + " --shard-map FILE --port N",
       summary.clock_mode == "logical" ? " --clock logical" : "");
+}
+
+std::map<std::string, std::filesystem::path> backups_in(const std::string& path,
+                                                        const std::string& shard) {
+  if (std::filesystem::is_directory(path)) return admin::shard_backups_in(path);
+  return {{shard.empty() ? "" : admin::read_backup(path, [](std::string_view) {}).shard, path}};
 }
 
 }  // namespace
@@ -53,12 +61,17 @@ Exit restore(const std::string& file, const std::string& folder, const std::stri
     return (folder.empty() ? server::default_folder(name) : folder) +
            (its_shard.empty() ? "" : '/' + its_shard);
   };
-  std::map<std::string, std::filesystem::path> files{{shard, file}};
-  if (std::filesystem::is_directory(file)) files = admin::shard_backups_in(file);
+  const auto files = backups_in(file, shard);
   if (!shard.empty() && !files.contains(shard))
     throw checker::InputError("--shard: the backup has no shard " + shard);
   for (const auto& [its_shard, path] : files) {
-    if (shard.empty() || its_shard == shard) restore_one(path, folder_for(its_shard), name, its_shard);
+    if (shard.empty() || its_shard == shard) restore_one(path, folder_for(its_shard), name);
+  }
+  if (shard.empty() && files.size() > 1 && files.contains("s1")) {
+    std::cout << fmt::format(
+        "Or, if they are s1 to s{0}, all at once: joinery serve --name {1} --dir {2} --shards "
+        "{0}\n",
+        files.size(), name, printable(folder_for("")));
   }
   std::cout << "A backup has no member list, so add --peer or --members. On NATS, delete the old "
                "cluster's stream first, or choose another --cluster.\n";

@@ -67,6 +67,8 @@ class ImportOutput {
   }
 
   void finish(const Import::Totals& totals) const {
+    if (totals.keys + totals.writes + totals.flaws == 0 && totals.passed_over > 0)
+      warn("no key was chosen, of " + counted(totals.passed_over, "key"));
     for (const auto& [flaw, group] : groups_) {
       for (const std::string& line : group.lines) print(line);
       if (group.count > kListedForEachFlaw)
@@ -88,7 +90,8 @@ class ImportOutput {
   };
 
   [[nodiscard]] std::string describe(const Import::Totals& totals, double seconds) const {
-    if (totals.stage == Import::Totals::Stage::connecting) return "connecting";
+    if (totals.stage == Import::Totals::Stage::connecting)
+      return "connecting, or waiting for the source's dump";
     if (totals.stage == Import::Totals::Stage::copying) {
       return fmt::format("{} of {}", totals.keys + totals.passed_over + totals.flaws,
                          counted(totals.expected, "key"));

@@ -30,8 +30,8 @@ Error refusal_to_set(const std::string& name, std::string_view cause) {
 }
 
 // Returns its own name.
-std::string set_one(const std::vector<Setting>& settings, const commands::Fields& all_fixed, const std::string& name,
-                    const std::string& value) {
+std::string set_one(const std::vector<Setting>& settings, const commands::Fields& all_fixed,
+                    const std::string& name, const std::string& value) {
   const auto setting =
       std::ranges::find_if(settings, [&](const Setting& each) { return each.is_called(name); });
   const auto fixed = std::ranges::find(all_fixed, name, &commands::Fields::value_type::first);
@@ -149,6 +149,8 @@ std::string NodeConfiguration::read_acl_file() {
 }
 
 void NodeConfiguration::write_acl_file(std::string_view text) {
+  if (current_.shards > 0)
+    throw checker::InputError("the shards share --acl-file, so edit that, and send SIGHUP");
   if (text.size() > kMaxAclFile)
     throw checker::InputError("the users take more than 16 MiB, which is the limit");
   replace_file(options().acl_file, text);

@@ -13,7 +13,7 @@ class NodeConfiguration final : public server::Configuration {
 
   [[nodiscard]] const server::Options& options() const { return current_.options; }
 
-  [[nodiscard]] std::uint64_t shards() const { return current_.shards; }
+  [[nodiscard]] const Flags& flags() const { return current_; }
 
   [[nodiscard]] commands::Fields values(const server::Options& in_effect) const override;
   void change(const commands::Fields& values, const Adopt& adopt) override;

@@ -89,7 +89,8 @@ struct Arguments {
   }
 
   [[nodiscard]] admin::Import to_import() const {
-    admin::Import import{.to = to.target("--to"), .patterns = patterns, .replaces = replaces, .merges = merges};
+    admin::Import import{
+        .to = to.target("--to"), .patterns = patterns, .replaces = replaces, .merges = merges};
     if (names_file(from.url)) {
       if (follows) throw checker::InputError("--follow needs a running server, and not a file");
       import.from_file = from.url;
@@ -134,9 +135,12 @@ CLI::App* add_import(CLI::App& program, Arguments& arguments) {
                                           "Copy as a replica, and go on until SIGINT or SIGTERM");
   verify->excludes(dry_run);
   follow->excludes(dry_run, verify);
-  CLI::Option* replace = command->add_flag("--replace", arguments.replaces,
-                                           "With --follow: delete the target's chosen keys, and copy afresh");
-  command->add_flag("--merge", arguments.merges, "With --follow: keep the target's keys that the source lacks")
+  CLI::Option* replace =
+      command->add_flag("--replace", arguments.replaces,
+                        "With --follow: delete the target's chosen keys, and copy afresh");
+  command
+      ->add_flag("--merge", arguments.merges,
+                 "With --follow: keep the target's keys that the source lacks")
       ->needs(follow)
       ->excludes(replace->needs(follow));
   command
@@ -176,7 +180,8 @@ std::function<std::optional<Exit>()> add_operations(CLI::App& program) {
   add_text(*restoring, "FILE", "", given->path, "The backup")->required();
   add_text(*restoring, "--name", "NAME", given->name, "The member whose folder it is to be (a)")
       ->check(member_name());
-  add_text(*restoring, "--dir", "DIR", given->dir, "The folder (data/NAME); for shards, one in it for each");
+  add_text(*restoring, "--dir", "DIR", given->dir,
+           "The folder (data/NAME); for shards, one in it for each");
   add_text(*restoring, "--shard", "NAME", given->shard, "Only this shard, into --dir itself")
       ->check(member_name());
 
@@ -199,7 +204,8 @@ std::function<std::optional<Exit>()> add_operations(CLI::App& program) {
   return [=]() -> std::optional<Exit> {
     if (status->parsed()) return show_status(given->target());
     if (importing->parsed()) return run_import(given->to_import());
-    if (backup->parsed()) return back_up(given->target(), given->path, given->shard, given->is_forced);
+    if (backup->parsed())
+      return back_up(given->target(), given->path, given->shard, given->is_forced);
     if (restoring->parsed()) return restore(given->path, given->dir, given->name, given->shard);
     if (resharding->parsed()) return reshard(given->target(), given->path, given->is_dry_run);
     if (rejoining->parsed()) return rejoin(given->dir, given->path);

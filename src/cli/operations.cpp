@@ -2,10 +2,12 @@
 
 #include "admin/backups.hpp"
 #include "admin/rejoin.hpp"
+#include "admin/shards/shard_set.hpp"
 #include "admin/stored_node.hpp"
 #include "check/message.hpp"
 #include "keyspace/digest.hpp"
 #include "report/text_table.hpp"
+#include "sharding/local_shard.hpp"
 #include "storage/error.hpp"
 
 #include <fmt/core.h>
@@ -31,6 +33,8 @@ void describe(keyspace::Keyspace& keys, report::TextTable& table) {
       text += fmt::format("{}{} {}", text.empty() ? "" : ", ", count, name_of(kind));
     if (!text.empty()) table.add({fmt::format("keys in database {}", int{db}), text});
   }
+  if (const auto shard = sharding::LocalShard::name_in(keys))
+    table.add({"shard", printable(*shard)});
   table.add({"tombstones", std::to_string(keys.statistics().tombstones)});
   table.add({"digest", fmt::format("{:032x}", digest(keys))});
 }
@@ -68,10 +72,8 @@ Exit report_damage(const storage::StorageError& damage) {
   return Exit::failed;
 }
 
-}  // namespace
-
 // A folder that is in use, or of a newer format, is not damaged.
-Exit inspect(const std::string& path) try {
+Exit inspect_one(const std::string& path) try {
   std::optional<admin::StoredNode> node;
   if (std::filesystem::is_directory(path)) node.emplace(path);
   report::TextTable table(std::cout, "");
@@ -88,6 +90,20 @@ Exit inspect(const std::string& path) try {
   return Exit::holds;
 } catch (const storage::Corruption& damage) {
   return report_damage(damage);
+}
+
+}  // namespace
+
+Exit inspect(const std::string& path) {
+  const std::vector<std::filesystem::path> parts = admin::shards_under(path);
+  if (parts.empty()) return inspect_one(path);
+  Exit worst = Exit::holds;
+  for (const std::filesystem::path& part : parts) {
+    std::cout << printable(part.string()) << "\n\n";
+    worst = std::max(worst, inspect_one(part));
+    std::cout << '\n';
+  }
+  return worst;
 }
 
 Exit rejoin(const std::string& folder, const std::string& script) {

@@ -16,8 +16,10 @@ Exit show_status(const admin::Target& target);
 Exit inspect(const std::string& path);
 
 // Unless it is given one shard, each of these takes all that there are.
-Exit back_up(const admin::Target& target, const std::string& file, const std::string& shard, bool is_forced);
-Exit restore(const std::string& file, const std::string& folder, const std::string& name, const std::string& shard);
+Exit back_up(const admin::Target& target, const std::string& file, const std::string& shard,
+             bool is_forced);
+Exit restore(const std::string& file, const std::string& folder, const std::string& name,
+             const std::string& shard);
 
 /// It reaches the members at the file's addresses, in the way that `access` says.
 Exit reshard(const admin::Target& access, const std::string& file, bool is_dry_run);

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include <iostream>
+#include <random>
 
 namespace joinery::cli {
 namespace {
@@ -18,11 +19,12 @@ using sharding::Resharding;
 std::size_t show_plan(const Resharding& resharding) {
   std::size_t total = 0;
   for (const sharding::Move& move : resharding.plan()) {
-    std::cout << fmt::format("{} from {} to {}: {}\n", counted(move.slots.count(), "slot"), move.from,
-                             move.to, checker::printable(sharding::slots_text(move.slots)));
+    std::cout << fmt::format("{} from {} to {}: {}\n", counted(move.slots.count(), "slot"),
+                             move.from, move.to,
+                             checker::printable(sharding::slots_text(move.slots)));
     total += move.slots.count();
   }
-  if (total == 0) std::cout << "No slot has to move.\n";
+  if (total == 0) std::cout << "No slot has to move. Only members and addresses may change.\n";
   std::cout.flush();
   return total;
 }
@@ -35,7 +37,8 @@ Exit carry_out(Resharding& resharding, sharding::ShardControl& control, std::siz
     if (control.seconds() < next_line) return;
     next_line = control.seconds() + (is_terminal ? 0.2 : 5);
     std::cerr << fmt::format("{}{} of {}, with {}{}", is_terminal ? "\r\033[K" : "", done.slots,
-                             counted(total, "slot"), counted(done.keys, "key"), is_terminal ? "" : "\n");
+                             counted(total, "slot"), counted(done.keys, "key"),
+                             is_terminal ? "" : "\n");
   };
   try {
     const Resharding::Progress done = resharding.run(show);
@@ -50,7 +53,8 @@ Exit carry_out(Resharding& resharding, sharding::ShardControl& control, std::siz
     std::cout << fmt::format(
         "{}Stopped: {}\nNothing is lost. Run this again once that is mended; until then, {}.\n",
         is_terminal ? "\n" : "", checker::printable(failure.what(), 600),
-        resharding.map().move ? "the slots that were moving may take no writes" : "every slot is served");
+        resharding.map().move ? "the slots that were moving may take no writes"
+                              : "every slot is served");
     return Exit::failed;
   }
 }
@@ -61,7 +65,9 @@ Exit reshard(const admin::Target& access, const std::string& file, bool is_dry_r
   admin::ShardClients control(access);
   std::optional<Resharding> resharding;
   try {
-    resharding.emplace(control, read_shard_map(file));
+    std::random_device random;
+    resharding.emplace(control, read_shard_map(file),
+                       std::uniform_int_distribution<std::uint64_t>()(random));
   } catch (const sharding::ShardError& obstacles) {
     std::cout << "Nothing was changed. Every member of every shard has to be ready, and as the map "
                  "says, but:\n"

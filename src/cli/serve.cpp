@@ -2,6 +2,7 @@
 
 #include "cli/flags.hpp"
 #include "cli/node_configuration.hpp"
+#include "cli/shard_options.hpp"
 #include "cli/supervisor.hpp"
 #include "server/server.hpp"
 
@@ -34,8 +35,9 @@ Exit ServeCommand::run() {
     if (option->count() > 0) given.insert(name);
   }
   std::optional<NodeConfiguration> configuration(std::in_place, flags_, given);
-  if (configuration->shards() > 0) {
-    const auto outcome = supervise(configuration->shards());
+  prepare_shards_folder(configuration->flags());
+  if (configuration->flags().shards > 0) {
+    const auto outcome = supervise(configuration->flags().shards);
     if (const Exit* status = std::get_if<Exit>(&outcome)) return *status;
     flags_.shard_number = std::get<std::uint64_t>(outcome);
     configuration.emplace(flags_, given);

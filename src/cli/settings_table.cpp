@@ -224,11 +224,13 @@ Table shard_settings(Flags& flags) {
   server::ShardOptions& shard = flags.options.shard;
   return {
       {"shard", &shard.name, a_name(), "Serve only this shard's slots, to Redis Cluster's clients"},
-      {"shard-map", &flags.shard_map_file, any("FILE"), "The shards and their members, for the first start"},
+      {"shard-map", &flags.shard_map_file, any("FILE"),
+       "The shards and their members, for the first start"},
       {"shards", &flags.shards, a_number(1, sharding::ShardMap::kMaxShards),
        "Run this site's members of the shards s1 to sN, on consecutive ports"},
       {"shard-user", &shard.user, any("NAME"), "Log in to the other shards as this user (default)"},
-      {"shard-password-file", &flags.shard_password_file, any("FILE"), "Its password (as --password)"},
+      {"shard-password-file", &flags.shard_password_file, any("FILE"),
+       "Its password (as --password)"},
   };
 }
 

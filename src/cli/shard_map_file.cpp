@@ -19,7 +19,8 @@ class ShardMapReader {
     for (const auto& [key, node] : parsed(path_, text_in(path_, kMaxConfig))) {
       require_known(key, {"shard"});
       for (const auto& [name, shard] : table_in(node, "each shard is a table, as in [shard.s1]"))
-        read_shard(map_.shards[name_in(name)], table_in(shard, "each shard is a table, as in [shard.s1]"));
+        read_shard(map_.shards[name_in(name)],
+                   table_in(shard, "each shard is a table, as in [shard.s1]"));
     }
     try {
       sharding::ShardMap whole = map_;
@@ -76,7 +77,9 @@ class ShardMapReader {
     std::string text;
     const auto add = [&](const toml::node& part) {
       if (!part.is_string() && !part.is_integer()) refuse(part, kSlots);
-      text += (part.is_string() ? part.value_or(std::string()) : std::to_string(part.value_or(0L))) + ',';
+      text +=
+          (part.is_string() ? part.value_or(std::string()) : std::to_string(part.value_or(0L))) +
+          ',';
     };
     if (const toml::array* parts = node.as_array()) {
       for (const toml::node& part : *parts) add(part);

@@ -2,6 +2,7 @@
 
 #include "check/message.hpp"
 #include "cli/config.hpp"
+#include "cli/files.hpp"
 #include "cli/shard_map_file.hpp"
 #include "server/net/address.hpp"
 
@@ -48,6 +49,31 @@ void become_one_of_several(server::Options& options, std::uint64_t number) {
 
 }  // namespace
 
+void prepare_shards_folder(const Flags& flags) {
+  const server::Options& options = flags.options;
+  if (!options.shard.name.empty()) return;
+  const std::filesystem::path folder =
+      options.dir.empty() ? server::default_folder(options.name) : options.dir;
+  std::error_code unreadable;
+  const bool is_one_node = exists(folder / "identity", unreadable);
+  if (flags.shards == 0 && !is_one_node && exists(folder / "s1/identity", unreadable))
+    throw InputError(folder.string() + ": holds the folders of shards, so it needs --shards");
+  if (flags.shards > 0 && is_one_node) {
+    throw InputError(folder.string() +
+                     ": holds one node's data; to make that the first shard, move it into a folder "
+                     "s1 there, and start with --shards 1");
+  }
+  if (flags.shards == 0 || !flags.shard_map_file.empty()) return;
+  std::string text =
+      "# Written at each start. After a change of --shards or --port, give it to joinery "
+      "reshard.\n";
+  for (const auto& [name, shard] : map_of_one_site(flags).shards)
+    text += fmt::format("\n[shard.{}]\nmembers = {{ \"{}\" = \"{}\" }}\n", name, options.name,
+                        shard.members.at(options.name));
+  create_directories(folder);
+  write_file(folder / "shards.toml", text);
+}
+
 void resolve_shard(Flags& flags) {
   server::ShardOptions& shard = flags.options.shard;
   if (flags.shards > 0 && !shard.name.empty())
@@ -62,8 +88,8 @@ void resolve_shard(Flags& flags) {
   if (shard.name.starts_with('.')) throw InputError("--shard: a name cannot begin with a dot");
   if (!flags.shard_password_file.empty()) shard.password = read_secret(flags.shard_password_file);
   if (!flags.shard_map_file.empty() || flags.shards > 0) {
-    sharding::ShardMap map =
-        flags.shard_map_file.empty() ? map_of_one_site(flags) : read_shard_map(flags.shard_map_file);
+    sharding::ShardMap map = flags.shard_map_file.empty() ? map_of_one_site(flags)
+                                                          : read_shard_map(flags.shard_map_file);
     if (!map.gives_slots()) map.divide_evenly({});
     shard.map = map.text();
   }

@@ -100,8 +100,9 @@ Exit show_status(const admin::Target& target) {
     std::cout << '\n';
   }
   if (map.move) {
-    problems.push_back(checker::counted(map.move->slots.count(), "slot is", "slots are") +
-                       " moving, and can only be read; if joinery reshard has stopped, run it again");
+    problems.push_back(
+        checker::counted(map.move->slots.count(), "slot is", "slots are") +
+        " moving, and can only be read; if joinery reshard has stopped, run it again");
   }
   std::cout << "The map is version " << map.version
             << (problems.empty() ? ", and every shard has converged.\n" : ".\n");

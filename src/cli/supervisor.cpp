@@ -27,7 +27,8 @@ class Supervisor {
   explicit Supervisor(std::uint64_t count) {
     for (std::uint64_t number = 1; number <= count; ++number) due_.insert(number);
     sigemptyset(&signals_);
-    for (const int signal : {SIGTERM, SIGINT, SIGHUP, SIGCHLD, SIGALRM}) sigaddset(&signals_, signal);
+    for (const int signal : {SIGTERM, SIGINT, SIGHUP, SIGCHLD, SIGALRM})
+      sigaddset(&signals_, signal);
     sigprocmask(SIG_BLOCK, &signals_, nullptr);
   }
 
@@ -49,7 +50,8 @@ class Supervisor {
     const pid_t parent = getpid();
     for (const std::uint64_t number : std::exchange(due_, {})) {
       const pid_t child = fork();
-      if (child < 0) throw std::system_error(errno, std::generic_category(), "cannot start a shard");
+      if (child < 0)
+        throw std::system_error(errno, std::generic_category(), "cannot start a shard");
       if (child > 0) {
         running_[child] = number;
         continue;
@@ -74,8 +76,12 @@ class Supervisor {
   void reap() {
     int ending = 0;
     for (pid_t child = 0; (child = waitpid(-1, &ending, WNOHANG)) > 0;) {
-      const std::uint64_t number = running_.extract(child).mapped();
-      if (WIFEXITED(ending) && WEXITSTATUS(ending) == static_cast<int>(Exit::bad_input)) {
+      const auto ended = running_.extract(child);
+      if (!ended) continue;  // As process 1, it is given orphans too.
+      const std::uint64_t number = ended.mapped();
+      const bool is_first_end = have_ended_.insert(number).second;
+      if (is_first_end && WIFEXITED(ending) &&
+          WEXITSTATUS(ending) == static_cast<int>(Exit::bad_input)) {
         std::cerr << "joinery: shard s" << number << " cannot run, so all are stopped\n";
         status_ = Exit::bad_input;
         stop();
@@ -89,6 +95,7 @@ class Supervisor {
 
   sigset_t signals_{};
   std::set<std::uint64_t> due_;
+  std::set<std::uint64_t> have_ended_;
   std::map<pid_t, std::uint64_t> running_;
   bool is_stopping_ = false;
   Exit status_ = Exit::holds;

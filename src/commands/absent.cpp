@@ -15,8 +15,7 @@ constexpr auto kAbsent = std::to_array<Feature>({
     {"this command",
      " debug lolwut memory|malloc-stats memory|purge migrate module pfdebug pfselftest "
      "script|debug "},
-    {"Redis's replication",
-     " failover psync replconf replicaof restore-asking slaveof sync "},
+    {"Redis's replication", " failover psync replconf replicaof restore-asking slaveof sync "},
 });
 
 }  // namespace

@@ -226,8 +226,9 @@ const Libraries& Scripts::libraries(const Call& call) {
   return lua_->libraries;
 }
 
-// One that fails here, though it did not where it was loaded, has no functions until the next change. If two sites have
-// given one name to functions of two libraries, the first library by name has it.
+// One that fails here, though it did not where it was loaded, has no functions until the next
+// change. If two sites have given one name to functions of two libraries, the first library by name
+// has it.
 void Scripts::compile_stored_libraries(const Call& call) {
   std::map<std::string, std::string> stored;
   const Key key = call.keyspace.key(keyspace::kSystemDatabase, keyspace::kLibrariesKey);
@@ -237,7 +238,8 @@ void Scripts::compile_stored_libraries(const Call& call) {
 
   lua_->by_function.clear();
   std::erase_if(lua_->libraries, [&](const auto& library) {
-    return !library.second.table || !stored.contains(library.first) || stored.at(library.first) != library.second.code;
+    return !library.second.table || !stored.contains(library.first) ||
+           stored.at(library.first) != library.second.code;
   });
   for (const auto& entry : stored) {
     if (lua_->libraries.contains(entry.first)) continue;

@@ -9,8 +9,9 @@ namespace joinery::commands {
 /// What commands need of a member of a shard.
 class Shards {
  public:
-  Shards(keyspace::Keyspace& keys, const std::string& shard, std::string its_site)
-      : local(keys, shard), guide(shard, its_site), site(std::move(its_site)) {}
+  Shards(keyspace::Keyspace& keys, const std::string& shard, std::string its_site,
+         std::function<std::uint64_t()> origin)
+      : local(keys, shard, std::move(origin)), guide(shard, its_site), site(std::move(its_site)) {}
   virtual ~Shards() = default;
 
   /// Sends a message to the other shards.

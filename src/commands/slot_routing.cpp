@@ -17,10 +17,12 @@ std::string host_in(std::string_view address) {
   return std::string(host.starts_with('[') ? host.substr(1, host.size() - 2) : host);
 }
 
-void for_each_slot(const Command& command, Words words, absl::FunctionRef<void(std::size_t)> visit) {
+void for_each_slot(const Command& command, Words words,
+                   absl::FunctionRef<void(std::size_t)> visit) {
   const KeySpec& first = command.keys.specs[0];
   if (first.use != kNotKey) {
-    for_each_key_word(command.keys, words, [&](std::size_t at, unsigned) { visit(hash_slot_of(words[at])); });
+    for_each_key_word(command.keys, words,
+                      [&](std::size_t at, unsigned) { visit(hash_slot_of(words[at])); });
   } else if (command.name != "sunsubscribe") {
     for (const std::string_view channel : words.subspan(1, first.last == 1 ? 1 : words.size() - 1))
       visit(hash_slot_of(channel));
@@ -59,8 +61,8 @@ class SlotCheck {
     if (!slot_) return true;
     if (!shards_.outage.empty()) throw Error("CLUSTERDOWN " + shards_.outage);
     const Access access = shards_.local.access(*slot_);
-    if (access == Access::none ||
-        (access == Access::full && (traits_ & kReplays) == 0 && is_sent_home(shards_, call_.session)))
+    if (access == Access::none || (access == Access::full && (traits_ & kReplays) == 0 &&
+                                   is_sent_home(shards_, call_.session)))
       throw redirection(shards_, call_.session, *slot_, call_.keyspace.now());
     return access == Access::full || (access == Access::leaving && !may_write(traits_));
   }
@@ -81,8 +83,8 @@ class SlotCheck {
 };
 
 // Keys that it has already copied would come back.
-void require_no_move_for_flush(const Shards& shards, unsigned traits) {
-  if ((traits & (kWrites | kWholeDatabase)) != (kWrites | kWholeDatabase) || (traits & kAdmin) == kAdmin)
+void require_no_move_for_flush(const Shards& shards, const Command& command) {
+  if (!command.has(kWrites | kWholeDatabase) || command.has(kAdmin) || !command.keys.empty())
     return;
   const std::optional<sharding::Move>& move = shards.local.map().move;
   require(!move || (move->from != shards.local.name() && move->to != shards.local.name()),
@@ -94,7 +96,7 @@ bool route_transaction_by_slot(const Call& call) try {
   const Transaction& transaction = session.transaction.value();
   SlotCheck check(call, transaction.traits);
   for_each_step(transaction, 0, [&](const Command& command, Words words, keyspace::Db) {
-    require_no_move_for_flush(*call.host.shards(), command.traits);
+    require_no_move_for_flush(*call.host.shards(), command);
     check.add(command, words);
   });
   if (!check.is_served_or_waits()) return false;
@@ -132,13 +134,14 @@ void note_client_host(const Call& call) {
 
 bool route_by_slot(const Command& command, const Call& call) {
   Shards& shards = *call.host.shards();
-  if (command.has(kRunsQueue) && call.session.transaction && !call.session.transaction->is_spoiled) {
+  if (command.has(kRunsQueue) && call.session.transaction &&
+      !call.session.transaction->is_spoiled) {
     shards.local.refresh();
     return route_transaction_by_slot(call);
   }
   if (command.keys.empty() && !command.has(kWholeDatabase)) return true;
   shards.local.refresh();
-  require_no_move_for_flush(shards, command.traits);
+  require_no_move_for_flush(shards, command);
   const std::optional<Transaction>& queue = call.session.transaction;
   SlotCheck check(call, command.traits | (queue ? queue->traits & kReplays : 0));
   check.add(command, call.words);
@@ -150,13 +153,13 @@ bool route_by_slot(const Command& command, const Call& call) {
 void require_own_slots(const Command& command, const Call& call) {
   Shards& shards = *call.host.shards();
   shards.local.refresh();
-  require_no_move_for_flush(shards, command.traits);
+  require_no_move_for_flush(shards, command);
   for_each_slot(command, call.words, [&](std::size_t slot) {
     const Access access = shards.local.access(slot);
     require(access >= Access::leaving && shards.outage.empty(),
             "ERR Script attempted to access a non local key in a cluster node");
     require(access == Access::full || !command.has(kWrites),
-            "TRYAGAIN the script writes a key that it does not name, whose slot is being moved");
+            "ERR the script writes a key that it does not name, whose slot is being moved");
   });
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
-// Whether a command's keys are this shard's. All but the last two are for a member of a shard alone.
+// Whether a command's keys are this shard's. All but the last two are for a member of a shard
+// alone.
 
 #include "commands/command.hpp"
 #include "commands/shards.hpp"

@@ -32,7 +32,9 @@ class SlotIndex {
                                 Visitor visit);
 
   /// It may count keys that have gone.
-  [[nodiscard]] std::size_t rough_size(std::size_t slot) const { return slots_[slot].hashes.size(); }
+  [[nodiscard]] std::size_t rough_size(std::size_t slot) const {
+    return slots_[slot].hashes.size();
+  }
 
   Milliseconds wanted_at = 0;
 

@@ -90,7 +90,8 @@ void LiveSettings::read_users() try {
       log::warn("{} no longer has the user default, who stays as it was until a restart",
                 options_.acl_file);
     } else {
-      users_.change("default", std::to_array<std::string_view>({"reset", "on", "~*", "&*", "+@all"}));
+      users_.change("default",
+                    std::to_array<std::string_view>({"reset", "on", "~*", "&*", "+@all"}));
       users_.set_default_password(options_.password);
     }
   }

@@ -102,7 +102,8 @@ inline std::uint64_t max_reply(const Options& options) {
   return options.max_request + options.max_reply_buffer;
 }
 
-/// On links, on NATS and in etcd, where shards would otherwise take each other's members for theirs.
+/// On links, on NATS and in etcd, where shards would otherwise take each other's members for
+/// theirs.
 inline std::string cluster_name(const Options& options) {
   return options.shard.name.empty() ? options.cluster : options.cluster + '-' + options.shard.name;
 }

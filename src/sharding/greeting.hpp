@@ -25,8 +25,8 @@ struct Greeting {
   static Greeting read(const std::string& text) {
     Greeting found;
     std::string version;
-    std::istringstream(text.substr(0, text.find('\n'))) >> version >> found.state >> found.cluster >>
-        found.shard >> found.member;
+    std::istringstream(text.substr(0, text.find('\n'))) >> version >> found.state >>
+        found.cluster >> found.shard >> found.member;
     found.map = text.substr(text.find('\n') + 1);
     return found;
   }

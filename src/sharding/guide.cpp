@@ -24,7 +24,8 @@ void Guide::set_serving(const std::string& shard, const std::string& member, boo
   }
 }
 
-std::optional<std::string> Guide::nearest_serving(const std::string& name, const Shard& shard) const {
+std::optional<std::string> Guide::nearest_serving(const std::string& name,
+                                                  const Shard& shard) const {
   if (name == shard_) return site_;
   for (const std::string& member : by_nearness(shard)) {
     if (serving_.contains({name, member})) return member;
@@ -73,7 +74,8 @@ void Guide::hear_of_visitors(const std::vector<std::string>& hosts, const Direct
     const auto own = hosts_.find(host);
     if (own != hosts_.end() && now - own->second.first_seen > kVisitorPatience) continue;
     if (own != hosts_.end()) hosts_.erase(own);
-    if (visitors_.size() < kMostVisitors || visitors_.contains(host)) visitors_[host] = {shared, now};
+    if (visitors_.size() < kMostVisitors || visitors_.contains(host))
+      visitors_[host] = {shared, now};
   }
 }
 

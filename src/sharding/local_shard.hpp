@@ -17,7 +17,9 @@ enum class Access : std::uint8_t {
 /// it too, and no write to a slot can be stored without the map that allowed it.
 class LocalShard {
  public:
-  LocalShard(keyspace::Keyspace& keys, std::string name) : keys_(keys), name_(std::move(name)) {}
+  /// `origin` gives that of the shard's cluster, which changes when it is restored from a backup.
+  LocalShard(keyspace::Keyspace& keys, std::string name, std::function<std::uint64_t()> origin)
+      : keys_(keys), name_(std::move(name)), origin_(std::move(origin)) {}
 
   [[nodiscard]] const std::string& name() const { return name_; }
   [[nodiscard]] keyspace::Keyspace& keys() const { return keys_; }
@@ -30,6 +32,9 @@ class LocalShard {
   /// Its version is 0 until there is one.
   [[nodiscard]] const ShardMap& map() const { return map_; }
   [[nodiscard]] const std::string& map_text() const { return text_; }
+  /// The one that was in the backup from which the data comes, until another is stored. It does not
+  /// count: the other shards may have moved on, or be elsewhere.
+  [[nodiscard]] const std::optional<ShardMap>& restored() const { return restored_; }
   /// By the keyspace's time.
   [[nodiscard]] keyspace::Milliseconds changed_at() const { return changed_at_; }
 
@@ -37,7 +42,7 @@ class LocalShard {
   /// There must be a map.
   [[nodiscard]] const std::string& owner_of(std::size_t slot) const;
 
-  /// Goes by that map from now on, if it is newer.
+  /// Goes by that map from now on, if it is newer. Throws `ShardError` if it is another cluster's.
   void learn(const ShardMap& map);
 
   /// Writes the map, at level 2.
@@ -49,12 +54,17 @@ class LocalShard {
 
   /// Of the shard that has written that keyspace, if any has.
   static std::optional<std::string> name_in(keyspace::Keyspace& keys);
+  /// The same, if this is the delta that gives it.
+  static std::optional<std::string_view> name_in(const keyspace::Delta& delta);
 
  private:
   void read_stored();
+  void go_by(const ShardMap& map);
 
   keyspace::Keyspace& keys_;
   std::string name_;
+  std::function<std::uint64_t()> origin_;
+  std::optional<ShardMap> restored_;
   ShardMap map_;
   std::string text_;
   std::array<Access, kHashSlots> access_{};

@@ -27,8 +27,8 @@ std::vector<std::string> names_in(const auto& map) {
 
 }  // namespace
 
-Resharding::Resharding(ShardControl& control, ShardMap wanted)
-    : control_(control), wanted_(std::move(wanted)), group_keys_(kFirstGroupKeys) {
+Resharding::Resharding(ShardControl& control, ShardMap wanted, std::uint64_t run_id)
+    : control_(control), run_id_(run_id), wanted_(std::move(wanted)), group_keys_(kFirstGroupKeys) {
   std::vector<std::string> obstacles;
   for (const auto& [name, shard] : wanted_.shards) look_at(name, shard, obstacles);
   for (const auto& [name, shard] : ShardMap(map_).shards) {
@@ -51,8 +51,11 @@ void Resharding::look_at(const std::string& name, const Shard& shard,
         throw ShardError(fmt::format("its shard's members are {}, and the map has {}",
                                      fmt::join(found.roster, ", "), fmt::join(listed, ", ")));
       }
-      if (found.map.version == map_.version && found.map != map_)
-        throw ShardError("it has another map of the same version, as a separate cluster would");
+      if (map_.version > 0 && found.map.lineage != map_.lineage) {
+        throw ShardError(
+            "it is of a separate cluster. A new shard has to start with an empty folder, and a map "
+            "that names the running shards");
+      }
       if (found.map.version > map_.version) map_ = std::move(found.map);
       running.homes = std::move(found.homes);
       by_distance.emplace(found.distance, member);
@@ -74,10 +77,11 @@ void Resharding::make_plan(std::vector<std::string>& obstacles) {
       for (const std::string& prefix : running_.at(from).homes) {
         if (!may_cover(prefix, move.slots) || std::ranges::count(running_.at(to).homes, prefix) > 0)
           continue;
-        obstacles.push_back(fmt::format(
-            "the prefix \"{}\" has a home in {}, and some of its keys would move to {}; give it one "
-            "there first, with CRDT.HOME SET",
-            prefix, from, to));
+        obstacles.push_back(
+            fmt::format("the prefix \"{}\" has a home in {}, and some of its keys would move to "
+                        "{}; give it one "
+                        "there first, with CRDT.HOME SET",
+                        prefix, from, to));
       }
     }
   }
@@ -102,7 +106,8 @@ Resharding::Progress Resharding::run(const std::function<void(const Progress&)>&
   return progress_;
 }
 
-void Resharding::move_all(const Move& move, const std::function<void(const Progress&)>& on_progress) {
+void Resharding::move_all(const Move& move,
+                          const std::function<void(const Progress&)>& on_progress) {
   const Running& source = running_.at(move.from);
   const Running& target = running_.at(move.to);
   if (map_.slots_of(move.to).none())
@@ -192,6 +197,8 @@ void Resharding::erase(const Running& shard, const HashSlots& slots) {
 // The other shards learn it over their links.
 void Resharding::publish(ShardMap next, const std::vector<std::string>& shards) {
   next.version = map_.version + 1;
+  next.lineage = map_.lineage;
+  next.author = run_id_;
   const ShardMembers& first_shard = running_.at(map_.shards.begin()->first).members;
   control_.install({std::ranges::min(first_shard, {}, &ShardMember::name)}, next);
   map_ = std::move(next);
@@ -204,7 +211,8 @@ void Resharding::publish(ShardMap next, const std::vector<std::string>& shards) 
 // If the first member has taken the switch after all, it refuses this.
 void Resharding::thaw(const Move& group) try {
   if (map_.move) publish({.shards = map_.shards}, {group.from, group.to});
-} catch (const std::runtime_error&) {  // NOLINT(*-empty-catch): the first failure is the one to tell
+} catch (
+    const std::runtime_error&) {  // NOLINT(*-empty-catch): the first failure is the one to tell
 }
 
 }  // namespace joinery::sharding

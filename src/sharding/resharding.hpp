@@ -70,7 +70,7 @@ class Resharding {
 
   /// Looks at every member and makes the plan; it changes nothing. If no shard of `wanted` has
   /// slots, they are divided evenly. Throws `ShardError` with all that stands in the way.
-  Resharding(ShardControl& control, ShardMap wanted);
+  Resharding(ShardControl& control, ShardMap wanted, std::uint64_t run_id);
 
   [[nodiscard]] const std::vector<Move>& plan() const { return plan_; }
   [[nodiscard]] const ShardMap& map() const { return map_; }
@@ -99,6 +99,7 @@ class Resharding {
   void thaw(const Move& group);
 
   ShardControl& control_;
+  std::uint64_t run_id_;
   ShardMap wanted_;
   ShardMap map_;
   std::map<std::string, Running> running_;

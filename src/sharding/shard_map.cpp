@@ -57,8 +57,9 @@ HashSlots read_slots(std::string_view text) {
     std::size_t last = 0;
     if (!absl::SimpleAtoi(part.substr(0, dash), &first) ||
         !absl::SimpleAtoi(part.substr(dash + 1), &last) || first > last || last >= kHashSlots) {
-      throw ShardError(fmt::format("\"{}\" is not a slot from 0 to 16383, or a range such as 0-5460",
-                                   part.substr(0, kLongestQuote)));
+      throw ShardError(
+          fmt::format("\"{}\" is not a slot from 0 to 16383, or a range such as 0-5460",
+                      part.substr(0, kLongestQuote)));
     }
     for (std::size_t slot = first; slot <= last; ++slot) {
       if (slots[slot]) throw ShardError(fmt::format("slot {} is given twice", slot));
@@ -81,8 +82,9 @@ void ShardMap::check() const {
         throw ShardError(fmt::format("{} and {} are both at {}", other->second, user, address));
     }
     if ((taken & shard.slots).any()) {
-      const auto other = std::ranges::find_if(
-          shards, [&slots = shard.slots](const auto& each) { return (each.second.slots & slots).any(); });
+      const auto other = std::ranges::find_if(shards, [&slots = shard.slots](const auto& each) {
+        return (each.second.slots & slots).any();
+      });
       throw ShardError(fmt::format("shards {} and {} both have slots {}", other->first, name,
                                    few_of(other->second.slots & shard.slots)));
     }
@@ -126,10 +128,11 @@ HashSlots ShardMap::slots_of(const std::string& shard) const {
 }
 
 std::string ShardMap::text() const {
-  std::string text = fmt::format("{}version {}\n", kMapHeading, version);
+  std::string text = fmt::format("{}version {} {:x} {:x}\n", kMapHeading, version, lineage, author);
   for (const auto& [name, shard] : shards) {
     text += fmt::format("shard {} {}", name, slots_text(shard.slots));
-    for (const auto& [member, address] : shard.members) text += fmt::format(" {}={}", member, address);
+    for (const auto& [member, address] : shard.members)
+      text += fmt::format(" {}={}", member, address);
     text += '\n';
   }
   if (move) text += fmt::format("move {} {} {}\n", move->from, move->to, slots_text(move->slots));
@@ -146,7 +149,7 @@ ShardMap ShardMap::read(std::string_view text) {
     std::string first;
     words >> first;
     if (first == "version") {
-      words >> map.version;
+      words >> map.version >> std::hex >> map.lineage >> map.author;
     } else if (first == "shard") {
       read_shard(words, map);
     } else if (first == "move" && !map.move) {

@@ -41,10 +41,17 @@ struct ShardMap {
   static constexpr std::size_t kMaxText = std::size_t{4} << 20U;
 
   std::uint64_t version = 0;  ///< 0 for one from a file, which the shards have yet to agree on.
+
+  /// The checksum of the cluster's first map. Maps of different lineages say nothing of each other.
+  std::uint64_t lineage = 0;
+  /// The run of `joinery reshard` that made it, so that no two runs make the same.
+  std::uint64_t author = 0;
+
   std::map<std::string, Shard> shards;
   std::optional<Move> move;
 
-  /// Throws `ShardError` unless each slot has just one shard, and each member an address of its own.
+  /// Throws `ShardError` unless each slot has just one shard, and each member an address of its
+  /// own.
   void check() const;
 
   /// Gives each shard an even share of the slots, and leaves it as many as it can of those that it

@@ -14,8 +14,9 @@ constexpr std::size_t kBytesAtOnce = std::size_t{256} << 10U;
 void require_version(LocalShard& shard, std::uint64_t version) {
   shard.refresh();
   if (shard.map().version == version) return;
-  throw ShardError(fmt::format("its map is of version {}, not {}; is another joinery reshard running?",
-                               shard.map().version, version));
+  throw ShardError(
+      fmt::format("its map is of version {}, not {}; is another joinery reshard running?",
+                  shard.map().version, version));
 }
 
 bool is_to_write(const keyspace::Routes& routes, std::string_view key, bool is_lead) {
@@ -83,10 +84,11 @@ std::optional<SlotPosition> erase_keys(LocalShard& shard, std::uint64_t version,
     throw ShardError("some of those slots are its own");
   keyspace::Keyspace& keys = shard.keys();
   std::vector<std::string> names;
-  const std::optional<SlotPosition> next = keys.visit_slots(slots, from, [&](std::string_view name) {
-    names.emplace_back(name);
-    return names.size() < kKeysAtOnce;
-  });
+  const std::optional<SlotPosition> next =
+      keys.visit_slots(slots, from, [&](std::string_view name) {
+        names.emplace_back(name);
+        return names.size() < kKeysAtOnce;
+      });
   for (const std::string& name : names) {
     if (is_to_write(keys.routes(), name, is_lead)) keys.key(0, name).erase();
   }

@@ -22,7 +22,8 @@ from test_import import copy
 
 @pytest.mark.parametrize("is_diskless", ["yes", "no"])
 def test_it_copies_and_then_follows_every_kind_of_write(servers, node, is_diskless):
-    source = fill(source_in(servers, "--repl-diskless-sync", is_diskless))
+    source = fill(source_in(servers, "--repl-diskless-sync", is_diskless,
+                            "--repl-diskless-sync-delay", 2))  # It waits for a silent replica.
     follower = follow(servers, source, node)
     # Redis tells its replicas of not quite all that a group reads, so the target is held to one.
     replica = servers.redis("--replicaof", "127.0.0.1", source.port)
@@ -92,8 +93,8 @@ def test_a_source_that_cannot_go_on_is_copied_again_and_its_deletions_count(serv
     catch_up(source)
     follower.kill()
     eventually(lambda: node("EXISTS", "brief") == 0)
-    source.client.pipeline([("DEL", "lost", "brief"), ("CONFIG", "SET", "repl-backlog-size", 16_384),
-                            *[("SET", "filler", "x" * 20_000)] * 50])
+    source("CONFIG", "SET", "repl-backlog-size", 16_384)
+    source.client.pipeline([("DEL", "lost", "brief"), *[("SET", "filler", "x" * 20_000)] * 50])
     assert "deleting 2 of the target's keys" in follower.start().log()
     catch_up(source)
     source("SADD", "brief", "new")
@@ -211,7 +212,8 @@ def test_a_source_that_restarts_is_copied_again_unless_it_has_lost_its_keys(serv
 
 
 def test_a_target_that_evicts_is_not_taken_for_whole(servers):
-    source, node = source_in(servers), servers.node("--max-memory", "1mb", "--eviction", "allkeys-lru")
+    source = source_in(servers)
+    node = servers.node("--max-memory", "1mb", "--eviction", "allkeys-lru")
     follower = follow(servers, source, node)
     source.client.pipeline(("SET", number, "x" * 10_000) for number in range(300))
     assert "has evicted keys" in follower.finish(status=1)
@@ -285,7 +287,7 @@ def test_the_manuals_procedure_moves_a_running_sidekiq_with_no_job_lost(servers)
 
 
 class NewerPrimary:
-    """Stands in for Redis 8 or Valkey: it gives a replica an empty dump, and then these commands."""
+    """Stands in for Redis 8 or Valkey: it gives a replica an empty dump, then these commands."""
 
     def __init__(self, *commands):
         self.stream = b"".join(encode(*words.split()) for words in commands)
@@ -295,13 +297,15 @@ class NewerPrimary:
 
     def accept(self):
         while True:
-            threading.Thread(target=self.serve, args=self.listener.accept()[:1], daemon=True).start()
+            line, _ = self.listener.accept()
+            threading.Thread(target=self.serve, args=[line], daemon=True).start()
 
     def serve(self, line):
         requests = Reader(line)
         info = b"master_repl_offset:%d\r\n" % len(self.stream)
         replies = {"INFO": b"$%d\r\n%b\r\n" % (len(info), info), "PEXPIRETIME": b":-2\r\n",
-                   "PSYNC": b"\n+FULLRESYNC id 0\r\n\n$18\r\nREDIS0012\xff" + bytes(8) + self.stream}
+                   "PSYNC": b"\n+FULLRESYNC id 0\r\n\n$18\r\nREDIS0012\xff" + bytes(8)}
+        replies["PSYNC"] += self.stream
         with suppress(ConnectionError):
             while words := requests.read():
                 line.sendall(b"" if "ACK" in words else replies.get(words[0], b"+OK\r\n"))

@@ -59,8 +59,9 @@ def test_the_replies_are_those_of_redis(both):
             RESTORE n 0 changed; RESTORE n 0 future; RESTORE n 0 short; RESTORE n 0 empty;
             RESTORE n 0 odd; RESTORE n 0 nan; RESTORE n 0 x; RESTORE n 0 good IDLETIME -1;
             RESTORE n 0 good FREQ 256; RESTORE n 0 good FREQ 1 IDLETIME 1; RESTORE n 0 good FREQ;
-            RESTORE n 0 good NOW; RESTORE n 5 good ABSTTL; EXISTS n; RESTORE k 5 good ABSTTL REPLACE;
-            EXISTS k; RESTORE n 900000 good IDLETIME 5; TTL n; GET n""".split(";"):
+            RESTORE n 0 good NOW; RESTORE n 5 good ABSTTL; EXISTS n;
+            RESTORE k 5 good ABSTTL REPLACE; EXISTS k;
+            RESTORE n 900000 good IDLETIME 5; TTL n; GET n""".split(";"):
         words = [payloads.get(word, word) for word in line.split()]
         assert node(*words) == redis(*words), line
 
@@ -68,8 +69,9 @@ def test_the_replies_are_those_of_redis(both):
 def test_a_damaged_payload_is_refused_whole_or_restored_whole(both):
     node, redis = both
     redis.client.pipeline([
-        ("HSET", "h", "a", 1, "b", "x" * 40), ("ZADD", "z", 1.5, "a", 2, "b"), ("SADD", "n", 1, 900),
-        ("RPUSH", "l", "a", -5000, 2**40), ("XADD", "s", "1-1", "f", 1), ("XADD", "s", "2-1", "g", 2),
+        ("HSET", "h", "a", 1, "b", "x" * 40), ("ZADD", "z", 1.5, "a", 2, "b"),
+        ("SADD", "n", 1, 900), ("RPUSH", "l", "a", -5000, 2**40),
+        ("XADD", "s", "1-1", "f", 1), ("XADD", "s", "2-1", "g", 2),
         ("XGROUP", "CREATE", "s", "g", 0), ("XREADGROUP", "GROUP", "g", "c", "STREAMS", "s", ">")])
     dice, outcomes = random.Random(1), set()
     for key in "hznls" * 200:

@@ -22,7 +22,8 @@ redis.register_function('spin', function() while true do end end)
 
 
 def one(name, function="f", result=1):
-    return f"#!lua name={name}\nredis.register_function('{function}', function() return {result} end)"
+    return (f"#!lua name={name}\n"
+            f"redis.register_function('{function}', function() return {result} end)")
 
 
 def in_order(reply):
@@ -43,7 +44,8 @@ def test_functions_get_the_replies_that_redis_gives(both):
     codes = {"shop": LIBRARY, "other": one("other"), "clash": one("clash", "ADD"),
              "newer": one("other", "g", 2)}
     for line in """FCALL add 0; FUNCTION LOAD shop; FUNCTION LOAD shop; FUNCTION LOAD NOW shop;
-            FCALL add 1 k 5; FCALL ADD 1 k 1; FCALL_RO add 1 k 1; FCALL_RO peek 2 k j; FCALL cheat 1 k;
+            FCALL add 1 k 5; FCALL ADD 1 k 1; FCALL_RO add 1 k 1; FCALL_RO peek 2 k j;
+            FCALL cheat 1 k;
             FCALL fail 0; FCALL add x; FCALL add 2 k; FCALL add -1; FUNCTION LOAD other; FCALL f 0;
             FUNCTION LOAD clash; FUNCTION LOAD REPLACE newer; FCALL f 0; FCALL g 0; FUNCTION LIST;
             FUNCTION LIST WITHCODE LIBRARYNAME O*; FUNCTION LIST LIBRARYNAME; FUNCTION LIST NOW;

@@ -2,6 +2,9 @@
 
 #include <gtest/gtest.h>
 
+#include <condition_variable>
+#include <thread>
+
 namespace joinery::sharding {
 namespace {
 
@@ -9,7 +12,7 @@ using Fault = SimulatedShards::Fault;
 using Mishap = SimulatedShards::Mishap;
 
 void reshard_to(SimulatedShards& shards, const ShardMap& map) {
-  Resharding(shards, map).run([](const auto&) {});
+  Resharding(shards, map, shards.steps).run([](const auto&) {});
 }
 
 struct Story {
@@ -70,9 +73,48 @@ TEST(Resharding, TheAuditNoticesAStepThatIsLeftOut) {
   }
 }
 
+// Each run has a thread, and only one of them goes at a time.
+void run_two_at_once(SimulatedShards& shards, const ShardMap& map, std::uint64_t seed) {
+  std::mutex mutex;
+  std::condition_variable_any has_changed;
+  keyspace::Random random(seed);
+  std::set<int> running{0, 1};
+  int turn = 0;
+  const auto await_turn = [&](int own) {
+    has_changed.notify_all();
+    has_changed.wait(mutex, [&] { return turn == own || running.size() == 1; });
+    turn = own;
+  };
+  shards.between_steps = [&] { await_turn(std::exchange(turn, static_cast<int>(random() % 2))); };
+  const auto run = [&](int own) {
+    const std::lock_guard lock(mutex);
+    await_turn(own);
+    try {
+      Resharding(shards, map, static_cast<std::uint64_t>(own)).run([](const auto&) {});
+    } catch (const ShardError&) {  // NOLINT(*-empty-catch): one has to lose
+    }
+    running.erase(own);
+    has_changed.notify_all();
+  };
+  std::thread other(run, 1);
+  run(0);
+  other.join();
+  shards.between_steps = nullptr;
+}
+
+TEST(Resharding, TwoRunsOfOneFileLoseNothingHoweverTheirStepsInterleave) {
+  const ShardMap wanted = SimulatedShards::map_of({"s3", "s2", "s1"});
+  for (std::uint64_t seed = 1; seed <= 60; ++seed) {
+    SimulatedShards shards(seed);
+    run_two_at_once(shards, wanted, seed);
+    reshard_to(shards, wanted);
+    ASSERT_EQ(shards.audit(wanted), "") << "seed " << seed;
+  }
+}
+
 TEST(Resharding, ARunThatAnotherHasOvertakenChangesNothing) {
   SimulatedShards shards(1);
-  Resharding late(shards, SimulatedShards::map_of({"s2", "s1"}));
+  Resharding late(shards, SimulatedShards::map_of({"s2", "s1"}), 999);
   const ShardMap wanted = SimulatedShards::map_of({"s3", "s2", "s1"});
   reshard_to(shards, wanted);
   EXPECT_THROW(late.run([](const auto&) {}), ShardError);

@@ -1,5 +1,5 @@
-#include "sharding/guide.hpp"
 #include "sharding/shard_map.hpp"
+#include "sharding/guide.hpp"
 
 #include <gtest/gtest.h>
 
@@ -8,7 +8,7 @@ namespace {
 
 // Version 1 of the format, as it is stored and sent.
 constexpr std::string_view kGoldenMap =
-    "joinery shards 1\nversion 7\n"
+    "joinery shards 1\nversion 7 c0ffee 2a\n"
     "shard s1 0-99,16383 paris=10.0.0.1:6379 tokyo=[::1]:6379\n"
     "shard s2 100-16382 lima=l:1 paris=p:1 tokyo=t:1\n"
     "shard s3 none paris=p:2\nmove s2 s3 100-109\n";

@@ -55,7 +55,8 @@ SimulatedShards::SimulatedShards(std::uint64_t seed) : random_(seed) {
   for (auto& [name, member] : members_) member.shard->install(first);
   keyspace::Keyspace& keys = members_.at({"s1", "paris"}).machine->keyspace();
   for (const std::string& name : model_keys()) {
-    model_[name] = {1, keys.now() + 900'000'000 + static_cast<keyspace::Milliseconds>(model_.size())};
+    model_[name] = {1,
+                    keys.now() + 900'000'000 + static_cast<keyspace::Milliseconds>(model_.size())};
     add_one(keys.key(0, name), 1);
     keys.key(0, name).set_deadline(model_[name].deadline);
   }
@@ -66,7 +67,8 @@ void SimulatedShards::recover() {
   for (auto& [name, member] : members_) {
     if (member.shard) continue;
     member.world->start(*member.machine);
-    member.shard = std::make_unique<LocalShard>(member.machine->keyspace(), name.first);
+    member.shard =
+        std::make_unique<LocalShard>(member.machine->keyspace(), name.first, [] { return 0; });
   }
   for (auto& [name, world] : worlds_) {
     for (int round = 0; round < 12; ++round) world.run_smoothly(500);
@@ -75,7 +77,8 @@ void SimulatedShards::recover() {
 }
 
 SimulatedShards::Member& SimulatedShards::any_member() {
-  return std::next(members_.begin(), static_cast<std::ptrdiff_t>(random_() % members_.size()))->second;
+  return std::next(members_.begin(), static_cast<std::ptrdiff_t>(random_() % members_.size()))
+      ->second;
 }
 
 void SimulatedShards::make_durable(Member& member) {
@@ -121,6 +124,7 @@ void SimulatedShards::pass_time() {
 
 void SimulatedShards::step(const ShardMember& target, absl::FunctionRef<void(Member&)> work) {
   pass_time();
+  if (between_steps) between_steps();
   Member& member = member_at(target);
   const auto meet = [&, number = steps++](Mishap killed, Mishap crash) {
     if (mishap == std::pair(number, killed)) throw Killed();
@@ -197,7 +201,8 @@ Exported SimulatedShards::export_keys(const ShardMember& member, std::uint64_t v
 std::size_t SimulatedShards::import_keys(const ShardMember& member, std::uint64_t version,
                                          std::string_view keys, bool is_lead) try {
   std::size_t taken = 0;
-  step(member, [&](Member& at) { taken = sharding::import_keys(*at.shard, version, keys, is_lead); });
+  step(member,
+       [&](Member& at) { taken = sharding::import_keys(*at.shard, version, keys, is_lead); });
   return taken;
 } catch (const Killed&) {
   stragglers.emplace_back([=, &at = member_at(member), bytes = std::string(keys)] {
@@ -206,7 +211,8 @@ std::size_t SimulatedShards::import_keys(const ShardMember& member, std::uint64_
   throw;
 }
 
-std::optional<SlotPosition> SimulatedShards::erase_keys(const ShardMember& member, std::uint64_t version,
+std::optional<SlotPosition> SimulatedShards::erase_keys(const ShardMember& member,
+                                                        std::uint64_t version,
                                                         const HashSlots& slots, SlotPosition from,
                                                         bool is_lead) {
   std::optional<SlotPosition> next;
@@ -238,7 +244,8 @@ std::string SimulatedShards::audit(const ShardMap& map) {
     for (const auto& [name, expected] : model_) {
       const std::string flaw = audit_key(name, expected, member.machine->keyspace(),
                                          map.slots_of(place.first)[keyspace::hash_slot_of(name)]);
-      if (!flaw.empty()) return fmt::format("at {} of {}, {} {}", place.second, place.first, name, flaw);
+      if (!flaw.empty())
+        return fmt::format("at {} of {}, {} {}", place.second, place.first, name, flaw);
     }
   }
   return "";

@@ -32,7 +32,8 @@ class SimulatedShards final : public ShardControl {
   void install(const ShardMembers& members, const ShardMap& map) override;
   void settle(const ShardMembers& from, const ShardMembers& at) override;
   std::vector<std::uint64_t> count_keys(const ShardMember& member) override;
-  Exported export_keys(const ShardMember& member, std::uint64_t version, SlotPosition from) override;
+  Exported export_keys(const ShardMember& member, std::uint64_t version,
+                       SlotPosition from) override;
   std::size_t import_keys(const ShardMember& member, std::uint64_t version, std::string_view keys,
                           bool is_lead) override;
   std::optional<SlotPosition> erase_keys(const ShardMember& member, std::uint64_t version,
@@ -44,6 +45,7 @@ class SimulatedShards final : public ShardControl {
   std::size_t steps = 0;
   std::optional<std::pair<std::size_t, Mishap>> mishap;  ///< At that step.
   Fault fault = Fault::none;
+  std::function<void()> between_steps;
 
   /// The imports that a killed run had sent. They arrive at any later time.
   std::vector<std::function<void()>> stragglers;
@@ -67,7 +69,7 @@ class SimulatedShards final : public ShardControl {
   void pass_time();
   void write_as_client();
   static std::string audit_key(const std::string& name, const Expected& expected,
-                                      keyspace::Keyspace& keys, bool is_owner);
+                               keyspace::Keyspace& keys, bool is_owner);
 
   keyspace::Random random_;
   std::map<std::string, simulator::World> worlds_;

@@ -4,10 +4,10 @@ import os
 import signal
 
 from following import Follower
-from nodes import Node, eventually
+from nodes import Node, eventually, free_port
 from program import joinery, refusal
 from resp import Client
-from sharded import Shards, consecutive_ports, is_serving
+from sharded import Shards, consecutive_ports, is_serving, ports_in
 
 
 def url(server):
@@ -26,24 +26,47 @@ def test_status_backup_and_restore_take_every_shard(servers, tmp_path):
     assert "s2 needs attention" in joinery("status", "--url", url(first), status=1).stdout
     for path in (backup, f"{backup}/"):
         assert "a folder with 2 shards" in joinery("backup", "--url", url(first), path).stdout
-    (backup / "notes").write_text("mine")
+    (backup / "monday.backup").write_text("mine")
     assert "holds nothing else" in refusal("backup", "--url", url(first), backup)
-    (backup / "notes").unlink()
+    (backup / "monday.backup").unlink()
     shards["s2"]["b"].stop()
     assert "no member of shard s2" in joinery("status", "--url", url(first), status=1).stdout
     assert "no member of shard s2" in refusal("backup", "--url", url(first), backup)
     joinery("backup", "--url", url(first), "--shard", "s1", tmp_path / "one")
+    assert "no shard s2" in refusal("restore", tmp_path / "one", "--shard", "s2", "--dir", backup)
+    assert joinery("inspect", backup).stdout.count("It is whole") == 2
     assert [path.name for path in tmp_path.glob("backup*")] == ["backup"]
 
-    for member in shards["s1"]:
-        member.stop()
+    shards.start().reshard({"s1": "0-99", "s2": "100-16383"})
     joinery("restore", backup, "--dir", tmp_path / "new")
-    restored = Shards(servers, ["s1", "s2"], "a")
-    for name, shard in restored.all.items():
+    assert "needs --shard-map" in refusal("serve", "--port", free_port(), "--shard", "s1",
+                                          "--dir", tmp_path / "new/s1")
+    drill = Shards(servers, ["s1", "s2"], "a", first_map="drill.toml")
+    for name, shard in drill.all.items():
         shard["a"].folder = tmp_path / "new" / name
-        shard.start()
-    assert "No slot has to move" in restored.reshard(["s1", "s2"])  # It gives the new addresses.
-    assert [restored.at_owner("a", "GET", n) for n in range(100)] == [str(n) for n in range(100)]
+    assert ports_in(drill.start()["s1"]["a"]("CLUSTER", "SLOTS")) == [
+        member.port for member in drill.members()]
+    assert [drill.at_owner("a", "GET", n) for n in range(100)] == [str(n) for n in range(100)]
+
+
+def test_one_shard_is_restored_into_its_cluster_unless_its_slots_have_moved(servers, tmp_path):
+    shards = Shards(servers, ["s1", "s2"], "a").start()
+    first, second = shards.members()
+    second("SET", "foo", 1)
+    joinery("backup", "--url", url(first), tmp_path / "backup")
+
+    def restore_second(folder):
+        second.stop()
+        second.folder = tmp_path / folder
+        joinery("restore", tmp_path / "backup", "--shard", "s2", "--dir", second.folder)
+        second.start()
+
+    shards.reshard(["s1", "s2"])
+    restore_second("once")
+    eventually(lambda: second("GET", "foo") == "1")
+    shards.reshard({"s1": "0-99", "s2": "100-16383"})
+    restore_second("again")
+    eventually(lambda: "slots have moved since" in second("GET", "foo"))
 
 
 def test_an_import_fills_every_shard_and_follows_and_comes_back_out(servers):
@@ -52,6 +75,8 @@ def test_an_import_fills_every_shard_and_follows_and_comes_back_out(servers):
     source, back = servers.redis("--repl-diskless-sync-delay", 0), servers.redis()
     source.client.pipeline(("RPUSH", number, number) for number in range(300))
     ends = ["--from", url(source), "--to", url(first)]
+    source("RENAME", 1, 1)
+    assert "run RENAME once; in shards" in joinery("import", *ends, "--dry-run").stderr
     assert "Copied 300 keys" in joinery("import", *ends).stdout
 
     follower = servers.add(Follower, source, first, "--replace").start()
@@ -67,7 +92,7 @@ class Several(Node):
 
     def __init__(self, folder, *flags):
         super().__init__(folder, "--shards", 3, *flags)
-        self.port = consecutive_ports(3)
+        self.port = consecutive_ports(4)
 
 
 def test_one_command_runs_several_shards_and_starts_one_again_that_dies(servers):
@@ -85,4 +110,9 @@ def test_one_command_runs_several_shards_and_starts_one_again_that_dies(servers)
     assert "cannot run" in joinery(*several.arguments(), status=2).stderr
     several.stop()
     assert several.log().count(": stopped") == 3
-    assert sorted(path.name for path in several.folder.iterdir()) == ["s1", "s2", "s3"]
+    assert joinery("inspect", several.folder).stdout.count("It is whole") == 3
+    assert "needs --shards" in refusal("serve", "--port", several.port, "--dir", several.folder)
+
+    several.flags[1] = 4
+    several.start().times_logged("s4: the map does not name this shard")
+    assert "from s3 to s4" in joinery("reshard", several.folder / "shards.toml").stdout

@@ -33,7 +33,8 @@ def test_an_unsharded_cluster_becomes_the_first_shard_grows_and_is_drained(serve
         at = member.flags.index("--shard")
         member.flags = member.flags[:at] + member.flags[at + 4:]
     shards["s1"].start()
-    fill(a)("FUNCTION", "LOAD", "#!lua name=l\nredis.register_function('f', function() return 7 end)")
+    fill(a)
+    a("FUNCTION", "LOAD", "#!lua name=l\nredis.register_function('f', function() return 7 end)")
     b("INCRBY", "count", 2)
     shards.converge()
     a.stop()
@@ -91,6 +92,33 @@ def test_it_refuses_with_a_site_down_or_a_wrong_name_and_a_returning_member_lear
         eventually(lambda: member("SET", key_in(0, 99), 1).startswith("MOVED"))
 
 
+def test_a_shard_of_another_cluster_or_a_member_that_has_joined_stops_it(servers):
+    shards = Shards(servers, ["s1"], "a").start()
+    first = shards["s1"]["a"]
+    first("SET", "foo", 1)
+    stranger = Shards(servers, ["s2"], "a", first_map="other.toml").start()
+    stranger.reshard(["s2"])
+    shards.all["s2"] = stranger["s2"]
+    assert "separate cluster" in shards.reshard(["s1", "s2"], status=1)
+
+    text = first("CRDT.SHARD", "HELLO", "").split("\n", 1)[1].replace("version 1", "version 2")
+    first("CRDT.ADD", "c")
+    text += "shard s2 none a=h:1\nmove s1 s2 5\n"
+    assert "c has joined" in first("CRDT.SHARD", "INSTALL", text)
+    assert first("INCR", "foo") == 2
+
+
+def test_a_member_whose_map_names_no_other_shard_is_told_of_the_newer(servers):
+    shards = Shards(servers, ["s1"], "a").start()
+    first = shards["s1"]["a"]
+    shards.add("s2")
+    shards.start().reshard(["s1", "s2"])
+    first.stop()
+    first.folder = first.folder.with_name("wiped")
+    first.start()
+    eventually(lambda: first("SET", "foo", 1).startswith("MOVED"))
+
+
 def test_a_homes_keys_move_only_to_a_shard_that_gives_them_one(servers):
     shards = Shards(servers, {"s1": "0-16383", "s2": ""}).start()
     give_home(shards["s1"], "ids:", "b")
@@ -133,13 +161,15 @@ def test_real_clients_lose_no_write_while_members_are_killed_and_slots_move(serv
     shards = Shards(servers).start()
     ports = [shards[name]["a"].port for name in shards.all]
     node = subprocess.Popen(["node", Path(__file__).with_name("clients.mjs"), *map(str, ports)],
-                            stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, env=ENVIRONMENT)
+                            stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True,
+                            env=ENVIRONMENT)
     writers = ["ioredis", "redis-py", "redis-cli", "node-redis"]
 
-    def wait_for_writes(names=writers):
+    def wait_for_writes():
         """To every shard, by each."""
         def sizes():
-            return [shards.at_owner("b", "SCARD", f"{name}:{n}") for name in names for n in range(6)]
+            return [shards.at_owner("b", "SCARD", f"{name}:{n}")
+                    for name in writers for n in range(6)]
         before = eventually(lambda: all(isinstance(size, int) for size in sizes()) and sizes())
         eventually(lambda: all(not isinstance(now, Error) and now > then
                                for now, then in zip(sizes(), before)))

@@ -16,9 +16,11 @@ def test_one_shard_answers_as_a_redis_cluster_of_one_does(servers):
     redis("CLUSTER", "ADDSLOTSRANGE", 0, 16_383)
     eventually(lambda: redis("SET", "k", 1) == node("SET", "k", 1))
     for line in """MSET {t}a 1 {t}b 2; MSET a 1 b 2; MGET {t}a {t}b; DEL a b; RENAME k j; SELECT 1;
-            SELECT 0; SELECT x; MOVE k 1; SWAPDB 0 1; COPY {t}a {t}c DB 1; COPY {t}a {t}c; SORT l BY w*;
+            SELECT 0; SELECT x; MOVE k 1; SWAPDB 0 1; COPY {t}a {t}c DB 1; COPY {t}a {t}c;
+            SORT l BY w*;
             SORT l GET #; SORT l STORE m; EVAL return(1) 2 a b; BLPOP a b 1; SSUBSCRIBE a b; ASKING;
-            MULTI; SET a 1; SET b 1; EXEC; GET a; MULTI; MGET a b; EXEC; MULTI; INCR {t}a; PING; EXEC;
+            MULTI; SET a 1; SET b 1; EXEC; GET a; MULTI; MGET a b; EXEC;
+            MULTI; INCR {t}a; PING; EXEC;
             WATCH a b; XREAD STREAMS a b 0 0; CLUSTER KEYSLOT {}t; CLUSTER KEYSLOT a{t}{u};
             CLUSTER COUNTKEYSINSLOT 15891; CLUSTER COUNTKEYSINSLOT 16384; DEL {t}a {t}b;
             CLUSTER GETKEYSINSLOT 15891 5; CLUSTER GETKEYSINSLOT 15891 0; SET {t}d 1; DEL {t}c;
@@ -96,7 +98,8 @@ def test_a_first_map_counts_only_once_every_shard_has_the_same(servers):
 
     first.stop()
     for flags in ([], ["--shard", "s2"]):
-        assert "needs --shard s1" in refusal("serve", "--port", first.port, "--dir", first.folder, *flags)
+        assert "needs --shard s1" in refusal(
+            "serve", "--port", first.port, "--dir", first.folder, *flags)
 
 
 def test_shards_log_in_to_each_other_over_tls(servers, tmp_path):
@@ -157,7 +160,7 @@ def test_clients_that_wait_on_a_slot_learn_that_it_has_moved(servers):
     frozen = first("CRDT.SHARD", "HELLO", "").split("\n", 1)[1].replace("version 1", "version 2")
     assert first("CRDT.SHARD", "INSTALL", f"{frozen}move s1 s2 {slot_of('foo')}\n") == "OK"
     assert first("GET", "{foo}x") == "1" and "finished" in first("FLUSHALL")
-    assert "run it again" in first("INCR", "{foo}x")
+    assert first("SORT", "bar") == [] and "run it again" in first("INCR", "{foo}x")
     assert "run it again" in second("GET", "{foo}x")
 
     shards.reshard({"s1": "0-12181,12183-16383", "s2": "12182"})

@@ -182,7 +182,9 @@ class Importer : private KeySink {
         } else if (std::ranges::count(held, code) == 0) {
           flaw = "the target lacks it, or has other code";
         }
-        if (flaw) note(fmt::format("library \"{}\": {}", code.substr(0, code.find('\n')), *flaw));
+        if (!flaw) continue;
+        note(fmt::format("the library that begins \"{}\", at {}: {}",
+                         code.substr(0, code.find('\n')), primary->client().address(), *flaw));
       }
     }
   }

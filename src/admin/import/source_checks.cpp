@@ -15,6 +15,24 @@ bool is_between_servers(std::string_view command) {
          command == "restore-asking";
 }
 
+bool may_name_several_keys(const commands::Command& command) {
+  const auto& specs = command.keys.specs;
+  return specs[1].first != 0 || specs[0].first != specs[0].last;
+}
+
+// A line is such as "cmdstat_client|list:calls=2,usec=31".
+std::map<std::string, std::uint64_t> calls_at(const Deployment& source) {
+  std::map<std::string, std::uint64_t> calls;
+  for (Endpoint* primary : source.primaries()) {
+    for (const auto& [name, line] : primary->client().info("commandstats")) {
+      if (!line.starts_with("calls=") || line.starts_with("calls=0,")) continue;
+      calls[commands::lower_case(name.substr(name.find('_') + 1))] +=
+          std::strtoull(&line[line.find('=') + 1], nullptr, 10);
+    }
+  }
+  return calls;
+}
+
 }  // namespace
 
 void refuse_writing_to_source(const Deployment& source, const Deployment& target) {
@@ -28,25 +46,22 @@ void refuse_writing_to_source(const Deployment& source, const Deployment& target
   }
 }
 
-// A line is such as "cmdstat_client|list:calls=2,usec=31".
 void warn_of_missing_commands(const Import& import, const Deployment& source,
                               const Deployment& target) {
   if (target.primaries().front()->fact("joinery_version").empty()) return;
-  std::map<std::string, std::uint64_t> missing;
-  for (Endpoint* primary : source.primaries()) {
-    for (const auto& [name, line] : primary->client().info("commandstats")) {
-      const std::string command = commands::lower_case(name.substr(name.find('_') + 1));
-      if (line.starts_with("calls=") && commands::command_named(command) == nullptr &&
-          !is_between_servers(command))
-        missing[command] += std::strtoull(line.c_str() + line.find('=') + 1, nullptr, 10);
-    }
-  }
-  for (const auto& [command, calls] : missing) {
+  const bool gains_slots = target.slots() && !source.slots();
+  for (const auto& [command, calls] : calls_at(source)) {
     std::string name = commands::upper_case(command);
     std::ranges::replace(name, '|', ' ');
-    if (calls == 0) continue;
-    import.on_warning(fmt::format("Joinery lacks {}, which the source has run {}", name,
-                                  calls == 1 ? "once" : fmt::format("{} times", calls)));
+    const std::string times = calls == 1 ? "once" : fmt::format("{} times", calls);
+    const commands::Command* known = commands::command_named(command);
+    if (known == nullptr && !is_between_servers(command)) {
+      import.on_warning(fmt::format("Joinery lacks {}, which the source has run {}", name, times));
+    } else if (known != nullptr && gains_slots && may_name_several_keys(*known)) {
+      import.on_warning(fmt::format(
+          "the source has run {} {}; in shards, all the keys of one call need the same hash tag",
+          name, times));
+    }
   }
 }
 

@@ -19,7 +19,9 @@ std::optional<sharding::SlotPosition> position_in(const Answer& answer) {
                                 static_cast<keyspace::Hash>(answer.elements[1].number())};
 }
 
-std::string hash_text(keyspace::Hash hash) { return std::to_string(static_cast<std::int64_t>(hash)); }
+std::string hash_text(keyspace::Hash hash) {
+  return std::to_string(static_cast<std::int64_t>(hash));
+}
 
 }  // namespace
 
@@ -53,7 +55,8 @@ std::vector<Answer> ShardClients::ask_all(const Members& members, RedisClient::W
   }
   for (const Member& member : members) {
     if (!clients_.contains(member.address)) continue;
-    attempt(member, [&](RedisClient& client) { answers.push_back(client.checked(client.receive())); });
+    attempt(member,
+            [&](RedisClient& client) { answers.push_back(client.checked(client.receive())); });
   }
   if (first_failure) throw ShardError(*first_failure);
   return answers;
@@ -65,7 +68,8 @@ ShardClients::Description ShardClients::describe(const Member& member) {
   if (greeting.shard != member.shard || greeting.member != member.name)
     client.fail(fmt::format("that is {} of {}", greeting.member, greeting.shard));
   // One that has just started needs a moment.
-  for (const double began = seconds(); greeting.state != Greeting::kServing; greeting = greet(client)) {
+  for (const double began = seconds(); greeting.state != Greeting::kServing;
+       greeting = greet(client)) {
     if (seconds() - began > kSecondsToGetReady) {
       const std::string outage = client.info()["shard_outage"];
       client.fail(outage.empty() ? "it is not ready; joinery status says why" : outage);
@@ -112,16 +116,17 @@ sharding::Exported ShardClients::export_keys(const Member& member, std::uint64_t
 std::size_t ShardClients::import_keys(const Member& member, std::uint64_t version,
                                       std::string_view keys, bool is_lead) {
   return static_cast<std::size_t>(
-      ask(member, {"CRDT.SHARD", "IMPORT", std::to_string(version), is_lead ? "1" : "0", keys}).number());
+      ask(member, {"CRDT.SHARD", "IMPORT", std::to_string(version), is_lead ? "1" : "0", keys})
+          .number());
 }
 
 std::optional<ShardClients::Position> ShardClients::erase_keys(const Member& member,
                                                                std::uint64_t version,
                                                                const sharding::HashSlots& slots,
                                                                Position from, bool is_lead) {
-  return position_in(ask(member, {"CRDT.SHARD", "ERASE", std::to_string(version), is_lead ? "1" : "0",
-                                  sharding::slots_text(slots), std::to_string(from.slot),
-                                  hash_text(from.hash)}));
+  return position_in(
+      ask(member, {"CRDT.SHARD", "ERASE", std::to_string(version), is_lead ? "1" : "0",
+                   sharding::slots_text(slots), std::to_string(from.slot), hash_text(from.hash)}));
 }
 
 void ShardClients::copy_libraries(const Member& from, const Member& to) {

@@ -22,7 +22,8 @@ class ShardClients final : public sharding::ShardControl {
   void install(const Members& members, const sharding::ShardMap& map) override;
   void settle(const Members& from, const Members& at) override;
   std::vector<std::uint64_t> count_keys(const Member& member) override;
-  sharding::Exported export_keys(const Member& member, std::uint64_t version, Position from) override;
+  sharding::Exported export_keys(const Member& member, std::uint64_t version,
+                                 Position from) override;
   std::size_t import_keys(const Member& member, std::uint64_t version, std::string_view keys,
                           bool is_lead) override;
   std::optional<Position> erase_keys(const Member& member, std::uint64_t version,

@@ -4,6 +4,7 @@
 #include "admin/shards/shard_clients.hpp"
 #include "sharding/guide.hpp"
 #include "storage/damage/mapped_file.hpp"
+#include "storage/descriptor.hpp"
 
 #include <absl/cleanup/cleanup.h>
 #include <fcntl.h>
@@ -18,12 +19,25 @@ std::filesystem::path backup_of(const std::filesystem::path& folder, const std::
   return folder / (shard + ".backup");
 }
 
-bool holds_only_backups(const std::filesystem::path& folder) {
-  return is_directory(folder) &&
-         std::ranges::all_of(std::filesystem::directory_iterator(folder), [&](const auto& entry) {
-           return entry.is_regular_file() && exists(folder / kMapFile) &&
-                  (entry.path().filename() == kMapFile || entry.path().extension() == ".backup");
-         });
+std::map<std::string, std::filesystem::path> files_listed_in(const std::filesystem::path& folder) {
+  std::map<std::string, std::filesystem::path> files;
+  const storage::MappedFile listing(folder / kMapFile);
+  for (const auto& shard : sharding::ShardMap::read(listing.bytes()).shards) {
+    if (shard.first.find('/') != std::string::npos || shard.first.starts_with('.'))
+      throw std::invalid_argument(folder.string() + ": its list of shards is damaged");
+    files[shard.first] = backup_of(folder, shard.first);
+  }
+  return files;
+}
+
+bool holds_only_a_backup(const std::filesystem::path& folder) {
+  if (!is_directory(folder)) return false;
+  if (!exists(folder / kMapFile)) return is_empty(folder);
+  std::set<std::filesystem::path> own{folder / kMapFile};
+  for (const auto& file : files_listed_in(folder)) own.insert(file.second);
+  return std::ranges::all_of(std::filesystem::directory_iterator(folder), [&](const auto& entry) {
+    return entry.is_regular_file() && own.contains(entry.path());
+  });
 }
 
 }  // namespace
@@ -65,13 +79,13 @@ Target ShardSet::reach(const std::string& shard) const {
 void ShardSet::back_up(const std::filesystem::path& folder, bool is_forced) const {
   std::filesystem::path whole = weakly_canonical(absolute(folder));
   if (!whole.has_filename()) whole = whole.parent_path();
-  if (exists(whole) && !holds_only_backups(whole)) {
+  if (exists(whole) && !holds_only_a_backup(whole)) {
     throw std::invalid_argument(
         folder.string() +
         ": a backup of shards is a folder that holds nothing else; choose another name");
   }
   const std::filesystem::path part = whole.string() + fmt::format(".part-{}", getpid());
-  create_directory(part);
+  exists(whole) ? create_directory(part, whole) : create_directory(part);
   const absl::Cleanup remove_part = [&] {
     std::error_code ignored;
     remove_all(part, ignored);
@@ -94,17 +108,30 @@ void ShardSet::back_up(const std::filesystem::path& folder, bool is_forced) cons
   if (renameat2(AT_FDCWD, part.c_str(), AT_FDCWD, whole.c_str(),
                 exists(whole) ? RENAME_EXCHANGE : 0) != 0)
     throw std::system_error(errno, std::generic_category(), folder.string());
+  const storage::Descriptor parent(::open(whole.parent_path().c_str(), O_RDONLY | O_CLOEXEC));
+  if (::fsync(parent.number) != 0)
+    throw std::system_error(errno, std::generic_category(), folder.string());
+}
+
+std::vector<std::filesystem::path> shards_under(const std::filesystem::path& folder) {
+  std::vector<std::filesystem::path> found;
+  if (!is_directory(folder) || exists(folder / "identity")) return found;
+  if (exists(folder / kMapFile)) {
+    for (const auto& file : files_listed_in(folder)) found.push_back(file.second);
+  }
+  for (int number = 1; exists(folder / fmt::format("s{}/identity", number)); ++number)
+    found.push_back(folder / fmt::format("s{}", number));
+  return found;
 }
 
 std::map<std::string, std::filesystem::path> shard_backups_in(const std::filesystem::path& folder) {
   if (!exists(folder / kMapFile))
     throw std::invalid_argument(folder.string() + ": is a folder, but not a backup of shards");
-  std::map<std::string, std::filesystem::path> files;
-  for (const auto& shard :
-       sharding::ShardMap::read(storage::MappedFile(folder / kMapFile).bytes()).shards) {
-    if (shard.first.find('/') != std::string::npos || shard.first.starts_with('.'))
-      throw std::invalid_argument(folder.string() + ": its list of shards is damaged");
-    read_backup(files[shard.first] = backup_of(folder, shard.first), [](std::string_view) {});
+  std::map<std::string, std::filesystem::path> files = files_listed_in(folder);
+  for (const auto& [shard, file] : files) {
+    if (read_backup(file, [](std::string_view) {}).shard != shard)
+      throw std::invalid_argument(
+          fmt::format("{}: is not a backup of shard {}", file.string(), shard));
   }
   return files;
 }

@@ -15,7 +15,8 @@ class ShardSet {
 
   [[nodiscard]] const sharding::ShardMap& map() const { return map_; }
 
-  /// The shard's member at the first one's site, or else the first that answers. Throws if none does.
+  /// The shard's member at the first one's site, or else the first that answers. Throws if none
+  /// does.
   [[nodiscard]] Target reach(const std::string& shard) const;
 
   /// Makes a folder with a backup of each shard, in the place of any earlier one. Throws if slots
@@ -27,6 +28,9 @@ class ShardSet {
   std::string site_;
   sharding::ShardMap map_;
 };
+
+/// The backups in such a folder, or the data folders of `--shards`. None for any other path.
+std::vector<std::filesystem::path> shards_under(const std::filesystem::path& folder);
 
 /// The files in such a folder, by shard. Throws if it is not whole.
 std::map<std::string, std::filesystem::path> shard_backups_in(const std::filesystem::path& folder);

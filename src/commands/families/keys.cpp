@@ -107,11 +107,12 @@ std::vector<std::string_view> keys_from(const Call& call, keyspace::Cursor& curs
     return shards == nullptr ||
            shards->local.access(keyspace::hash_slot_of(name)) >= sharding::Access::leaving;
   };
-  cursor = call.keyspace.scan(
-      call.session.db, cursor, options.count, [&](std::string_view name, Kind kind) {
-        if ((!options.type || options.type == name_of(kind)) && options.admits(name) && is_own(name))
-          names.push_back(name);
-      });
+  cursor = call.keyspace.scan(call.session.db, cursor, options.count,
+                              [&](std::string_view name, Kind kind) {
+                                if ((!options.type || options.type == name_of(kind)) &&
+                                    options.admits(name) && is_own(name))
+                                  names.push_back(name);
+                              });
   return names;
 }
 

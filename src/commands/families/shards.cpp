@@ -37,8 +37,21 @@ void pass_on_message(Call& call, Shards& /*shards*/) {
   call.reply.integer(call.host.channels().publish(TopicType::channel, call[2], call[3]));
 }
 
+// One that has joined since the reshard began would go on taking writes.
+void require_all_listed(const Call& call, const sharding::Shard& shard) {
+  for (const Facts& peer : call.host.cluster().peers()) {
+    const auto& name = std::get<std::string>(peer.front().second);
+    if (!shard.members.contains(name))
+      throw Error("ERR " + name + " has joined this shard; add it to the map");
+  }
+}
+
 void install_map(Call& call, Shards& shards) {
-  shards.local.install(sharding::ShardMap::read(call[2]));
+  const sharding::ShardMap map = sharding::ShardMap::read(call[2]);
+  require(shards.local.map().version > 0, "ERR this member has no map yet");
+  if (map.move && (map.move->from == shards.local.name() || map.move->to == shards.local.name()))
+    require_all_listed(call, map.shards.at(shards.local.name()));
+  shards.local.install(map);
   shards.review();
   call.reply.ok();
 }
@@ -80,9 +93,9 @@ void import_slots(Call& call, Shards& shards) {
 
 // ERASE version lead slots slot hash
 void erase_slots(Call& call, Shards& shards) {
-  reply_position(call.reply,
-                 sharding::erase_keys(shards.local, version_from(call), sharding::read_slots(call[4]),
-                                      position_from(call, 5), call.integer(3) != 0));
+  reply_position(call.reply, sharding::erase_keys(shards.local, version_from(call),
+                                                  sharding::read_slots(call[4]),
+                                                  position_from(call, 5), call.integer(3) != 0));
 }
 
 bool prepare_move(const Preparation& step) { return step.keyspace.prepare_slots(); }

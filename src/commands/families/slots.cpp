@@ -112,12 +112,12 @@ void describe_cluster(Call& call) {
     if (shard.slots.any()) ++size;
   }
   // Clients give up on a cluster that has failed, and here the other shards would still serve them.
-  call.reply.verbatim(fmt::format(
-      "cluster_state:{0}\r\ncluster_slots_assigned:{1}\r\ncluster_slots_ok:{2}\r\n"
-      "cluster_slots_pfail:0\r\ncluster_slots_fail:{3}\r\ncluster_known_nodes:{4}\r\n"
-      "cluster_size:{5}\r\ncluster_current_epoch:{6}\r\ncluster_my_epoch:{6}\r\n",
-      shards.outage.empty() ? "ok" : "fail", assigned, assigned - failed, failed, map.shards.size(),
-      size, map.version));
+  call.reply.verbatim(
+      fmt::format("cluster_state:{0}\r\ncluster_slots_assigned:{1}\r\ncluster_slots_ok:{2}\r\n"
+                  "cluster_slots_pfail:0\r\ncluster_slots_fail:{3}\r\ncluster_known_nodes:{4}\r\n"
+                  "cluster_size:{5}\r\ncluster_current_epoch:{6}\r\ncluster_my_epoch:{6}\r\n",
+                  shards.outage.empty() ? "ok" : "fail", assigned, assigned - failed, failed,
+                  map.shards.size(), size, map.version));
 }
 
 void find_slot(Call& call) {
@@ -132,7 +132,9 @@ void visit_slot(const Call& call, std::int64_t slot, keyspace::SlotIndex::Visito
                             });
 }
 
-bool is_slot(std::int64_t number) { return number >= 0 && std::cmp_less(number, keyspace::kHashSlots); }
+bool is_slot(std::int64_t number) {
+  return number >= 0 && std::cmp_less(number, keyspace::kHashSlots);
+}
 
 void count_in_slot(Call& call) {
   shards_of(call);

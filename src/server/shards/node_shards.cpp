@@ -43,6 +43,18 @@ void check_first_map(Node& node) {
   }
 }
 
+void check_map_after_restore(const Options& options, const ShardMap& restored) {
+  if (options.shard.map.empty())
+    throw std::invalid_argument(
+        "a restored shard needs --shard-map, which says where the shards are now");
+  const ShardMap given = ShardMap::read(options.shard.map);
+  for (const auto& [name, shard] : restored.shards) {
+    if (shard.slots.any() && !given.shards.contains(name))
+      throw std::invalid_argument("--shard-map: the backup has a shard " + name +
+                                  ", and this lacks it");
+  }
+}
+
 }  // namespace
 
 void check_shard_of_data(Node& node) {
@@ -52,21 +64,54 @@ void check_shard_of_data(Node& node) {
     throw std::invalid_argument(fmt::format(
         "{0}: holds the data of shard {1}, so it needs --shard {1}", node.options().dir, *stored));
   }
-  if (!stored && !given.empty()) check_first_map(node);
+  if (given.empty()) return;
+  sharding::LocalShard shard(node.keyspace(), given,
+                             [&] { return node.replica().ledger().member_state().origin; });
+  shard.refresh();
+  if (!stored) check_first_map(node);
+  if (const auto& restored = shard.restored()) check_map_after_restore(node.options(), *restored);
 }
 
 NodeShards::NodeShards(Loop& loop, Node& node, std::function<void()> request_turn)
-    : Shards(node.keyspace(), node.options().shard.name, node.options().name),
+    : Shards(node.keyspace(), node.options().shard.name, node.options().name,
+             [&node] { return node.replica().ledger().member_state().origin; }),
       loop_(loop),
       node_(node),
-      request_turn_(std::move(request_turn)) {
-  if (!node.options().shard.map.empty()) file_map_ = ShardMap::read(node.options().shard.map);
+      request_turn_(std::move(request_turn)) {}
+
+// That of the file. After a restore the slots are the backup's, and only members that are restored
+// from the same backup make the same map.
+void NodeShards::make_first_map() {
+  const std::string& text = node_.options().shard.map;
+  if (text.empty()) return;
+  first_map_ = ShardMap::read(text);
+  if (const std::optional<ShardMap>& restored = local.restored()) {
+    for (auto& [name, shard] : first_map_.shards) shard.slots = restored->slots_of(name);
+    first_map_.lineage = keyspace::checksum(restored->text());
+  }
+  first_text_ = first_map_.text();
+}
+
+// A restored member may also go back into the cluster that it was of, if its slots have not moved.
+void NodeShards::learn(const ShardMap& heard) {
+  const std::optional<ShardMap>& restored = local.restored();
+  const bool is_bound = restored && local.map().version == 0 && heard.version > 0;
+  if (is_bound && heard.lineage != keyspace::checksum(first_text_)) {
+    if (heard.lineage != restored->lineage)
+      throw sharding::ShardError("its map is of a separate cluster");
+    if (heard.slots_of(local.name()) != restored->slots_of(local.name()))
+      throw sharding::ShardError("slots have moved since this member's backup was made");
+  }
+  local.learn(heard);
 }
 
 bool NodeShards::resume() {
   const Milliseconds now = node_.steady_time();
-  if (!began_at_) began_at_ = now;
   local.refresh();
+  if (!began_at_) {
+    began_at_ = now;
+    make_first_map();
+  }
   if (std::exchange(has_news_, false) || now >= next_review_ ||
       local.map().version != version_seen_) {
     next_review_ = now + kShardReviewInterval;
@@ -86,6 +131,7 @@ bool NodeShards::resume() {
   const bool is_holding =
       local.map().move && node_.keyspace().now() - local.changed_at() < commands::kSlotPatience;
   const bool has_changed = std::exchange(version_seen_, local.map().version) != local.map().version;
+  if (has_changed) warn_of_map();
   if (std::exchange(is_holding_, is_holding) != is_holding || has_changed) ++releases_;
   return has_changed;
 }
@@ -141,7 +187,13 @@ void NodeShards::hear(const std::string& shard, const std::string& member, Other
         throw sharding::ShardError(fmt::format("that is {} of shard {}, in the cluster {}",
                                                heard->member, heard->shard, heard->cluster));
       }
-      if (!heard->map.empty()) local.learn(ShardMap::read(heard->map));
+      if (!heard->map.empty()) {
+        const ShardMap theirs = ShardMap::read(heard->map);
+        learn(theirs);
+        // Its map may be too old to name any shard that it could ask.
+        if (theirs.version > 0 && theirs.version < local.map().version && is_map_settled())
+          link.offer(local.map_text());
+      }
       other.state = heard->state;
       other.has_same_map = heard->map.empty() && heard->state == Greeting::kFounding;
     } catch (const sharding::ShardError& error) {
@@ -169,27 +221,44 @@ std::vector<std::string> NodeShards::hello(const Other& other) const {
 
 std::string NodeShards::checksum() const {
   return std::to_string(
-      keyspace::checksum(local.map().version > 0 ? local.map_text() : node_.options().shard.map));
+      keyspace::checksum(local.map().version > 0 ? local.map_text() : first_text_));
 }
 
 std::string NodeShards::greeting(std::string_view askers_checksum) {
   std::string_view state = outage.empty() ? Greeting::kServing : Greeting::kStarting;
-  if (local.map().version == 0 && !file_map_.shards.empty()) state = Greeting::kFounding;
+  if (local.map().version == 0 && !first_map_.shards.empty()) state = Greeting::kFounding;
   if (unreadiness(node_)) state = Greeting::kStarting;
-  const std::string& map = local.map().version > 0 ? local.map_text() : node_.options().shard.map;
+  const std::string& map = local.map().version > 0 ? local.map_text() : first_text_;
   return Greeting{std::string(state), node_.options().cluster, local.name(), site,
                   askers_checksum == checksum() ? "" : map}
       .text();
 }
 
 void NodeShards::found_cluster() {
-  if (!file_map_.shards.contains(local.name()) || node_.options().join || unreadiness(node_) ||
+  if (!first_map_.shards.contains(local.name()) || node_.options().join || unreadiness(node_) ||
       !unheard_shards(/*wants_same_map=*/true).empty() || !can_store())
     return;
-  ShardMap first = file_map_;
+  ShardMap first = first_map_;
   first.version = 1;
+  first.lineage = keyspace::checksum(first_text_);
   local.learn(first);
   log::info("the shards agree on their first map");
+}
+
+void NodeShards::warn_of_map() {
+  const auto own = local.map().shards.find(local.name());
+  std::string warning;
+  if (own == local.map().shards.end()) {
+    warning = "the map does not name this shard, so it has no slots; joinery reshard gives it some";
+  } else if (!own->second.members.contains(site)) {
+    warning = "the map does not name this member; joinery reshard adds it";
+  } else if (const std::string& address = own->second.members.at(site);
+             !address.ends_with(fmt::format(":{}", node_.options().port))) {
+    warning = fmt::format(
+        "the map sends this member's clients to {}; if that is wrong, joinery reshard changes it",
+        address);
+  }
+  if (std::exchange(warning_, warning) != warning && !warning.empty()) log::warn("{}", warning);
 }
 
 std::string NodeShards::unheard_shards(bool wants_same_map) const {
@@ -203,10 +272,20 @@ std::string NodeShards::unheard_shards(bool wants_same_map) const {
   return names;
 }
 
+std::string NodeShards::first_problem() const {
+  for (const auto& [name, members] : others_) {
+    for (const auto& [member, other] : members) {
+      if (!other.problem.empty()) return fmt::format("; {} of {}: {}", member, name, other.problem);
+    }
+  }
+  return "";
+}
+
 std::string NodeShards::find_outage() const {
   if (local.map().version == 0) {
     if (const std::string unheard = unheard_shards(/*wants_same_map=*/false); !unheard.empty())
-      return "this member has no map yet, and is waiting for a member of " + unheard;
+      return "this member has no map yet, and is waiting for a member of " + unheard +
+             first_problem();
     if (const std::string other = unheard_shards(/*wants_same_map=*/true); !other.empty())
       return "this member has no map yet; is the --shard-map of " + other + " the same as its own?";
     return "this member has no map yet; if its cluster is at level 1, send CRDT.UPGRADE";
@@ -215,6 +294,12 @@ std::string NodeShards::find_outage() const {
   if (has_begun_serving_ || has_waited || unheard_shards(/*wants_same_map=*/false).empty())
     return "";
   return "this member has just started, and is asking the other shards for a newer map";
+}
+
+// By then it is durable here.
+bool NodeShards::is_map_settled() const {
+  return local.is_stored() && !node_.disk_error() &&
+         node_.keyspace().now() - local.changed_at() > commands::kSlotPatience;
 }
 
 bool NodeShards::can_store() {

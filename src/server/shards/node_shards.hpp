@@ -39,22 +39,28 @@ class NodeShards final : public commands::Shards {
   };
 
   [[nodiscard]] const sharding::ShardMap& known_map() const {
-    return local.map().version > 0 ? local.map() : file_map_;
+    return local.map().version > 0 ? local.map() : first_map_;
   }
   [[nodiscard]] std::string checksum() const;
   void keep_links(const std::string& name, const sharding::Shard& shard);
   void hear(const std::string& shard, const std::string& member, Other& other);
   [[nodiscard]] std::vector<std::string> hello(const Other& other) const;
+  void make_first_map();
+  void learn(const sharding::ShardMap& heard);
   void found_cluster();
+  void warn_of_map();
+  [[nodiscard]] std::string first_problem() const;
   [[nodiscard]] std::string find_outage() const;
   [[nodiscard]] std::string unheard_shards(bool wants_same_map) const;
   Tls tls_for_host(const std::string& host);
   bool can_store();
+  [[nodiscard]] bool is_map_settled() const;
 
   Loop& loop_;
   Node& node_;
   std::function<void()> request_turn_;
-  sharding::ShardMap file_map_;
+  sharding::ShardMap first_map_;
+  std::string first_text_;
   std::map<std::string, std::map<std::string, Other>> others_;
   std::map<std::string, ShardLink*> nearest_;  // Of each shard that has a member which serves.
   std::map<std::string, Tls> tls_;
@@ -63,6 +69,7 @@ class NodeShards final : public commands::Shards {
   bool has_news_ = false;
   bool has_begun_serving_ = false;
   bool is_holding_ = false;
+  std::string warning_;
   std::uint64_t version_seen_ = 0;
   std::uint64_t releases_ = 0;
   std::uint64_t dropped_messages_ = 0;

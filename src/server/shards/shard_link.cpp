@@ -41,17 +41,19 @@ void ShardLink::resume(absl::FunctionRef<std::vector<std::string>()> hello) {
 
 void ShardLink::dial() {
   connection_.emplace(loop_.dial(Address::parse(address_).value_or(Address()), tls_));
-  (*connection_)->start({.opened =
-                             [this] {
-                               is_open_ = true;
-                               (*connection_)->receive();
-                               flush();
-                             },
-                         .received = [this] { read_replies(); },
-                         .sent = [this] { flush(); },
-                         .ended = [this](const std::string& cause) {
-                           fail(cause.empty() ? "it closed the connection" : cause);
-                         }});
+  (*connection_)
+      ->start({.opened =
+                   [this] {
+                     is_open_ = true;
+                     (*connection_)->receive();
+                     flush();
+                   },
+               .received = [this] { read_replies(); },
+               .sent = [this] { flush(); },
+               .ended =
+                   [this](const std::string& cause) {
+                     fail(cause.empty() ? "it closed the connection" : cause);
+                   }});
   const ShardOptions& shard = node_.options().shard;
   const std::string& password = shard.password.empty() ? node_.options().password : shard.password;
   if (!password.empty() || !shard.user.empty())
@@ -65,8 +67,13 @@ bool ShardLink::publish(std::string_view channel, std::string_view message) {
   return true;
 }
 
+void ShardLink::offer(std::string_view map) {
+  send(std::array<std::string_view, 3>{"CRDT.SHARD", "INSTALL", map});
+}
+
 void ShardLink::flush() {
-  if (is_open_ && !leaving_.empty() && (*connection_)->unsent() == 0) (*connection_)->send(leaving_);
+  if (is_open_ && !leaving_.empty() && (*connection_)->unsent() == 0)
+    (*connection_)->send(leaving_);
 }
 
 // Each is one line, but for a greeting.
@@ -76,7 +83,8 @@ void ShardLink::read_replies() {
   for (std::size_t end = 0; (end = inbox.bytes().find("\r\n")) != std::string_view::npos;) {
     const std::string line(inbox.bytes().substr(0, end));
     const std::size_t size = line.starts_with('$') ? std::strtoull(&line[1], nullptr, 10) : 0;
-    if (awaited_.empty() || size > 2 * sharding::ShardMap::kMaxText || line.find_first_of("$+-:") != 0) {
+    if (awaited_.empty() || size > 2 * sharding::ShardMap::kMaxText ||
+        line.find_first_of("$+-:") != 0) {
       fail("it is not the client port of a Joinery");
       return;
     }

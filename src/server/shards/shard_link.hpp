@@ -29,6 +29,7 @@ class ShardLink {
 
   /// Returns false, and drops it, if the link is down or far behind.
   bool publish(std::string_view channel, std::string_view message);
+  void offer(std::string_view map);
   void flush();
 
   /// The answer that has come since the last call, if any.

@@ -79,8 +79,7 @@ bool Forwarder::send(const commands::Forward& forward, Words words, bool drops_r
   if (session_.tracking) session_.tracking->is_exception = false;
   owed.may_block = (traits & commands::kBlocks) != 0 || command.name == "wait";
   blocking_ += owed.may_block ? 1 : 0;
-  if (commands::may_write(traits))
-    routing.last_write_at = forward.member;
+  if (commands::may_write(traits)) routing.last_write_at = forward.member;
   return true;
 }
 

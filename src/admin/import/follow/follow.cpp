@@ -92,7 +92,8 @@ class Following {
       if (const auto& map = target.slots()) shard.address = map->primaries()[to].address;
       losses_.emplace_back(shard, keys_lost_by(shard));
       for (std::size_t from = 0; from < source.primaries().size(); ++from)
-        jobs_.push_back({import, reports_, jobs_.size(), slots_of(source, from), slots_of(target, to), shard});
+        jobs_.push_back(
+            {import, reports_, jobs_.size(), slots_of(source, from), slots_of(target, to), shard});
     }
   }
 
@@ -118,7 +119,8 @@ class Following {
  private:
   static std::uint64_t keys_lost_by(const Target& target) {
     auto fields = RedisClient(target).info();
-    return std::stoull('0' + fields["evicted_keys"]) + std::stoull('0' + fields["expired_keys_dropped"]);
+    return std::stoull('0' + fields["evicted_keys"]) +
+           std::stoull('0' + fields["expired_keys_dropped"]);
   }
 
   std::optional<std::string> watch() try {
@@ -127,7 +129,8 @@ class Following {
       const std::uint64_t now = keys_lost_by(target);
       if (now > std::exchange(before, now) && !std::exchange(has_lost_keys_, true)) {
         reports_.general_flaw(
-            "the target has evicted keys, or filled --max-dormant, so a later write may find its key "
+            "the target has evicted keys, or filled --max-dormant, so a later write may find its "
+            "key "
             "missing; give it more room, and run this with --replace");
       }
     }

@@ -38,7 +38,8 @@ class Follower : private KeySink {
   Target primary_;
   Replayer replayer_;
   FollowedWrites writes_{job_, replayer_};
-  PrimaryLink link_{primary_, job_.import.replaces && !job_.has_begun ? FollowPosition() : replayer_.position};
+  PrimaryLink link_{
+      primary_, job_.import.replaces && !job_.has_begun ? FollowPosition() : replayer_.position};
   std::string unparsed_;
   server::RequestParser parser_;
   int copied_db_ = 0;

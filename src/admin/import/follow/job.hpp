@@ -16,11 +16,13 @@ struct FollowJob {
   Target target;
 
   Import::Totals totals{.stage = Import::Totals::Stage::connecting};
-  bool has_begun = false;              ///< In this process.
-  bool may_erase = import.replaces;    ///< The target's keys that it `has`.
+  bool has_begun = false;            ///< In this process.
+  bool may_erase = import.replaces;  ///< The target's keys that it `has`.
 
   [[nodiscard]] bool has(std::string_view key) const {
-    const auto is_in = [&](const auto& slots) { return !slots || (*slots)[keyspace::hash_slot_of(key)]; };
+    const auto is_in = [&](const auto& slots) {
+      return !slots || (*slots)[keyspace::hash_slot_of(key)];
+    };
     return import.chooses(key) && is_in(source_slots) && is_in(target_slots);
   }
   [[nodiscard]] bool takes_every_write() const { return import.patterns.empty() && !target_slots; }

@@ -14,8 +14,8 @@ struct FollowPosition {
   std::uint64_t offset = 0;       ///< Until then, it only has to differ from step to step.
   int db = 0;                     ///< Which the primary has selected.
 
-  /// All the target's chosen keys came from this import, so it may delete them. That ends when it is
-  /// told to stop, since the application may then move to the target.
+  /// All the target's chosen keys came from this import, so it may delete them. That ends when it
+  /// is told to stop, since the application may then move to the target.
   bool owns_keys = false;
   bool has_flaws = false;  ///< Something has been left out since the copy began.
 

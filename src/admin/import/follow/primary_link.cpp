@@ -39,6 +39,7 @@ void PrimaryLink::refuse(std::string_view line) const {
 void PrimaryLink::receive(const std::stop_token& stop) try {
   LinkClock::time_point heard_at = LinkClock::now();
   LinkClock::time_point told_at = heard_at;
+  bool has_answer = false;
   for (std::uint64_t told = 0; !stop.stop_requested();) {
     const std::string bytes = client_.take_bytes();
     const LinkClock::time_point now = LinkClock::now();
@@ -47,6 +48,9 @@ void PrimaryLink::receive(const std::stop_token& stop) try {
       heard_at = now;
     }
     if (now - heard_at > kLongestSilence) client_.fail("it has sent nothing for 60 seconds");
+    // A primary begins its dump only once the replica has been silent for some seconds.
+    has_answer |= bytes.find_first_not_of('\n') != std::string::npos;
+    if (!has_answer) continue;
     if (told == applied_ && now - told_at < std::chrono::milliseconds(500)) continue;
     told = applied_;
     told_at = now;

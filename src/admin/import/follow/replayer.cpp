@@ -36,7 +36,8 @@ void Replayer::add(int db, RedisClient::Words words) {
   append(words);
   if (open_size_ + kRoomForPosition > requests_.max_request()) {
     throw std::invalid_argument(
-        "a write or a transaction of the source's is larger than the target's --max-request; raise that, or copy afresh with --replace");
+        "a write or a transaction of the source's is larger than the target's --max-request; raise "
+        "that, or copy afresh with --replace");
   }
 }
 

@@ -3,6 +3,7 @@
 #include "admin/import/import.hpp"
 
 #include <mutex>
+#include <set>
 
 namespace joinery::admin {
 
@@ -22,6 +23,7 @@ class FollowReports {
 
   void general_flaw(std::string_view flaw) {
     const std::lock_guard lock(mutex_);
+    if (!told_.emplace(flaw).second) return;  // Another follower has met the same.
     ++flaws_;
     import_.on_general_flaw(flaw);
   }
@@ -59,6 +61,7 @@ class FollowReports {
  private:
   const Import& import_;
   std::mutex mutex_;
+  std::set<std::string> told_;
   std::vector<Import::Totals> each_;
   std::uint64_t expected_;
   std::atomic<std::uint64_t> flaws_ = 0;

@@ -7,20 +7,24 @@ void TargetKeys::make_room_for_copy(std::optional<std::uint64_t> source_keys) {
   const std::uint64_t held = count();
   if (held > 0 && is_first && !job_.may_erase && !job_.import.merges) {
     throw std::invalid_argument(
-        "the target already has keys. Add --replace to delete those first, or --merge to keep those "
+        "the target already has keys. Add --replace to delete those first, or --merge to keep "
+        "those "
         "that the source lacks; or choose other keys with --match");
   }
   if (held > 0 && !is_first && !job_.may_erase) {
     throw std::invalid_argument(
-        "the source cannot go on from where the target is, so all has to be copied again. That first "
-        "deletes the target's chosen keys, and some may be the application's by now; if they can go, "
+        "the source cannot go on from where the target is, so all has to be copied again. That "
+        "first "
+        "deletes the target's chosen keys, and some may be the application's by now; if they can "
+        "go, "
         "run this with --replace");
   }
   if (!is_first && source_keys && 2 * *source_keys < held) {
-    throw std::invalid_argument(fmt::format(
-        "the source has restarted with {} keys, and the target has {} of its, which may now be the only "
-        "copy; to delete those and copy again, run this with --replace",
-        *source_keys, held));
+    throw std::invalid_argument(
+        fmt::format("the source has restarted with {} keys, and the target has {} of its, which "
+                    "may now be the only "
+                    "copy; to delete those and copy again, run this with --replace",
+                    *source_keys, held));
   }
   job_.may_erase |= held == 0;
   job_.has_begun = true;

@@ -42,7 +42,8 @@ bool FollowedWrites::apply_as_it_is(Words words) {
   if (last_ == nullptr || !last_->takes(words.size())) {
     if (name_in(words) == "REPLCONF") return false;
     if (name_in(words) == "RESTORE-ASKING")
-      throw std::invalid_argument("the source's slots are moving; once that is over, run this again with --replace");
+      throw std::invalid_argument(
+          "the source's slots are moving; once that is over, run this again with --replace");
     if (job_.has(first_key_in(words)))
       report_failure(reports_, replayer_.position.db, words, "Joinery lacks that command");
     return true;
@@ -105,7 +106,9 @@ void FollowedWrites::apply_to_keys(const Command& command, Words words) {
       add(std::array{std::string_view("DEL"), words[at]});
     } else {
       report_failure(reports_, db, std::array{words[0], words[at]},
-                     "it also uses a key that no --match chooses, or of another shard");
+                     job_.target_slots
+                         ? "it also uses a key of another shard, or one that is not chosen"
+                         : "it also uses a key that no --match chooses");
     }
   }
 }
@@ -126,10 +129,11 @@ void FollowedWrites::apply_to_databases(const Command& command, Words words) {
   const int selected = replayer_.position.db;
   if (command.name == "flushdb" && selected >= job_.databases()) return;
   if (!job_.may_erase) {
-    throw std::invalid_argument(fmt::format(
-        "the source has run {}, and the target may have keys that did not come from it; to apply that "
-        "to those too, run this again with --replace",
-        name_in(words)));
+    throw std::invalid_argument(
+        fmt::format("the source has run {}, and the target may have keys that did not come from "
+                    "it; to apply that "
+                    "to those too, run this again with --replace",
+                    name_in(words)));
   }
   if (job_.takes_every_write() && !job_.source_slots) {
     replayer_.add(std::min(selected, job_.databases() - 1), words);
@@ -137,7 +141,8 @@ void FollowedWrites::apply_to_databases(const Command& command, Words words) {
     reports_.general_flaw("SWAPDB was not applied, since only some keys are chosen");
   } else {
     // This takes many transactions, so until it ends there is no whole copy.
-    const FollowPosition before = std::exchange(replayer_.position, {.offset = 1, .owns_keys = replayer_.position.owns_keys});
+    const FollowPosition before =
+        std::exchange(replayer_.position, {.offset = 1, .owns_keys = replayer_.position.owns_keys});
     for (int db = 0; db < job_.databases(); ++db) {
       if (command.name == "flushall" || db == selected) TargetKeys(job_, replayer_).erase(db);
     }
