@@ -55,7 +55,7 @@ template <Mergeable State>
       detail::merge_unclocked(contents.state, std::exchange(batch, State()));
       batch_bytes = 0;
     }
-    State record = decode<State>(envelope, envelope.size());
+    auto record = decode<State>(envelope, envelope.size());
     if (std::exchange(batch_bytes, batch_bytes + envelope.size()) == 0) {
       batch = std::move(record);
     } else {

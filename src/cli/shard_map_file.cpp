@@ -73,10 +73,10 @@ class ShardMapReader {
 
   // "0-99, 500"; or a list of such, or of numbers.
   void read_own_slots(sharding::Shard& shard, const toml::node& node) {
-    constexpr const char* kSlots = "slots is text such as \"0-5460\" or \"0-99,500\"";
     std::string text;
     const auto add = [&](const toml::node& part) {
-      if (!part.is_string() && !part.is_integer()) refuse(part, kSlots);
+      if (!part.is_string() && !part.is_integer())
+        refuse(part, R"(slots is text such as "0-5460" or "0-99,500")");
       text +=
           (part.is_string() ? part.value_or(std::string()) : std::to_string(part.value_or(0L))) +
           ',';

@@ -68,9 +68,8 @@ bool StoredKey::merge(Place place, const State& delta, Source source) {
   if (!own_changed && change == Change::none) return false;
 
   const bool is_news = source == Source::write;
-  if (is_news && before.kinds == 0 && has_content()) note_new_key(delta);
+  if (is_news) announce(delta, /*had_content=*/before.kinds != 0);
   contents_.awaited.touch(AwaitedKeys::token_of(db_, hash_));
-  if (is_news && (before.kinds != 0 || has_content())) contents_.events.tell_change(db_, name_);
   const bool lacks_rating = before.kinds == 0 && contents_.usage.policy().tracks_use();
   save(before, own_changed || collections_ != old_collections || lacks_rating);
   if (!has_content()) {
@@ -85,6 +84,12 @@ bool StoredKey::merge(Place place, const State& delta, Source source) {
   if (database_.doomed && (before.kinds == 0 || state_.number() != old_epoch))
     database_.doomed->keys.add(db_, name_, state_.number());
   return true;
+}
+
+void StoredKey::announce(const State& delta, bool had_content) {
+  if (!had_content && !has_content()) return;
+  if (!had_content) note_new_key(delta);
+  contents_.events.tell_change(db_, name_);
 }
 
 void StoredKey::note_new_key(const State& delta) {

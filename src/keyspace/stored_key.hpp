@@ -94,6 +94,7 @@ class StoredKey {
 
   void take_from_flushed();
   bool merge_own(const State& delta);
+  void announce(const State& delta, bool had_content);
   void note_new_key(const State& delta);
   Change merge_element(Place place, const State& delta);
   void replace_collections(std::unique_ptr<Collection> collections);

@@ -51,7 +51,7 @@ LiveSettings::LiveSettings(Options& options, Configuration* configuration, comma
 }
 
 Configuration& LiveSettings::configuration() {
-  commands::require(configuration_ != nullptr, "ERR this node's settings are fixed");
+  if (configuration_ == nullptr) throw commands::Error("ERR this node's settings are fixed");
   return *configuration_;
 }
 

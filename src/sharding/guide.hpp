@@ -53,7 +53,7 @@ class Guide {
 
   struct Visitor {
     std::shared_ptr<const Directions> directions;
-    Milliseconds heard_at;
+    Milliseconds heard_at = 0;
   };
 
   [[nodiscard]] std::optional<std::string> nearest_serving(const std::string& name,

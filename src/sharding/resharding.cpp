@@ -211,8 +211,7 @@ void Resharding::publish(ShardMap next, const std::vector<std::string>& shards) 
 // If the first member has taken the switch after all, it refuses this.
 void Resharding::thaw(const Move& group) try {
   if (map_.move) publish({.shards = map_.shards}, {group.from, group.to});
-} catch (
-    const std::runtime_error&) {  // NOLINT(*-empty-catch): the first failure is the one to tell
+} catch (const std::runtime_error&) {  // NOLINT(*-empty-catch): the first failure is told
 }
 
 }  // namespace joinery::sharding

@@ -16,9 +16,9 @@ void reshard_to(SimulatedShards& shards, const ShardMap& map) {
 }
 
 struct Story {
-  std::uint64_t seed;
-  std::size_t step;
-  Mishap mishap;
+  std::uint64_t seed = 0;
+  std::size_t step = 0;
+  Mishap mishap = Mishap::killed_before;
   Fault fault = Fault::none;
   bool has_met_mishap = false;
 

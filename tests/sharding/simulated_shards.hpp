@@ -52,14 +52,14 @@ class SimulatedShards final : public ShardControl {
 
  private:
   struct Member {
-    simulator::World* world;
-    simulator::Machine* machine;
+    simulator::World* world = nullptr;
+    simulator::Machine* machine = nullptr;
     std::unique_ptr<LocalShard> shard;  // Null while it is down.
   };
 
   struct Expected {
     std::optional<std::int64_t> sum;  // Nothing once it has been deleted.
-    keyspace::Milliseconds deadline;
+    keyspace::Milliseconds deadline = 0;
   };
 
   Member& member_at(const ShardMember& member) { return members_.at({member.shard, member.name}); }

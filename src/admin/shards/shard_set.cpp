@@ -109,7 +109,7 @@ void ShardSet::back_up(const std::filesystem::path& folder, bool is_forced) cons
                 exists(whole) ? RENAME_EXCHANGE : 0) != 0)
     throw std::system_error(errno, std::generic_category(), folder.string());
   const storage::Descriptor parent(::open(whole.parent_path().c_str(), O_RDONLY | O_CLOEXEC));
-  if (::fsync(parent.number) != 0)
+  if (parent.number < 0 || ::fsync(parent.number) != 0)
     throw std::system_error(errno, std::generic_category(), folder.string());
 }
 

@@ -96,9 +96,11 @@ void set_tracking(Call& call) {
 
 void make_exception(Call& call) {
   TrackingMode* mode = call.session.tracking.get();
-  require(mode != nullptr,
-          "ERR CLIENT CACHING can be called only when the client is in tracking mode with OPTIN or "
-          "OPTOUT mode enabled");
+  if (mode == nullptr) {
+    throw Error(
+        "ERR CLIENT CACHING can be called only when the client is in tracking mode with OPTIN or "
+        "OPTOUT mode enabled");
+  }
   require(call.is(2, "yes") || call.is(2, "no"), kSyntaxError);
   require(call.is(2, "no") || mode->is_opt_in,
           "ERR CLIENT CACHING YES is only valid when tracking is enabled in OPTIN mode.");

@@ -62,7 +62,7 @@ std::string_view Caller::call(Words words) {
 
 bool Caller::may_call(Words words) const {
   const Command* command = find_command(words);
-  require(command != nullptr, "ERR Invalid command passed to redis.acl_check_cmd()");
+  if (command == nullptr) throw Error("ERR Invalid command passed to redis.acl_check_cmd()");
   require(command->takes(words.size()), "ERR Wrong number of args for redis.acl_check_cmd()");
   return !session_.user->check(*command, words);
 }

@@ -148,8 +148,8 @@ int register_function(lua_State* state) {
   auto* library = static_cast<Library*>(lua_touserdata(state, -1));
   lua_pop(state, 1);
   try {
-    require(library != nullptr,
-            "ERR redis.register_function can only be called on FUNCTION LOAD command");
+    if (library == nullptr)
+      throw Error("ERR redis.register_function can only be called on FUNCTION LOAD command");
     add_function(state, *library);
     return 0;
   } catch (const Error& error) {

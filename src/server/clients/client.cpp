@@ -36,6 +36,11 @@ bool may_write(const commands::Command* command) {
   return command != nullptr && (command->has(kWrites) || command->has(commands::kRunsOthers));
 }
 
+// For the next command. A skip lasts for just that one.
+commands::Replies take_mode(commands::Replies& mode) {
+  return mode == commands::Replies::skip_next ? std::exchange(mode, commands::Replies::on) : mode;
+}
+
 // Given what `CLIENT REPLY` had set before the command, and has after it.
 bool is_silenced(commands::Replies before, commands::Replies after,
                  const commands::Command* command) {
@@ -226,8 +231,7 @@ bool Client::run(commands::Words words) {
   // A peer's write may have brought what another client is blocked on.
   if (node_.keyspace().awaited().have_changed() && !node_.is_busy()) owner_.review_blocked();
   const std::size_t mark = reply_.mark();
-  const commands::Replies replies = session_.replies;
-  if (replies == commands::Replies::skip_next) session_.replies = commands::Replies::on;
+  const commands::Replies replies = take_mode(session_.replies);
   is_running_ = true;
   const commands::Command* command = commands::dispatch(call);
   is_running_ = false;

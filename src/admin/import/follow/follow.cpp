@@ -53,6 +53,7 @@ void give_up(FollowJob& job, std::string_view cause) {
 
 void keep_following(FollowJob& job, SourceSlots slots) {
   for (std::string last_cause; !job.reports.has_failed; std::this_thread::sleep_for(kRetryPause)) {
+    // NOLINTNEXTLINE(*.DeadStores): it is read after an exception
     const bool is_last_try = *job.import.is_told_to_stop;
     std::string cause;
     try {
