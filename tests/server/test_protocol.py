@@ -93,6 +93,6 @@ def test_a_client_can_list_and_close_another(node):
 
 
 @pytest.mark.parametrize("command, feature", [
-    ("FCALL", "functions"), ("DUMP", "Redis's dump format"), ("SWAPDB", "this command")])
+    ("REPLICAOF", "Redis's replication"), ("MIGRATE", "this command")])
 def test_what_is_left_out_is_named(node, command, feature):
     assert f"Joinery does not support {feature}" in node(command, "k", "v").text

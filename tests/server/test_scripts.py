@@ -73,7 +73,7 @@ def test_whatever_does_not_end_is_stopped(servers):
     ("for i = 1, 20 do redis.call('setrange', i, 2^24, 'x') end", "written 256 MiB"),
     ("error({})", "unknown error"),
     (" " * (4 * 2**20 + 1), "at most 4 MiB"),
-    ("return redis.call('fcall', 'f', 0)", "does not support functions"),
+    ("return redis.call('debug', 'sleep', 0)", "does not support this command"),
     ("return cmsgpack.unpack(('\\145'):rep(2000))", "nested more than 1000 deep"),
     ("local t = {('x'):rep(2^20)} for i = 1, 9 do t = {t, t} end return cmsgpack.pack(t)",
      "64 MiB"),
