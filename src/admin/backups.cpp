@@ -24,8 +24,7 @@ std::optional<BackupSummary> try_backup(RedisClient& node, const std::filesystem
 
 }  // namespace
 
-BackupSummary back_up(const Target& target, const std::filesystem::path& file, bool is_forced) {
-  RedisClient node(target);
+BackupSummary back_up(RedisClient& node, const std::filesystem::path& file, bool is_forced) {
   auto info = node.member_info();
   if (info["state"] == "halted" && !is_forced) {
     node.fail(

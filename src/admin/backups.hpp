@@ -7,7 +7,7 @@ namespace joinery::admin {
 
 /// Copies a running node's data, as of one instant, and reads the file back. It refuses a node
 /// that has halted, unless it is forced.
-BackupSummary back_up(const Target& target, const std::filesystem::path& file, bool is_forced);
+BackupSummary back_up(RedisClient& node, const std::filesystem::path& file, bool is_forced);
 
 /// Makes a new data folder of a backup. The folders that are restored from one backup found a new
 /// cluster, with which no member of the old one can link.

@@ -35,20 +35,21 @@ std::map<std::string, std::filesystem::path> backups_in(const std::string& path,
 
 Exit back_up(const admin::Target& target, const std::string& file, const std::string& shard,
              bool is_forced) {
-  const std::optional<admin::ShardSet> shards = admin::ShardSet::of(target);
+  std::optional<admin::RedisClient> member(std::in_place, target);
+  const std::optional<admin::ShardSet> shards = admin::ShardSet::of(*member, target);
   if (shards && shard.empty()) {
     shards->back_up(file, is_forced);
     std::cout << fmt::format("Wrote and checked {}: a folder with {}.\n", printable(file),
                              counted(shards->map().shards.size(), "shard"));
     return Exit::holds;
   }
-  if (!shards && admin::RedisClient(target).info()["shard"] != shard) {
+  if (!shards && member->info()["shard"] != shard) {
     throw checker::InputError(
         "--shard: give the name of that member's own shard, or no --shard if it has none; it does "
         "not know of any other now");
   }
-  const std::uint64_t checksum =
-      admin::back_up(shards ? shards->reach(shard) : target, file, is_forced).checksum;
+  if (shards) member.emplace(shards->reach(shard));
+  const std::uint64_t checksum = admin::back_up(*member, file, is_forced).checksum;
   std::cout << fmt::format("Wrote and checked {}: {}, checksum {:016x}.\n", printable(file),
                            counted(std::filesystem::file_size(file), "byte"), checksum);
   return Exit::holds;

@@ -47,8 +47,7 @@ bool show_convergence(admin::RedisClient& node, std::vector<std::string> advice,
   return advice.empty();
 }
 
-Exit show_members(const admin::Target& target) {
-  admin::RedisClient node(target);
+Exit show_members(admin::RedisClient& node) {
   server::Status status{.self = shown(node.member_info())};
   for (const admin::Answer& peer : node.call({"CRDT.PEERS"}).elements)
     status.peers.push_back(shown(peer.fields()));
@@ -76,9 +75,9 @@ Exit show_members(const admin::Target& target) {
 
 // Returns what is wrong with it, if anything.
 std::string show_shard(const admin::ShardSet& shards, const std::string& name) try {
-  const admin::Target member = shards.reach(name);
+  admin::RedisClient member(shards.reach(name));
   const bool has_converged = show_members(member) == Exit::holds;
-  const std::string outage = admin::RedisClient(member).info()["shard_outage"];
+  const std::string outage = member.info()["shard_outage"];
   if (!outage.empty()) return name + " serves no slot: " + checker::printable(outage, 600);
   return has_converged ? "" : name + " needs attention; see above";
 } catch (const std::runtime_error& failure) {
@@ -88,8 +87,9 @@ std::string show_shard(const admin::ShardSet& shards, const std::string& name) t
 }  // namespace
 
 Exit show_status(const admin::Target& target) {
-  const std::optional<admin::ShardSet> shards = admin::ShardSet::of(target);
-  if (!shards) return show_members(target);
+  admin::RedisClient node(target);
+  const std::optional<admin::ShardSet> shards = admin::ShardSet::of(node, target);
+  if (!shards) return show_members(node);
   const sharding::ShardMap& map = shards->map();
   std::vector<std::string> problems;
   for (const auto& [name, shard] : map.shards) {

@@ -73,3 +73,16 @@ tests:
         exp_samples:
           - {labels: '{alertname="JoineryCertificateExpiring"}', value: 1}
           - {labels: '{alertname="JoineryReloadFailing"}', value: 1}
+  - name: a reshard that stops at 10m
+    interval: 1m
+    input_series:
+      - {series: 'joinery_shard_moving_slots{instance="a"}', values: 5x20}
+      - {series: 'joinery_shard_map_version{instance="a"}', values: 0+9x10 90x10}
+    promql_expr_test:
+      - expr: count by (alertname) (ALERTS{alertstate="firing"})
+        eval_time: 9m
+        exp_samples: []
+      - expr: count by (alertname) (ALERTS{alertstate="firing"})
+        eval_time: 15m
+        exp_samples:
+          - {labels: '{alertname="JoineryReshardStopped"}', value: 1}

@@ -68,7 +68,7 @@ def test_expired_keys_are_not_counted_while_a_member_is_away(servers):
     a("SET", "kept", 1, "EX", 1000)
     a.client.pipeline(("SET", name, 1, "PX", 300) for name in names(5000))
     eventually(lambda: a("DBSIZE") == 1)
-    assert a.info()["db0"] == "keys=1,expires=1,avg_ttl=0"
+    assert a.info()["db0"].startswith("keys=1,expires=1,")
     assert (a("RANDOMKEY"), a("SCAN", 0, "COUNT", 2)) == ("kept", ["0", ["kept"]])
 
 

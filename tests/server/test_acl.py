@@ -121,6 +121,8 @@ def test_no_command_escapes_admission_plain_queued_or_in_a_script(node):
             queued = queuer.pipeline([("MULTI",), words])[1]
             node("ACL", "SETUSER", "queuer", "-@all", "+exec")
             done = queuer("EXEC")
+            if name == "crdt.import|advance":  # Without it, none of its transaction may run.
+                done = [done]
             assert done[0].startswith("NOPERM") if queued == "QUEUED" else "EXECABORT" in done, name
     assert node("DBSIZE") == 0
     locked = node("ACL", "SETUSER", "default", ">secret")
@@ -138,7 +140,8 @@ def test_joinerys_own_commands_are_in_the_categories_that_guard_them(node):
                for user in ("app", "reader")}
     assert allowed == {
         "app": {"crdt.await", "crdt.settle", "crdt.token", "crdt.inspect", "crdt.reset",
-                "crdt.home|help", "crdt.home|list", "crdt.home|of"},
+                "crdt.home|help", "crdt.home|list", "crdt.home|of", "crdt.import|help",
+                "crdt.shard|help"},
         "reader": {"crdt.token"}}
 
 

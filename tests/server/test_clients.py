@@ -46,7 +46,8 @@ def test_redis_py(guarded):
 
     assert client.transaction(double, "n") == [True, "3.0"]
     assert sorted(client.scan_iter()) == ["n", "z"]
-    assert client.info()["db3"] == {"keys": 2, "expires": 1, "avg_ttl": 0}
+    counts = client.info()["db3"]
+    assert 0 < counts.pop("avg_ttl") <= 100_000 and counts == {"keys": 2, "expires": 1}
     assert client.client_info()["name"] == client.client_list()[0]["name"] == "py"
     assert client.command()["get"]["arity"] == 2
     assert client.time()[0] > 1_700_000_000

@@ -1,11 +1,14 @@
 """What a member of a shard tells its clients."""
 
+import re
+from http.client import HTTPConnection
+
 import pytest
 
 from certificates import Authority
 from fleets import Fleet, Nats
 from nodes import eventually, free_port
-from program import execute, refusal
+from program import ROOT, execute, refusal
 from resp import Client, Error, encode
 from sharded import Shards, is_serving, key_in, ports_in, slot_of
 
@@ -152,6 +155,10 @@ def test_a_map_may_be_typed_in_any_of_the_usual_ways(servers):
 def test_clients_that_wait_on_a_slot_learn_that_it_has_moved(servers):
     shards = Shards(servers, {"s1": "0-16383", "s2": ""}, "a").start()
     first, second = shards.members()
+    first.stop()
+    first.flags += ["--metrics-port", port := free_port()]
+    first.start()
+    eventually(lambda: is_serving(first))
     blocked, subscriber, watcher = (first.connect() for _ in range(3))
     blocked.send(encode("BLPOP", "foo", 0))
     subscriber("SSUBSCRIBE", "foo")
@@ -162,6 +169,12 @@ def test_clients_that_wait_on_a_slot_learn_that_it_has_moved(servers):
     assert first("GET", "{foo}x") == "1" and "finished" in first("FLUSHALL")
     assert first("SORT", "bar") == [] and "run it again" in first("INCR", "{foo}x")
     assert "run it again" in second("GET", "{foo}x")
+    alerted = set(re.findall(r"joinery_shard\w+", (ROOT / "deploy/alerts.yml").read_text()))
+    (page := HTTPConnection("127.0.0.1", port)).request("GET", "/metrics")
+    read = dict(re.findall(r"\n(joinery_shard\w+) (\S+)", page.getresponse().read().decode()))
+    assert {name: read[name] for name in alerted} == {
+        "joinery_shard_moving_slots": "1", "joinery_shard_map_version": "2",
+        "joinery_shards_unreachable": "0"}
 
     shards.reshard({"s1": "0-12181,12183-16383", "s2": "12182"})
     moved = Error(f"MOVED 12182 127.0.0.1:{second.port}")

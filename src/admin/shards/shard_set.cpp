@@ -42,8 +42,7 @@ bool holds_only_a_backup(const std::filesystem::path& folder) {
 
 }  // namespace
 
-std::optional<ShardSet> ShardSet::of(const Target& member) {
-  RedisClient client(member);
+std::optional<ShardSet> ShardSet::of(RedisClient& client, const Target& member) {
   auto info = client.member_info();
   if (!info.contains("shard")) return std::nullopt;
   // One that is loading or has failed cannot say, and is then looked at alone.
@@ -91,11 +90,9 @@ void ShardSet::back_up(const std::filesystem::path& folder, bool is_forced) cons
     remove_all(part, ignored);
   };
   for (const auto& [name, shard] : map_.shards) {
-    const Target member = reach(name);
+    RedisClient member(reach(name));
     const auto require_same_map = [&] {
-      if (RedisClient(member).info()["shard_map_version"] == std::to_string(map_.version) &&
-          !map_.move)
-        return;
+      if (member.info()["shard_map_version"] == std::to_string(map_.version) && !map_.move) return;
       throw std::runtime_error("slots are being moved; back up once joinery reshard has finished");
     };
     require_same_map();

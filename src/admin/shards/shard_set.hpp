@@ -10,8 +10,8 @@ namespace joinery::admin {
 /// All the shards, as one of their members knows them.
 class ShardSet {
  public:
-  /// Nothing if that server is not a member of a shard.
-  static std::optional<ShardSet> of(const Target& member);
+  /// Nothing if that server, which the client is connected to, is not a member of a shard.
+  static std::optional<ShardSet> of(RedisClient& client, const Target& member);
 
   [[nodiscard]] const sharding::ShardMap& map() const { return map_; }
 

@@ -1,5 +1,6 @@
 #include "commands/imports.hpp"
 
+#include "commands/admission.hpp"
 #include "commands/table.hpp"
 
 namespace joinery::commands {
@@ -47,6 +48,9 @@ void require_import_position(const Call& call, const Transaction& transaction) {
   const Transaction::Step& first = transaction.steps.front();
   require(first.command->has(kReplays),
           "EXECABORT CRDT.IMPORT ADVANCE must be the first command of a transaction");
+  const std::vector<std::string_view> words(first.words.begin(), first.words.end());
+  admit_queued(*first.command,
+               {call.keyspace, call.host, call.session, call.reply, words, /*may_wait=*/false});
   require(first.words[2].size() <= kMaxImportWord && first.words[4].size() <= kMaxImportWord,
           "EXECABORT an import's source and position can each have at most 1024 bytes");
   call.require_level_two();
@@ -66,7 +70,7 @@ Family import_commands() {
       {"crdt.import|expired", 2, list_expired, kReads | kWholeDatabase | kDangerous},
       {"crdt.import|help", 2, list_subcommands},
       {"crdt.import|position", 3, [](Call& call) { call.reply.bulk(position_of(call, call[2])); },
-       kReads | kFast},
+       kReads | kDangerous},
   });
   return {kCommands, Category::keyspace};
 }
