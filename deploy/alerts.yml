@@ -1,4 +1,4 @@
-# Example alerts for Prometheus. docs/operations.md says what to do about each.
+# Example alerts for Prometheus. docs/server/operations.md says what to do about each.
 groups:
   - name: joinery
     rules:

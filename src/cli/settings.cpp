@@ -46,7 +46,7 @@ std::string settings_reference() {
   std::string page =
       "# Settings\n\n"
       "Each is a flag of `joinery serve`, and a key of its config file. "
-      "[Server](server.md#settings) says how they\n"
+      "[Server](README.md#settings) says how they\n"
       "combine. A default is in parentheses. `CONFIG SET` changes those that are *live*.\n\n"
       "`joinery serve --reference` writes this page.\n";
   Flags flags;

@@ -1,7 +1,7 @@
 #pragma once
 
 // The one table of a node's settings. The flags of `joinery serve`, the keys of its config file,
-// CONFIG and docs/settings.md all come from it.
+// CONFIG and docs/server/settings.md all come from it.
 
 #include "cli/lists.hpp"
 #include "server/options.hpp"
@@ -75,7 +75,7 @@ struct Setting {
 /// Their values lie in `flags`.
 std::vector<Setting> settings_of(Flags& flags);
 
-/// docs/settings.md.
+/// docs/server/settings.md.
 std::string settings_reference();
 
 }  // namespace joinery::cli

@@ -1,7 +1,7 @@
 #pragma once
 
 // A state as bytes, in memory and on disk. The two differ only in how a stamp's time is written,
-// which is the job of `Times`. docs/formats.md has the layout.
+// which is the job of `Times`. docs/contributing/formats.md has the layout.
 
 #include "keyspace/assembler.hpp"
 #include "keyspace/cell.hpp"

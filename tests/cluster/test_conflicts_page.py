@@ -1,4 +1,4 @@
-"""Runs each example in docs/conflicts.md."""
+"""Runs each example in docs/server/conflicts.md."""
 
 import time
 
@@ -9,7 +9,7 @@ from program import ROOT
 from resp import Error
 
 ROWS = [[cell.strip().replace("`", "") for cell in line.split("|")[1:-1]]
-        for line in (ROOT / "docs/conflicts.md").read_text().splitlines()
+        for line in (ROOT / "docs/server/conflicts.md").read_text().splitlines()
         if line.startswith("|") and "`" in line]
 
 

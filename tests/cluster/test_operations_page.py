@@ -1,4 +1,4 @@
-"""Runs the procedures of docs/operations.md in order, with free ports in place of its own."""
+"""Runs the procedures of docs/server/operations.md in order, on free ports."""
 
 import os
 import re
@@ -16,7 +16,8 @@ CONVERGED = ("Converged: every member holds the same writes.",
 
 
 def test_every_procedure_works_as_it_stands(tmp_path):
-    blocks = re.findall(r"```sh\n(.*?)```", (ROOT / "docs/operations.md").read_text(), re.DOTALL)
+    page = (ROOT / "docs/server/operations.md").read_text()
+    blocks = re.findall(r"```sh\n(.*?)```", page, re.DOTALL)
     ports = defaultdict(free_port)
     script = re.sub(r"\b[67]38\d\b", lambda port: str(ports[port[0]]), "".join(blocks))
     with (tmp_path / "out").open("w+") as out:

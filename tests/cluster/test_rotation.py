@@ -1,4 +1,4 @@
-"""The procedures of docs/access.md, on a cluster that is running."""
+"""The procedures of docs/server/access.md, on a cluster that is running."""
 
 import shutil
 import signal

@@ -166,7 +166,7 @@ def test_the_permissions_that_the_error_and_the_manual_give_are_enough(servers, 
                             ("EXPIRE", "h", 1000), ("ZADD", "z", 1, "m"),
                             ("SADD", "s", *range(900))])
     rules = re.search(f"the {side}'s user needs ([^,]*),", copy(*ends, status=2).stderr)[1]
-    assert f"`{rules}`" in (ROOT / "docs/migration.md").read_text()
+    assert f"`{rules}`" in (ROOT / "docs/server/migration.md").read_text()
     redis("ACL", "SETUSER", "app", *rules.split(), "-select")
     assert "NOPERM" in copy(*ends, status=2).stderr
     redis("ACL", "SETUSER", "app", "+select")

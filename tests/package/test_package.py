@@ -156,7 +156,7 @@ def test_the_installed_library_needs_neither_fmt_nor_json(prefix, tmp_path):
 
 
 def test_every_cpp_example_in_the_docs_compiles_and_runs(prefix, tmp_path):
-    pages = [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]
+    pages = [ROOT / "README.md", *(ROOT / "docs").rglob("*.md")]
     blocks = [block for page in pages
               for block in re.findall(r"```cpp\n(.*?)```", page.read_text(), re.DOTALL)]
     assert len(blocks) >= 5

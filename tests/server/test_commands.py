@@ -108,7 +108,7 @@ def test_the_digest_is_of_what_keys_read_as_and_not_of_how_they_came_to(servers)
 
 
 def test_the_reference_lists_just_the_commands_that_there_are(node):
-    page = (ROOT / "docs/commands.md").read_text()
+    page = (ROOT / "docs/server/commands.md").read_text()
     table = page[page.index("| family |"):].split("\n\n")[0]
     assert {name.lower() for name in re.findall(r"`([A-Z._]+)", table)} == {
         entry[0] for entry in node("COMMAND")}

@@ -9,13 +9,15 @@ from nodes import eventually
 from program import ROOT, joinery
 from resp import pairs
 
+PAGE = ROOT / "docs/server/settings.md"
+
 
 def get(node, *names):
     return pairs(node("CONFIG", "GET", *names))
 
 
 def test_the_reference_is_the_table():
-    assert joinery("serve", "--reference").stdout == (ROOT / "docs/settings.md").read_text()
+    assert joinery("serve", "--reference").stdout == PAGE.read_text()
 
 
 def test_config_replies_as_in_redis(servers):
@@ -32,7 +34,7 @@ def test_config_replies_as_in_redis(servers):
 
 
 def test_every_live_setting_takes_its_own_value_and_no_other_setting_changes(node):
-    live = {row.split("`")[1].split()[0][2:] for row in (ROOT / "docs/settings.md").read_text()
+    live = {row.split("`")[1].split()[0][2:] for row in PAGE.read_text()
             .splitlines() if "| yes |" in row}
     before = get(node, "*")
     for name in live - {"password"}:

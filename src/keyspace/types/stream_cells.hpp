@@ -1,7 +1,7 @@
 #pragma once
 
 // How a stream is cells. A name begins with a letter for its part, so the entries come last, in
-// order of id. docs/formats.md has the layout.
+// order of id. docs/contributing/formats.md has the layout.
 
 #include "keyspace/bytes.hpp"
 #include "keyspace/deadline.hpp"

@@ -1,8 +1,9 @@
 #pragma once
 
 // Entries and messages as bytes. A struct is its members in order, so their declarations are the
-// format: docs/formats.md has the rules, and golden files hold them to it. A struct that has been
-// released never changes. What a later level adds to it is a tagged field: see `take_level`.
+// format: docs/contributing/formats.md has the rules, and golden files hold them to it. A struct
+// that has been released never changes. What a later level adds to it is a tagged field: see
+// `take_level`.
 
 #include "keyspace/bytes.hpp"
 #include "keyspace/invariant.hpp"
