@@ -196,7 +196,6 @@ void Scripts::run(const Call& call, const Request& request, bool is_by_sha) {
 }
 
 void Scripts::call_function(const Call& call, const Request& request) {
-  require(has_function(call, call[1]), kNoSuchFunction);
   Run run(*this, call.host);
   run.perform([&](lua_State* state) {
     const Library& library = *lua_->by_function.at(lower_case(call[1]));

@@ -53,7 +53,7 @@ class Scripts {
   // Libraries are stored in the keyspace, and so replicate. Each member compiles them when it first
   // needs them. All that this returns is valid until the next call.
 
-  /// The same as `run`, for a function.
+  /// The same as `run`, for a function that `has_function` has just found.
   void call_function(const Call& call, const Request& request);
   [[nodiscard]] bool has_function(const Call& call, std::string_view name);
 

@@ -42,9 +42,7 @@ Endpoint& Deployment::owner_of(std::string_view key) {
 
 std::uint64_t Deployment::keys() const {
   std::uint64_t count = 0;
-  for (const Endpoint* primary : primaries_) {
-    for (const auto& entry : primary->databases()) count += entry.second.keys;
-  }
+  for (const Endpoint* primary : primaries_) count += primary->keys();
   return count;
 }
 

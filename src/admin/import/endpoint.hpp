@@ -35,6 +35,13 @@ class Endpoint {
   /// Those that have keys.
   [[nodiscard]] std::map<int, Database> databases() const;
 
+  /// How many it had at first, in all its databases.
+  [[nodiscard]] std::uint64_t keys() const {
+    std::uint64_t count = 0;
+    for (const auto& entry : databases()) count += entry.second.keys;
+    return count;
+  }
+
   /// Returns false if it has no such database.
   bool select(int db);
 

@@ -38,8 +38,7 @@ void check_first_map(Node& node) {
   if (keys > 0 && !map.slots_of(options.shard.name).all()) {
     throw std::invalid_argument(
         "this node has keys, so it can only become the first shard: start it with a map that has "
-        "no "
-        "other, and then add those with joinery reshard");
+        "no other, and then add those with joinery reshard");
   }
 }
 

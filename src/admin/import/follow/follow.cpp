@@ -131,8 +131,7 @@ class Following {
       if (now > std::exchange(before, now) && !std::exchange(has_lost_keys_, true)) {
         reports_.general_flaw(
             "the target has evicted keys, or filled --max-dormant, so a later write may find its "
-            "key "
-            "missing; give it more room, and run this with --replace");
+            "key missing; give it more room, and run this with --replace");
       }
     }
     return std::nullopt;

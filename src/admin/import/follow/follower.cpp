@@ -74,11 +74,8 @@ void Follower::copy(const std::string& history) {
   job_.totals.stage = Stage::copying;
   job_.totals.keys = job_.totals.passed_over = 0;
   std::optional<std::uint64_t> source_keys;
-  if (history != replayer_.position.history) {
-    source_keys = 0;
-    for (const auto& entry : Endpoint(primary_, Endpoint::Side::source).databases())
-      *source_keys += entry.second.keys;
-  }
+  if (history != replayer_.position.history)
+    source_keys = Endpoint(primary_, Endpoint::Side::source).keys();
   TargetKeys(job_, replayer_).make_room_for_copy(source_keys);
   const std::string head = read_line();
   if (!head.starts_with('$')) link_.refuse(head);

@@ -1,12 +1,6 @@
 #include "admin/import/follow/source_slots.hpp"
 
 namespace joinery::admin {
-namespace {
-
-constexpr const char* kSourceSlotsMove =
-    "the source's slots are moving; once that is over, run this again with --replace";
-
-}  // namespace
 
 SourceSlots::SourceSlots(Target named, const std::optional<SlotMap>& map)
     : named_(std::move(named)), nodes_{named_.address} {

@@ -4,6 +4,9 @@
 
 namespace joinery::admin {
 
+inline constexpr const char* kSourceSlotsMove =
+    "the source's slots are moving; once that is over, run this again with --replace";
+
 /// How a Redis Cluster's slots were divided when following began. A primary may be replaced, but no
 /// slot may move. Each call throws `std::invalid_argument` if one has, and `std::runtime_error` if
 /// that cannot be told now.

@@ -8,16 +8,13 @@ void TargetKeys::make_room_for_copy(std::optional<std::uint64_t> source_keys) {
   if (held > 0 && is_first && !job_.may_erase && !job_.import.merges) {
     throw std::invalid_argument(
         "the target already has keys. Add --replace to delete those first, or --merge to keep "
-        "those "
-        "that the source lacks; or choose other keys with --match");
+        "those that the source lacks; or choose other keys with --match");
   }
   if (held > 0 && !is_first && !job_.may_erase) {
     throw std::invalid_argument(
         "the source cannot go on from where the target is, so all has to be copied again. That "
-        "first "
-        "deletes the target's chosen keys, and some may be the application's by now; if they can "
-        "go, "
-        "run this with --replace");
+        "first deletes the target's chosen keys, and some may be the application's by now; if they "
+        "can go, run this with --replace");
   }
   if (!is_first && source_keys && 2 * *source_keys < held) {
     throw std::invalid_argument(

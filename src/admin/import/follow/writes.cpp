@@ -1,6 +1,7 @@
 #include "admin/import/follow/writes.hpp"
 
 #include "admin/import/follow/older_forms.hpp"
+#include "admin/import/follow/source_slots.hpp"
 #include "commands/table.hpp"
 
 namespace joinery::admin {
@@ -41,9 +42,7 @@ bool FollowedWrites::apply_as_it_is(Words words) {
   }
   if (last_ == nullptr || !last_->takes(words.size())) {
     if (name_in(words) == "REPLCONF") return false;
-    if (name_in(words) == "RESTORE-ASKING")
-      throw std::invalid_argument(
-          "the source's slots are moving; once that is over, run this again with --replace");
+    if (name_in(words) == "RESTORE-ASKING") throw std::invalid_argument(kSourceSlotsMove);
     if (job_.has(first_key_in(words)))
       report_failure(reports_, replayer_.position.db, words, "Joinery lacks that command");
     return true;
