@@ -19,16 +19,9 @@ Fields shown(Fields fields) {
   return fields;
 }
 
-void show_homes(std::vector<Fields>& homes) {
-  if (homes.empty()) return;
-  std::cout << '\n';
+void show_table(const std::vector<server::Status::Row>& rows) {
   report::TextTable table(std::cout, "");
-  table.add({"db", "prefix", "home", "standby", "failover", "served"});
-  for (Fields& home : homes) {
-    table.add({home["db"], '"' + home["prefix"] + '"', home["home"],
-               home["standby"].empty() ? "none" : home["standby"], home["failover"],
-               home["served"] == "1" ? "yes" : "no"});
-  }
+  for (const server::Status::Row& row : rows) table.add(row);
   table.flush();
 }
 
@@ -55,16 +48,13 @@ Exit show_members(admin::RedisClient& node) {
   for (const admin::Answer& home : node.attempt({"CRDT.HOME", "LIST"}).elements)
     status.homes.push_back(shown(home.fields()));
 
-  report::TextTable table(std::cout, "");
-  table.add({"member", "link", "batches behind", "seconds behind", "batches ahead", "clock skew"});
-  table.add({status.self["name"], "this one, " + status.self["state"]});
-  for (Fields& peer : status.peers) {
-    table.add({peer["name"], peer["link"] + (peer["paused"] == "1" ? ", paused" : ""),
-               peer["lag_batches"], peer["lag_seconds"], peer["ahead_batches"],
-               peer["silent_seconds"] == "-1" ? "?" : peer["clock_skew_seconds"] + " s"});
+  std::vector<server::Status::Row> members = status.peer_rows();
+  members.insert(members.begin() + 1, {status.self["name"], "this one, " + status.self["state"]});
+  show_table(members);
+  if (!status.homes.empty()) {
+    std::cout << '\n';
+    show_table(status.home_rows());
   }
-  table.flush();
-  show_homes(status.homes);
 
   const server::Advice advice(std::move(status));
   const bool has_converged = show_convergence(node, advice.on_members, advice.on_lag);

@@ -1,5 +1,5 @@
-// Usage: clients.mjs PORT... Cluster clients write until stdin ends. Once every job that was
-// acknowledged has run, it prints the numbers of the writes that were.
+// Usage: clients.mjs PORT... Cluster clients write until stdin ends. It then waits for the jobs,
+// and prints the numbers of the writes that were acknowledged, and of the jobs that never ran.
 
 import { setTimeout } from "node:timers/promises";
 
@@ -44,6 +44,7 @@ const [io, node, jobs] = await Promise.all([
   keepWriting((number) => nodeRedis.sAdd(`node-redis:${number % 50}`, `${number}`)),
   keepWriting((number) => queue.add("job", { number })),
 ]);
-while (!jobs.every((number) => done.has(number))) await setTimeout(50);
-console.log(JSON.stringify({ ioredis: io, "node-redis": node, jobs }));
+const lost = () => jobs.filter((number) => !done.has(number));
+for (let left = 1200; left > 0 && lost().length > 0; left--) await setTimeout(50);
+console.log(JSON.stringify({ ioredis: io, "node-redis": node, jobs, lost: lost() }));
 process.exit();

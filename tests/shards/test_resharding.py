@@ -159,6 +159,9 @@ def write_with_redis_cli(ports, is_over):
 
 def test_real_clients_lose_no_write_while_members_are_killed_and_slots_move(servers):
     shards = Shards(servers).start()
+    # With no home, a client that changes sites can be given one job id twice, and lose a job.
+    for name in shards.all:
+        give_home(shards[name], "{jobs}", "a")
     ports = [shards[name]["a"].port for name in shards.all]
     node = subprocess.Popen(["node", Path(__file__).with_name("clients.mjs"), *map(str, ports)],
                             stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True,
@@ -205,7 +208,7 @@ def test_real_clients_lose_no_write_while_members_are_killed_and_slots_move(serv
                 node.kill()
     acknowledged |= dict(zip(["redis-py", "redis-cli"], (each.result() for each in others)))
     shards.converge()
-    assert len(acknowledged["jobs"]) > 50
+    assert len(acknowledged["jobs"]) > 50 and acknowledged["lost"] == []
     for name in writers:
         held = {int(member) for n in range(50)
                 for member in shards.at_owner("b", "SMEMBERS", f"{name}:{n}")}

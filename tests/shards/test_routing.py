@@ -87,9 +87,13 @@ def test_a_site_uses_anothers_member_while_its_own_is_down_and_is_then_sent_back
 
 def test_a_first_map_counts_only_once_every_shard_has_the_same(servers):
     shards = Shards(servers, ["s1", "s2"], "a")
-    first, second = shards["s1"]["a"].start(), shards["s2"]["a"]
+    first, second = shards["s1"]["a"], shards["s2"]["a"]
+    first.flags += ["--metrics-port", port := free_port()]
+    first.start()
     key = key_in(0, 100)
     eventually(lambda: "is waiting for a member of s2" in first("SET", key, 1))
+    (page := HTTPConnection("127.0.0.1", port)).request("GET", "/")
+    assert "is waiting for a member of s2" in page.getresponse().read().decode()
     second.flags[second.flags.index(shards.path)] = shards.write_map({"s2": "0-16383", "s1": ""})
     second.start()
     eventually(lambda: "is the --shard-map of s2 the same" in first("SET", key, 1))

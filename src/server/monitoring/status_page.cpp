@@ -9,7 +9,7 @@
 namespace joinery::server {
 namespace {
 
-using Row = std::vector<std::string>;
+using Row = Status::Row;
 
 constexpr std::string_view kStyle = R"(
 :root { color-scheme: light dark; --up: #1a7f4b; --relayed: #a66a00; --down: #c62f2f; }
@@ -85,6 +85,8 @@ std::string verdict_on(Status& status) {
         "Memory is nearly full, and writes are refused once it is. Delete keys, or use `CONFIG "
         "SET` to raise maxmemory or choose a maxmemory-policy.");
   }
+  if (!self["shard_outage"].empty())
+    lines.push_back("This shard serves no slot: " + self["shard_outage"] + '.');
   if (self["paging_failing"] == "1")
     lines.emplace_back(
         "Tombstones cannot be moved to disk, and stay in memory. Free some space there.");
@@ -122,14 +124,7 @@ std::string picture_of(Status& status) {
 
 std::string members_of(Status& status) {
   if (status.peers.empty()) return "<p>This node has no peers.</p>\n";
-  std::vector<Row> rows{
-      {"member", "link", "batches behind", "seconds behind", "batches ahead", "clock skew, s"}};
-  for (Status::Fields& peer : status.peers) {
-    rows.push_back({peer["name"], peer["link"] + (peer["paused"] == "1" ? ", paused" : ""),
-                    peer["lag_batches"], peer["lag_seconds"], peer["ahead_batches"],
-                    peer["silent_seconds"] == "-1" ? "?" : peer["clock_skew_seconds"]});
-  }
-  return picture_of(status) + html_table(rows);
+  return picture_of(status) + html_table(status.peer_rows());
 }
 
 std::string memory_of(Status::Fields& self) {
@@ -145,14 +140,7 @@ std::string memory_of(Status::Fields& self) {
 }
 
 std::string homes_of(Status& status) {
-  if (status.homes.empty()) return "";
-  std::vector<Row> rows{{"database", "prefix", "home", "standby", "failover", "served"}};
-  for (Status::Fields& home : status.homes) {
-    rows.push_back({home["db"], '"' + home["prefix"] + '"', home["home"],
-                    home["standby"].empty() ? "none" : home["standby"], home["failover"],
-                    home["served"] == "1" ? "yes" : "no"});
-  }
-  return "<h2>Homes</h2>\n" + html_table(rows);
+  return status.homes.empty() ? "" : "<h2>Homes</h2>\n" + html_table(status.home_rows());
 }
 
 }  // namespace
