@@ -3,6 +3,7 @@
 #include "storage/damage/torn_tails.hpp"
 #include "storage/error.hpp"
 #include "storage/gradual_deletion.hpp"
+#include "storage/zeroed_logs.hpp"
 
 #include <fmt/core.h>
 #include <rocksdb/convenience.h>
@@ -122,8 +123,8 @@ class Store::DamageListener : public rocksdb::EventListener {
 Store::Store(std::filesystem::path path, Access access, rocksdb::Env* env)
     : path_(std::move(path)), listener_(std::make_shared<DamageListener>()) {
   rocksdb::Options options = options_for(access, env);
-  env_ = with_gradual_deletion(*options.env);
-  options.env = env_.get();
+  for (const auto view : {with_gradual_deletion, with_zeroed_logs})
+    options.env = envs_.emplace_back(view(*options.env)).get();
   options.listeners.push_back(listener_);
   const std::vector<rocksdb::ColumnFamilyDescriptor> families{
       {rocksdb::kDefaultColumnFamilyName, options}, {"checkpoints", options}};
@@ -137,8 +138,7 @@ Store::Store(std::filesystem::path path, Access access, rocksdb::Env* env)
   rocksdb::Status status = open();
   if (TornTails tails = status.IsCorruption() ? find_torn_tails(path_) : TornTails();
       !tails.empty()) {
-    env_without_tails_ = without_torn_tails(*options.env, std::move(tails));
-    options.env = env_without_tails_.get();
+    options.env = envs_.emplace_back(without_torn_tails(*options.env, std::move(tails))).get();
     status = open();
   }
   access == Access::read ? check_opened(status) : check(status);

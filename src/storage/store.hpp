@@ -122,8 +122,7 @@ class Store {
 
   std::filesystem::path path_;
   std::shared_ptr<DamageListener> listener_;
-  std::unique_ptr<rocksdb::Env> env_;
-  std::unique_ptr<rocksdb::Env> env_without_tails_;
+  std::vector<std::unique_ptr<rocksdb::Env>> envs_;  // Each is a view of the one before.
   std::optional<DurableMark> mark_;
   std::unique_ptr<rocksdb::DB> db_;
   std::unique_ptr<rocksdb::ColumnFamilyHandle> journal_;

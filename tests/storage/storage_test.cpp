@@ -1,5 +1,6 @@
 #include "storage/storage.hpp"
 
+#include "storage/damage/mapped_file.hpp"
 #include "storage/error.hpp"
 
 #include <gmock/gmock.h>
@@ -7,6 +8,7 @@
 #include <rocksdb/file_system.h>
 
 #include <fstream>
+#include <set>
 #include <thread>
 
 namespace joinery::storage {
@@ -227,6 +229,31 @@ TEST_F(StorageTest, DamageThatIsMetWhenTheDiskWorksAgainIsCorruption) {
   EXPECT_THROW(storage->reopen(), Corruption);
   EXPECT_TRUE(storage->is_corrupt());
   EXPECT_THAT(*storage->failure(), HasSubstr("store/CURRENT is missing"));
+}
+
+TEST_F(StorageTest, MostSyncsDoNotGrowTheLogAndItsZerosAreNoDamage) {
+  open();
+  std::set<std::uintmax_t> sizes;
+  while (storage->end() < 100) {
+    storage->append(shared(entry_at(storage->end())));
+    poll_until([&] { return storage->durable() == storage->end(); });
+    sizes.insert(fs::file_size(numbered_files(folder + "/store", ".log").back()));
+  }
+  EXPECT_LE(sizes.size(), 3);
+  open();
+  EXPECT_EQ(loaded.size(), 100);
+}
+
+TEST_F(StorageTest, AnAcknowledgedEntryThatReadsAsZerosIsMissed) {
+  open();
+  storage->append(shared("acknowledged"));
+  poll_until([&] { return storage->durable() == 1; });
+  storage.reset();
+  const fs::path log = numbered_files(folder + "/store", ".log").back();
+  const std::uintmax_t size = fs::file_size(log);
+  fs::resize_file(log, 0);
+  fs::resize_file(log, size);
+  EXPECT_THAT([&] { open(); }, testing::ThrowsMessage<Corruption>(HasSubstr(log.filename())));
 }
 
 TEST_F(StorageTest, ACheckpointIsCopiedWhereThereAreNoHardLinks) {

@@ -82,7 +82,10 @@ std::string culprit(const fs::path& store, const std::string& symptom) {
   const std::vector<fs::path> logs = numbered_files(store, ".log");
   Finding cut = cut_in(*manifest_path, manifest);
   for (const fs::path& path : named ? std::vector<fs::path>() : logs) {
-    const LogFile log(MappedFile(path).bytes());
+    const MappedFile file(path);
+    const LogFile log(file.bytes());
+    if (log.broken_at && file.bytes().find_first_not_of('\0', *log.broken_at) == std::string::npos)
+      continue;  // Those zeros were written ahead of its records.
     if (const Finding found = wrong_checksum_in(path, log)) return *found;
     if (!cut) cut = cut_in(path, log);
   }
