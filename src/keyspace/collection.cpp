@@ -1,51 +1,48 @@
+// What small and large collections share, and large ones that are not ordered. collection_small.cpp
+// and collection_ordered.cpp have the rest.
+
 #include "keyspace/collection.hpp"
 
 #include "keyspace/invariant.hpp"
+#include "keyspace/types/list_cells.hpp"
 #include "keyspace/types/sketch.hpp"
 
 #include <algorithm>
 
 namespace joinery::keyspace {
-namespace {
-
-constexpr std::size_t kMaxSmallRecords = 128;
-constexpr std::size_t kMaxSmallRecord = 255;
-
-std::size_t small_size(Record record) { return static_cast<std::uint8_t>(record.bytes()[-1]); }
-
-Record first_small(const std::vector<char>& small, auto is_wanted) {
-  for (std::size_t at = 1; at < small.size();) {
-    const Record record(const_cast<char*>(&small[at]));
-    if (is_wanted(record)) return record;
-    at += small_size(record) + 1;
-  }
-  return {};
-}
-
-}  // namespace
 
 std::size_t Collection::footprint() const {
-  if (!large_) return sizeof(Collection) + small_.capacity();
-  const std::size_t ranking =
-      large_->ranking ? Ranking::kBytes + (size_ * Ranking::kBytesPerElement) : 0;
-  return sizeof(Collection) + capacity_for(sizeof(Large)) + large_->table.footprint() + ranking +
+  if (!large_) return sizeof(Collection) + small_.footprint();
+  return sizeof(Collection) + capacity_for(sizeof(Large)) + large_->table.footprint() +
+         (large_->ranking ? large_->ranking->footprint() : 0) +
          (large_->sequence ? large_->sequence->footprint() : 0);
 }
 
 std::size_t Collection::dormant_footprint() const {
   if (size_ == records()) return 0;
   return large_ ? large_->table.dormant_footprint()
-                : small_.size() * (records() - size_) / records();
+                : small_.footprint() * (records() - size_) / records();
 }
 
 Stamp Collection::latest_stamp(const Writers& writers) const {
   if (large_) return large_->latest;
   Stamp latest;
-  first_small(small_, [&](Record record) {
-    latest = std::max(latest, record.state(writers).state().cell.latest_stamp());
-    return false;
+  visit_small(writers, [&](std::string_view, const Cell& cell) {
+    latest = std::max(latest, cell.latest_stamp());
   });
   return latest;
+}
+
+bool Collection::is_all_before(const Stamp& floor, const Writers& writers) const {
+  return latest_stamp(writers) <= floor && (!next || next->is_all_before(floor, writers));
+}
+
+bool Collection::is_all_after(const Stamp& floor, const Writers& writers) const {
+  std::uint64_t earliest = large_ ? large_->earliest_time : UINT64_MAX;
+  visit_small(writers, [&](std::string_view, const Cell& cell) {
+    earliest = std::min(earliest, cell.earliest_time());
+  });
+  return earliest > floor.time && (!next || next->is_all_after(floor, writers));
 }
 
 Cell Collection::cell(std::string_view name, const Writers& writers) const {
@@ -54,44 +51,73 @@ Cell Collection::cell(std::string_view name, const Writers& writers) const {
     if (large_->table.size() == 0) return {};
   }
   const Record record = find(name);
-  return record ? record.state(writers).state().cell : Cell();
+  return record ? cell_in(record, name, writers) : Cell();
+}
+
+Cell Collection::cell_in(Record record, std::string_view name, const Writers& writers) const {
+  Cell cell = record.state(writers, nullptr, times()).state().cell;
+  if (kind_ == Kind::list && !large_)
+    detail::Assembler::stamp(cell.base) = list_cells::stamp_of(name);
+  return cell;
 }
 
 Record Collection::find(std::string_view name) const {
-  if (large_) return large_->table.find(large_->table.hash(name), name).record;
-  return first_small(small_, [&](Record record) { return record.name() == name; });
+  return large_ ? large_->table.find(large_->table.hash(name), name).record : find_small(name);
+}
+
+bool Collection::has_tombstone(std::string_view name, const Cell& tombstone,
+                               const Writers& writers) const {
+  const Record record = find(name);
+  return record && cell_in(record, name, writers) == tombstone;
 }
 
 Cursor Collection::scan(Cursor from, std::size_t count,
                         absl::FunctionRef<void(Record)> visit) const {
   if (large_)
-    return large_->table.live().scan(from, size_ > kMaxSmallRecords ? count : SIZE_MAX, visit);
-  first_small(small_, [&](Record record) {
-    if (record.exists()) visit(record);
-    return false;
-  });
+    return large_->table.live().scan(from, size_ > RecordRun::kMaxRecords ? count : SIZE_MAX,
+                                     visit);
+  for (const Record record : small_.existing()) visit(record);
   return 0;
 }
 
 bool Collection::scan_cells(CellCursor& cursor, std::size_t count, const Writers& writers,
                             CellVisitor visit) const {
-  const auto visit_record = [&](Record record) {
-    visit(record.name(), record.state(writers).state().cell);
-    return false;
-  };
   if (!large_) {
-    first_small(small_, visit_record);
+    visit_small(writers, visit);
     return false;
   }
   if (large_->sequence && scan_ordered(cursor, count, writers, visit)) return true;
-  cursor.cursor = large_->table.scan_all(cursor.cursor, count, visit_record);
+  cursor.cursor = large_->table.scan_all(cursor.cursor, count, [&](Record record) {
+    visit(record.name(), record.state(writers).state().cell);
+  });
   return cursor.cursor != 0;
 }
 
 Record Collection::any(Random& random) const {
   if (large_) return large_->table.live().any(random, [](Record) { return true; });
-  std::size_t skip = random() % size_;
-  return first_small(small_, [&](Record record) { return record.exists() && skip-- == 0; });
+  return small_.existing()[random() % size_];
+}
+
+std::size_t Collection::count_before(Ranking::Test is_before, const Writers& writers) const {
+  if (large_) return large_->ranking->count_before(is_before);
+  const RecordRun::Records records = small_.existing();
+  const auto end = std::partition_point(records.begin(), records.end(), [&](Record record) {
+    return is_before(record.name(), small_score(record, writers));
+  });
+  return static_cast<std::size_t>(end - records.begin());
+}
+
+void Collection::visit_ranks(std::size_t begin, std::size_t end, bool reversed,
+                             const Writers& writers, Ranking::Visitor visit) const {
+  if (large_) {
+    large_->ranking->visit(begin, end, reversed, visit);
+    return;
+  }
+  const RecordRun::Records records = small_.existing();
+  for (std::size_t step = 0; begin + step < end; ++step) {
+    const Record record = records[reversed ? end - 1 - step : begin + step];
+    visit(record.name(), small_score(record, writers));
+  }
 }
 
 // Some kinds write a cell again without a new stamp. The result may borrow from `joined`.
@@ -111,104 +137,60 @@ bool Collection::merge_cell(Cell& ours, const Cell& theirs, LamportClock& clock,
   return true;
 }
 
-void Collection::note_stamps(const Cell& cell) {
-  earliest_time_ = std::min(earliest_time_, cell.earliest_time());
-  latest_time_ = std::max(latest_time_, cell.latest_time());
-  if (large_ && cell.latest_stamp() > large_->latest) large_->latest = cell.latest_stamp();
-}
-
-Change Collection::merge(std::string_view name, const Cell& cell, Context& context) {
-  if (traits_of(kind_).is_ordered) return merge_ordered(name, cell, context);
-  const Record old = find(name);
-  std::size_t old_size = 0;
-  State state = old ? old.state(context.writers, &old_size) : State();
-  Cell& ours = detail::Assembler::inside(state).cell;
-  const bool is_ranked = kind_ == Kind::zset;
-  const bool existed = ours.exists();
-  const double old_score = is_ranked ? ours.score() : 0;
-  std::string joined;
-  if (!merge_cell(ours, cell, context.clock, joined)) return Change::none;
-
-  const bool exists = ours.exists();
-  const double score = is_ranked ? ours.score() : 0;
-  size_ = size_ - (existed ? 1 : 0) + (exists ? 1 : 0);
-  const PackedRecord packed(name, nullptr, state, context.writers);
-  const bool is_alike =
-      existed == exists && std::bit_cast<Hash>(old_score) == std::bit_cast<Hash>(score);
-  const bool keeps_rank = is_alike && capacity_for(old_size) == capacity_for(packed.size());
-
-  if (is_ranked && existed && !keeps_rank) large_->ranking->erase(old_score, old);
-  const Record record = store(name, old, old_size, packed, exists, context);
-  note_stamps(ours);
-  if (is_ranked && exists && !keeps_rank) large_->ranking->insert(score, record);
-  const bool has_text = exists && (kind_ == Kind::hash || kind_ == Kind::sketch);
+// For a cell that a merge has changed into this one.
+Change Collection::change_from(bool existed, double old_score, const Cell& cell) const {
+  const bool has_text = cell.exists() && kind_ != Kind::set && kind_ != Kind::zset;
+  const bool is_alike = existed == cell.exists() &&
+                        std::bit_cast<Hash>(old_score) == std::bit_cast<Hash>(score_of(cell));
   return is_alike && !has_text ? Change::unseen : Change::seen;
 }
 
-Record Collection::store(std::string_view name, Record old, std::size_t old_size,
-                         const PackedRecord& packed, bool exists, Context& context) {
-  const auto store_in_table = [&](Record record) {
-    return large_->table.store(large_->table.hash(name), {record, record && record.exists()},
-                               old_size, packed, exists);
-  };
-  if (large_) return store_in_table(old);
-  if (kind_ != Kind::zset && packed.size() <= kMaxSmallRecord &&
-      (old || small_records_ < kMaxSmallRecords)) {
-    std::array<char, kMaxSmallRecord> bytes;  // NOLINT(*-member-init)
-    packed.write(bytes.data());               // It may borrow from what is about to move.
-    char* place = splice(old, packed.size());
-    std::copy_n(bytes.begin(), packed.size(), place);
-    return Record(place);
-  }
-  const std::vector<char> borrowed_from = enlarge(context);
-  return store_in_table(find(name));
+void Collection::Large::note_stamps(const Cell& cell) {
+  earliest_time = std::min(earliest_time, cell.earliest_time());
+  if (const Stamp& stamp = cell.latest_stamp(); stamp > latest) latest = stamp;
 }
 
-// Makes room of this size in place of `old`, or at the end. Size 0 removes it.
-char* Collection::splice(Record old, std::size_t size) {
-  const auto at = old ? old.bytes() - 1 - small_.data() : std::ssize(small_);
-  const std::size_t before = old ? small_size(old) + 1 : 0;
-  const std::size_t after = size == 0 ? 0 : size + 1;
-  if (after > before) {
-    small_.reserve(capacity_for(small_.size() + after - before));
-    small_.insert(small_.begin() + at, after - before, 0);
-  } else {
-    small_.erase(small_.begin() + at,
-                 small_.begin() + at + static_cast<std::ptrdiff_t>(before - after));
+Change Collection::merge(std::string_view name, const Cell& cell, Context& context) {
+  if (!large_) {
+    if (const std::optional<Change> change = merge_small(name, cell, context)) return *change;
+    enlarge(context);
   }
-  if (!old) ++small_records_;
-  if (size == 0) {
-    --small_records_;
-    return nullptr;
-  }
-  *(small_.data() + at) = static_cast<char>(size);
-  return small_.data() + at + 1;
+  return large_->sequence ? merge_ordered(name, cell, context) : merge_large(name, cell, context);
 }
 
-// Returns the block that the records were in.
-std::vector<char> Collection::enlarge(Context& context) {
-  large_ = std::make_unique<Large>(
-      Large{.table = SplitTable(context.hash_seed), .latest = latest_stamp(context.writers)});
-  if (kind_ == Kind::zset) large_->ranking = std::make_unique<Ranking>();
-  if (traits_of(kind_).is_ordered) large_->sequence = std::make_unique<Sequence>();
-  first_small(small_, [&](Record record) {
-    const PackedRecord copy(record.name(), nullptr, record.state(context.writers), context.writers);
-    large_->table.store(large_->table.hash(record.name()), {}, 0, copy, record.exists());
-    return false;
-  });
-  return std::exchange(small_, {});
+Change Collection::merge_large(std::string_view name, const Cell& cell, Context& context) {
+  const Hash hash = large_->table.hash(name);
+  const SplitTable::Found old = large_->table.find(hash, name);
+  std::size_t old_size = 0;
+  State state = old.record ? old.record.state(context.writers, &old_size) : State();
+  Cell& ours = detail::Assembler::inside(state).cell;
+  const double old_score = score_of(ours);
+  std::string joined;
+  if (!merge_cell(ours, cell, context.clock, joined)) return Change::none;
+
+  const Change change = change_from(old.is_live, old_score, ours);
+  const bool exists = ours.exists();
+  const double score = score_of(ours);
+  size_ = size_ - (old.is_live ? 1 : 0) + (exists ? 1 : 0);
+  large_->note_stamps(ours);
+  const PackedRecord packed(name, nullptr, state, context.writers);
+  const bool is_reranked =
+      large_->ranking && (change == Change::seen ||
+                          slabs::capacity_for(old_size) != slabs::capacity_for(packed.size()));
+  if (is_reranked && old.is_live) large_->ranking->erase(old_score, old.record);
+  const Record record = large_->table.store(hash, old, old_size, packed, exists);
+  if (is_reranked && exists) large_->ranking->insert(score, record);
+  return change;
 }
 
-void Collection::forget(std::string_view name, const Writers& writers) {
+void Collection::forget(std::string_view name) {
   const Record record = find(name);
   if (!record) return;
   invariant(!record.exists(), "only a tombstone is forgotten");
-  std::size_t size = 0;
-  std::ignore = record.state(writers, &size);
   if (large_) {
-    large_->table.erase(large_->table.hash(name), {.record = record}, size);
+    large_->table.erase(large_->table.hash(name), {.record = record}, record.size());
   } else {
-    splice(record, 0);
+    small_.erase(record);
   }
 }
 
@@ -228,12 +210,11 @@ Collection& add_kind(std::unique_ptr<Collection>& first, Kind kind) {
   return *first;
 }
 
-void forget_element(std::unique_ptr<Collection>& first, Kind kind, std::string_view name,
-                    const Writers& writers) {
+void forget_element(std::unique_ptr<Collection>& first, Kind kind, std::string_view name) {
   std::unique_ptr<Collection>* link = &first;
   while (*link && (*link)->kind() != kind) link = &(*link)->next;
   if (!*link) return;
-  (*link)->forget(name, writers);
+  (*link)->forget(name);
   if ((*link)->records() == 0) *link = std::move((*link)->next);
 }
 

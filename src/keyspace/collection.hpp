@@ -3,6 +3,7 @@
 #include "keyspace/level.hpp"
 #include "keyspace/ordered/sequence.hpp"
 #include "keyspace/ranking.hpp"
+#include "keyspace/record_run.hpp"
 #include "keyspace/split_table.hpp"
 
 #include <memory>
@@ -39,32 +40,42 @@ struct CellCursor {
 
 /// A key's cells of one kind, tombstones included.
 ///
-/// A small hash or set keeps its records end to end in one block, in the order in which they came.
-/// Anything else has a table, in which the tombstones are dormant. An ordered kind keeps only its
-/// tombstones there, and the rest in a `Sequence`.
+/// A *small* one is a `RecordRun`: a sorted set's and a list's in order, and any other's as they
+/// came. A *large* one has a table, in which the tombstones are dormant. A large one of an ordered
+/// kind keeps only its tombstones there, and the rest in a `Sequence`. Of the ordered kinds, only a
+/// list can be small.
 class Collection {
  public:
   explicit Collection(Kind kind) : kind_(kind) {}
+
+  static void* operator new(std::size_t size) { return slabs::allocate(size); }
+  static void operator delete(void* place) {
+    slabs::release(static_cast<char*>(place), sizeof(Collection));
+  }
 
   [[nodiscard]] Kind kind() const { return kind_; }
 
   /// The elements that exist.
   [[nodiscard]] std::size_t size() const { return size_; }
   [[nodiscard]] std::size_t records() const {
-    return large_ ? large_->table.size() + (large_->sequence ? size_ : 0) : small_records_;
+    return large_ ? large_->table.size() + (large_->sequence ? size_ : 0) : small_.size();
   }
   [[nodiscard]] std::size_t footprint() const;
   /// About how much of that is tombstones.
   [[nodiscard]] std::size_t dormant_footprint() const;
   /// No stamp here is later.
   [[nodiscard]] Stamp latest_stamp(const Writers& writers) const;
-  [[nodiscard]] std::uint64_t latest_time() const { return latest_time_; }
 
   /// Blank if there is none.
   [[nodiscard]] Cell cell(std::string_view name, const Writers& writers) const;
 
-  /// Of an ordered kind, it finds only a tombstone.
+  /// Of an ordered kind, it is sure to find only a tombstone.
   [[nodiscard]] Record find(std::string_view name) const;
+  [[nodiscard]] bool has_tombstone(std::string_view name, const Cell& tombstone,
+                                   const Writers& writers) const;
+
+  /// How its records are packed.
+  [[nodiscard]] RecordTimes times() const { return small_.times(); }
 
   /// As `Table::scan`, of the elements that exist. A small one is visited whole.
   // NOLINTNEXTLINE(*-nodiscard): a whole scan has nowhere to go on.
@@ -82,10 +93,19 @@ class Collection {
   /// Null if it is small.
   [[nodiscard]] const SplitTable* table() const { return large_ ? &large_->table : nullptr; }
 
-  /// Of a sorted set that has a record.
-  [[nodiscard]] const Ranking& ranking() const { return *large_->ranking; }
+  // Of a sorted set: as in `Ranking`.
 
-  /// Of an ordered kind that has a record.
+  [[nodiscard]] std::size_t count_before(Ranking::Test is_before, const Writers& writers) const;
+  void visit_ranks(std::size_t begin, std::size_t end, bool reversed, const Writers& writers,
+                   Ranking::Visitor visit) const;
+
+  // Of an ordered kind: as in `Sequence`.
+
+  void visit_from(std::size_t rank, Direction direction, Sequence::Visitor visit) const;
+  void visit_values(std::size_t rank, std::size_t count,
+                    absl::FunctionRef<void(std::string_view)> visit) const;
+
+  /// Of an ordered kind that is not the list.
   [[nodiscard]] const Sequence& sequence() const { return *large_->sequence; }
 
   Change merge(std::string_view name, const Cell& cell, Context& context);
@@ -94,18 +114,13 @@ class Collection {
   void erase(std::string_view name);
 
   /// Drops an element's record, which is a tombstone.
-  void forget(std::string_view name, const Writers& writers);
+  void forget(std::string_view name);
 
   // These three count in the collections after it.
 
   /// Whether a deletion of the key with this stamp is sure to leave nothing, or everything.
-  [[nodiscard]] bool is_all_before(const Stamp& floor) const {
-    return (large_ ? large_->latest <= floor : latest_time_ < floor.time) &&
-           (!next || next->is_all_before(floor));
-  }
-  [[nodiscard]] bool is_all_after(const Stamp& floor) const {
-    return earliest_time_ > floor.time && (!next || next->is_all_after(floor));
-  }
+  [[nodiscard]] bool is_all_before(const Stamp& floor, const Writers& writers) const;
+  [[nodiscard]] bool is_all_after(const Stamp& floor, const Writers& writers) const;
   [[nodiscard]] std::size_t all_records() const {
     return records() + (next ? next->all_records() : 0);
   }
@@ -121,27 +136,37 @@ class Collection {
     SplitTable table;
     std::unique_ptr<Ranking> ranking;
     std::unique_ptr<Sequence> sequence;
-    Stamp latest;
+    Stamp latest;                              // No stamp here is later.
+    std::uint64_t earliest_time = UINT64_MAX;  // No stamp here is earlier.
+
+    void note_stamps(const Cell& cell);
   };
 
   bool merge_cell(Cell& ours, const Cell& theirs, LamportClock& clock, std::string& joined) const;
+  [[nodiscard]] Change change_from(bool existed, double old_score, const Cell& cell) const;
+  [[nodiscard]] double score_of(const Cell& cell) const {
+    return kind_ == Kind::zset ? cell.score() : 0;
+  }
+  [[nodiscard]] Cell cell_in(Record record, std::string_view name, const Writers& writers) const;
+  Change merge_large(std::string_view name, const Cell& cell, Context& context);
+
+  std::optional<Change> merge_small(std::string_view name, const Cell& cell, Context& context);
+  void move_into_order(Record record, std::string_view name, double score, const Writers& writers);
+  [[nodiscard]] Record find_small(std::string_view name) const;
+  void visit_small(const Writers& writers, CellVisitor visit) const;
+  [[nodiscard]] double small_score(Record record, const Writers& writers) const;
+  [[nodiscard]] std::string small_position(Record record) const;
+  void enlarge(Context& context);
+
   Change merge_ordered(std::string_view name, const Cell& cell, Context& context);
   [[nodiscard]] Cell cell_of(const Item& item, const Writers& writers) const;
   bool scan_ordered(CellCursor& cursor, std::size_t count, const Writers& writers,
                     CellVisitor visit) const;
-  void note_stamps(const Cell& cell);
-  Record store(std::string_view name, Record old, std::size_t old_size, const PackedRecord& packed,
-               bool exists, Context& context);
-  char* splice(Record old, std::size_t size);
-  std::vector<char> enlarge(Context& context);
 
-  std::vector<char> small_;  // Each record follows a byte that gives its size.
   std::unique_ptr<Large> large_;
-  std::uint64_t earliest_time_ = UINT64_MAX;  // No stamp here is earlier.
-  std::uint64_t latest_time_ = 0;             // No stamp here is later.
-  std::uint32_t size_ = 0;
-  std::uint8_t small_records_ = 0;
+  [[no_unique_address]] RecordRun small_;  // The next two lie in its padding.
   Kind kind_;
+  std::uint32_t size_ = 0;
 };
 
 /// The one of a key's collections that shows, unless a string hides it.
@@ -159,7 +184,6 @@ inline const Collection* of_kind(const Collection* collection, Kind kind) {
 Collection& add_kind(std::unique_ptr<Collection>& first, Kind kind);
 
 /// Drops an element's tombstone if there is one, and its collection if that leaves it no record.
-void forget_element(std::unique_ptr<Collection>& first, Kind kind, std::string_view name,
-                    const Writers& writers);
+void forget_element(std::unique_ptr<Collection>& first, Kind kind, std::string_view name);
 
 }  // namespace joinery::keyspace

@@ -14,7 +14,6 @@ Cell Collection::cell_of(const Item& item, const Writers& writers) const {
 }
 
 Change Collection::merge_ordered(std::string_view name, const Cell& cell, Context& context) {
-  if (!large_) enlarge(context);
   Sequence& items = *large_->sequence;
   const std::optional<Item> item = items.find(name);
   const Record tombstone = item || large_->table.size() == 0 ? Record() : find(name);
@@ -24,9 +23,9 @@ Change Collection::merge_ordered(std::string_view name, const Cell& cell, Contex
   if (item) ours = cell_of(*item, context.writers);
   if (std::string unused; !merge_cell(ours, cell, context.clock, unused)) return Change::none;
 
-  note_stamps(ours);
+  large_->note_stamps(ours);
   if (const auto& value = ours.base.value()) {
-    if (tombstone) forget(name, context.writers);
+    if (tombstone) forget(name);
     const Stamp& stamp = ours.base.stamp();
     const std::string_view heading =
         kind_ == Kind::stream ? stream_cells::heading_of(name, *value) : "";
@@ -35,16 +34,41 @@ Change Collection::merge_ordered(std::string_view name, const Cell& cell, Contex
                                          context.writers.number_of(stamp.writer), heading});
   } else {
     if (item) items.erase(name);
-    store(name, tombstone, old_size, PackedRecord(name, nullptr, state, context.writers),
-          /*exists=*/false, context);
+    large_->table.store(large_->table.hash(name), {.record = tombstone}, old_size,
+                        PackedRecord(name, nullptr, state, context.writers), /*is_live=*/false);
   }
   size_ = static_cast<std::uint32_t>(items.size());
   return item || ours.exists() ? Change::seen : Change::unseen;
 }
 
 void Collection::erase(std::string_view name) {
-  large_->sequence->erase(name);
-  size_ = static_cast<std::uint32_t>(sequence().size());
+  if (large_) {
+    large_->sequence->erase(name);
+    size_ = static_cast<std::uint32_t>(sequence().size());
+  } else if (const Record record = find_small(name); record && record.exists()) {
+    small_.erase(record);
+    --size_;
+  }
+}
+
+void Collection::visit_from(std::size_t rank, Direction direction, Sequence::Visitor visit) const {
+  if (large_) {
+    sequence().visit_from(rank, direction, visit);
+    return;
+  }
+  const RecordRun::Records records = small_.existing();
+  while (rank < size_ && visit({small_position(records[rank]), records[rank].value()}))
+    direction == Direction::forward ? ++rank : --rank;
+}
+
+void Collection::visit_values(std::size_t rank, std::size_t count,
+                              absl::FunctionRef<void(std::string_view)> visit) const {
+  if (large_) {
+    sequence().visit_values(rank, count, visit);
+    return;
+  }
+  const RecordRun::Records records = small_.existing();
+  for (; count > 0; --count) visit(records[rank++].value());
 }
 
 // Returns whether items are left.

@@ -2,7 +2,6 @@
 
 #include "keyspace/edits/bit_patches.hpp"
 #include "keyspace/edits/splice.hpp"
-#include "keyspace/packing.hpp"
 #include "keyspace/types/list_cells.hpp"
 #include "keyspace/types/sketch.hpp"
 #include "keyspace/types/stream_cells.hpp"

@@ -1,8 +1,6 @@
 #pragma once
 
-#include "keyspace/cell.hpp"
-#include "keyspace/level.hpp"
-#include "keyspace/writers.hpp"
+#include "keyspace/packing.hpp"
 
 #include <string>
 
@@ -39,19 +37,6 @@ struct Delta {
   [[nodiscard]] std::uint64_t latest_time() const {
     return std::max(state.state().cell.latest_time(), state.state().deadline.latest_time());
   }
-};
-
-/// Writes each time as its distance from the one before, which is mostly one byte.
-struct RelativeTimes {
-  char* put(char* out, std::uint64_t time) {
-    const auto step = static_cast<std::int64_t>(time - std::exchange(last, time));
-    return put_varint(out, static_cast<std::uint64_t>(zigzag(step)));
-  }
-  std::uint64_t take(ByteReader& in) {
-    return last += static_cast<std::uint64_t>(unzigzag(in.varint()));
-  }
-
-  std::uint64_t last = 0;
 };
 
 /// Builds a list of deltas: the body of a batch, or of a checkpoint's chunk.

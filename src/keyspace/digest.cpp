@@ -23,7 +23,7 @@ Uint128 digest_of(Db db, std::string_view name, Kind kind, const Key& key) {
 
   if (traits_of(kind).is_ordered) {
     Uint128 chain = start;
-    key.sequence(kind).visit_under("", "", [&](const Item& item) {
+    key.elements(kind).visit_from(0, Direction::forward, [&](const Item& item) {
       chain = kind == Kind::list
                   ? chained(chain, list_cells::element_in(item.value))
                   : chained(chained(chained(chain, item.name), item.heading), item.value);

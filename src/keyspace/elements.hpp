@@ -7,16 +7,20 @@ namespace joinery::keyspace {
 /// A hash's field, or what Redis calls a member of a set or a sorted set.
 class Element {
  public:
-  Element(Record record, const Writers& writers) : record_(record), writers_(&writers) {}
+  Element(Record record, const Writers& writers, RecordTimes times)
+      : record_(record), writers_(&writers), times_(times) {}
 
   [[nodiscard]] std::string_view name() const { return record_.name(); }
-  [[nodiscard]] Cell cell() const { return record_.state(*writers_).state().cell; }
-  [[nodiscard]] Text text() const { return record_.state(*writers_).state().cell.text(); }
-  [[nodiscard]] double score() const { return record_.state(*writers_).state().cell.score(); }
+  [[nodiscard]] Cell cell() const { return state().state().cell; }
+  [[nodiscard]] Text text() const { return state().state().cell.text(); }
+  [[nodiscard]] double score() const { return state().state().cell.score(); }
 
  private:
+  [[nodiscard]] State state() const { return record_.state(*writers_, nullptr, times_); }
+
   Record record_;
   const Writers* writers_;
+  RecordTimes times_;
 };
 
 /// What a collection reads as. It, and all that it returns, is valid until its key changes.
@@ -36,30 +40,52 @@ class Elements {
   [[nodiscard]] std::optional<Element> find(std::string_view name) const {
     const Record record = empty() ? Record() : collection_->find(name);
     if (!record || !record.exists()) return std::nullopt;
-    return Element(record, *writers_);
+    return element(record);
   }
 
   /// As `Table::scan`.
   [[nodiscard]] Cursor scan(Cursor from, std::size_t count, Visitor visit) const {
     if (empty()) return 0;
-    return collection_->scan(from, count, [&](Record record) { visit({record, *writers_}); });
+    return collection_->scan(from, count, [&](Record record) { visit(element(record)); });
   }
 
   void for_each(Visitor visit) const { std::ignore = scan(0, SIZE_MAX, visit); }
 
   /// There must be one.
-  [[nodiscard]] Element any(Random& random) const { return {collection_->any(random), *writers_}; }
+  [[nodiscard]] Element any(Random& random) const { return element(collection_->any(random)); }
 
   /// Of a sorted set: as in `Ranking`.
   [[nodiscard]] std::size_t count_before(Ranking::Test is_before) const {
-    return empty() ? 0 : collection_->ranking().count_before(is_before);
+    return empty() ? 0 : collection_->count_before(is_before, *writers_);
   }
   void visit_ranks(std::size_t begin, std::size_t end, bool reversed,
                    Ranking::Visitor visit) const {
-    if (!empty()) collection_->ranking().visit(begin, end, reversed, visit);
+    if (!empty()) collection_->visit_ranks(begin, end, reversed, *writers_, visit);
+  }
+
+  /// Of an ordered kind: as in `Sequence`.
+  void visit_from(std::size_t rank, Direction direction, Sequence::Visitor visit) const {
+    if (!empty()) collection_->visit_from(rank, direction, visit);
+  }
+  void visit_values(std::size_t rank, std::size_t count,
+                    absl::FunctionRef<void(std::string_view)> visit) const {
+    if (!empty()) collection_->visit_values(rank, count, visit);
+  }
+  /// Empty if there is no such rank.
+  [[nodiscard]] std::string name_at(std::size_t rank) const {
+    std::string name;
+    visit_from(rank, Direction::forward, [&](const Item& item) {
+      name = item.name;
+      return false;
+    });
+    return name;
   }
 
  private:
+  [[nodiscard]] Element element(Record record) const {
+    return {record, *writers_, collection_->times()};
+  }
+
   const Collection* collection_;
   const Writers* writers_;
 };

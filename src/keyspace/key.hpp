@@ -43,7 +43,7 @@ class Key {
   }
   [[nodiscard]] OverlaidString overlaid() const { return {own().cell, collections()}; }
 
-  /// The cells of an ordered kind that exist.
+  /// The cells that exist, of an ordered kind that is not the list.
   [[nodiscard]] const Sequence& sequence(Kind kind) const;
   [[nodiscard]] const Context& context() const { return context_; }
 

@@ -37,6 +37,19 @@ struct HasMore {
   }
 };
 
+/// Writes each time as its distance from the one before, which is mostly one byte.
+struct RelativeTimes {
+  char* put(char* out, std::uint64_t time) {
+    const auto step = static_cast<std::int64_t>(time - std::exchange(last, time));
+    return put_varint(out, static_cast<std::uint64_t>(zigzag(step)));
+  }
+  std::uint64_t take(ByteReader& in) {
+    return last += static_cast<std::uint64_t>(unzigzag(in.varint()));
+  }
+
+  std::uint64_t last = 0;
+};
+
 /// A state in three runs of bytes. The value, which may be large, is not copied.
 class Packed {
  public:
@@ -111,7 +124,7 @@ Packed::Packed(const State& state, Writers& writers, Times& times)
 
 /// The inverse. The state borrows its value from the bytes.
 template <class Times>
-State unpack(ByteReader& in, const Writers& writers, Times& times) {
+State unpack(ByteReader& in, const auto& writers, Times& times) {
   using detail::Assembler;
   const unsigned parts = in.byte();
   const auto has = [&](unsigned part) { return (parts & part) != 0; };

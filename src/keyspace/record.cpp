@@ -6,18 +6,9 @@
 namespace joinery::keyspace {
 namespace {
 
-struct WholeTimes {
-  static char* put(char* out, std::uint64_t time) {
-    std::memcpy(out, &time, sizeof(time));
-    return out + sizeof(time);
-  }
-  static std::uint64_t take(ByteReader& in) {
-    std::uint64_t time = 0;
-    std::memcpy(&time, in.take(sizeof(time)).begin(), sizeof(time));
-    return time;
-  }
+struct UnnamedWriters {
+  ReplicaId operator[](std::size_t /*number*/) const { return {}; }
 };
-constexpr WholeTimes kWholeTimes;
 
 // Such a record always has room to point to collections, or each bit patch would move its value.
 constexpr std::size_t kLongValue = 2048;
@@ -26,21 +17,41 @@ std::size_t varint_size(std::size_t number) { return (std::bit_width(number | 1U
 
 }  // namespace
 
-State Record::state(const Writers& writers, std::size_t* size) const {
+char* RecordTimes::put(char* out, std::uint64_t time) const {
+  if (base != 0) return RelativeTimes{base}.put(out, time);
+  std::memcpy(out, &time, sizeof(time));
+  return out + sizeof(time);
+}
+
+std::uint64_t RecordTimes::take(ByteReader& in) const {
+  if (base != 0) return RelativeTimes{base}.take(in);
+  std::uint64_t time = 0;
+  std::memcpy(&time, in.take(sizeof(time)).begin(), sizeof(time));
+  return time;
+}
+
+State Record::state(const Writers& writers, std::size_t* size, RecordTimes times) const {
   ByteReader in = ByteReader::trusting(packed());
-  State state = unpack(in, writers, kWholeTimes);
+  State state = unpack(in, writers, times);
   if (size != nullptr) *size = static_cast<std::size_t>(in.position() - bytes_);
   return state;
 }
 
+std::size_t Record::size() const {
+  ByteReader in = ByteReader::trusting(packed());
+  const RecordTimes whole;
+  unpack(in, UnnamedWriters(), whole);
+  return static_cast<std::size_t>(in.position() - bytes_);
+}
+
 PackedRecord::PackedRecord(std::string_view name, Collection* collections, const State& state,
-                           Writers& writers, std::optional<Rating> rating)
+                           Writers& writers, std::optional<Rating> rating, RecordTimes times)
     : name_(name),
       collections_(collections),
       has_pointer_(collections != nullptr ||
                    state.state().cell.base.value().value_or("").size() >= kLongValue),
       rating_(rating),
-      packed_(state, writers, kWholeTimes),
+      packed_(state, writers, times),
       size_(varint_size(name.size() * Record::kNameUnit) + name.size() +
             (rating ? sizeof(Rating) : 0) + (has_pointer_ ? sizeof(void*) : 0) + packed_.size()) {}
 
@@ -72,11 +83,6 @@ void PackedRecord::write(char* place) const {
   if (rating_)
     out = std::ranges::copy(std::bit_cast<std::array<char, sizeof(Rating)>>(*rating_), out).out;
   std::ranges::copy(packed_.head(), out);
-}
-
-std::size_t capacity_for(std::size_t size) {
-  const std::size_t step = std::max<std::size_t>(16, std::bit_floor(size) / 4);
-  return (size + step - 1) & ~(step - 1);
 }
 
 }  // namespace joinery::keyspace

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "keyspace/packing.hpp"
+#include "keyspace/slabs.hpp"
 
 #include <cstddef>
 #include <string_view>
@@ -11,6 +12,15 @@ class Collection;
 
 /// How much a key is used. See `Usage`.
 using Rating = std::uint32_t;
+
+/// How a record writes the times of its stamps: whole, or as their distances from a base. Cells
+/// that were written together then need a byte each.
+struct RecordTimes {
+  char* put(char* out, std::uint64_t time) const;
+  std::uint64_t take(ByteReader& in) const;
+
+  std::uint64_t base = 0;  ///< 0 for none.
+};
 
 /// Points at a key or an element in memory: its name, a key's collections and rating if it has any,
 /// and its packed state, all in one run of bytes. A 16-byte key with a 16-byte value takes 44.
@@ -55,7 +65,11 @@ class Record {
   }
 
   /// The state borrows its value from the record. `size` is set to the record's.
-  [[nodiscard]] State state(const Writers& writers, std::size_t* size = nullptr) const;
+  [[nodiscard]] State state(const Writers& writers, std::size_t* size = nullptr,
+                            RecordTimes times = {}) const;
+
+  /// Of one whose times are whole.
+  [[nodiscard]] std::size_t size() const;
 
   friend bool operator==(Record, Record) = default;
 
@@ -84,7 +98,7 @@ class Record {
 class PackedRecord {
  public:
   PackedRecord(std::string_view name, Collection* collections, const State& state, Writers& writers,
-               std::optional<Rating> rating = std::nullopt);
+               std::optional<Rating> rating = std::nullopt, RecordTimes times = {});
 
   [[nodiscard]] std::size_t size() const { return size_; }
 
@@ -103,9 +117,5 @@ class PackedRecord {
   std::size_t size_;
   std::size_t zeros_ = 0;
 };
-
-/// What is allocated for this many bytes: jemalloc's size classes. A record that stays within its
-/// class is rewritten in place.
-std::size_t capacity_for(std::size_t size);
 
 }  // namespace joinery::keyspace

@@ -20,9 +20,7 @@ class Remnant {
   void extend(const Collection* source, std::size_t count, Context& context);
 
   void merge(Place place, Cell cell, Context& context);
-  void forget(Place place, const Writers& writers) {
-    forget_element(collections_, place.kind, place.element, writers);
-  }
+  void forget(Place place) { forget_element(collections_, place.kind, place.element); }
 
   [[nodiscard]] const Collection* collections() const { return collections_.get(); }
   std::unique_ptr<Collection> take() { return std::move(collections_); }

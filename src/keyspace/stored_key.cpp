@@ -144,9 +144,8 @@ void StoredKey::bury_if_last() {
 bool StoredKey::still_has(Place place, const State& tombstone) const {
   if (place.is_own()) return collections_ == nullptr && state_ == tombstone;
   const Collection* elements = of_kind(collections_, place.kind);
-  const Record record = elements == nullptr ? Record() : elements->find(place.element);
-  return record && tombstone.number() == state_.number() &&
-         record.state(contents_.context.writers).state().cell == tombstone.state().cell;
+  return elements != nullptr && tombstone.number() == state_.number() &&
+         elements->has_tombstone(place.element, tombstone.state().cell, contents_.context.writers);
 }
 
 void StoredKey::forget(Place place, const State& tombstone) {
@@ -156,10 +155,9 @@ void StoredKey::forget(Place place, const State& tombstone) {
     invariant(!has_content(), "only a tombstone is forgotten");
     state_ = state_of(state_.number());
   } else {
-    const Writers& writers = contents_.context.writers;
-    if (Remnant* left = remnant()) left->forget(place, writers);
+    if (Remnant* left = remnant()) left->forget(place);
     std::unique_ptr<Collection> first(collections_);
-    forget_element(first, place.kind, place.element, writers);
+    forget_element(first, place.kind, place.element);
     collections_ = first.release();
     bury_if_last();
   }
@@ -172,8 +170,7 @@ void StoredKey::erase(Place place) {
   std::unique_ptr<Collection> first(collections_);
   Collection& elements = add_kind(first, place.kind);
   elements.erase(place.element);
-  if (elements.records() == 0)
-    forget_element(first, place.kind, place.element, contents_.context.writers);
+  if (elements.records() == 0) forget_element(first, place.kind, place.element);
   collections_ = first.release();
   save(before, collections_ != old_collections);
   bury_if_last();
@@ -282,12 +279,13 @@ StoredKey::Share StoredKey::share() const {
   share.has_lapsed = share.due <= database_.lapsed_through;
   share.is_expiring =
       found_.is_live && std::max(share.due, share.later_due) > database_.lapsed_through;
-  if (share.is_expiring) share.expiring_bytes = capacity_for(record_size_) + share.live_extra_bytes;
+  if (share.is_expiring)
+    share.expiring_bytes = slabs::capacity_for(record_size_) + share.live_extra_bytes;
   return share;
 }
 
 std::size_t StoredKey::footprint() const {
-  return capacity_for(record_size_) + share().live_extra_bytes;
+  return slabs::capacity_for(record_size_) + share().live_extra_bytes;
 }
 
 void StoredKey::recount(const Share& before) {

@@ -14,18 +14,14 @@ namespace {
 
 constexpr std::size_t kMostRecordsAtOnce = 128;
 
-bool cuts_through(const Stamp& floor, const Collection& collections) {
-  return !collections.is_all_before(floor) && !collections.is_all_after(floor);
-}
-
 }  // namespace
 
 const Collection* StoredKey::collections_after_expiry(const Stamp& expiry,
                                                       std::optional<Remnant>& spare) const {
   if (collections_ == nullptr || !has_content()) return collections_;
   if (expiry == floor()) return collections_;  // As for a SET that was stamped past its deadline.
-  if (!cuts_through(expiry, *collections_))
-    return collections_->is_all_after(expiry) ? collections_ : nullptr;
+  if (collections_->is_all_before(expiry, contents_.context.writers)) return nullptr;
+  if (collections_->is_all_after(expiry, contents_.context.writers)) return collections_;
   if (const Remnant* left = remnant();
       left != nullptr && left->floor() == expiry && left->is_complete())
     return left->collections();
@@ -50,8 +46,8 @@ void StoredKey::extend_remnant(std::size_t count) {
 
 // The key's floor has risen.
 void StoredKey::apply_floor() {
-  if (collections_->is_all_after(floor())) return;
-  if (collections_->is_all_before(floor())) {
+  if (collections_->is_all_after(floor(), contents_.context.writers)) return;
+  if (collections_->is_all_before(floor(), contents_.context.writers)) {
     replace_collections(nullptr);
   } else if (!is_large(*collections_)) {
     Remnant left(floor());
@@ -68,7 +64,9 @@ void StoredKey::review_remnant() {
   if (left != nullptr && left->floor() == floor() && collections_ != nullptr) return;
   const std::optional<Stamp> expiry =
       collections_ != nullptr && is_large(*collections_) ? lapsed_expiry() : std::nullopt;
-  if (expiry && *expiry != floor() && cuts_through(*expiry, *collections_)) {
+  const Writers& writers = contents_.context.writers;
+  if (expiry && *expiry != floor() && !collections_->is_all_before(*expiry, writers) &&
+      !collections_->is_all_after(*expiry, writers)) {
     begin_remnant(*expiry);
   } else if (left != nullptr) {
     drop_remnant();

@@ -38,7 +38,6 @@ Word word_of(Word tag, Record record) {
   return (tag << kAddressBits) | reinterpret_cast<std::uintptr_t>(record.bytes());
 }
 std::size_t top(Hash hash, unsigned bits) { return bits == 0 ? 0 : hash >> (64 - bits); }
-void release(Record record) { ::operator delete(record.bytes()); }
 
 // Without the empty statement, GCC takes a function that only prefetches to have no effect, and
 // drops the calls to it.
@@ -56,7 +55,10 @@ struct Table::Segment {
   Segment(const Segment&) = delete;
   Segment& operator=(const Segment&) = delete;
   ~Segment() {
-    for (const Word word : words) release(record_in(word));
+    for (std::size_t at = 0; at < words.size(); ++at) {
+      prefetch_ahead_of(at);
+      if (const Record record = record_in(words[at])) slabs::release(record.bytes(), record.size());
+    }
   }
 
   [[nodiscard]] Word tag(Hash hash) const { return (hash << depth) >> kAddressBits; }
@@ -84,9 +86,19 @@ struct Table::Segment {
     return nullptr;
   }
 
+  void prefetch_ahead_of(std::size_t at) const {
+    if (at + kPrefetchDistance < words.size())
+      prefetch(record_in(words[at + kPrefetchDistance]).bytes());
+  }
+
   [[nodiscard]] std::vector<Word> without_gaps() const {
-    std::vector<Word> filled(count);
-    std::ranges::remove_copy(words, filled.begin(), 0);
+    std::vector<Word> filled(count + 1);
+    // With no branch, since the gaps fall at random.
+    for (std::size_t end = 0; const Word word : words) {
+      filled[end] = word;
+      end += word == 0 ? 0 : 1;
+    }
+    filled.pop_back();
     return filled;
   }
 
@@ -123,19 +135,19 @@ Record Table::find(Hash hash, absl::FunctionRef<bool(Record)> is_wanted) const {
 }
 
 Record Table::store(Hash hash, Record old, std::size_t old_size, const PackedRecord& packed) {
-  const std::size_t capacity = capacity_for(packed.size());
-  if (old && capacity == capacity_for(old_size)) {
+  const std::size_t capacity = slabs::capacity_for(packed.size());
+  if (old && capacity == slabs::capacity_for(old_size)) {
     packed.write(old.bytes());
     return old;
   }
-  const Record record(static_cast<char*>(::operator new(capacity)));
+  const Record record(slabs::allocate(capacity));
   packed.write(record.bytes());
   footprint_ += capacity;
   if (old) {
     Word& word = *segment_of(hash).find(hash, [&](Record other) { return other == old; });
     word = word_of(tag_in(word), record);
-    footprint_ -= capacity_for(old_size);
-    release(old);
+    footprint_ -= slabs::capacity_for(old_size);
+    slabs::release(old.bytes(), old_size);
   } else {
     insert(hash, record);
   }
@@ -158,13 +170,13 @@ void Table::insert(Hash hash, Record record) {
 
 void Table::erase(Hash hash, Record record, std::size_t size) {
   remove(hash, record, size);
-  release(record);
+  slabs::release(record.bytes(), size);
 }
 
 void Table::move_to(Table& other, Hash hash, Record record, std::size_t size) {
   remove(hash, record, size);
   other.insert(hash, record);
-  other.footprint_ += capacity_for(size);
+  other.footprint_ += slabs::capacity_for(size);
 }
 
 bool Table::shed() {
@@ -182,7 +194,7 @@ void Table::remove(Hash hash, Record record, std::size_t size) {
     words[at] = words[at + 1];
   }
   words[at] = 0;
-  footprint_ -= capacity_for(size);
+  footprint_ -= slabs::capacity_for(size);
 
   --segment.count;
   if (--size_ == 0) {
@@ -192,15 +204,18 @@ void Table::remove(Hash hash, Record record, std::size_t size) {
   }
 }
 
-// Lays these words out afresh, with room for a third as many again.
+// Lays these words out afresh, with room to grow, in all of what is allocated for that. Words may
+// spill past the last home.
 void Table::resize(Segment& segment, const std::vector<Word>& words) {
+  const std::size_t spill = 2 + (words.size() / 128);
+  const std::size_t wanted = std::max(kMinHomes, words.size() * 4 / 3) + (2 * spill);
+  const std::size_t room = capacity_for(wanted * sizeof(Word)) / sizeof(Word);
   segment.count = words.size();
-  segment.homes = std::max(kMinHomes, words.size() * 8 / 5);
+  segment.homes = room - (2 * spill);
   std::size_t end = 0;
   for (const Word word : words) end = std::max(end, segment.home(tag_in(word))) + 1;
 
-  const std::size_t spill = 2 + (segment.homes / 128);
-  std::vector<Word> laid(std::max(end, segment.homes) + spill);
+  std::vector<Word> laid(std::max(end + spill, room));
   end = 0;
   for (const Word word : words) {
     end = std::max(end, segment.home(tag_in(word)));
@@ -252,8 +267,7 @@ Cursor Table::scan(Cursor from, std::size_t count, absl::FunctionRef<void(Record
     const Hash start = hash & ~(~Hash{0} >> segment.depth);
     Word last_tag = segment.tag(hash);
     for (std::size_t at = segment.seek(last_tag); at < words.size(); ++at) {
-      if (at + kPrefetchDistance < words.size())
-        prefetch(record_in(words[at + kPrefetchDistance]).bytes());
+      segment.prefetch_ahead_of(at);
       if (words[at] == 0) continue;
       const Word tag = tag_in(words[at]);
       const Hash place = start | ((tag << kAddressBits) >> segment.depth);

@@ -30,7 +30,7 @@ class Types : public ScriptedCluster {
   }
 
   std::size_t length_at(const std::string& name) {
-    return key(name).sequence(keyspace::Kind::list).size();
+    return key(name).elements(keyspace::Kind::list).size();
   }
   std::size_t drafts_at(const std::string& name) { return world_[name].keyspace().drafts().size(); }
 

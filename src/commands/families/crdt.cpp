@@ -89,15 +89,9 @@ std::string cell_name(const Call& call, const Key& key, Kind kind) {
   if (kind == Kind::stream)
     return keyspace::stream_cells::with_id(prefix_of(Part::entry), stream_id(call, 2));
   if (kind != Kind::list) return std::string(call[2]);
-  const keyspace::Sequence& items = key.sequence(kind);
+  const keyspace::Elements items = key.elements(kind);
   const std::int64_t index = call.integer(2);
-  std::string position;
-  items.visit_from(static_cast<std::size_t>(index) + (index < 0 ? items.size() : 0),
-                   keyspace::Direction::forward, [&](const keyspace::Item& item) {
-                     position = item.name;
-                     return false;
-                   });
-  return position;
+  return items.name_at(static_cast<std::size_t>(index) + (index < 0 ? items.size() : 0));
 }
 
 void inspect(Call& call) {

@@ -40,7 +40,7 @@ void push_elements(Call& call) {
 }
 
 void list_length(Call& call) {
-  call.reply.integer(call.key(1, Kind::list).sequence(Kind::list).size());
+  call.reply.integer(call.key(1, Kind::list).elements(Kind::list).size());
 }
 
 void list_range(Call& call) {

@@ -14,14 +14,9 @@ std::string_view list_event(std::string_view position, const Cell& cell, const K
     if (!side) return "linsert";
     return side == Side::left ? "lpush" : "rpush";
   }
-  const Sequence& items = before.sequence(Kind::list);
-  bool is_leftmost = false;
-  items.visit_from(std::size_t{0}, Direction::forward, [&](const Item& item) {
-    is_leftmost = item.name == position;
-    return false;
-  });
-  if (is_leftmost) return "lpop";
-  return items.last_name() == position ? "rpop" : "lrem";
+  const Elements items = before.elements(Kind::list);
+  if (items.name_at(0) == position) return "lpop";
+  return items.name_at(items.size() - 1) == position ? "rpop" : "lrem";
 }
 
 std::optional<Event> stream_event(std::string_view name, bool exists, bool existed) {

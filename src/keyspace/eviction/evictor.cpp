@@ -74,7 +74,7 @@ void Evictor::score_by_age() {
     std::uint64_t time = key.record.state(contents_.context.writers).state().cell.latest_time();
     for (const Collection* elements = key.record.collections(); elements != nullptr;
          elements = elements->next.get())
-      time = std::max(time, elements->latest_time());
+      time = std::max(time, elements->latest_stamp(contents_.context.writers).time);
     key.score = ~time;
   }
 }

@@ -1,8 +1,10 @@
 #include "keyspace/ordered/block.hpp"
 
-#include "keyspace/record.hpp"
+#include "keyspace/bytes.hpp"
+#include "keyspace/slabs.hpp"
 
 #include <algorithm>
+#include <array>
 #include <ranges>
 
 namespace joinery::keyspace {

@@ -63,7 +63,7 @@ CopySize copy_size(const Key& source) {
   if (kind == Kind::string) return {source.text_size(), 1};
   CopySize size{.cells = source.elements(kind).size()};
   if (traits_of(kind).is_ordered) {
-    source.sequence(kind).visit_under("", "", [&](const Item& item) {
+    source.elements(kind).visit_from(0, Direction::forward, [&](const Item& item) {
       size.bytes += item.name.size() + item.heading.size() + item.value.size();
       return true;
     });

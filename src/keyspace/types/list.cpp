@@ -21,15 +21,6 @@ std::string_view List::at(std::size_t index) const {
   return found;
 }
 
-std::string List::position_at(std::size_t index) const {
-  std::string position;
-  items().visit_from(index, Direction::forward, [&](const Item& item) {
-    position = item.name;
-    return false;
-  });
-  return position;
-}
-
 void List::push(Side side, std::span<const std::string_view> elements) {
   const Stamp stamp = key_.begin_write();
   for (std::uint32_t index = 0; const std::string_view element : elements) {
@@ -55,7 +46,7 @@ bool List::insert(std::size_t index, std::string_view element) {
   }
   const Stamp stamp = key_.begin_write();
   const std::string position =
-      list_cells::position_between(position_at(index - 1), position_at(index), stamp);
+      list_cells::position_between(items().name_at(index - 1), items().name_at(index), stamp);
   if (position.size() > kMaxPosition) return false;
   key_.put({Kind::list, position}, list_cells::first_value(element), stamp);
   return true;
@@ -63,9 +54,10 @@ bool List::insert(std::size_t index, std::string_view element) {
 
 void List::set(std::size_t index, std::string_view element) {
   const Stamp version = key_.begin_write();
-  const std::string position = position_at(index);
+  const std::string position = items().name_at(index);
   key_.put({Kind::list, position},
-           list_cells::later_value(element, items().find(position).value().value, version),
+           list_cells::later_value(element, key_.cell({Kind::list, position}).base.value().value(),
+                                   version),
            list_cells::stamp_of(position));
 }
 

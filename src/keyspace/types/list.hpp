@@ -40,8 +40,7 @@ class List {
   void copy_to(Key& target) const;
 
  private:
-  [[nodiscard]] const Sequence& items() const { return key_.sequence(Kind::list); }
-  [[nodiscard]] std::string position_at(std::size_t index) const;
+  [[nodiscard]] Elements items() const { return key_.elements(Kind::list); }
 
   Key& key_;
 };

@@ -2,7 +2,7 @@
 
 #include "keyspace/bytes.hpp"
 
-#include <vector>
+#include <array>
 
 namespace joinery::keyspace::list_cells {
 namespace {
@@ -26,7 +26,8 @@ std::string extended(std::string_view path, Side side, const Stamp& stamp, std::
   if (index >= kLongIndex) append_sortable(position, index);
   for (std::size_t at = path.size(); side == Side::left && at < position.size(); ++at)
     position[at] = static_cast<char>(~position[at]);
-  return position += kEndMark;
+  position += kEndMark;
+  return position;
 }
 
 std::string_view take_step(ByteReader& in) {
@@ -78,6 +79,28 @@ Stamp stamp_of(std::string_view position) {
   std::string writer(last.substr(0, last.find(is_inverted ? '\xFF' : '\0')));
   for (char& c : writer) c = is_inverted ? static_cast<char>(~c) : c;
   return {(is_inverted ? ~bits : bits) & ~kRightward, writer};
+}
+
+// One number has the first step's side, and its distance from the time. The end mark is left off.
+std::string abbreviated(std::string_view position, std::uint64_t time) {
+  if (position.size() <= sizeof(time)) return "";
+  ByteReader in = path_of(position);
+  const bool is_left = side_of(position) == Side::left;
+  const auto bits = in.sortable<std::uint64_t>();
+  const Int128 distance = Int128{(is_left ? ~bits : bits) & ~kRightward} - time;
+  std::array<char, kMaxVarint> number{};
+  char* const end = put_varint(number.data(), (2 * zigzag(distance)) + (is_left ? 1 : 0));
+  return std::move(std::string(number.data(), end).append(in.rest()));
+}
+
+std::string expanded(std::string_view abbreviation, std::uint64_t time) {
+  ByteReader in(abbreviation);
+  const auto number = in.varint<Uint128>();
+  const std::uint64_t bits = (time + static_cast<std::uint64_t>(unzigzag(number / 2))) | kRightward;
+  std::string position;
+  append_sortable(position, number % 2 == 1 ? ~bits : bits);
+  position.append(in.rest()) += kEndMark;
+  return position;
 }
 
 std::optional<Side> pushed_side(std::string_view position) {

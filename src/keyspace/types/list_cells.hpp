@@ -30,6 +30,11 @@ std::string position_between(std::string_view before, std::string_view after, co
 /// Throws `DecodeError` if it is not a position.
 Stamp stamp_of(std::string_view position);
 
+/// A position in fewer bytes, if its first step was made near this time; and the inverse. Such
+/// names do not sort.
+std::string abbreviated(std::string_view position, std::uint64_t time);
+std::string expanded(std::string_view abbreviation, std::uint64_t time);
+
 /// Nothing if the element was inserted.
 std::optional<Side> pushed_side(std::string_view position);
 
