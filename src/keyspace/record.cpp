@@ -45,7 +45,7 @@ std::size_t Record::size() const {
 }
 
 PackedRecord::PackedRecord(std::string_view name, Collection* collections, const State& state,
-                           Writers& writers, std::optional<Rating> rating, RecordTimes times)
+                           Writers& writers, const std::optional<Rating>& rating, RecordTimes times)
     : name_(name),
       collections_(collections),
       has_pointer_(collections != nullptr ||

@@ -98,7 +98,7 @@ class Record {
 class PackedRecord {
  public:
   PackedRecord(std::string_view name, Collection* collections, const State& state, Writers& writers,
-               std::optional<Rating> rating = std::nullopt, RecordTimes times = {});
+               const std::optional<Rating>& rating = std::nullopt, RecordTimes times = {});
 
   [[nodiscard]] std::size_t size() const { return size_; }
 

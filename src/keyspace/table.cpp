@@ -17,6 +17,7 @@ constexpr std::size_t kMaxSegment = 2048;
 constexpr std::size_t kBytesPerSegment = 64;  // Without its words, and with the pointers to it.
 constexpr std::size_t kMinHomes = 8;
 constexpr std::size_t kPrefetchDistance = 12;
+constexpr std::size_t kUsualName = 24;
 constexpr std::size_t kLongRun = 16;
 
 // From a hash to a cursor, and back.
@@ -157,15 +158,13 @@ Record Table::store(Hash hash, Record old, std::size_t old_size, const PackedRec
 void Table::insert(Hash hash, Record record) {
   if (segment_of(hash).count >= kMaxSegment) split(hash);
   Segment& segment = segment_of(hash);
-  if (segment.count * 6 > segment.homes * 5 || segment.words.end()[-2] != 0) {
-    resize(segment, segment.without_gaps());
-  }
   const Word tag = segment.tag(hash);
   Word carried = word_of(tag, record);
-  for (std::size_t at = segment.seek(tag); carried != 0; ++at)
-    std::swap(carried, segment.words[at]);
-  ++segment.count;
+  std::size_t end = segment.seek(tag);
+  for (; carried != 0; ++end) std::swap(carried, segment.words[end]);
   ++size_;
+  if (++segment.count * 6 > segment.homes * 5 || end == segment.words.size())
+    resize(segment, segment.without_gaps());
 }
 
 void Table::erase(Hash hash, Record record, std::size_t size) {
@@ -242,8 +241,12 @@ void Table::split(Hash hash) {
   // Each tag gains a bit, which only the name can give.
   const std::vector<Word> words = low.without_gaps();
   std::array<std::vector<Word>, 2> halves;
+  for (std::vector<Word>& half : halves) half.reserve(words.size());
   for (std::size_t at = 0; at < words.size(); ++at) {
-    prefetch(record_in(words[(at + kPrefetchDistance) % words.size()]).bytes());
+    const char* const ahead =
+        record_in(words[std::min(at + (2 * kPrefetchDistance), words.size() - 1)]).bytes();
+    prefetch(ahead);
+    prefetch(ahead + kUsualName);
     const Record record = record_in(words[at]);
     const Hash its_hash = this->hash(record.name());
     std::vector<Word>& half = halves.at(top(its_hash, low.depth) % 2);
