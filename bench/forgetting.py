@@ -1,6 +1,7 @@
 """Usage: forgetting.py BUILD_FOLDER [KEYS]
 
-Ten million keys are written to one of three members, and then deleted or left to expire.
+Ten million keys are written to a lone node or to one of three members, and then deleted or
+left to expire.
 """
 
 import sys
@@ -21,12 +22,19 @@ def each_step(client: Client, command: str, *after_key: str) -> None:
         client(command, *(word for n in range(start, start + STEP) for word in (n, *after_key)))
 
 
-def write_expiring(client: Client, deadline: float) -> None:
+def write_expiring(client: Client, deadline: float, count: int) -> None:
     template = request("SET", "########", "v", "PXAT", int(deadline * 1000))
-    for start in range(0, KEYS, STEP):
+    for start in range(0, count, STEP):
         client.socket.sendall(b"".join(template.replace(b"########", b"%08d" % n)
                                        for n in range(start, start + STEP)))
         client.file.read(STEP * len("+OK\r\n"))
+
+
+def time_to_write(client: Client) -> float:
+    """Ample, going by a sample."""
+    began = time.time()
+    write_expiring(client, began + 3600, KEYS // 20)
+    return 20 * 1.6 * (time.time() - began)
 
 
 def sizes(members: list[Server]) -> str:
@@ -48,13 +56,13 @@ def wait_until_empty(members: list[Server]) -> tuple[float, float]:
     return time.monotonic() - began, longest
 
 
-def measure(by_expiry: bool) -> list[object]:
+def measure(by_expiry: bool, is_alone: bool = False) -> list[object]:
     with ExitStack() as stack:
-        members = members_of(stack, JOINERY)
+        members = [stack.enter_context(Server(JOINERY))] if is_alone else members_of(stack, JOINERY)
         client, before = members[0].client, sizes(members)
-        deadline = time.time() + KEYS / 90_000
-        write_expiring(client, deadline) if by_expiry else each_step(client, "MSET", "v")
-        client("WAIT", 2, 0)
+        deadline = time_to_write(client) + time.time() if by_expiry else 0
+        write_expiring(client, deadline, KEYS) if by_expiry else each_step(client, "MSET", "v")
+        client("WAIT", len(members) - 1, 0)
         if by_expiry and time.time() > deadline:
             raise SystemExit("the keys expired before all were written")
         full = f"{max(member.resident_bytes() for member in members) / 2**20:.0f} MiB"
@@ -62,10 +70,11 @@ def measure(by_expiry: bool) -> list[object]:
         seconds, longest = wait_until_empty(members)
         time.sleep(5)
         after = sizes(members)
-    return ["expired at once" if by_expiry else "deleted", before, full, f"{seconds:.1f} s",
-            f"{longest * 1000:.0f} ms", after]
+    label = ("expired at once" if by_expiry else "deleted") + (", alone" if is_alone else "")
+    return [label, before, full, f"{seconds:.1f} s", f"{longest * 1000:.0f} ms", after]
 
 
 table(f"Forgetting {KEYS:,} keys",
       ["", "memory and disk at first", "memory when full", "until none is left", "slowest read",
-       "memory and disk 5 s later"], [measure(by_expiry=False), measure(by_expiry=True)])
+       "memory and disk 5 s later"],
+      [measure(by_expiry=False), measure(by_expiry=True), measure(by_expiry=True, is_alone=True)])

@@ -3,55 +3,20 @@
 Three members with --sync always, a round trip of 40 ms between them, and a real etcd.
 """
 
-import asyncio
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
 from contextlib import ExitStack, suppress
-from multiprocessing import Process
 from typing import Callable
 
+from distant_sites import lines_to, start_sites
 from measure import table, wait_until
 from server import BUILD, load, rotated
 from servers import Client, Server, free_port, request
 
 JOINERY = str(BUILD / "joinery")
-ONE_WAY = 0.020
-
-
-async def delay(source: asyncio.StreamReader, sink: asyncio.StreamWriter) -> None:
-    loop = asyncio.get_running_loop()
-    with suppress(OSError):
-        while data := await source.read(1 << 20):
-            loop.call_later(ONE_WAY, sink.write, data)
-    loop.call_later(ONE_WAY, sink.close)
-
-
-def run_line(targets: dict[int, int]) -> None:
-    """Passes on what comes to each port, late."""
-    async def join(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
-        with suppress(OSError):
-            far = await asyncio.open_connection(
-                "127.0.0.1", targets[writer.get_extra_info("sockname")[1]])
-            await asyncio.gather(delay(reader, far[1]), delay(far[0], writer))
-        writer.close()
-
-    async def serve() -> None:
-        for port in targets:
-            await asyncio.start_server(join, "127.0.0.1", port)
-        await asyncio.Event().wait()
-
-    asyncio.run(serve())
-
-
-def lines_to(stack: ExitStack, ports: list[int]) -> list[int]:
-    targets = {free_port(): port for port in ports}
-    line = Process(target=run_line, args=(targets,))
-    line.start()
-    stack.callback(line.kill)
-    return list(targets)
 
 
 def start_etcd(stack: ExitStack) -> str:
@@ -62,16 +27,6 @@ def start_etcd(stack: ExitStack) -> str:
         stderr=subprocess.DEVNULL))
     stack.callback(etcd.kill)
     return url
-
-
-def start_sites(stack: ExitStack, *flags: object) -> list[Server]:
-    ports = [free_port() for _ in "abc"]
-    peers = [f"--peer={name}=127.0.0.1:{port}" for name, port in zip("abc", lines_to(stack, ports))]
-    sites = [stack.enter_context(Server(JOINERY, "--name", name, "--peer-port", port, *peers,
-                                        *flags))
-             for name, port in zip("abc", ports)]
-    wait_until(lambda: all(site.client.info("level_in_use") == "2" for site in sites))
-    return sites
 
 
 def works(client: Client, *words: object) -> bool:
@@ -92,7 +47,7 @@ def milliseconds(task: Callable[[], object], count: int = 100) -> str:
 
 def latency() -> None:
     with ExitStack() as stack:
-        a, _, c = start_sites(stack, "--etcd", start_etcd(stack))
+        a, _, c = start_sites(stack, JOINERY, "--etcd", start_etcd(stack))
         [late] = lines_to(stack, [a.port])
         time.sleep(0.5)
         far = Client(late)
@@ -114,7 +69,7 @@ def latency() -> None:
 def ordinary() -> None:
     """Each round has a cluster with ten homes beside one with none."""
     with ExitStack() as stack:
-        plain, housed = start_sites(stack)[0], start_sites(stack)[0]
+        plain, housed = start_sites(stack, JOINERY)[0], start_sites(stack, JOINERY)[0]
         for number, home in enumerate("abcabcabca"):
             wait_until(lambda: works(housed.client, "CRDT.HOME", "SET", f"key:home{number}", home))
         rows: list[list[object]] = []
@@ -151,7 +106,7 @@ def changes() -> None:
     rows: list[list[object]] = []
     for keys in (100_000, 1_000_000):
         with ExitStack() as stack:
-            a, b, c = start_sites(stack, "--etcd", start_etcd(stack))
+            a, b, c = start_sites(stack, JOINERY, "--etcd", start_etcd(stack))
             wait_until(lambda: works(b.client, "CRDT.HOME", "SET", "h:", "b", "STANDBY", "a"))
             b.client.pipeline([request("MSET", *(word for n in range(first, first + 100)
                                                  for word in (f"h:{n}", "v" * 16)))

@@ -1,20 +1,24 @@
 """Usage: replication.py BUILD_FOLDER
 
-Three members on loopback, with --sync always, beside a Redis with one replica.
+Three members with --sync always: on loopback, beside a Redis with one replica; and 40 ms apart.
 """
 
+import statistics
 import sys
 import time
 from collections import deque
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Callable
 
+from distant_sites import start_sites
 from measure import run, table, wait_until
-from servers import Server, free_port, request
+from servers import Server, members_of, request
 
 JOINERY = str(Path(sys.argv[1]).resolve() / "joinery")
 MISSED = 1_000_000
+NO_DISK = "/dev/shm"
 
 
 def traffic(member: Server) -> int:
@@ -75,15 +79,22 @@ def bytes_during(member: Server, work: Callable[[], object]) -> float:
     return (traffic(member) - before) / 2
 
 
+def cpu_for_a_write(writer: Server, peer: Server) -> str:
+    rounds = []
+    for _ in range(5):
+        before = writer.cpu_seconds(), peer.cpu_seconds()
+        write(writer, "set", MISSED)
+        writer.client("WAIT", 2, 0)
+        rounds.append((writer.cpu_seconds() - before[0], peer.cpu_seconds() - before[1]))
+    own, peers = (statistics.median(each) / MISSED * 1e6 for each in zip(*rounds))
+    return f"{own:.2f} µs, {peers:.2f} µs: {peers / own:.2f}"
+
+
 def measure_members(stack: ExitStack) -> list[list[object]]:
-    ports = {name: free_port() for name in "abc"}
-    peers = [f"--peer={name}=127.0.0.1:{port}" for name, port in ports.items()]
-    a, b, c = (stack.enter_context(Server(JOINERY, "--name", name, "--peer-port", port, *peers))
-               for name, port in ports.items())
-    a.client("WAIT", 2, 0)
+    a, b, c = members_of(stack, JOINERY)
     key_bytes = len("counter:000000000000")
     return [
-        ["readable on a peer: median, 99th percentile", delay(a, b)],
+        ["CPU for a SET: at its own member, at a peer", cpu_for_a_write(a, b)],
         ["catching up on a million writes, from its start", catch_up(a, c)],
         ["moved by a restart with nothing missed", f"{restart_bytes(c, a)} B"],
         ["an idle link, both ways", f"{bytes_during(a, lambda: time.sleep(10)) / 10:.0f} B/s"],
@@ -92,11 +103,47 @@ def measure_members(stack: ExitStack) -> list[list[object]]:
     ]
 
 
+def measure_delays(disk: str | None) -> list[object]:
+    with ExitStack() as stack:
+        a, b, _ = members_of(stack, JOINERY, disk=disk)
+        ours = delay(a, b)
+    with Server("redis-server", "--repl-diskless-sync-delay", 0, disk=disk) as primary, \
+            Server("redis-server", "--replicaof", "127.0.0.1", primary.port, disk=disk) as replica:
+        wait_until(lambda: replica.client.info("master_link_status") == "up")
+        time.sleep(3)  # The replica first rewrites its log.
+        return ["folders in memory" if disk else "one disk for all", ours, delay(primary, replica)]
+
+
+def measure_mix(sites: list[Server], depth: int) -> list[object]:
+    """At each site, ten clients for each command send it at once, all on the same keys."""
+    count = 10_000 * depth
+    commands = ["GET s:__rand_int__", f"SET s:__rand_int__ {'v' * 100}", "INCR n:__rand_int__",
+                "HSET h:__rand_int__ f v"]
+
+    def send(site: Server, command: str) -> float:
+        output = run("redis-benchmark", "-p", site.port, "-c", 10, "-P", depth, "-r", 100_000,
+                     "-n", count, "--csv", *command.split()).output
+        return float(output.splitlines()[1].split(",")[-2].strip('"'))
+
+    began = time.perf_counter()
+    with ThreadPoolExecutor(len(sites) * len(commands)) as pool:
+        sends = [pool.submit(send, site, command) for site in sites for command in commands]
+    ended = time.perf_counter()
+    for token in [site.client("CRDT.TOKEN") for site in sites]:
+        for site in sites:
+            site.client("CRDT.AWAIT", token, 0)
+    settled = time.perf_counter()
+    assert len({site.client("CRDT.DIGEST") for site in sites}) == 1
+    return [f"-P {depth}", f"{count * len(sends) / (ended - began) / 1000:.0f}",
+            f"{max(each.result() for each in sends):.1f}", f"{1000 * (settled - ended):.0f}"]
+
+
+table("Until a peer reads a write: median, 99th percentile", ["", "Joinery", "Redis's one replica"],
+      [measure_delays(NO_DISK), measure_delays(None)])
 with ExitStack() as running:
-    rows = measure_members(running)
-with Server("redis-server", "--repl-diskless-sync-delay", 0) as primary, \
-        Server("redis-server", "--replicaof", "127.0.0.1", primary.port) as replica:
-    wait_until(lambda: replica.client.info("master_link_status") == "up")
-    time.sleep(3)  # The replica first rewrites its log.
-    rows.insert(1, ["the same, on Redis's one replica", delay(primary, replica)])
-table("Replication", ["", ""], rows)
+    table("Replication", ["", ""], measure_members(running))
+with ExitStack() as running:
+    distant = start_sites(running, JOINERY)
+    table("A mixed load at three sites, 40 ms apart",
+          ["", "thousands a second, in all", "99th percentile, ms", "ms until all agree"],
+          [measure_mix(distant, depth) for depth in (1, 16)])

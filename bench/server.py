@@ -1,4 +1,4 @@
-"""Usage: server.py BUILD_FOLDER [speed|latency|sizes|scale]...
+"""Usage: server.py BUILD_FOLDER [speed|latency|sizes|scale|access]...
 
 One node beside redis-server, and beside valkey-server if that is on the PATH. It leaves a chart of
 the speeds in the build folder, as speed.svg.
@@ -20,6 +20,7 @@ from servers import Server, request
 
 ROUNDS = 6
 KEYS = 1_000_000
+SMALL, LARGE = 3, 4096  # Bytes in a value.
 BUILD = Path(sys.argv[1]).resolve()
 PROGRAMS = {"Joinery": str(BUILD / "joinery"), "Redis": "redis-server"}
 if shutil.which("valkey-server"):
@@ -55,27 +56,29 @@ def rotated(items: list[T], places: int) -> list[T]:
     return items[places:] + items[:places]
 
 
-def interleaved(sync: str, depth: int, tests: list[str]) -> dict[str, list[list[Sample]]]:
+def interleaved(sync: str, depth: int, size: int, tests: list[str]) -> dict[str, list[list[Sample]]]:
     """For each test, each program's samples. A round runs the tests in turn on new servers."""
     samples: dict[str, list[list[Sample]]] = {test: [[] for _ in PROGRAMS] for test in tests}
+    count = KEYS if depth > 1 and size == SMALL else KEYS // 16
     for number in range(ROUNDS):
         with ExitStack() as stack:
             servers = [stack.enter_context(Server(each, sync=sync)) for each in PROGRAMS.values()]
             for test in tests:
                 for server, its in rotated(list(zip(servers, samples[test])), number):
-                    its.append(load(server, KEYS if depth > 1 else KEYS // 16, "-t", test,
-                                    depth=depth))
+                    its.append(load(server, count, "-t", test, "-d", size, depth=depth,
+                                    keys=KEYS if size == SMALL else count // 4))
     return samples
 
 
 def speed() -> None:
-    writes = ["set", "incr", "hset", "sadd"]
+    every = ["set", "incr", "hset", "sadd", "zadd", "lpush", "get"]
     rows: list[list[object]] = []
     bars: dict[str, list[float]] = {}
-    for sync, depth, tests in (("always", 16, [*writes, "zadd", "get"]), ("background", 16, writes),
-                               ("always", 1, [*writes, "zadd", "get"])):
-        for test, samples in interleaved(sync, depth, tests).items():
-            label = f"{test.upper()}, -P {depth}, {sync}"
+    for sync, depth, size, tests in (
+            ("always", 16, SMALL, every), ("background", 16, SMALL, every[:3]),
+            ("always", 1, SMALL, every), ("always", 16, LARGE, ["set", "get"])):
+        for test, samples in interleaved(sync, depth, size, tests).items():
+            label = f"{test.upper()}{' of 4 kB' * (size == LARGE)}, -P {depth}, {sync}"
             ours, *theirs = bars[label] = [statistics.median(s[0] for s in its) for its in samples]
             rows.append([label, *(f"{spread(s[0] for s in its)}, "
                                   f"{statistics.median(s[1] for s in its):.1f} µs"
@@ -121,15 +124,19 @@ def size(program: str, requests: list[bytes]) -> str:
 
 def sizes() -> None:
     keys = [f"key:{number:012}" for number in range(KEYS)]
-    fields = [f"field{number // 2}" if number % 2 == 0 else "12345678" for number in range(10)]
-    table("Resident memory that each key adds (with the empty process's), and time to restart",
-          ["", *PROGRAMS],
-          [[kind, *(size(each, requests) for each in PROGRAMS.values())] for kind, requests in {
-              "a million 16-byte strings": [request("SET", key, key) for key in keys],
-              "a million counters": [request("INCR", key) for key in keys],
-              "200,000 hashes of 5 fields": [request("HSET", key, *fields) for key in keys[::5]],
-              "200,000 sets of 5 members": [request("SADD", k, *fields[::2]) for k in keys[::5]],
-          }.items()])
+    names = [f"field{number}" for number in range(5)]
+    fields = [word for name in names for word in (name, "12345678")]
+    scored = [word for rank, name in enumerate(names) for word in (100 * rank, name)]
+    rows: list[list[object]] = []
+    for kind, (command, *words) in {
+            "16-byte strings": ["SET", "v" * 16], "counters": ["INCR"],
+            "hashes of 5": ["HSET", *fields], "sets of 5": ["SADD", *names],
+            "sorted sets of 5": ["ZADD", *map(str, scored)],
+            "lists of 5": ["RPUSH", *names]}.items():
+        requests = [request(command, key, *words) for key in keys]
+        rows.append([kind, *(size(each, requests) for each in PROGRAMS.values())])
+    table("Resident memory that each of a million keys adds (with the empty process's), and time "
+          "to restart", ["", *PROGRAMS], rows)
 
 
 def scale() -> None:
@@ -151,8 +158,21 @@ def scale() -> None:
     table("Joinery's CPU for a command, µs", ["", "at a tenth", "at that size", "ratio"], rows)
 
 
+def access() -> None:
+    rows: list[list[object]] = []
+    users = [[], ["--user", "app", "-a", "secret"]]
+    with Server(PROGRAMS["Joinery"], sync="background") as server:
+        server.client("ACL", "SETUSER", "app", "on", ">secret", "~key:*", "+@read", "+@write",
+                      "+config|get")
+        for test in ("set", "get"):
+            rounds = [{turn: load(server, KEYS, *users[turn], "-t", test)[1] for turn in order}
+                      for order in [(0, 1), (1, 0)] * 5]
+            rows.append([test.upper(), f"{statistics.median(r[1] / r[0] for r in rounds):.3f}"])
+    table("CPU time for a restricted user, against the default user's", ["", "ratio"], rows)
+
+
 PARTS: dict[str, Callable[[], None]] = {"speed": speed, "latency": latency, "sizes": sizes,
-                                        "scale": scale}
+                                        "scale": scale, "access": access}
 if __name__ == "__main__":
     for part in sys.argv[2:] or PARTS:
         PARTS[part]()

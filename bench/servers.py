@@ -56,10 +56,11 @@ class Client:
 class Server:
     """`program` is Joinery, or a Redis or Valkey, which is made as durable as `sync` says."""
 
-    def __init__(self, program: str, *flags: object, sync: str = "always", port: int = 0) -> None:
+    def __init__(self, program: str, *flags: object, sync: str = "always", port: int = 0,
+                 disk: str | None = None) -> None:
         """One with a given port is of a cluster, and serves no key until the rest have started."""
         self.port = port or free_port()
-        self.folder = tempfile.mkdtemp(prefix="joinery-bench-")
+        self.folder = tempfile.mkdtemp(prefix="joinery-bench-", dir=disk)
         if Path(program).name == "joinery":
             words = ["serve", "--sync", sync]
         else:
@@ -120,12 +121,12 @@ class Server:
 
 
 def members_of(stack: ExitStack, program: str, *flags: object,
-               sync: str = "always") -> list[Server]:
+               sync: str = "always", disk: str | None = None) -> list[Server]:
     """Three members that have met, and that end with the stack."""
     ports = {name: free_port() for name in "abc"}
     peers = [f"--peer={name}=127.0.0.1:{port}" for name, port in ports.items()]
     members = [stack.enter_context(
-        Server(program, "--name", name, "--peer-port", port, *peers, *flags, sync=sync))
+        Server(program, "--name", name, "--peer-port", port, *peers, *flags, sync=sync, disk=disk))
         for name, port in ports.items()]
     for member in members:
         while member.client.info("caught_up") != "1":
