@@ -1,6 +1,6 @@
 cmake_minimum_required(VERSION 3.25)
 project(Joinery VERSION 0.2.0 LANGUAGES CXX
-        DESCRIPTION "Replicated data that converges, and proof that it does")
+        DESCRIPTION "Replicated data that converges, and the tools to check that it does")
 
 # Inside another project, only the libraries are offered.
 option(JOINERY_CHECK "Offer joinery::check, if fmt and nlohmann-json are found" ON)

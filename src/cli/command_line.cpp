@@ -29,15 +29,19 @@ void refuse_extras(const CLI::App& app) {
 }  // namespace
 
 Exit dispatch(int argc, const char* const* argv) {
-  CLI::App app("Replicated data that converges, and proof that it does.", "joinery");
+  CLI::App app("Replicated data that converges, and the tools to check that it does.", "joinery");
   app.set_version_flag("--version", "joinery " JOINERY_VERSION);
   app.footer(
       "Exit status: 0 all holds, 1 a check failed, 2 bad input or usage, 3 a check was cut short.");
   app.require_subcommand(0, 1)->allow_extras();
 
   const auto run_checker_command = add_checker_commands(app);
+  // A command takes the footer that there is when it is added.
+  const std::string statuses = app.get_footer();
+  app.footer("");
   ServeCommand serve(app);
   const auto run_operation = add_operations(app);
+  app.footer(statuses);
 
   try {
     app.parse(argc, argv);

@@ -3,7 +3,7 @@
 #include "cli/operations.hpp"
 #include "cli/shard_map_file.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <iostream>
@@ -36,9 +36,9 @@ Exit carry_out(Resharding& resharding, sharding::ShardControl& control, std::siz
   const auto show = [&](const Resharding::Progress& done) {
     if (control.seconds() < next_line) return;
     next_line = control.seconds() + (is_terminal ? 0.2 : 5);
-    std::cerr << fmt::format("{}{} of {}, with {}{}", is_terminal ? "\r\033[K" : "", done.slots,
-                             counted(total, "slot"), counted(done.keys, "key"),
-                             is_terminal ? "" : "\n");
+    std::cerr << fmt::format("{}{} of {}, with {}{}", is_terminal ? "\r\033[K" : "",
+                             fmt::group_digits(done.slots), counted(total, "slot"),
+                             counted(done.keys, "key"), is_terminal ? "" : "\n");
   };
   try {
     const Resharding::Progress done = resharding.run(show);
@@ -51,7 +51,7 @@ Exit carry_out(Resharding& resharding, sharding::ShardControl& control, std::siz
     return Exit::holds;
   } catch (const std::runtime_error& failure) {
     std::cout << fmt::format(
-        "{}Stopped: {}\nNothing is lost. Run this again once that is mended; until then, {}.\n",
+        "{}Stopped: {}\nNothing is lost. Run this again once that is fixed; until then, {}.\n",
         is_terminal ? "\n" : "", checker::printable(failure.what(), 600),
         resharding.map().move ? "the slots that were moving may take no writes"
                               : "every slot is served");

@@ -14,11 +14,10 @@ ServeCommand::ServeCommand(CLI::App& program)
     : app_(*program.add_subcommand("serve", "Run a node that Redis clients can use")) {
   for (Setting& setting : settings_of(flags_)) {
     const std::string name = setting.name;
-    CLI::Option* option = setting.add_to(app_);
-    options_.emplace(name, option);
+    options_.emplace(name, setting.add_to(app_));
     if (setting.redis_name.empty()) continue;
     setting.name = setting.redis_name;
-    options_.emplace(name, setting.add_to(app_)->group("")->excludes(option));
+    options_.emplace(name, setting.add_to(app_)->group(""));
   }
   app_.add_flag("--reference", wants_reference_)->group("");
 }
@@ -32,7 +31,8 @@ Exit ServeCommand::run() {
   }
   Names given;
   for (const auto& [name, option] : options_) {
-    if (option->count() > 0) given.insert(name);
+    if (option->count() > 0 && !given.insert(name).second)
+      throw checker::InputError("--" + name + " is also given by its Redis name; use only one");
   }
   std::optional<NodeConfiguration> configuration(std::in_place, flags_, given);
   prepare_shards_folder(configuration->flags());

@@ -20,6 +20,17 @@ def test_the_reference_is_the_table():
     assert joinery("serve", "--reference").stdout == PAGE.read_text()
 
 
+def test_the_help_has_nothing_of_the_checkers_or_of_hidden_flags():
+    text = joinery("serve", "--help").stdout
+    assert "--max-memory" in text and "Excludes" not in text and "a check" not in text
+
+
+def test_a_setting_cannot_be_given_by_both_its_names(tmp_path):
+    refused = joinery("serve", "--dir", tmp_path, "--max-memory", "1gb", "--maxmemory", "2gb",
+                      status=2)
+    assert "--max-memory is also given by its Redis name" in refused.stderr
+
+
 def test_config_replies_as_in_redis(servers):
     node, redis = servers.node(), servers.redis()
     for line in """

@@ -46,18 +46,19 @@ std::optional<std::string> advice_on_link(Status::Fields& peer, Status::Fields& 
     return peer["trouble"] + ". Stop it, and run `joinery rejoin` on its folder.";
   }
   if (peer["trouble"].starts_with("no link to NATS"))
-    return fmt::format("{} has {}. Start NATS, or mend the way to it.", self, peer["trouble"]);
+    return fmt::format("{} has {}. Start NATS, or repair the route to it.", self, peer["trouble"]);
   if (peer["trouble"].find("program knows only level") != std::string::npos)
     return peer["trouble"] + ".";
   if (peer["never_heard"] == "1") {
     return fmt::format(
-        "{0} has never been heard from{1}{2}. Start it or mend the link. If the name is a mistake, "
+        "{0} has never been heard from{1}{2}. Start it or repair the link. If the name is a "
+        "mistake, "
         "take it out of every site's --peer or --members, and run `CRDT.RETIRE {0}`.{3}",
         name, peer["trouble"].empty() ? "" : ": ", peer["trouble"], held_up);
   }
   if (peer["link"] == "down") {
     return fmt::format(
-        "{0} is not heard{1}{2}. Start it or mend the link; if it is gone for good, run "
+        "{0} is not heard{1}{2}. Start it or repair the link; if it is gone for good, run "
         "`CRDT.RETIRE {0}`.{3}",
         name, peer["trouble"].empty() ? "" : ": ", peer["trouble"], held_up);
   }
