@@ -56,7 +56,8 @@ def rotated(items: list[T], places: int) -> list[T]:
     return items[places:] + items[:places]
 
 
-def interleaved(sync: str, depth: int, size: int, tests: list[str]) -> dict[str, list[list[Sample]]]:
+def interleaved(sync: str, depth: int, size: int,
+                tests: list[str]) -> dict[str, list[list[Sample]]]:
     """For each test, each program's samples. A round runs the tests in turn on new servers."""
     samples: dict[str, list[list[Sample]]] = {test: [[] for _ in PROGRAMS] for test in tests}
     count = KEYS if depth > 1 and size == SMALL else KEYS // 16
@@ -160,7 +161,7 @@ def scale() -> None:
 
 def access() -> None:
     rows: list[list[object]] = []
-    users = [[], ["--user", "app", "-a", "secret"]]
+    users: list[list[str]] = [[], ["--user", "app", "-a", "secret"]]
     with Server(PROGRAMS["Joinery"], sync="background") as server:
         server.client("ACL", "SETUSER", "app", "on", ">secret", "~key:*", "+@read", "+@write",
                       "+config|get")
