@@ -168,7 +168,7 @@ def with_last_record_torn(node, tear, is_acknowledged=False):
     node("SET", "k", "acknowledged")
     mark = node.folder / "store/durable"
     log = max((node.folder / "store").glob("*.log"))
-    marked, start = mark.read_bytes(), log.stat().st_size
+    marked, start = mark.read_bytes(), len(log.read_bytes().rstrip(b"\0"))
     node("SET", "k", "x" * 100_000)
     node.kill()
     if not is_acknowledged:
