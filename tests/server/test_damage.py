@@ -201,6 +201,21 @@ def test_the_same_tear_in_an_acknowledged_record_is_damage(node):
     assert f"store/{log.name} is damaged" in refusal(*node.arguments())
 
 
+def test_without_the_mark_a_flipped_bit_in_the_last_record_is_no_tear(node):
+    write_keys(node, "log", 1)
+    node.kill()
+    (node.folder / "store/durable").unlink()
+    log, at = holder_of(node.folder, b"<log0>")
+    flip(log, at)
+    assert f"store/{log.name} is damaged" in refusal(*node.arguments())
+
+
+def test_without_the_mark_a_torn_last_record_is_still_passed_over(node):
+    with_last_record_torn(node, later_pages)
+    (node.folder / "store/durable").unlink()
+    assert node.start()("GET", "k") == "acknowledged"
+
+
 def test_damage_before_a_whole_record_is_no_tear_even_if_the_mark_is_behind(node):
     node("SET", "first", 1)
     mark = (node.folder / "store/durable").read_bytes()

@@ -3,6 +3,7 @@
 #include <boost/crc.hpp>
 #include <boost/endian/conversion.hpp>
 
+#include <algorithm>
 #include <bit>
 
 namespace joinery::storage {
@@ -58,6 +59,10 @@ LogFile::LogFile(std::string_view bytes) {
   const auto note_break = [&](std::size_t offset, bool is_cut) {
     if (!broken_at) {
       broken_at = open ? open->offset : offset;
+      const std::string_view rest = bytes.substr(offset, room_at(offset));
+      broken_until =
+          offset + (rest.size() < kFragmentHeader ? rest.size()
+                                                  : std::min(rest.size(), fragment_size(rest)));
       is_only_cut = is_cut;
     }
     open.reset();

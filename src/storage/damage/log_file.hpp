@@ -19,7 +19,8 @@ struct LogFile {
 
   std::vector<Record> records;           ///< All that are whole, on both sides of any damage.
   std::optional<std::size_t> broken_at;  ///< Where the first that is not whole begins.
-  bool is_only_cut = false;              ///< That one runs past the end, and nothing else is wrong.
+  std::size_t broken_until = 0;          ///< Where that one's first bad fragment says that it ends.
+  bool is_only_cut = false;  ///< The record runs past the end, and nothing else is wrong.
 };
 
 }  // namespace joinery::storage

@@ -24,9 +24,11 @@ bool has_record_from(const LogFile& log, std::size_t offset) {
   });
 }
 
-// Whether all that the file has of some sector, from this offset on, is zeros.
-bool has_blank_sector(std::string_view bytes, std::size_t offset) {
-  for (std::size_t size = 0; offset < bytes.size(); offset += size) {
+// Whether the broken record has a sector of zeros. Sectors after it prove nothing, since a log is
+// zeroed ahead of its records.
+bool has_blank_sector(std::string_view bytes, const LogFile& log) {
+  for (std::size_t offset = log.broken_at.value(), size = 0; offset < log.broken_until;
+       offset += size) {
     size = kSector - (offset % kSector);
     if (bytes.substr(offset, size).find_first_not_of('\0') == std::string_view::npos) return true;
   }
@@ -81,7 +83,7 @@ TornTails find_torn_tails(const std::filesystem::path& store) {
     const MappedFile file(path);
     const LogFile log(file.bytes());
     if (log.broken_at && !has_record_from(log, *log.broken_at) &&
-        (has_mark || has_blank_sector(file.bytes(), *log.broken_at))) {
+        (has_mark || has_blank_sector(file.bytes(), log))) {
       tails[path.filename()] = *log.broken_at;
     }
     return !has_record_from(log, 0);
