@@ -69,7 +69,8 @@ class Collection {
   /// Blank if there is none.
   [[nodiscard]] Cell cell(std::string_view name, const Writers& writers) const;
 
-  /// Of an ordered kind, it is sure to find only a tombstone.
+  /// Of an ordered kind, only a tombstone is sure to be found: use `cell`. A small list's record
+  /// has an abbreviated name, and no stamp.
   [[nodiscard]] Record find(std::string_view name) const;
   [[nodiscard]] bool has_tombstone(std::string_view name, const Cell& tombstone,
                                    const Writers& writers) const;
@@ -108,6 +109,7 @@ class Collection {
   /// Of an ordered kind that is not the list.
   [[nodiscard]] const Sequence& sequence() const { return *large_->sequence; }
 
+  /// The name must not be borrowed from this collection, whose records may move.
   Change merge(std::string_view name, const Cell& cell, Context& context);
 
   /// Of an ordered kind: drops a cell that exists, and leaves no tombstone.

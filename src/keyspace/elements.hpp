@@ -37,6 +37,7 @@ class Elements {
   }
   [[nodiscard]] bool empty() const { return size() == 0; }
 
+  /// Not of an ordered kind; nor are `scan`, `for_each` and `any`.
   [[nodiscard]] std::optional<Element> find(std::string_view name) const {
     const Record record = empty() ? Record() : collection_->find(name);
     if (!record || !record.exists()) return std::nullopt;
@@ -63,7 +64,7 @@ class Elements {
     if (!empty()) collection_->visit_ranks(begin, end, reversed, *writers_, visit);
   }
 
-  /// Of an ordered kind: as in `Sequence`.
+  /// Of an ordered kind: as in `Sequence`. An item's name is valid only during its visit.
   void visit_from(std::size_t rank, Direction direction, Sequence::Visitor visit) const {
     if (!empty()) collection_->visit_from(rank, direction, visit);
   }

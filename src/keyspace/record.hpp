@@ -68,7 +68,7 @@ class Record {
   [[nodiscard]] State state(const Writers& writers, std::size_t* size = nullptr,
                             RecordTimes times = {}) const;
 
-  /// Of one whose times are whole.
+  /// Not of a record in a `RecordRun`, whose times are relative.
   [[nodiscard]] std::size_t size() const;
 
   friend bool operator==(Record, Record) = default;

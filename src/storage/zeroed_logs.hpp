@@ -12,7 +12,7 @@ class Env;
 
 namespace joinery::storage {
 
-/// A view of `env` that writes the logs so.
+/// A view of `env` in which each new log is zeroed ahead of its records.
 std::unique_ptr<rocksdb::Env> with_zeroed_logs(rocksdb::Env& env);
 
 }  // namespace joinery::storage
