@@ -14,9 +14,7 @@ constexpr std::size_t kMostGroupSlots = 1024;
 
 // A prefix with a whole hash tag is all in one slot.
 bool may_cover(const std::string& prefix, const HashSlots& slots) {
-  const std::size_t open = prefix.find('{');
-  const std::size_t close = prefix.find('}', open);
-  return close == std::string::npos || close == open + 1 || slots[keyspace::hash_slot_of(prefix)];
+  return keyspace::hash_tag_of(prefix).empty() || slots[keyspace::hash_slot_of(prefix)];
 }
 
 std::vector<std::string> names_in(const auto& map) {
@@ -79,8 +77,7 @@ void Resharding::make_plan(std::vector<std::string>& obstacles) {
           continue;
         obstacles.push_back(
             fmt::format("the prefix \"{}\" has a home in {}, and some of its keys would move to "
-                        "{}; give it one "
-                        "there first, with CRDT.HOME SET",
+                        "{}; give it one there first, with CRDT.HOME SET",
                         prefix, from, to));
       }
     }
