@@ -14,7 +14,7 @@ void SharedReads::collect() {
 }
 
 void SharedReads::take(const Reads& reads) {
-  if (std::ranges::count(ledger_.peers(), reads.writer, &Peer::writer) == 0) return;
+  if (!ledger_.is_peer(reads.writer)) return;
   auto& [run, serial] = latest_[reads.writer];
   if (std::exchange(run, reads.run) == reads.run && reads.serial <= serial) return;
   serial = reads.serial;

@@ -28,10 +28,7 @@ Standby::Standby(Core& core, Arbiter& arbiter, Probes& probes, Prefix prefix, co
   }
 }
 
-const Peer* Standby::peer() const {
-  const auto found = std::ranges::find(core_.ledger.peers(), name_, &Peer::name);
-  return found == core_.ledger.peers().end() ? nullptr : &*found;
-}
+const Peer* Standby::peer() const { return core_.ledger.peer_named(name_); }
 
 bool Standby::is_held_by(const ReplicaId& member, const VersionVector& batches) const {
   const Holding* holding = probes_.holding_of(member);

@@ -265,9 +265,8 @@ void Succession::wait_until_served(const Tenure* tenure) {
   }
   if (number_in(ledger.durable().durable, term_.writer) < table().terms().at(order_.prefix).opened)
     return;
-  const auto standby = std::ranges::find(ledger.peers(), order_.standby, &Peer::name);
-  const bool is_standby_coming = standby != ledger.peers().end() &&
-                                 core_.tunnels.can_reach(standby->writer) &&
+  const Peer* standby = ledger.peer_named(order_.standby);
+  const bool is_standby_coming = standby != nullptr && core_.tunnels.can_reach(standby->writer) &&
                                  core_.env.now() - opened_at_ < kTimeForStandby;
   if (!order_.has_home || (tenure != nullptr && tenure->is_serving() &&
                            (tenure->is_standby_in_step() || !is_standby_coming))) {

@@ -44,9 +44,8 @@ void Messenger::review(bool can_all_read) {
     if (!directory_.is_present(peer.name)) continue;
     feeds_.try_emplace(peer.name, core_.publications,
                        [this, name = peer.name](const Bundle& bundle) {
-                         const auto& peers = core_.ledger.peers();
-                         const auto found = std::ranges::find(peers, name, &Peer::name);
-                         return found != peers.end() && bundle.to.contains(found->writer);
+                         const Peer* found = core_.ledger.peer_named(name);
+                         return found != nullptr && bundle.to.contains(found->writer);
                        });
   }
   if (core_.env.now() < next_sum_) return;

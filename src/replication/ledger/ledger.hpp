@@ -30,8 +30,16 @@ class Ledger {
   [[nodiscard]] const MemberState& member_state() const { return state_; }
   [[nodiscard]] std::uint64_t roster_digest() const { return roster_digest_; }
   [[nodiscard]] const std::vector<Peer>& peers() const { return peers_; }
+  /// Null if no peer has that name.
+  [[nodiscard]] const Peer* peer_named(const std::string& name) const {
+    const auto found = std::ranges::find(peers_, name, &Peer::name);
+    return found == peers_.end() ? nullptr : &*found;
+  }
+  [[nodiscard]] bool is_peer(const ReplicaId& member) const {
+    return std::ranges::count(peers_, member, &Peer::writer) > 0;
+  }
   [[nodiscard]] bool is_member(const ReplicaId& member) const {
-    return member == writer() || std::ranges::count(peers_, member, &Peer::writer) > 0;
+    return member == writer() || is_peer(member);
   }
   [[nodiscard]] const History& history() const { return history_; }
   [[nodiscard]] const VersionVector& applied() const { return history_.applied; }

@@ -18,7 +18,7 @@ Milliseconds time_of(const Report& report) {
 // Returns null if the report is not a member's latest.
 Reports::Heard* Reports::keep(const Report& report) {
   invariant(report.ack.has_value(), "a report is kept with its acknowledgement");
-  if (std::ranges::count(ledger_.peers(), report.writer, &Peer::writer) == 0) return nullptr;
+  if (!ledger_.is_peer(report.writer)) return nullptr;
   const auto [found, is_new] = heard_.try_emplace(report.writer);
   Heard& heard = found->second;
   if (!is_new && !supersedes(report, heard.report)) {

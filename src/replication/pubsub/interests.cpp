@@ -25,7 +25,7 @@ void Interests::set(std::string topic, std::uint64_t subscribers) {
 void Interests::take(InterestBucket bucket) {
   if (bucket.bucket >= kInterestBuckets)
     keyspace::ByteReader::refuse("a bucket's number is too high");
-  if (std::ranges::count(ledger_.peers(), bucket.writer, &Peer::writer) == 0) return;
+  if (!ledger_.is_peer(bucket.writer)) return;
   const auto [entry, is_new] = others_.try_emplace(
       bucket.run, Run{.id = bucket.run, .site = {bucket.writer}, .wanted_at = env_.now()});
   if (is_new) list_heard();

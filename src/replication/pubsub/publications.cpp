@@ -44,7 +44,7 @@ void Publications::offer(const std::shared_ptr<const KeptBundle>& kept) {
 }
 
 void Publications::take(const Bundle& bundle) {
-  if (std::ranges::count(ledger_.peers(), bundle.writer, &Peer::writer) == 0) return;
+  if (!ledger_.is_peer(bundle.writer)) return;
   if (!latest_.contains(bundle.run))
     std::erase_if(latest_, [&](const auto& run) {
       return env_.now() - run.second.at > kTimeToExpectRepeats;

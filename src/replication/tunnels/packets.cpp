@@ -30,17 +30,14 @@ void Packets::send(const ReplicaId& to, RunId run, Packet::Body body) {
 }
 
 void Packets::take(Packet packet, const Peer& neighbour) {
-  const auto is_peer = [&](const ReplicaId& writer) {
-    return std::ranges::count(ledger_.peers(), writer, &Peer::writer) > 0;
-  };
-  if (!is_peer(packet.from) || !is_peer(neighbour.writer)) return;
+  if (!ledger_.is_peer(packet.from) || !ledger_.is_peer(neighbour.writer)) return;
   if (const auto* want = std::get_if<Want>(&packet.body))
     pause_control_.push(neighbour.name, want->batches, kHopsForPush * kWantInterval);
   if (packet.to == ledger_.writer()) {
     if (packet.to_run == ledger_.run()) arrived_.push_back(std::move(packet));
     return;
   }
-  if (env_.settings().has_hub || !is_peer(packet.to)) return;
+  if (env_.settings().has_hub || !ledger_.is_peer(packet.to)) return;
   auto& [run, serial] = relayed_[{packet.from, packet.to}];
   if (run == packet.run && serial >= packet.serial) return;
   // Two runs' packets could otherwise chase each other round a ring.
