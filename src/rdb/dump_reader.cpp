@@ -86,7 +86,7 @@ void DumpReader::skip_lengths(int count) {
   for (; count > 0; --count) input_.length();
 }
 
-// It is 0 with `rdbchecksum no`.
+// The stored checksum is 0 with `rdbchecksum no`.
 void DumpReader::check_sum() {
   const std::uint64_t found = input_.checksum();
   const std::uint64_t stored = input_.little_endian(8);

@@ -36,7 +36,7 @@ class StreamValueReader {
     return std::max<Milliseconds>(static_cast<Milliseconds>(input_.little_endian(8)), 0);
   }
 
-  // Each takes far more memory than a compressed node has bytes for it.
+  // The count is limited, since a field takes far more memory than bytes of a compressed node.
   std::int64_t read_field_count(PackedList& list) const {
     const std::int64_t count = list.next_integer();
     input_.require(count <= 100'000, "a stream's entry has more than 100000 fields");

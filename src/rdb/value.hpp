@@ -53,7 +53,7 @@ std::optional<keyspace::Kind> kind_of(Type type);
 /// Reads the value that follows a key's name. Returns why Joinery cannot hold it, or nothing.
 std::string read_value(Input& input, Version version, Type type, ValueVisitor& visitor);
 
-/// Its part for streams.
+/// The part of `read_value` that reads streams.
 void read_stream_value(Input& input, Type type, ValueVisitor& visitor);
 
 /// Passes over what a module has saved.

@@ -6,7 +6,7 @@ namespace joinery::replication {
 namespace {
 
 constexpr Milliseconds kReviewInterval = 10;
-constexpr Milliseconds kSharedInterval = 500;  // Each record of it is an entry in the journal.
+constexpr Milliseconds kSharedInterval = 500;  // Recording what peers hold costs a journal entry.
 constexpr Milliseconds kBackupPatience = 30'000;
 constexpr Milliseconds kLongWait = 10'000;
 constexpr std::uint64_t kLargeBacklog = std::uint64_t{16} << 20U;
@@ -52,7 +52,7 @@ bool Replica::work(bool may_load) {
   core_.levels.review();
   core_.env.keyspace().close_drafts();
   has_more |= expire();
-  // A copy of the cells may yet be merged with a write that only a tombstone keeps down.
+  // Nothing is forgotten while cells are copied: a copy may hold a write that a tombstone beats.
   if (is_copying() || ledger().is_taking_snapshot()) return has_more;
   has_more |= forgetting_.step(survey_interval == 0 || reviewed_at_ == core_.env.now());
   has_more |= core_.env.keyspace().sweeper().forget(core_.env.wall_time());

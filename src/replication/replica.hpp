@@ -2,6 +2,8 @@
 
 // Start here. The other files of this part, from the bottom up:
 //
+//   settings     what a replica is configured with
+//   environment  the settings, the keyspace, the time and the log, which the program supplies
 //   format/      the journal's entries and the links' messages, as bytes
 //   ledger/      which batches this node has, and where they are in its journal
 //   membership/  who the members are, what each has reported, whom to admit, and at which level
@@ -17,6 +19,7 @@
 //   catch_up     when a node that has started is no longer behind
 //   forgetting   when tombstones may go
 //   warnings     what an operator has to attend to
+//   peer_status  how each other member is doing, for an operator
 
 #include "replication/catch_up.hpp"
 #include "replication/homes/homes.hpp"
@@ -36,8 +39,9 @@ class Replica {
   /// The keyspace must be empty. Load it through `ledger`, and then `start`.
   Replica(keyspace::Keyspace& keyspace, Journal& journal, Settings settings, RunId run);
 
-  void set_max_journal(std::uint64_t bytes) { core_.env.set_max_journal(bytes); }
   ~Replica();
+
+  void set_max_journal(std::uint64_t bytes) { core_.env.set_max_journal(bytes); }
 
   Ledger& ledger() { return core_.ledger; }
   [[nodiscard]] const Ledger& ledger() const { return core_.ledger; }
@@ -73,12 +77,12 @@ class Replica {
   /// unless it `may_load`.
   bool work(bool may_load = true);
 
-  /// What it does instead, while the disk fails.
+  /// Call it instead of `work` while the disk fails.
   void work_without_disk();
 
   /// Whether dormant cells are likely to wait long, for a member that is away or behind.
   [[nodiscard]] bool is_held_up() const { return is_held_up_ || ledger().is_taking_snapshot(); }
-  /// Whether they wait only for the next few turns.
+  /// Whether dormant cells wait only for the next few turns.
   [[nodiscard]] bool forgets_at_once() const {
     return ledger().peers().empty() && is_ready() && !is_copying();
   }

@@ -9,8 +9,8 @@ namespace {
 
 using keyspace::Kind;
 
-// Each other field is a version and an origin. With one field for all, a late write of an old map
-// could win.
+// Every other field holds a map, and is named for its version and origin. If all maps shared one
+// field, a late write of an old map could win.
 constexpr std::string_view kNameField = "name";
 
 keyspace::Key shard_key(keyspace::Keyspace& keys) {

@@ -17,7 +17,8 @@ enum class Access : std::uint8_t {
 /// it too, and no write to a slot can be stored without the map that allowed it.
 class LocalShard {
  public:
-  /// `origin` gives that of the shard's cluster, which changes when it is restored from a backup.
+  /// `origin` gives the origin of the shard's cluster, which changes when it is restored from a
+  /// backup.
   LocalShard(keyspace::Keyspace& keys, std::string name, std::function<std::uint64_t()> origin)
       : keys_(keys), name_(std::move(name)), origin_(std::move(origin)) {}
 

@@ -109,6 +109,7 @@ void Resharding::move_all(const Move& move,
   const Running& target = running_.at(move.to);
   if (map_.slots_of(move.to).none())
     control_.copy_libraries(source.members.front(), target.members.front());
+  // Counting readies each writer for the move. Only the last counts, the source's, are kept.
   std::vector<std::uint64_t> sizes;
   for (const Running* shard : {&target, &source}) {
     for (const ShardMember& member : shard->writers()) sizes = control_.count_keys(member);

@@ -37,7 +37,7 @@ class ShardControl {
   /// Waits until each of `at` has all that any of `from` has now. All are of one shard.
   virtual void settle(const ShardMembers& from, const ShardMembers& at) = 0;
 
-  /// About how many keys each slot has. After it, the next three are quick.
+  /// About how many keys each slot has. After it, exports, imports and erasures are quick.
   virtual std::vector<std::uint64_t> count_keys(const ShardMember& member) = 0;
 
   // As in transfer.hpp.

@@ -20,7 +20,7 @@ class ShardError : public std::runtime_error {
 };
 
 struct Shard {
-  std::map<std::string, std::string> members;  ///< The address at which each site's takes clients.
+  std::map<std::string, std::string> members;  ///< By site, the address for clients.
   HashSlots slots;
 
   friend bool operator==(const Shard&, const Shard&) = default;

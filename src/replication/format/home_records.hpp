@@ -68,7 +68,8 @@ struct Stance {
   friend bool operator==(const Stance&, const Stance&) = default;
 };
 
-/// A batch's. One that has any of the last three has no deltas.
+/// What one batch says about homes. A batch with an `opening`, a `stance` or `copied` has no
+/// deltas.
 struct HomeNote {
   std::set<Prefix> written;  ///< The homes whose keys it writes to, as their home.
   /// These have to be applied before it: at the standbys of `written`, or with none of those, at
@@ -84,7 +85,7 @@ struct HomeNote {
   [[nodiscard]] bool empty() const { return written.empty() && !is_copy && !changes_table(); }
 };
 
-/// A snapshot's, or a checkpoint's.
+/// What a snapshot or a checkpoint holds about homes.
 struct HomeState {
   PrefixMap<Term> terms;  ///< One that lies within another's prefix is the later.
   std::map<ReplicaId, Stance> stances;

@@ -21,7 +21,7 @@ struct StoredTitle {
   std::int64_t revision = 0;  ///< 0 if there is none.
 };
 
-/// The carrier fills in the rest, and must end each within a few seconds.
+/// The carrier fills in all but `swap`, and must end each request within a few seconds.
 struct ArbiterRequest {
   /// Replaces the title that has this revision. With none, it reads them all, linearizably.
   std::optional<std::pair<Prefix, StoredTitle>> swap;
@@ -55,12 +55,13 @@ class Arbiter {
   /// The latest. Asking keeps the readings coming.
   std::optional<Reading> reading_of(const Prefix& prefix);
 
-  /// Replaces the title of that reading. Null while there has been none since a swap failed.
+  /// Asks to replace the title that was last read. Null if there is no reading, or none has come
+  /// since a swap failed.
   Request swap(const Prefix& prefix, Title title);
 
   /// For how long it has been answering without a break.
   [[nodiscard]] Milliseconds answering_for() const;
-  /// Why it is not, for a message. Empty if it is.
+  /// Why it does not answer, for a message. Empty if it does.
   [[nodiscard]] const std::string& failure() const { return failure_; }
 
   /// Takes the answers that have come.

@@ -30,7 +30,7 @@ std::vector<ReplicaId> Copier::receivers(const Prefix& prefix) const {
   return found;
 }
 
-// One that a former member has asked for is made too, since the others wait for its end.
+// A copy that a former member has asked for is made too, since the others wait for its end.
 bool Copier::is_wanted(const Prefix& prefix) const {
   const HomeTable& table = core_.ledger.homes();
   return std::ranges::any_of(table.state().stances, [&](const auto& entry) {

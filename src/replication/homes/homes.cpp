@@ -224,7 +224,8 @@ void Homes::declare() {
   core_.ledger.write_note({.after = stance.known, .stance = stance});
 }
 
-// Of a proposal, to show that it has stopped; or of a home's end, before it writes again.
+// This node acknowledges a proposal to show that it has stopped writing to the keys, and the end of
+// a home before it writes to them again.
 bool Homes::owes_acknowledgement() const {
   const ReplicaId& self = core_.ledger.writer();
   const VersionVector& known = table().stance_of(self).known;

@@ -11,7 +11,8 @@ constexpr Milliseconds kLagToGoOut = 2000;
 
 }  // namespace
 
-// Unless the term has only just opened, the title may say that it is in, or soon come to.
+// Unless the term has only just opened, the title may say that the standby is in step, now or once
+// an earlier swap arrives. So replies wait for it from the start.
 Standby::Standby(Core& core, Arbiter& arbiter, Probes& probes, Prefix prefix, const Term& term)
     : core_(core),
       arbiter_(arbiter),

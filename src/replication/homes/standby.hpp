@@ -17,7 +17,7 @@ class Standby {
   [[nodiscard]] bool has_cleared(const VersionVector& batches) const {
     return !awaited_ || is_held_by(*awaited_, batches);
   }
-  /// Has it say so soon, unless it has.
+  /// Asks the standby to say when it holds these batches, unless they are cleared already.
   void ask_about(const VersionVector& batches);
 
   [[nodiscard]] bool is_in_step() const { return awaited_ && marked_ == awaited_; }

@@ -57,7 +57,8 @@ void Succession::step(Tenure* tenure) {
     end(fmt::format("TIMEOUT it has waited 10 seconds for {}", awaited_));
 }
 
-// By force it would go on with the few cells that it has, but only if nobody has more.
+// A node that lacks the keys waits for a copy. A forced order goes on without one, unless a peer
+// that can be reached has them.
 bool Succession::has_cells() {
   if (!table().lacks(order_.prefix)) return true;
   for (const Peer& peer : core_.ledger.peers()) {
@@ -110,7 +111,7 @@ bool Succession::stop_all_members() {
          wait_for("all members to confirm the member list");
 }
 
-// Of two that overlap, each proposer has the other's before it has every answer to its own.
+// If two proposals overlap, each proposer sees the other's before all have acknowledged its own.
 bool Succession::is_alone_in_proposing() {
   for (const Peer& peer : core_.ledger.peers()) {
     for (const auto& [prefix, proposal] : table().stance_of(peer.writer).proposals) {

@@ -32,7 +32,7 @@ class Tenure {
   /// Returns whether any ticket has been cleared or lost.
   bool work();
 
-  // Its end.
+  // Ending the tenure.
 
   /// It takes no more commands, while this node opens another term.
   void set_paused(bool is_paused) { is_paused_ = is_paused; }

@@ -120,7 +120,7 @@ void Hub::take_own(const Sender& sender, const Status& status) {
                       sender.origin == state.origin && status.state.halted_by.empty();
   if (is_own) core_.self.check_for_own_fork(status.ack.durable);
   if (is_speaking()) {
-    if (!core_.self.is_halted()) announcer_.renew();  // It has taken the place of this node's.
+    if (!core_.self.is_halted()) announcer_.renew();  // The hub now has that one instead.
   } else if (is_own && !has_spoken_) {
     safe_ = unsafe_ = status.bookmark;
     reading(Lane::batches).place = status.bookmark.batches;

@@ -10,7 +10,7 @@ namespace joinery::replication::hub {
 
 using keyspace::Milliseconds;
 
-/// The channels through the hub. It stores the posts of the first three, in one sequence.
+/// The ways through the hub. It stores the posts of the first three, in one sequence.
 enum class Lane : std::uint8_t {
   status,   ///< To all. A new reader gets only each member's last.
   batches,  ///< To all.

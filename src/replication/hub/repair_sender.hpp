@@ -42,7 +42,7 @@ class RepairSender {
     RunId run;
     std::uint64_t number;
     std::uint64_t parts = 0;
-    bool is_withdrawn = false;  // Its snapshot was. The member asks again when it is ready.
+    bool is_withdrawn = false;  // Its snapshot was withdrawn. The member will ask again.
     std::size_t bytes_since_asking = 0;
     std::deque<std::uint64_t> awaited;  // The parts that want receipts.
     Milliseconds waiting_since = 0;

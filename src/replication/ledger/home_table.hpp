@@ -56,7 +56,8 @@ class HomeTable {
   /// lacks any.
   [[nodiscard]] std::uint64_t lineage(const Prefix& prefix) const;
 
-  /// Whether a node with these batches holds just the cells that the opener held, with those.
+  /// Whether a node with the batches `own` holds just the cells that the opener held with
+  /// `openers`.
   [[nodiscard]] bool agrees_with(const Opening& opening, const VersionVector& openers,
                                  const VersionVector& own) const;
   /// Whether writes that this member has acknowledged may not count under that term.
@@ -72,7 +73,7 @@ class HomeTable {
   /// It must be news.
   void open(const Prefix& prefix, Term term, bool lacks_cells);
 
-  /// Takes a snapshot's, and returns the prefixes whose terms were news.
+  /// Merges a snapshot's terms and stances, and returns the prefixes whose terms were news.
   std::set<Prefix> merge(const HomeState& theirs, const VersionVector& their_batches,
                          const VersionVector& own_batches);
 

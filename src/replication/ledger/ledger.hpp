@@ -189,7 +189,7 @@ class Ledger {
   SnapshotState snapshot_state_ = SnapshotState::none;
   std::deque<Position> staged_;
   keyspace::KeyTest void_in_snapshot_;
-  // Of the first of them, while it is loaded.
+  // Of the first staged chunk, while it is loaded.
   Journal::Bytes chunk_;
   std::optional<keyspace::Survey> survey_;  // If it is large.
   keyspace::PageWait pages_;

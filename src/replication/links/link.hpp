@@ -70,7 +70,7 @@ class Link {
   void review();
 
  private:
-  // Not if it went back to an older program just as the level rose.
+  // False if the peer went back to an older program just as the level rose.
   [[nodiscard]] bool can_peer_read() const {
     return traits_of(peer_run_).top_level >= core_.ledger.level();
   }

@@ -46,7 +46,7 @@ class Tunnels {
     std::unique_ptr<Channel> channel;
     Milliseconds current_at = 0;
   };
-  // That of a run which has ended is kept for a while, so that its repeats are known as such.
+  // The channel to a run that has ended is kept for a while, so that its repeats are known as such.
   std::map<std::pair<ReplicaId, RunId>, Kept> channels_;
 };
 
