@@ -1,9 +1,13 @@
+// A client's requests, from the socket to the command and back. client_limits.cpp has the limits on
+// its buffers and its time, client_pushes.cpp has blocking and messages, and client_tunnels.cpp has
+// forwarding.
+
 #include "server/clients/client.hpp"
 
 #include "commands/acl/users.hpp"
 #include "commands/dispatch.hpp"
 #include "commands/table.hpp"
-#include "server/log.hpp"
+#include "server/tunnels/envelope.hpp"
 
 namespace joinery::server {
 namespace {
@@ -18,19 +22,7 @@ constexpr std::size_t kKeptWords = 4096;
 
 constexpr std::size_t kLimitBeforeAuth = 16'384;
 constexpr Milliseconds kTimeSlice = 2;
-constexpr Milliseconds kTimeToAuthenticate = 30'000;
-constexpr Milliseconds kTimeToRead = 10'000;
-constexpr Milliseconds kTimeToHoard = 2000;
-
-// One read brings less than this, so more is a large request, or was read ahead.
-constexpr std::size_t kOrdinaryInput = std::size_t{2} << 20U;
 constexpr std::size_t kAllowance = BufferBudget::kAllowance;
-
-// Closing with input unread would reset the connection, and the last replies could be lost. So it
-// lingers: for a moment, or for longer if the client is in the middle of sending much.
-constexpr Milliseconds kShortLinger = 100;
-constexpr Milliseconds kLongLinger = 2000;
-constexpr std::size_t kMuchDiscarded = 4096;
 
 bool may_write(const commands::Command* command) {
   return command != nullptr && (command->has(kWrites) || command->has(commands::kRunsOthers));
@@ -267,20 +259,26 @@ bool Client::run(commands::Words words) {
   return true;
 }
 
-// A reply's size is known only once it is made. With no room for it, a command that only reads is
-// run again later. Any other has had its effect, so its reply can only be kept or lost.
-bool Client::keep_large_reply(const commands::Command* command, std::size_t bytes) {
-  const bool is_repeatable = command != nullptr && command->is_read_only();
-  if (is_repeatable && !share_.claim(bytes)) {
-    replies_.drop_unfinished();
-    return false;
+void Client::finish_reply(bool waits_for_disk) {
+  if (is_quiet_) {
+    replies_.take_unfinished();
+    if (!own_messages_.empty()) deliver(std::exchange(own_messages_, {}));
+  } else if (!session_.routing.tunnel.empty()) {
+    forwarder_->defer(replies_.take_unfinished());
+  } else {
+    queue_reply(waits_for_disk);
   }
-  count_buffers();
-  if (is_repeatable || share_.claim_at_once() || !session_.is_evictable) return true;
-  log::warn("closing client {}: --max-client-memory has no room for its reply of {} bytes",
-            session_.address, bytes);
-  close();
-  return false;
+}
+
+// A guest's reply leaves only with batches that are durable, since its member has to get those.
+void Client::queue_reply(bool waits_for_disk) {
+  if (session_.is_guest)
+    replies_.prefix_unfinished(ReplyHead{replies_.unfinished(), session_.db}.bytes());
+  for (const keyspace::Prefix& home : session_.routing.used)
+    replies_.hold_for(node_.replica().homes().ticket(home));
+  session_.routing.used.clear();
+  replies_.finish_reply(waits_for_disk || session_.is_guest ? node_.visible_extent() : 0);
+  if (!own_messages_.empty()) deliver(std::exchange(own_messages_, {}));
 }
 
 std::optional<commands::Obstacle> Client::retry(bool is_last) {
@@ -342,32 +340,6 @@ void Client::ask_for_input() {
   connection_->receive();
 }
 
-// A client that writes a whole pipeline before it reads has to be able to finish writing. So its
-// requests are read ahead while they cannot run.
-bool Client::has_room_for_input() {
-  if (session_.is_ending || input_.size() + session_bytes() < kAllowance) return true;
-  if (share_.is_waiting()) return false;
-  if (is_waiting() || is_clogged()) return session_.is_authenticated && share_.may_buffer_ahead();
-  return share_.claim(0);
-}
-
-std::size_t Client::session_bytes() const {
-  return (session_.transaction ? session_.transaction->bytes : 0) +
-         (session_.watches.empty() ? 0 : session_.watch_bytes) + session_.subscriptions.bytes() +
-         (forwarder_ ? forwarder_->bytes() : 0);
-}
-
-void Client::count_buffers() {
-  if (!is_closed_) share_.set_bytes(input_.size() + session_bytes() + replies_.size() + sending_);
-}
-
-// For when a request has been run, or a reply has left.
-void Client::end_overdraft() {
-  const bool is_through =
-      backlog() <= kAllowance && input_.size() <= kOrdinaryInput && !session_.transaction;
-  if (is_through || share_.may_buffer_ahead()) share_.end_overdraft();
-}
-
 commands::ConnectionState Client::connection_state() const {
   return {.descriptor = connection_->descriptor(),
           .requests = input_.size(),
@@ -393,44 +365,6 @@ void Client::turn_away(std::string_view error) {
   reply_.error(error);
   queue_reply(/*waits_for_disk=*/false);
   session_.is_ending = true;
-}
-
-void Client::review() {
-  if (is_closed_) return;
-  if (forwarder_ && !node_.is_busy()) is_owed_replies() ? work() : forwarder_->review();
-  const Milliseconds now = node_.steady_time();
-  if (is_open_ && !is_running_ && !is_receiving_) {  // Others may have left room to read ahead.
-    ask_for_input();
-    if (is_receiving_) progressed_at_ = now;
-  }
-  if ((is_clogged() || session_.is_ending) && connection_->unsent() > 0 &&
-      now - progressed_at_ > kTimeToRead) {
-    log::warn("closing client {}: it has not read its {} bytes of replies for {} seconds",
-              session_.address, backlog(), kTimeToRead / 1000);
-    close();
-  }
-  const auto patience = static_cast<Milliseconds>(node_.options().idle_timeout) * 1000;
-  const bool is_idle = !session_.is_guest && session_.subscriptions.empty() &&
-                       !session_.is_monitor && !is_waiting() && !is_running_ && !has_yielded_ &&
-                       !is_owed_replies() && !holds_replies();
-  if (patience > 0 && is_idle && now - progressed_at_ > patience) close();
-  const bool is_stranger = !is_open_ || !(has_authenticated_ || session_.is_authenticated);
-  if ((is_stranger && now - accepted_at_ > kTimeToAuthenticate) ||
-      now - finished_at_.value_or(now) > kLongLinger)
-    close();
-}
-
-bool Client::is_hoarding() const {
-  const bool waits_for_server = is_running_ || has_yielded_ || is_held_back() ||
-                                share_.is_waiting() || holds_replies() || is_owed_replies();
-  return session_.is_evictable && share_.bytes() > kAllowance + session_.subscriptions.bytes() &&
-         (!waits_for_server || connection_->unsent() > 0) &&
-         node_.steady_time() - progressed_at_ > kTimeToHoard;
-}
-
-std::optional<Milliseconds> Client::closing_time() const {
-  if (!finished_at_ || discarded_ >= kMuchDiscarded) return std::nullopt;
-  return *finished_at_ + kShortLinger;
 }
 
 void Client::end() {

@@ -56,26 +56,4 @@ bool Client::open_envelope(commands::Words& words) {
   return true;
 }
 
-void Client::finish_reply(bool waits_for_disk) {
-  if (is_quiet_) {
-    replies_.take_unfinished();
-    if (!own_messages_.empty()) deliver(std::exchange(own_messages_, {}));
-  } else if (!session_.routing.tunnel.empty()) {
-    forwarder_->defer(replies_.take_unfinished());
-  } else {
-    queue_reply(waits_for_disk);
-  }
-}
-
-// A guest's reply leaves only with batches that are durable, since its member has to get those.
-void Client::queue_reply(bool waits_for_disk) {
-  if (session_.is_guest)
-    replies_.prefix_unfinished(ReplyHead{replies_.unfinished(), session_.db}.bytes());
-  for (const keyspace::Prefix& home : session_.routing.used)
-    replies_.hold_for(node_.replica().homes().ticket(home));
-  session_.routing.used.clear();
-  replies_.finish_reply(waits_for_disk || session_.is_guest ? node_.visible_extent() : 0);
-  if (!own_messages_.empty()) deliver(std::exchange(own_messages_, {}));
-}
-
 }  // namespace joinery::server
