@@ -13,7 +13,7 @@ using Reason = Denial::Reason;
 
 void log_denial(const Call& call, Reason reason, std::string_view object, std::string_view user) {
   constexpr auto kReasons = std::to_array<std::string_view>({"command", "key", "auth", "channel"});
-  const Session& client = call.session.caller == nullptr ? call.session : *call.session.caller;
+  const Session& client = call.session.client();
   const bool is_in_transaction = client.transaction || !call.may_wait;
   const std::string_view outside_scripts = is_in_transaction ? "multi" : "toplevel";
   std::string description = description_of(call, client);

@@ -53,8 +53,7 @@ void refuse(const Call& call, const Error& error) {
     call.reply.error(error.what());
     return;
   }
-  session.transaction.reset();
-  session.unwatch();
+  session.discard_transaction();
   std::string_view cause = error.what();
   if (cause.starts_with("ERR ")) cause.remove_prefix(4);
   call.reply.error("EXECABORT Transaction discarded because of: " + std::string(cause));
@@ -95,7 +94,7 @@ void run(const Command& command, Call& call, bool is_routed = true) {
   if (call.reply.since(mark).starts_with('-'))
     call.host.command_log().count_error(&command, call.reply.since(mark), /*has_run=*/true);
   if (command.has(kRunsQueue) && !monitors.empty()) monitors.show(command, call);
-  const Session& client = call.session.caller == nullptr ? call.session : *call.session.caller;
+  const Session& client = call.session.client();
   if (client.tracking) track_reads(command, call, client);
 }
 

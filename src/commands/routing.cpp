@@ -22,10 +22,6 @@ bool is_flushed_by(const Command& command, Db db, const Home& home) {
          (command.has(kEveryDatabase) || home.first.db == db);
 }
 
-Session& client_of(Session& session) {
-  return session.caller == nullptr ? session : *session.caller;
-}
-
 void note_use(Routing& routing, const Home& home) {
   if (std::ranges::count(routing.used, home.first) == 0) routing.used.push_back(home.first);
 }
@@ -159,8 +155,7 @@ bool route_transaction(const Call& call) {
   Routing& routing = session.routing;
   const Routes& routes = call.keyspace.routes();
   if (has_lost_watches(session, routes)) {
-    session.transaction.reset();
-    session.unwatch();
+    session.discard_transaction();
     call.reply.null_array();
     return false;
   }
@@ -223,8 +218,7 @@ bool route(const Command& command, const Call& call) try {
   return route_command(command, call);
 } catch (const Error& error) {
   if (command.has(kRunsQueue)) {
-    call.session.transaction.reset();
-    call.session.unwatch();
+    call.session.discard_transaction();
   }
   call.session.routing.flushed.clear();
   call.reply.error(error.what());
@@ -232,7 +226,7 @@ bool route(const Command& command, const Call& call) try {
 }
 
 void require_local(const Command& command, const Call& call) {
-  Routing& routing = client_of(call.session).routing;
+  Routing& routing = call.session.client().routing;
   HomeSearch search(call.keyspace.routes(), routing.reads_local_copies && routing.used.empty() &&
                                                 !may_write(command.traits));
   search.add(command, call.words, call.session.db);
@@ -240,7 +234,7 @@ void require_local(const Command& command, const Call& call) {
 }
 
 void require_local(const Call& call, std::string_view key) {
-  Routing& routing = client_of(call.session).routing;
+  Routing& routing = call.session.client().routing;
   HomeSearch search(call.keyspace.routes(), routing.reads_local_copies && !may_write(call.traits));
   search.add(call.keyspace.routes().of(call.session.db, key));
   require_local(search.found, routing);

@@ -140,6 +140,15 @@ struct Session {
     watches.clear();
     routing.watched.reset();
   }
+
+  /// Drops the queued commands, if there are any, and the watches.
+  void discard_transaction() {
+    transaction.reset();
+    unwatch();
+  }
+
+  /// This one; or for a script's session, that of the client that runs the script.
+  Session& client() { return caller == nullptr ? *this : *caller; }
 };
 
 }  // namespace joinery::commands

@@ -107,8 +107,7 @@ bool route_transaction_by_slot(const Call& call) try {
   }
   return true;
 } catch (const Error& error) {
-  call.session.transaction.reset();
-  call.session.unwatch();
+  call.session.discard_transaction();
   call.reply.error(error.what());
   return false;
 }

@@ -1,4 +1,5 @@
 #include "commands/acl/users.hpp"
+#include "commands/blocking.hpp"
 #include "commands/client_description.hpp"
 #include "commands/identity.hpp"
 #include "commands/table.hpp"
@@ -140,9 +141,7 @@ void pause_clients(Call& call) {
   if (call.size() > 4) throw wrong_subcommand_words(call);
   require(call.size() == 3 || call.is(3, "write") || call.is(3, "all"),
           "ERR CLIENT PAUSE mode must be WRITE or ALL");
-  const Milliseconds time = call.integer(2, "ERR timeout is not an integer or out of range");
-  require(time >= 0, "ERR timeout is negative");
-  require(time <= INT64_MAX - call.keyspace.now(), "ERR timeout is out of range");
+  const Milliseconds time = patience_in_milliseconds(call, 2);
   call.host.pause(call.is(3, "write") ? Pause::writes : Pause::all, time);
   call.reply.ok();
 }

@@ -31,8 +31,7 @@ void quit(Call& call) {
 
 void reset_session(Call& call) {
   Session& session = call.session;
-  session.transaction.reset();
-  session.unwatch();
+  session.discard_transaction();
   call.host.stop_pushing_to(session);
   session.replies = Replies::on;
   session.counts_use = true;

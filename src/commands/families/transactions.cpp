@@ -25,8 +25,8 @@ void unwatch(Call& call) {
 
 void discard(Call& call) {
   require(call.session.transaction.has_value(), "ERR DISCARD without MULTI");
-  call.session.transaction.reset();
-  unwatch(call);
+  call.session.discard_transaction();
+  call.reply.ok();
 }
 
 void watch(Call& call) {

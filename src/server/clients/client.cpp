@@ -25,7 +25,7 @@ constexpr Milliseconds kTimeSlice = 2;
 constexpr std::size_t kAllowance = BufferBudget::kAllowance;
 
 bool may_write(const commands::Command* command) {
-  return command != nullptr && (command->has(kWrites) || command->has(commands::kRunsOthers));
+  return command != nullptr && commands::may_write(command->traits);
 }
 
 // For the next command. A skip lasts for just that one.

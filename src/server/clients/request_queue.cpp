@@ -8,12 +8,8 @@ namespace {
 constexpr std::size_t kPartSize = 1'048'576;
 
 void move_bytes(Inbox& from, Inbox& to) {
-  while (from.size() > 0) {
-    const std::span<char> room = to.room();
-    const std::size_t count = from.bytes().copy(room.data(), room.size());
-    to.fill(count);
-    from.consume(count);
-  }
+  to.append(from.bytes());
+  from.consume(from.size());
 }
 
 }  // namespace

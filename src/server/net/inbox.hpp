@@ -32,6 +32,16 @@ class Inbox {
 
   void fill(std::size_t count) { end_ += count; }
 
+  /// Copies bytes in, which must not be this inbox's own.
+  void append(std::string_view more) {
+    while (!more.empty()) {
+      const std::span<char> space = room();
+      const std::size_t count = more.copy(space.data(), space.size());
+      fill(count);
+      more.remove_prefix(count);
+    }
+  }
+
  private:
   static constexpr std::size_t kSmallest = 16'384;
   static constexpr std::size_t kLargestRead = 1'048'576;

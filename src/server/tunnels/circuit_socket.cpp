@@ -38,13 +38,7 @@ void CircuitSocket::look() {
   if (!std::exchange(is_open_, true)) events_.opened();
   if (!is_closed_ && std::exchange(last_unsent_, unsent()) > unsent()) events_.sent();
   if (!is_closed_ && is_receiving_ && circuit_->has_input()) {
-    const std::string bytes = circuit_->take();
-    for (std::string_view left = bytes; !left.empty();) {
-      const std::span<char> room = inbox.room();
-      const std::size_t count = left.copy(room.data(), room.size());
-      inbox.fill(count);
-      left.remove_prefix(count);
-    }
+    inbox.append(circuit_->take());
     is_receiving_ = false;
     events_.received();
   }
