@@ -82,7 +82,7 @@ class SlotCheck {
   std::optional<std::size_t> slot_;
 };
 
-// Keys that it has already copied would come back.
+// A flush must not run during a move: keys that the move has already copied would come back.
 void require_no_move_for_flush(const Shards& shards, const Command& command) {
   if (!command.has(kWrites | kWholeDatabase) || command.has(kAdmin) || !command.keys.empty())
     return;

@@ -59,8 +59,7 @@ const Command* command_named(std::string_view name);
 /// The command or subcommand that these words call; null if there is none.
 const Command* find_command(Words words);
 
-/// The same. Throws `Error` if there is none, or if it takes
-/// another number of words.
+/// The same. Throws `Error` if there is none, or if it takes another number of words.
 const Command& command_for(Words words);
 
 /// What `HELP` runs. It also stands in the row of a command that only has subcommands.

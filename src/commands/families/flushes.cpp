@@ -74,7 +74,7 @@ class Flush {
   std::vector<std::pair<Db, std::vector<std::string>>> parts_;
 };
 
-// Other members' keys have been flushed there.
+// Routing has already had each other home flush its own prefixes, so those are left alone.
 template <bool All>
 void flush_databases(Call& call) {
   require(is_valid_flush(call.words), kSyntaxError);

@@ -30,7 +30,8 @@ void advance_import(Call& call) {
   call.reply.ok();
 }
 
-// `SCAN` does not show them, and a replayed write would.
+// Lists the expired keys that are still kept. `SCAN` does not show them, but a replayed write would
+// see them.
 void list_expired(Call& call) {
   const keyspace::Db db = call.session.db;
   std::vector<std::string> names;

@@ -37,7 +37,7 @@ void pass_on_message(Call& call, Shards& /*shards*/) {
   call.reply.integer(call.host.channels().publish(TopicType::channel, call[2], call[3]));
 }
 
-// One that has joined since the reshard began would go on taking writes.
+// A member that has joined since the reshard began would go on taking writes.
 void require_all_listed(const Call& call, const sharding::Shard& shard) {
   for (const Facts& peer : call.host.cluster().peers()) {
     const auto& name = std::get<std::string>(peer.front().second);

@@ -17,7 +17,7 @@ class ProtocolError : public std::runtime_error {
 
 /// Splits a client's bytes into requests: RESP arrays, or inline commands.
 ///
-/// It copies nothing but a quoted inline word, and a declared length allocates nothing. A request
+/// It copies nothing but inline words, and a declared length allocates nothing. A request
 /// that comes in pieces is read on from where the last piece ended.
 class RequestParser {
  public:

@@ -6,8 +6,10 @@ namespace {
 // No more is taken from the journal until this much has left, so a slow peer costs no memory.
 constexpr std::size_t kSendBuffer = 262'144;
 
+// This much of an unfinished message is more than a heartbeat, and so counts as progress.
+constexpr std::size_t kLargePart = 1024;
+
 // Past this much of one peer's messages, clients get a turn.
-constexpr std::size_t kLargePart = 1024;  // More than a heartbeat.
 constexpr std::size_t kReadAtOnce = 262'144;
 
 constexpr Milliseconds kTimeToAnswer = 5000;

@@ -78,8 +78,8 @@ NodeShards::NodeShards(Loop& loop, Node& node, std::function<void()> request_tur
       node_(node),
       request_turn_(std::move(request_turn)) {}
 
-// That of the file. After a restore the slots are the backup's, and only members that are restored
-// from the same backup make the same map.
+// The first map is that of `--shard-map`. After a restore the slots are the backup's, and only
+// members that are restored from the same backup make the same map.
 void NodeShards::make_first_map() {
   const std::string& text = node_.options().shard.map;
   if (text.empty()) return;
@@ -295,7 +295,7 @@ std::string NodeShards::find_outage() const {
   return "this member has just started, and is asking the other shards for a newer map";
 }
 
-// By then it is durable here.
+// A map that was stored `kSlotPatience` ago is taken to be durable here.
 bool NodeShards::is_map_settled() const {
   return local.is_stored() && !node_.disk_error() &&
          node_.keyspace().now() - local.changed_at() > commands::kSlotPatience;

@@ -90,12 +90,12 @@ class Forwarder {
   std::map<std::string, Line> lines_;
   std::deque<Owed> owed_;
   std::vector<ReadKey> last_read_;
-  std::size_t blocking_ = 0;  // Of those.
+  std::size_t blocking_ = 0;  // How many of `owed_` may block.
   std::optional<Milliseconds> hurried_at_;
   std::string input_;
-  std::size_t read_ = 0;     // Of that.
-  bool is_starved_ = false;  // That has no whole reply.
-  std::string deferred_;     // The last such reply that was given back.
+  std::size_t read_ = 0;     // How much of `input_` has been given back.
+  bool is_starved_ = false;  // The rest of `input_` has no whole reply.
+  std::string deferred_;     // The last reply from `defer` that was given back.
 };
 
 }  // namespace joinery::server
