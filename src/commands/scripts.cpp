@@ -310,7 +310,7 @@ void Scripts::flush() { lua_ = std::make_unique<Lua>(); }
 
 std::size_t Scripts::size() const { return lua_->cache.size(); }
 
-std::size_t Scripts::bytes() const { return lua_->interpreter.allocated(); }
+std::size_t Scripts::bytes() const { return lua_->interpreter.used(); }
 
 void Scripts::kill() {
   if (running_ == nullptr) throw Error("NOTBUSY No scripts in execution right now.");

@@ -175,3 +175,8 @@ def test_what_a_script_logs_is_one_line_and_bounded(node):
     run(node, "for i = 1, 5000 do redis.log(redis.LOG_WARNING, 'two\\nlines', i) end")
     node.stop()
     assert node.log().count("a script says: two?lines") == 1000
+
+
+def test_info_counts_the_memory_that_lua_holds_and_not_its_garbage(node):
+    run(node, "for i = 1, 100 do local garbage = ('x'):rep(1e6) .. i end")
+    assert node.info()["used_memory_lua"] < 20_000_000

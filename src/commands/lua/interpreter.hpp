@@ -40,6 +40,9 @@ class Interpreter {
   /// For a C library that would leak if an allocation failed. The limit is applied afterwards.
   static int without_memory_limit(lua_State* state, lua_CFunction function);
 
+  /// The bytes that it holds now.
+  [[nodiscard]] std::size_t used() const { return used_; }
+
   /// All that it has ever allocated, in bytes.
   [[nodiscard]] std::size_t allocated() const { return allocated_; }
 
