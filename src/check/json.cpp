@@ -144,7 +144,9 @@ std::string read_input(const std::filesystem::path& path, std::size_t limit) {
     bytes.append(block.data(), std::fread(block.data(), 1, block.size(), file));
     if (std::ferror(file) != 0) throw fail();
     if (bytes.size() > limit) {
-      throw InputError(fmt::format("larger than {} MiB, which is the limit", limit >> 20U));
+      const bool is_small = limit < (1U << 20U);
+      throw InputError(fmt::format("larger than {} {}, which is the limit",
+                                   limit >> (is_small ? 10U : 20U), is_small ? "KiB" : "MiB"));
     }
   }
   return bytes;

@@ -16,7 +16,8 @@ constexpr std::size_t kMaxDots = 8192;  // Each may be a level of nesting, and t
 }  // namespace
 
 std::string text_in(const std::string& path, std::size_t limit) {
-  std::string text = checker::read_input(path, limit);
+  std::string text =
+      checker::at_place(place_of(path), [&] { return checker::read_input(path, limit); });
   if (text.find('\0') != std::string::npos)
     throw InputError(place_of(path) + ": is not text in UTF-8; save it as that");
   return text;

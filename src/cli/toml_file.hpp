@@ -10,9 +10,10 @@ namespace joinery::cli {
 
 inline constexpr std::size_t kMaxConfig = 262'144;
 
+/// A file's text, of at most `limit` bytes. An error names the file.
 std::string text_in(const std::string& path, std::size_t limit);
 
-/// Of that file's text.
+/// Parses `text` as TOML. The path is only for messages.
 toml::table parsed(const std::string& path, const std::string& text);
 
 /// The file's name and a line, for a message.

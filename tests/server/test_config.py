@@ -42,6 +42,8 @@ def test_a_mistake_in_the_file_is_named(servers, tmp_path, text, message):
     (["--peer", "b"], "--peer needs --name"),
     (["--tls-cert", "c.pem"], "TLS needs --tls-cert and --tls-key"),
     (["--password-file", "/dev/null"], "must hold the secret"),
+    (["--password-file", "/dev/zero"], "/dev/zero: larger than 4 KiB"),
+    (["--config", "absent.toml"], "absent.toml: cannot be read"),
     (["--password", "p", "--password-file", "p.txt"], "keep one"),
     (["--prot", "1"], 'did you mean "--port"?'),
 ])
