@@ -1,6 +1,7 @@
 #include "cli/node_configuration.hpp"
 
 #include "check/json.hpp"
+#include "check/message.hpp"
 #include "cli/config.hpp"
 #include "cli/files.hpp"
 #include "commands/error.hpp"
@@ -29,7 +30,7 @@ Error refusal_to_set(const std::string& name, std::string_view cause) {
       fmt::format("ERR CONFIG SET failed (possibly related to argument '{}') - {}", name, cause));
 }
 
-// Returns its own name.
+// Returns Joinery's name for the setting, which may have been given by Redis's.
 std::string set_one(const std::vector<Setting>& settings, const commands::Fields& all_fixed,
                     const std::string& name, const std::string& value) {
   const auto setting =
