@@ -5,6 +5,7 @@
 #include <algorithm>
 
 namespace joinery::checker {
+namespace {
 
 std::span<const Type> all_types() {
   static const std::vector<Type> kTypes{
@@ -14,6 +15,8 @@ std::span<const Type> all_types() {
   };
   return kTypes;
 }
+
+}  // namespace
 
 const Type* find_type(std::string_view name) {
   const auto found = std::ranges::find(all_types(), name, &Type::name);

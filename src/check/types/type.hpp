@@ -55,8 +55,6 @@ struct Type {
   ReplicaFactory make;
 };
 
-std::span<const Type> all_types();
-
 /// Null if there is none.
 const Type* find_type(std::string_view name);
 
