@@ -96,7 +96,7 @@ class RedisClient {
 
   /// After this, only these three may be used.
   void tell(Words words);
-  /// Waits for some, for a second, or for `wake`.
+  /// Returns the bytes that have come. If there are none, it waits a second, or until `wake`.
   std::string take_bytes();
   /// Any thread may call this.
   void wake();

@@ -9,7 +9,7 @@ struct Rejoined {
   std::filesystem::path script;  ///< The writes that no other member is known to hold.
   std::size_t commands = 0;
   std::size_t unknown_increments = 0;
-  std::uint64_t trimmed_batches = 0;  ///< Such batches that the journal no longer had.
+  std::uint64_t trimmed_batches = 0;  ///< Batches of such writes that the journal no longer had.
   std::filesystem::path old_store;
 };
 

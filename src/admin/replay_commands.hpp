@@ -20,8 +20,8 @@ class ReplayCommands {
   /// `earlier` may hold what the delta's key was before it.
   std::vector<Command> commands_for(const keyspace::Delta& delta, const keyspace::Key& earlier);
 
-  /// Increments whose size cannot be told: a delta has the total, and the one before it is gone. So
-  /// too the changes to a list's element or a long string, if what it was is gone.
+  /// How many changes could not be replayed because the earlier value is gone: increments, whose
+  /// deltas have only the total, and changes to a list's element or to a long string.
   [[nodiscard]] std::size_t unknown_increments() const { return unknown_; }
 
  private:

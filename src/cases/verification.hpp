@@ -12,7 +12,7 @@ namespace joinery::cases {
 struct Departure {
   std::size_t event = 0;
   std::size_t replica = 0;
-  std::string how;  ///< Such as "has clock 0, not clock 2".
+  std::string how;  ///< Such as "has clock 0, not 2".
 };
 
 /// One fixture, run on one stage.

@@ -141,7 +141,7 @@ class ModeCheck {
     return std::nullopt;
   }
 
-  // Empty if nothing stands against them.
+  // Why the search cannot prune by the subject's states. Empty if it can.
   [[nodiscard]] std::string why_not_states() const {
     if (search_.rules.document() != nullptr)
       return fmt::format("a {} is judged by every read of its history", search_.rules.type->name);

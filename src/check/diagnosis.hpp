@@ -9,8 +9,8 @@ namespace joinery::checker {
 /// A law that the subject was seen to break: two histories that should have given the same read.
 struct Finding {
   struct Read {
-    std::shared_ptr<const Setting>
-        setting;  ///< It may have a replica more than the counterexample's.
+    /// It may have one replica more than the counterexample's.
+    std::shared_ptr<const Setting> setting;
     History events;
     std::size_t replica = 0;
     Value value;

@@ -16,8 +16,8 @@ void check_output(const std::filesystem::path& path, const std::filesystem::path
 /// Throws `InputError` if it cannot.
 void write_file(const std::filesystem::path& path, std::string_view bytes);
 
-/// Gives a file that exists new bytes, all at once and durably. It keeps its mode, and a link to it
-/// stays one. Throws `InputError` if it cannot.
+/// Replaces a file's contents, atomically and durably. The file keeps its mode, and a symbolic link
+/// to it stays a link. Throws `InputError` if it cannot.
 void replace_file(const std::filesystem::path& path, std::string_view bytes);
 
 /// Like `write_file`, and makes it executable if it starts with `#!`.

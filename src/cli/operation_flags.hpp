@@ -10,8 +10,8 @@ class App;
 
 namespace joinery::cli {
 
-/// Adds `status`, `import`, `backup`, `restore`, `rejoin` and `inspect`. After parsing, the result
-/// runs the one that was chosen, if any.
+/// Adds the operators' commands, which operations.hpp declares. After parsing, the result runs the
+/// one that was chosen, if any.
 std::function<std::optional<Exit>()> add_operations(CLI::App& program);
 
 }  // namespace joinery::cli

@@ -7,12 +7,12 @@
 
 namespace joinery::cli {
 
-/// Its callbacks are set here.
+/// Sets the import's callbacks, and runs it.
 Exit run_import(admin::Import import);
 
 Exit show_status(const admin::Target& target);
 
-/// Of a data folder or a backup.
+/// Checks and describes a data folder or a backup, or those of each shard.
 Exit inspect(const std::string& path);
 
 // Unless it is given one shard, each of these takes all that there are.

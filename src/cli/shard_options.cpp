@@ -15,7 +15,7 @@ using checker::InputError;
 
 std::string numbered_shard(std::uint64_t number) { return fmt::format("s{}", number); }
 
-// That of the shard with this number, given that of the first.
+// The port of the shard with this number, given the first shard's. 0 stays 0, for none.
 std::uint16_t port_for(std::uint64_t number, std::uint16_t first) {
   if (first + number - 1 > UINT16_MAX) throw InputError("--shards: a port would be past 65535");
   return first == 0 ? 0 : static_cast<std::uint16_t>(first + number - 1);

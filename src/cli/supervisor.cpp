@@ -16,7 +16,7 @@ extern "C" [[gnu::weak]] int mallctl(const char*, void*, std::size_t*, void*, st
 namespace joinery::cli {
 namespace {
 
-// The one that gives freed memory back does not outlive a fork.
+// jemalloc's thread, which gives freed memory back, does not survive a fork.
 void restart_allocators_thread() {
   bool is_on = true;
   if (mallctl != nullptr) mallctl("background_thread", nullptr, nullptr, &is_on, sizeof(is_on));

@@ -6,7 +6,7 @@
 
 namespace joinery::cli {
 
-/// Forks so many processes, and returns in each with its number, from 1. It passes signals on to
+/// Forks `count` processes, and returns in each with its number, from 1. It passes signals on to
 /// them, and forks again for one that has died.
 ///
 /// In the first process it returns once all have ended: after SIGTERM or SIGINT, or if one cannot

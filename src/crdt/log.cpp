@@ -67,8 +67,8 @@ std::pair<std::size_t, std::size_t> read_records(
   };
   for (std::size_t offset = 0; offset < log.size();) {
     const std::string_view envelope = envelope_at(log.substr(offset));
-    if (envelope
-            .empty()) {  // A torn record may have been appended to, so even its length is no guide.
+    if (envelope.empty()) {
+      // A torn record may have been appended to, so even its length is no guide.
       offset = log.find(kAnyMark, offset + 1);
       continue;
     }

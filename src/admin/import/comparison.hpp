@@ -4,7 +4,7 @@
 
 namespace joinery::admin {
 
-/// Gives a flaw to each key that the target holds otherwise. Deadlines may be `slack` milliseconds
+/// Gives a flaw to each key that differs at the target. Deadlines may be `slack` milliseconds
 /// apart.
 void compare(std::span<const Piece> pieces, Deployment& target, std::int64_t slack);
 

@@ -18,13 +18,13 @@ class Deployment {
   [[nodiscard]] const std::vector<Endpoint*>& primaries() const { return primaries_; }
   Endpoint& owner_of(std::string_view key);
 
-  /// How many it had at first.
+  /// How many keys it had when this connected.
   [[nodiscard]] std::uint64_t keys() const;
 
   /// Nothing unless it is a cluster.
   [[nodiscard]] const std::optional<SlotMap>& slots() const { return slots_; }
 
-  /// Of a cluster's. No key there can be read.
+  /// How many of a cluster's slots have no primary. No key in them can be read.
   [[nodiscard]] std::size_t unserved_slots() const { return slots_ ? slots_->unserved_slots() : 0; }
 
   /// Returns false if it has no such database.

@@ -32,7 +32,7 @@ class Endpoint {
   /// Throws if it is a replica that is not now following its primary.
   void check_is_current();
 
-  /// Those that have keys.
+  /// The databases that have keys.
   [[nodiscard]] std::map<int, Database> databases() const;
 
   /// How many it had at first, in all its databases.

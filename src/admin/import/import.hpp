@@ -42,7 +42,7 @@ struct Import {
 
   /// A key that is left behind, or that differs.
   std::function<void(int db, std::string_view key, std::string_view flaw)> on_flaw;
-  /// The same of the whole.
+  /// A problem that is not about any one key.
   std::function<void(std::string_view flaw)> on_general_flaw;
   std::function<void(std::string_view warning)> on_warning;
   std::function<void(const Totals&)> on_progress;

@@ -8,8 +8,8 @@ namespace joinery::admin {
 /// Throws `std::invalid_argument` if what is written to the target would reach the source.
 void refuse_writing_to_source(const Deployment& source, const Deployment& target);
 
-/// If the target is a Joinery: of the commands that it lacks, or that shards restrict, and that the
-/// source has run.
+/// Warns of each command that the source has run and that Joinery lacks, or that shards restrict.
+/// It does nothing unless the target is a Joinery.
 void warn_of_missing_commands(const Import& import, const Deployment& source,
                               const Deployment& target);
 

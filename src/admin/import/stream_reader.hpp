@@ -9,7 +9,7 @@ namespace joinery::admin {
 bool read_stream(RedisClient& client, const std::string& key, StreamDetail detail,
                  StreamVisitor visit);
 
-/// Those that leave the key an empty stream.
+/// The commands that leave the key an empty stream.
 std::vector<StreamCommand> commands_to_begin_stream(const std::string& key);
 
 }  // namespace joinery::admin

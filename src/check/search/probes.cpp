@@ -27,7 +27,7 @@ std::optional<Event> next_to_share(const Rules& rules, const Trace& trace, std::
   return choices.at(made) < events.size() ? std::optional(events[choices.at(made)]) : std::nullopt;
 }
 
-// Those, and a few random ones.
+// The histories of `next_to_share`, and a few random ones.
 std::vector<History> histories_to_compare(const Search& search, Deadline deadline) {
   constexpr std::size_t kSharing = 2 * kUpdatesTried * kUpdatesTried;
   constexpr std::size_t kRandom = 16;

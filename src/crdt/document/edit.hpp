@@ -10,8 +10,8 @@ namespace joinery::detail {
 /// Throws `std::out_of_range` unless that many from the index lie within the size.
 void check_range(std::size_t index, std::size_t count, std::size_t size);
 
-/// The next that the replica would use after `taken` others. Throws `std::overflow_error` if there
-/// are too few left.
+/// The next `count` ids that the replica would use, after `taken` others. Throws
+/// `std::overflow_error` if there are too few left.
 Run fresh_ids(Replicas& replicas, const ReplicaId& self, std::uint64_t count,
               std::uint64_t taken = 0);
 
@@ -19,7 +19,7 @@ Run fresh_ids(Replicas& replicas, const ReplicaId& self, std::uint64_t count,
 /// before `commit` may throw. Its indexes and items must have been checked.
 class Edit {
  public:
-  /// Inserts the keys on the path that are not there. Throws `std::out_of_range` for such an item.
+  /// Inserts any key on the path that is missing. Throws `std::out_of_range` for a missing item.
   Edit(const LocalUpdate& update, const ReplicaId& self);
 
   /// The route must be there.

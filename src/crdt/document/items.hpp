@@ -38,7 +38,7 @@ class Items {
     return entry != nullptr && entry->item == entry && !entry->placement.is_deleted;
   }
 
-  /// These take what `contains` is true of.
+  /// For these, `contains(item)` must be true.
   [[nodiscard]] Location locate(Id item) const { return locate(entries_.at(item)); }
   [[nodiscard]] Id placement_of(Id item) const { return entries_.at(item).shown->placement.id; }
   [[nodiscard]] const std::string& value(Id item) const {
@@ -50,7 +50,7 @@ class Items {
   [[nodiscard]] Anchor anchor_at(const Location& location);
   [[nodiscard]] Anchor anchor_before(Id placement) const;
 
-  /// That of the latest move.
+  /// The time of the latest move.
   [[nodiscard]] std::uint64_t time() const { return time_; }
 
   /// In order of id, whether placed or waiting.
@@ -74,7 +74,7 @@ class Items {
     Entry* parent = nullptr;  // Once it is placed.
     Entry* item = nullptr;
     Entry* winner = nullptr;  // For an item: its placement.
-    Entry* shown = nullptr;   // The same, but for during `settle`.
+    Entry* shown = nullptr;   // The same, except that it lags behind during `settle`.
   };
 
   struct LoggedMove {

@@ -48,7 +48,8 @@ struct Node {
            (is_present(to.number) && to.number == generation_of(to.name));
   }
 
-  /// Whether it never can again. Until its insert arrives, an item or key is neither.
+  /// Whether it is gone for good. An item or key whose insert has yet to arrive is neither shown
+  /// nor dropped.
   [[nodiscard]] bool has_dropped(const Edge& to) const {
     if (to.kind == Step::Kind::item) return items && items->is_deleted(to.number);
     return to.kind == Step::Kind::key && to.number != 0 && to.number < generation_of(to.name);

@@ -160,8 +160,8 @@ std::vector<SpanNumber> FugueTree::walk() const {
   constexpr SpanNumber kLeftIsDone = SpanNumber{1} << 31U;
   std::vector<SpanNumber> order;
   order.reserve(spans.size());
-  std::vector<SpanNumber>
-      stack;  // Subtrees to come, and spans whose left children are being walked.
+  // Subtrees to come, and spans whose left children are being walked.
+  std::vector<SpanNumber> stack;
   for (SpanNumber next = first_; next != kNone || !stack.empty();) {
     if (next == kNone) {
       next = stack.back();

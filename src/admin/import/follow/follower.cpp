@@ -57,7 +57,7 @@ std::string_view Follower::read_some() {
   }
 }
 
-// While it makes its dump, a primary sends empty ones.
+// Skips the empty lines that a primary sends while it makes its dump.
 std::string Follower::read_line() {
   for (;; unparsed_ += read_some()) {
     unparsed_.erase(0, unparsed_.find_first_not_of('\n'));

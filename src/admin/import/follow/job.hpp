@@ -16,8 +16,8 @@ struct FollowJob {
   Target target;
 
   Import::Totals totals{.stage = Import::Totals::Stage::connecting};
-  bool has_begun = false;            ///< In this process.
-  bool may_erase = import.replaces;  ///< The target's keys that it `has`.
+  bool has_begun = false;            ///< It has copied or resumed in this process.
+  bool may_erase = import.replaces;  ///< It may delete the target's keys that it `has`.
 
   [[nodiscard]] bool has(std::string_view key) const {
     const auto is_in = [&](const auto& slots) {

@@ -44,7 +44,7 @@ class FollowReports {
   /// Once this is set, every follower ends at once.
   std::atomic<bool> has_failed = false;
 
-  /// For when no follower runs any more.
+  /// It takes no lock, so call it only once every follower has ended.
   [[nodiscard]] Import::Totals sum() const {
     Import::Totals all{
         .expected = expected_, .flaws = flaws_, .stage = Import::Totals::Stage::following};

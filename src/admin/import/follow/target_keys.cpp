@@ -17,11 +17,10 @@ void TargetKeys::make_room_for_copy(std::optional<std::uint64_t> source_keys) {
         "can go, run this with --replace");
   }
   if (!is_first && source_keys && 2 * *source_keys < held) {
-    throw std::invalid_argument(
-        fmt::format("the source has restarted with {} keys, and the target has {} of its, which "
-                    "may now be the only "
-                    "copy; to delete those and copy again, run this with --replace",
-                    *source_keys, held));
+    throw std::invalid_argument(fmt::format(
+        "the source has restarted with {} keys, and the target has {} of its, which "
+        "may now be the only copy; to delete those and copy again, run this with --replace",
+        *source_keys, held));
   }
   job_.may_erase |= held == 0;
   job_.has_begun = true;

@@ -11,8 +11,8 @@ class TargetKeys {
   TargetKeys(FollowJob& job, Replayer& replayer) : job_(job), replayer_(replayer) {}
 
   /// Deletes them, and sets the position to the start of a copy. If `source_keys` is given, the
-  /// source has begun a new history with so many. Throws `std::invalid_argument` if they may not
-  /// go.
+  /// source has begun a new history with that many keys. Throws `std::invalid_argument` if the
+  /// target's keys may not be deleted.
   void make_room_for_copy(std::optional<std::uint64_t> source_keys);
 
   void erase(int db);

@@ -130,8 +130,7 @@ void FollowedWrites::apply_to_databases(const Command& command, Words words) {
   if (!job_.may_erase) {
     throw std::invalid_argument(
         fmt::format("the source has run {}, and the target may have keys that did not come from "
-                    "it; to apply that "
-                    "to those too, run this again with --replace",
+                    "it; to apply that to those too, run this again with --replace",
                     name_in(words)));
   }
   if (job_.takes_every_write() && !job_.source_slots) {
