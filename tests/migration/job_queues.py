@@ -58,7 +58,9 @@ class BullMQ(Queue):
 
 
 class Sidekiq(Queue):
-    worker = ["sidekiq", "--require", "./sidekiq_jobs.rb", "--concurrency", "2", "--timeout", "1"]
+    # The timeout outlasts an idle thread's BRPOP, which would take the job that a stopping worker
+    # puts back, and then be killed.
+    worker = ["sidekiq", "--require", "./sidekiq_jobs.rb", "--concurrency", "2", "--timeout", "4"]
     client = ["ruby", "sidekiq_jobs.rb"]
     jobs_at_risk = 2  # One pop for each thread.
 

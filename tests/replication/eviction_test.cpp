@@ -147,7 +147,7 @@ TEST_F(Eviction, HotKeysOfEachSideOutliveAHealedCut) {
   engine_settings_.max_memory = 10 * kLimit;
   found_with("allkeys-lru");
   add("a", 100);
-  add("b", 3500);
+  add("b", 4200);
   wait(1);
   isolate("b");
   for (int round = 0; round < 40; ++round) {

@@ -155,7 +155,7 @@ def test_corruption_is_reported(node, where):
 
 
 @pytest.mark.parametrize("damage", [
-    lambda log: log[:len(log) // 2], lambda log: log[:500] + bytes(len(log) - 500), lambda log: b""
+    lambda log: log[:500], lambda log: log[:500] + bytes(len(log) - 500), lambda log: b""
 ], ids=["cut short", "zeroed", "emptied"])
 def test_damage_that_looks_like_the_end_of_the_log_is_reported_and_left_as_it_is(node, damage):
     for number in range(100):

@@ -45,11 +45,15 @@ class Trimming {
             "ERR syntax error, LIMIT cannot be used without the special ~ option");
   }
 
+  // Before the command writes anything.
+  void require_writable(const Call& call, const Stream& stream) const {
+    if (is_given()) require_removals_writable(call, excess_of(stream));
+  }
+
   // Returns how many it has removed.
   std::size_t apply(const Call& call, Stream& stream) const {
     if (!is_given()) return 0;
     const std::size_t count = excess_of(stream);
-    require_removals_writable(call, count);
     stream.remove_first(count);
     if (count > 0) call.notify({EventClass::stream, "xtrim"}, stream.key());
     return count;
@@ -136,6 +140,7 @@ void add_entry(Call& call) {
   }
   Stream stream(key);
   const StreamId id = new_id.in(stream, call.keyspace.now());
+  trimming.require_writable(call, stream);
   stream.add(id, call.words.subspan(at + 1));
   reply_id(call.reply, id);
   call.notify({EventClass::stream, "xadd"}, key);
@@ -148,6 +153,7 @@ void trim_stream(Call& call) {
   trimming.check(call, /*is_required=*/true);
   Key key = call.key(1, Kind::stream);
   Stream stream(key);
+  trimming.require_writable(call, stream);
   call.reply.integer(trimming.apply(call, stream));
 }
 
