@@ -10,13 +10,17 @@ comma = ,
 configure = cmake -S . -B $(1) -G Ninja --log-level=WARNING $(CMAKE_FLAGS)
 compile = cmake --build $(1) --parallel $(JOBS) --target
 
-.PHONY: all run demo example-web test test-sanitized test-threads released test-upgrade lint \
+.PHONY: all pgo run demo example-web test test-sanitized test-threads released test-upgrade lint \
   format bench fuzz simulate faults install package clean
 
 all:
 	@scripts/install-packages.sh build
 	@$(call configure,$(BUILD))
 	@$(call compile,$(BUILD)) joinery
+
+pgo:
+	@scripts/install-packages.sh build demo
+	@PYTHON=$(PYTHON) JOBS=$(JOBS) scripts/build-with-profile.sh $(BUILD)/pgo
 
 run: all
 	@scripts/install-packages.sh demo
