@@ -48,11 +48,12 @@ def test_ping_fails_while_the_disk_does(servers):
 
 
 def test_an_xadd_whose_trim_is_too_large_adds_nothing(servers):
-    node = servers.node("--sync", "background", "--max-script-millis", 50)
-    node.client.pipeline([("XADD", "s", "*", "f", "v")] * 40_000)
+    node = servers.node("--sync", "background", "--max-script-millis", 500)
+    for _ in range(40):
+        node.client.pipeline([("XADD", "s", "*", "f", "v")] * 10_000)
     reply = node("EVAL", "return redis.call('XADD', 's', 'MAXLEN', 1, '*', 'f', 'v')", 0)
     assert "leaves time for" in reply.text or "stopped after" in reply.text
-    assert node("XLEN", "s") == 40_000
+    assert node("XLEN", "s") == 400_000
 
 
 def test_a_command_that_would_write_too_much_is_refused_before_it_writes(servers):
