@@ -20,6 +20,7 @@
 #include "server/site_messages.hpp"
 
 #include <csignal>
+#include <thread>
 
 namespace joinery::server {
 namespace {
@@ -203,7 +204,12 @@ class Server final : public commands::Host {
     is_gathering_ = false;
     if (node_.is_busy() || node_.is_syncing() || !node_.has_open_batch()) return;
     is_gathering_ = group_.is_gathering(clients_.waiting(), GroupCommit::Clock::now());
-    is_gathering_ ? loop_.post([this] { commit(); }) : node_.seal();
+    if (!is_gathering_) {
+      node_.seal();
+      return;
+    }
+    std::this_thread::yield();  // The clients that it waits for may need this core.
+    loop_.post([this] { commit(); });
   }
 
   HttpPort::Answer page_at(std::string_view path) {
