@@ -101,7 +101,7 @@ Record Collection::any(Random& random) const {
 std::size_t Collection::count_before(Ranking::Test is_before, const Writers& writers) const {
   if (large_) return large_->ranking->count_before(is_before);
   const RecordRun::Records records = small_.existing();
-  const auto end = std::partition_point(records.begin(), records.end(), [&](Record record) {
+  const auto end = std::ranges::partition_point(records, [&](Record record) {
     return is_before(record.name(), small_score(record, writers));
   });
   return static_cast<std::size_t>(end - records.begin());

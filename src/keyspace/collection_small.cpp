@@ -25,11 +25,10 @@ Record Collection::find_small(std::string_view name) const {
 
 void Collection::visit_small(const Writers& writers, CellVisitor visit) const {
   std::string position;
-  small_.find([&](Record record) {
+  small_.for_each([&](Record record) {
     const std::string_view name =
         kind_ == Kind::list ? std::string_view(position = small_position(record)) : record.name();
     visit(name, cell_in(record, name, writers));
-    return false;
   });
 }
 
@@ -77,7 +76,7 @@ void Collection::move_into_order(Record record, std::string_view name, double sc
                                  const Writers& writers) {
   RecordRun::Records others = small_.existing();
   others.erase(std::ranges::find(others, record));
-  const auto after = std::partition_point(others.begin(), others.end(), [&](Record other) {
+  const auto after = std::ranges::partition_point(others, [&](Record other) {
     if (kind_ == Kind::list) return small_position(other) < name;
     return std::pair(small_score(other, writers), other.name()) < std::pair(score, name);
   });

@@ -4,9 +4,8 @@ namespace joinery::keyspace {
 
 RecordRun::Records RecordRun::existing() const {
   Records records;
-  find([&](Record record) {
+  for_each([&](Record record) {
     if (record.exists()) records.push_back(record);
-    return false;
   });
   return records;
 }

@@ -27,13 +27,20 @@ class RecordRun {
   void set_base(std::uint64_t time) { times_.base = time; }
 
   /// The first that is wanted.
-  Record find(auto is_wanted) const {
+  [[nodiscard]] Record find(auto is_wanted) const {
     for (std::size_t at = 1; at < used_;) {
       const Record record(bytes_ + at);
       if (is_wanted(record)) return record;
       at += size_of(record) + 1;
     }
     return {};
+  }
+
+  void for_each(auto visit) const {
+    std::ignore = find([&](Record record) {
+      visit(record);
+      return false;
+    });
   }
 
   /// Those that are not tombstones, in order.

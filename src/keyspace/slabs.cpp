@@ -61,10 +61,6 @@ SpareSlabs& spare_slabs() {
 // The head of a slab, whose places all have one size. A place is named by its offset. One that has
 // been released holds the offset of the next such.
 struct Slab {
-  static Slab& of(char* place) {
-    return *reinterpret_cast<Slab*>(place - (reinterpret_cast<std::uintptr_t>(place) % kSlabBytes));
-  }
-
   char* at(std::uint16_t offset) { return reinterpret_cast<char*>(this) + offset; }
   [[nodiscard]] bool is_full(std::size_t capacity) const {
     return released == 0 && untouched + capacity > kSlabBytes;
@@ -120,10 +116,12 @@ void release(char* place, std::size_t size) {
     return;
   }
   Slab*& first = first_with_room(capacity);
-  Slab& slab = Slab::of(place);
+  const auto offset =
+      static_cast<std::uint16_t>(reinterpret_cast<std::uintptr_t>(place) % kSlabBytes);
+  Slab& slab = *reinterpret_cast<Slab*>(place - offset);
   if (slab.is_full(capacity)) slab.link(first);
   std::memcpy(place, &slab.released, sizeof(slab.released));
-  slab.released = static_cast<std::uint16_t>(place - slab.at(0));
+  slab.released = offset;
   // The only slab stays, or one key that comes and goes would allocate a slab each time.
   if (--slab.in_use > 0 || (first == &slab && slab.next == nullptr)) return;
   slab.unlink(first);
