@@ -44,10 +44,15 @@ def sizes(members: list[Server]) -> str:
     return f"{memory / 2**20:.0f} MiB, {disk / 2**20:.1f} MiB"
 
 
+def holds_anything(member: Server) -> bool:
+    dormant = {member.client.info(name) for name in ("tombstones", "expired_keys_kept")}
+    return dormant != {"0"} or "db0" in member.client("INFO")
+
+
 def wait_until_empty(members: list[Server]) -> tuple[float, float]:
     """The seconds that takes, and the longest that a client has waited meanwhile."""
     began, longest = time.monotonic(), 0.0
-    while any(m.client.info("tombstones") != "0" or "db0" in m.client("INFO") for m in members):
+    while any(map(holds_anything, members)):
         for member in members:
             asked = time.monotonic()
             member.client("GET", "k")
