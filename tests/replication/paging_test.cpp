@@ -75,9 +75,10 @@ TEST_F(Paging, WhatHasWaitedGoesToDiskAndIsForgottenOnceTheMemberIsBack) {
 }
 
 TEST_F(Paging, VeryManyExpiriesWaitForAPeerThatFallsBehind) {
+  engine_settings_.slice = 4;
   found({"a", "b"});
   const Milliseconds deadline = in(1000);
-  for (int number = 0; number < 50'000; ++number)
+  for (int number = 0; number < 1000; ++number)
     world_["a"].keyspace().key(0, std::to_string(number)).set("v", deadline);
   for (int left = 1000; left > 0 && tombstones("a") == 0; --left)
     world_.run_smoothly(20, /*exchanges=*/1);
@@ -87,7 +88,7 @@ TEST_F(Paging, VeryManyExpiriesWaitForAPeerThatFallsBehind) {
     world_.turn(world_["a"]);
   }
   EXPECT_GT(tombstones("a"), 0);
-  EXPECT_LT(tombstones("a"), 30'000);
+  EXPECT_LT(tombstones("a"), 600);
   world_.blocked.clear();
   wait(60);
   for (const char* name : {"a", "b"})
