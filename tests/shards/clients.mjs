@@ -9,7 +9,8 @@ import { createCluster } from "redis";
 
 const ports = process.argv.slice(2).map(Number);
 const ignore = () => {};
-const ioredis = new Cluster(ports.map((port) => ({ host: "127.0.0.1", port }))).on("error", ignore);
+const connect = () => new Cluster(ports.map((port) => ({ host: "127.0.0.1", port }))).on("error", ignore);
+const ioredis = connect();
 const nodeRedis = createCluster({
   rootNodes: ports.map((port) => ({ url: `redis://127.0.0.1:${port}` })),
   defaults: { disableOfflineQueue: true },
@@ -36,7 +37,9 @@ const done = new Set();
 const options = { connection: ioredis, prefix: "{jobs}" };
 const queue = new Queue("work", options).on("error", ignore);
 const workerOptions = { ...options, lockDuration: 2000, stalledInterval: 500, maxStalledCount: 9, runRetryDelay: 200, drainDelay: 1 };
-new Worker("work", async (job) => done.add(job.data.number), workerOptions).on("error", ignore);
+const work = (connection) =>
+  new Worker("work", async (job) => done.add(job.data.number), { ...workerOptions, connection }).on("error", ignore);
+const worker = work(ioredis);
 
 console.log("started");
 const [io, node, jobs] = await Promise.all([
@@ -45,6 +48,12 @@ const [io, node, jobs] = await Promise.all([
   keepWriting((number) => queue.add("job", { number })),
 ]);
 const lost = () => jobs.filter((number) => !done.has(number));
-for (let left = 1200; left > 0 && lost().length > 0; left--) await setTimeout(50);
+for (let waited = 0; waited < 1200 && lost().length > 0; waited++) {
+  await setTimeout(50);
+  if (waited !== 100) continue;
+  // A worker sometimes stops fetching after its queue's home has been down. Its jobs must still be there.
+  console.error("the worker has stalled, and its blocking connection is", (await worker.backend.blockingConnection.client).status);
+  work(connect());
+}
 console.log(JSON.stringify({ ioredis: io, "node-redis": node, jobs, lost: lost() }));
 process.exit();
