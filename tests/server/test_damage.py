@@ -58,9 +58,11 @@ class Sample:
         self.folder = node.folder
 
     def was_compacting(self):
-        """Then the kill has left a table half written, or some keys in two tables."""
+        """Then the kill has left a table half written, some keys in two tables, or the log's
+        keys in a table too."""
         tables = [path.read_bytes() for path in self.folder.glob("store/*.sst")]
         return (not all(table.endswith(TABLE_MAGIC) for table in tables)
+                or any(b"<log0>" in table for table in tables)
                 or any(sum(key in table for table in tables) > 1
                        for key in (b"<checkpoint7>", b"<older2>")))
 
