@@ -31,6 +31,8 @@ def test_jobs_are_retried_and_delayed_and_outlive_a_worker_and_the_server(node, 
         eventually(lambda: node("SISMEMBER", "done", "hanging"))
 
         queue.kill_worker()
+        # Until its last process has died, its connection could still be given a job.
+        eventually(lambda: node.info()["blocked_clients"] == 0)
         queue.enqueue(*((f"job{number}", "none", 0) for number in range(10)))
         node.kill()
         node.start()
