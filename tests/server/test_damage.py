@@ -198,16 +198,20 @@ def test_a_last_record_that_a_power_cut_tore_is_passed_over(node, tear):
     assert node.start()("GET", "k") == "later"
 
 
-def test_the_same_tear_in_an_acknowledged_record_is_damage(node):
-    log = with_last_record_torn(node, later_pages, is_acknowledged=True)
-    assert f"store/{log.name} is damaged" in refusal(*node.arguments())
+@pytest.mark.parametrize("tear, finding", [
+    (later_pages, "is cut short, or damaged"), (lambda start, end: (40960, 45056), "is damaged"),
+], ids=["later pages", "a middle page"])
+def test_the_same_tear_in_an_acknowledged_record_is_damage(node, tear, finding):
+    log = with_last_record_torn(node, tear, is_acknowledged=True)
+    assert f"store/{log.name} {finding}" in refusal(*node.arguments())
 
 
-def test_without_the_mark_a_flipped_bit_in_the_last_record_is_no_tear(node):
-    write_keys(node, "log", 1)
+@pytest.mark.parametrize("rest", [b"x" * 5000, bytes(5000)], ids=["text", "zeros"])
+def test_without_the_mark_a_flipped_bit_in_the_last_record_is_no_tear(node, rest):
+    node("SET", "k", b"<value>" + rest)
     node.kill()
     (node.folder / "store/durable").unlink()
-    log, at = holder_of(node.folder, b"<log0>")
+    log, at = holder_of(node.folder, b"<value>")
     flip(log, at)
     assert f"store/{log.name} is damaged" in refusal(*node.arguments())
 

@@ -63,7 +63,7 @@ bool is_whole_table(const fs::path& table) try {
 std::string culprit(const fs::path& store, const std::string& symptom) {
   const std::optional<fs::path> manifest_path = current_manifest(store);
   if (!manifest_path) return why_no_manifest(store);
-  const LogFile manifest(MappedFile(*manifest_path).bytes());
+  const LogFile manifest(MappedFile(*manifest_path).bytes(), LogFile::Padding::none);
   if (const Finding found = wrong_checksum_in(*manifest_path, manifest)) return *found;
 
   const std::optional<fs::path> named = table_named_in(store, symptom);
@@ -82,10 +82,7 @@ std::string culprit(const fs::path& store, const std::string& symptom) {
   const std::vector<fs::path> logs = numbered_files(store, ".log");
   Finding cut = cut_in(*manifest_path, manifest);
   for (const fs::path& path : named ? std::vector<fs::path>() : logs) {
-    const MappedFile file(path);
-    const LogFile log(file.bytes());
-    if (log.broken_at && file.bytes().find_first_not_of('\0', *log.broken_at) == std::string::npos)
-      continue;  // Those zeros were written ahead of its records.
+    const LogFile log(MappedFile(path).bytes(), LogFile::Padding::zeros);
     if (const Finding found = wrong_checksum_in(path, log)) return *found;
     if (!cut) cut = cut_in(path, log);
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -15,12 +16,20 @@ struct LogFile {
     std::string bytes;
   };
 
-  explicit LogFile(std::string_view bytes);
+  /// What follows the last record: nothing in a manifest, and zeros in a log of the journal.
+  enum class Padding : std::uint8_t { none, zeros };
+
+  LogFile(std::string_view bytes, Padding padding);
 
   std::vector<Record> records;           ///< All that are whole, on both sides of any damage.
   std::optional<std::size_t> broken_at;  ///< Where the first that is not whole begins.
-  std::size_t broken_until = 0;          ///< Where that one's first bad fragment says that it ends.
-  bool is_only_cut = false;  ///< The record runs past the end, and nothing else is wrong.
+
+  /// That record runs past the end or into the padding, and nothing else is wrong.
+  bool is_only_cut = false;
+
+  /// Its first bad fragment has a sector of zeros, as a power cut leaves. Neither this nor
+  /// `is_only_cut` holds if one flipped bit explains the fault.
+  bool is_torn = false;
 };
 
 }  // namespace joinery::storage

@@ -68,7 +68,7 @@ Remains::Remains(const std::filesystem::path& store) : durable(DurableMark::read
   }
   LoggedWrites logged(writes, logged_values_);
   for (const std::filesystem::path& path : numbered_files(store, ".log")) {
-    LogFile log(MappedFile(path).bytes());
+    LogFile log(MappedFile(path).bytes(), LogFile::Padding::zeros);
     for (LogFile::Record& record : log.records) logged.add(std::move(record.bytes));
   }
 

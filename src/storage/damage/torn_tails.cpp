@@ -13,8 +13,6 @@
 namespace joinery::storage {
 namespace {
 
-constexpr std::size_t kSector = 512;
-
 // RocksDB begins a new log with such a batch, and may be killed before it drops the old log.
 constexpr std::size_t kEmptyBatch = 12;
 
@@ -22,17 +20,6 @@ bool has_record_from(const LogFile& log, std::size_t offset) {
   return std::ranges::any_of(log.records, [&](const LogFile::Record& record) {
     return record.offset >= offset && record.bytes.size() != kEmptyBatch;
   });
-}
-
-// Whether the broken record has a sector of zeros. Sectors after it prove nothing, since a log is
-// zeroed ahead of its records.
-bool has_blank_sector(std::string_view bytes, const LogFile& log) {
-  for (std::size_t offset = log.broken_at.value(), size = 0; offset < log.broken_until;
-       offset += size) {
-    size = kSector - (offset % kSector);
-    if (bytes.substr(offset, size).find_first_not_of('\0') == std::string_view::npos) return true;
-  }
-  return false;
 }
 
 class ShortenedFile : public rocksdb::FSSequentialFileOwnerWrapper {
@@ -79,19 +66,19 @@ class ShortenedFiles : public rocksdb::FileSystemWrapper {
 TornTails find_torn_tails(const std::filesystem::path& store) {
   TornTails tails;
   // Returns whether the file is empty. With no mark to vouch for it, only zeros are taken as torn.
-  const auto look_at = [&](const std::filesystem::path& path, bool has_mark) {
-    const MappedFile file(path);
-    const LogFile log(file.bytes());
-    if (log.broken_at && !has_record_from(log, *log.broken_at) &&
-        (has_mark || has_blank_sector(file.bytes(), log))) {
+  const auto look_at = [&](const std::filesystem::path& path, LogFile::Padding padding,
+                           bool has_mark) {
+    const LogFile log(MappedFile(path).bytes(), padding);
+    if (log.broken_at && !has_record_from(log, *log.broken_at) && (has_mark || log.is_torn)) {
       tails[path.filename()] = *log.broken_at;
     }
     return !has_record_from(log, 0);
   };
   const bool has_mark = DurableMark::read(store).has_value();
   std::vector<std::filesystem::path> logs = numbered_files(store, ".log");
-  while (!logs.empty() && look_at(logs.back(), has_mark)) logs.pop_back();
-  if (const auto manifest = current_manifest(store)) look_at(*manifest, false);
+  while (!logs.empty() && look_at(logs.back(), LogFile::Padding::zeros, has_mark)) logs.pop_back();
+  if (const auto manifest = current_manifest(store))
+    look_at(*manifest, LogFile::Padding::none, false);
   return tails;
 }
 
