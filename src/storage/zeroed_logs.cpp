@@ -15,23 +15,32 @@ constexpr std::size_t kZeroedAtOnce = 262'144;
 // Past this, writing the bytes twice costs more than growing the file does.
 constexpr std::size_t kLargeWrite = kZeroedAtOnce / 4;
 
-// The zeros are only a saving, so it does not matter if they cannot be written.
+// The zeros are only a saving, so it does not matter if they cannot be written. But every
+// append must be counted, or they would be written over records.
 class ZeroedLog : public rocksdb::FSWritableFileOwnerWrapper {
  public:
   ZeroedLog(std::unique_ptr<rocksdb::FSWritableFile> file, const std::string& path)
       : FSWritableFileOwnerWrapper(std::move(file)),
         file_(::open(path.c_str(), O_WRONLY | O_CLOEXEC)) {}
 
-  using FSWritableFileOwnerWrapper::Append;
   rocksdb::IOStatus Append(const rocksdb::Slice& data, const rocksdb::IOOptions& options,
                            rocksdb::IODebugContext* debug) override {
-    rocksdb::IOStatus status = target()->Append(data, options, debug);
+    return counted(data, target()->Append(data, options, debug));
+  }
+
+  rocksdb::IOStatus Append(const rocksdb::Slice& data, const rocksdb::IOOptions& options,
+                           const rocksdb::DataVerificationInfo& checksum,
+                           rocksdb::IODebugContext* debug) override {
+    return counted(data, target()->Append(data, options, checksum, debug));
+  }
+
+ private:
+  rocksdb::IOStatus counted(const rocksdb::Slice& data, rocksdb::IOStatus status) {
     size_ += data.size();
     if (status.ok() && size_ > zeroed_ && data.size() <= kLargeWrite) zero_ahead();
     return status;
   }
 
- private:
   void zero_ahead() {
     const std::string zeros(kZeroedAtOnce, '\0');
     std::ignore = ::pwrite(file_.number, zeros.data(), zeros.size(), static_cast<off_t>(size_));
@@ -53,7 +62,8 @@ class ZeroedLogs : public rocksdb::FileSystemWrapper {
                                     std::unique_ptr<rocksdb::FSWritableFile>* file,
                                     rocksdb::IODebugContext* debug) override {
     rocksdb::IOStatus status = target()->NewWritableFile(path, options, file, debug);
-    if (status.ok() && path.ends_with(".log"))
+    // Only with direct I/O does RocksDB call `PositionedAppend` and `Truncate`.
+    if (status.ok() && path.ends_with(".log") && !options.use_direct_writes)
       *file = std::make_unique<ZeroedLog>(std::move(*file), path);
     return status;
   }

@@ -1,7 +1,9 @@
 #include "storage/storage.hpp"
 
+#include "storage/damage/log_file.hpp"
 #include "storage/damage/mapped_file.hpp"
 #include "storage/error.hpp"
+#include "storage/zeroed_logs.hpp"
 
 #include <gmock/gmock.h>
 #include <rocksdb/env.h>
@@ -242,6 +244,63 @@ TEST_F(StorageTest, MostSyncsDoNotGrowTheLogAndItsZerosAreNoDamage) {
   EXPECT_LE(sizes.size(), 3);
   open();
   EXPECT_EQ(loaded.size(), 100);
+}
+
+TEST_F(StorageTest, ZerosAreNeverWrittenOverEitherKindOfAppend) {
+  const auto zeroing = with_zeroed_logs(*env);
+  const std::string path = folder + "/1.log";
+  std::unique_ptr<rocksdb::FSWritableFile> file;
+  ASSERT_TRUE(zeroing->GetFileSystem()->NewWritableFile(path, {}, &file, nullptr).ok());
+  ASSERT_TRUE(file->Append("checked, ", {}, rocksdb::DataVerificationInfo(), nullptr).ok());
+  ASSERT_TRUE(file->Append("plain", {}, nullptr).ok());
+  EXPECT_EQ(MappedFile(path).bytes().substr(0, 15), std::string("checked, plain") + '\0');
+}
+
+class PaddedLogTest : public StorageTest {
+ protected:
+  // The start of a log whose only entry is this one.
+  std::string log_of(std::string entry) {
+    open();
+    storage->append(shared(std::move(entry)));
+    poll_until([&] { return storage->durable() == 1; });
+    const MappedFile file(numbered_files(folder + "/store", ".log").back());
+    return std::string(file.bytes().substr(0, 65'536));
+  }
+
+  static LogFile parsed(std::string_view bytes) { return {bytes, LogFile::Padding::zeros}; }
+};
+
+TEST_F(PaddedLogTest, ARecordThatEndsInZerosIsWhole) {
+  const LogFile log = parsed(log_of(std::string(2000, '\0')));
+  EXPECT_FALSE(log.broken_at);
+  ASSERT_FALSE(log.records.empty());
+  EXPECT_GT(log.records.back().bytes.size(), 2000);
+}
+
+TEST_F(PaddedLogTest, ARecordThatRunsIntoTheZerosIsCutShort) {
+  std::string bytes = log_of(std::string(40'000, 'x'));
+  const std::size_t start = parsed(bytes).records.back().offset;
+  for (const std::size_t kept : {36'864U, 32'768U, 4096U}) {
+    bytes.resize(kept);
+    bytes.resize(65'536);
+    const LogFile log = parsed(bytes);
+    EXPECT_EQ(log.broken_at, start) << kept;
+    EXPECT_TRUE(log.is_only_cut && log.is_torn) << kept;
+  }
+}
+
+TEST_F(PaddedLogTest, NoFlippedBitPassesForATearEvenAmongZeros) {
+  const std::string bytes = log_of("entry" + std::string(1100, '\0')).substr(0, 4096);
+  const LogFile::Record last = parsed(bytes).records.back();
+  constexpr std::size_t kHeader = 7;
+  for (std::size_t bit = 0; bit < 8 * (kHeader + last.bytes.size()); ++bit) {
+    std::string flipped = bytes;
+    char& byte = flipped[last.offset + (bit / 8)];
+    byte = static_cast<char>(static_cast<unsigned char>(byte) ^ (1U << (bit % 8)));
+    const LogFile log = parsed(flipped);
+    ASSERT_EQ(log.broken_at, last.offset) << bit;
+    ASSERT_FALSE(log.is_only_cut || log.is_torn) << bit;
+  }
 }
 
 TEST_F(StorageTest, AnAcknowledgedEntryThatReadsAsZerosIsMissed) {
