@@ -49,11 +49,22 @@ def test_ping_fails_while_the_disk_does(servers):
 
 def test_an_xadd_whose_trim_is_too_large_adds_nothing(servers):
     node = servers.node("--sync", "background", "--max-script-millis", 500)
-    for _ in range(40):
-        node.client.pipeline([("XADD", "s", "*", "f", "v")] * 10_000)
-    reply = node("EVAL", "return redis.call('XADD', 's', 'MAXLEN', 1, '*', 'f', 'v')", 0)
-    assert "leaves time for" in reply.text or "stopped after" in reply.text
-    assert node("XLEN", "s") == 400_000
+    most = 16 * MIB // 48  # Of removals in one command. The new entry would be one more.
+    for start in range(0, most, 10_000):
+        node.client.pipeline([("XADD", "s", "*", "f", "v")] * min(10_000, most - start))
+    before = node.info()["batches"]
+    for trim in (("MAXLEN", 0), ("MINID", 2**63)):
+        reply = node("EVAL", "return redis.call(unpack(ARGV))", 0,
+                     "XADD", "s", *trim, "*", "f", "v")
+        assert "leaves time for" in reply.text or "stopped after" in reply.text
+        assert [node("XLEN", "s"), node.info()["batches"]] == [most, before]
+
+
+def test_an_xadd_counts_its_own_entry_in_what_it_trims(node):
+    node.client.pipeline([("XADD", "s", number, "f", "v") for number in range(1, 110)])
+    for words, left in [("MAXLEN ~ 10 110", 10), ("MINID 111 111", 1), ("MINID 113 112", 0)]:
+        node("XADD", "s", *words.split(), "f", "v")
+        assert node("XLEN", "s") == left, words
 
 
 def test_a_command_that_would_write_too_much_is_refused_before_it_writes(servers):

@@ -45,17 +45,13 @@ class Trimming {
             "ERR syntax error, LIMIT cannot be used without the special ~ option");
   }
 
-  // Before the command writes anything.
-  void require_writable(const Call& call, const Stream& stream) const {
-    if (is_given()) require_removals_writable(call, excess_of(stream));
-  }
-
-  // Returns how many it has removed.
-  std::size_t apply(const Call& call, Stream& stream) const {
+  // How many entries to remove, once any with the id `added` is in. Throws if that is too many to
+  // write, so it must be called before the command writes anything.
+  [[nodiscard]] std::size_t plan(const Call& call, const Stream& stream,
+                                 std::optional<StreamId> added = std::nullopt) const {
     if (!is_given()) return 0;
-    const std::size_t count = excess_of(stream);
-    stream.remove_first(count);
-    if (count > 0) call.notify({EventClass::stream, "xtrim"}, stream.key());
+    const std::size_t count = excess_of(stream, added);
+    require_removals_writable(call, count);
     return count;
   }
 
@@ -66,10 +62,11 @@ class Trimming {
 
   [[nodiscard]] bool is_given() const { return max_length_ || min_id_; }
 
-  [[nodiscard]] std::size_t excess_of(const Stream& stream) const {
-    const std::size_t size = stream.size();
+  [[nodiscard]] std::size_t excess_of(const Stream& stream, std::optional<StreamId> added) const {
+    const std::size_t size = stream.size() + (added ? 1 : 0);
     std::size_t count =
         max_length_ ? size - std::min(size, *max_length_) : stream.count_before(min_id_.value());
+    if (added && min_id_ && *added < *min_id_) ++count;
     if (!is_rough_) return count;
     if (const std::size_t limit = limit_.value_or(kRoughLimit); limit != 0)
       count = std::min(count, limit);
@@ -115,6 +112,11 @@ class NewId {
   std::optional<StreamId> given_;
 };
 
+void trim_oldest(const Call& call, Stream& stream, std::size_t count) {
+  stream.remove_first(count);
+  if (count > 0) call.notify({EventClass::stream, "xtrim"}, stream.key());
+}
+
 void add_entry(Call& call) {
   Trimming trimming;
   bool may_create = true;
@@ -140,11 +142,11 @@ void add_entry(Call& call) {
   }
   Stream stream(key);
   const StreamId id = new_id.in(stream, call.keyspace.now());
-  trimming.require_writable(call, stream);
+  const std::size_t excess = trimming.plan(call, stream, id);
   stream.add(id, call.words.subspan(at + 1));
   reply_id(call.reply, id);
   call.notify({EventClass::stream, "xadd"}, key);
-  trimming.apply(call, stream);
+  trim_oldest(call, stream, excess);
 }
 
 void trim_stream(Call& call) {
@@ -153,8 +155,9 @@ void trim_stream(Call& call) {
   trimming.check(call, /*is_required=*/true);
   Key key = call.key(1, Kind::stream);
   Stream stream(key);
-  trimming.require_writable(call, stream);
-  call.reply.integer(trimming.apply(call, stream));
+  const std::size_t excess = trimming.plan(call, stream);
+  trim_oldest(call, stream, excess);
+  call.reply.integer(excess);
 }
 
 void remove_entries(Call& call) {
