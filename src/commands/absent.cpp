@@ -1,5 +1,6 @@
 #include "commands/absent.hpp"
 
+#include <algorithm>
 #include <array>
 #include <string>
 
@@ -18,6 +19,10 @@ constexpr auto kAbsent = std::to_array<Feature>({
     {"Redis's replication", " failover psync replconf replicaof restore-asking slaveof sync "},
 });
 
+constexpr auto kClusterChanges = std::to_array<std::string_view>(
+    {"addslots", "addslotsrange", "bumpepoch", "delslots", "delslotsrange", "failover",
+     "flushslots", "forget", "meet", "replicate", "reset", "set-config-epoch", "setslot"});
+
 }  // namespace
 
 std::optional<std::string_view> absent_feature(std::string_view command) {
@@ -26,6 +31,12 @@ std::optional<std::string_view> absent_feature(std::string_view command) {
     if (feature.commands.find(spaced) != std::string_view::npos) return feature.name;
   }
   return std::nullopt;
+}
+
+bool changes_redis_cluster(std::string_view command) {
+  constexpr std::string_view kPrefix = "cluster|";
+  return command.starts_with(kPrefix) &&
+         std::ranges::count(kClusterChanges, command.substr(kPrefix.size())) > 0;
 }
 
 }  // namespace joinery::commands

@@ -9,4 +9,8 @@ namespace joinery::commands {
 /// supported, such as "Redis's replication".
 std::optional<std::string_view> absent_feature(std::string_view command);
 
+/// Whether this lower-case name, such as "cluster|meet", is of a subcommand that changes a Redis
+/// Cluster's nodes or slots.
+bool changes_redis_cluster(std::string_view command);
+
 }  // namespace joinery::commands

@@ -49,9 +49,12 @@ const Listed* listed(std::string_view name) {
 }
 
 [[noreturn]] void refuse_subcommand(Words words) {
-  throw UnknownCommand(fmt::format("ERR unknown subcommand '{}'. Try {} HELP.",
-                                   words[1].substr(0, std::min(words[1].find('\0'), kMaxQuoted)),
-                                   upper_case(words[0])));
+  const std::string_view name = words[1].substr(0, std::min(words[1].find('\0'), kMaxQuoted));
+  std::string text =
+      fmt::format("ERR unknown subcommand '{}'. Try {} HELP.", name, upper_case(words[0]));
+  if (changes_redis_cluster(lower_case(fmt::format("{}|{}", words[0], name))))
+    text += " To change Joinery's shards, edit the shard map and run `joinery reshard`.";
+  throw UnknownCommand(text);
 }
 
 // In order of name, and each with its category.

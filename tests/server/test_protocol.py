@@ -96,3 +96,12 @@ def test_a_client_can_list_and_close_another(node):
     ("REPLICAOF", "Redis's replication"), ("MIGRATE", "this command")])
 def test_what_is_left_out_is_named(node, command, feature):
     assert f"Joinery does not support {feature}" in node(command, "k", "v").text
+
+
+def test_what_would_change_a_redis_cluster_points_to_reshard(node):
+    for name in ("MEET", "setslot", "AddSlots"):
+        text = node("CLUSTER", name, 1).text
+        assert text.startswith(f"ERR unknown subcommand '{name}'. Try CLUSTER HELP.")
+        assert "`joinery reshard`" in text
+    assert node("CLUSTER", "NOSUCH").text == "ERR unknown subcommand 'NOSUCH'. Try CLUSTER HELP."
+    assert "reshard" not in node("CLIENT", "MEET").text
