@@ -4,10 +4,9 @@
 #include "admin/new_file.hpp"
 #include "admin/replay_script.hpp"
 #include "admin/stored_node.hpp"
+#include "admin/wall_clock.hpp"
 
 #include <fmt/core.h>
-
-#include <chrono>
 
 namespace joinery::admin {
 namespace {
@@ -44,8 +43,7 @@ void merge_one(keyspace::Keyspace& keys, const keyspace::Delta& delta) {
 
 void save_own_writes(StoredNode& node, const Past& past, Rejoined& result) {
   NewFile file(result.script);
-  ReplayScript script(
-      file, std::chrono::system_clock::now().time_since_epoch() / std::chrono::milliseconds(1));
+  ReplayScript script(file, milliseconds_now());
   ClientWrites clients(past.writer);
   keyspace::Keyspace& keys = node.keyspace();
   result.trimmed_batches = past.batches - past.state.shared;

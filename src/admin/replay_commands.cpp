@@ -1,12 +1,14 @@
 #include "admin/replay_commands.hpp"
 
 #include "commands/numbers.hpp"
+#include "commands/stream_words.hpp"
 #include "keyspace/types/list_cells.hpp"
 #include "keyspace/types/stream_cells.hpp"
 
 namespace joinery::admin {
 namespace {
 
+using commands::id_text;
 using keyspace::Delta;
 using keyspace::Kind;
 using keyspace::Slot;
@@ -43,10 +45,6 @@ std::vector<ReplayCommands::Command> sketch_commands(const Delta& delta) {
   keyspace::sketch::unite(registers, delta.state.state().cell.base.value().value());
   return {command_of({"SET", kScratch, keyspace::sketch::text_of(registers)}),
           command_of({"PFMERGE", delta.key, kScratch}), command_of({"DEL", kScratch})};
-}
-
-std::string id_text(keyspace::StreamId id) {
-  return std::to_string(id.milliseconds) + '-' + std::to_string(id.sequence);
 }
 
 std::vector<ReplayCommands::Command> stream_commands(const Delta& delta) {

@@ -1,5 +1,6 @@
 #include "commands/slot_routing.hpp"
 
+#include "commands/address_text.hpp"
 #include "commands/named_keys.hpp"
 #include "commands/pubsub/channels.hpp"
 
@@ -10,12 +11,6 @@ namespace {
 
 using keyspace::hash_slot_of;
 using sharding::Access;
-
-// "10.0.0.1", of "10.0.0.1:6379"; and "::1", of "[::1]:6379".
-std::string host_in(std::string_view address) {
-  const std::string_view host = address.substr(0, address.rfind(':'));
-  return std::string(host.starts_with('[') ? host.substr(1, host.size() - 2) : host);
-}
 
 void for_each_slot(const Command& command, Words words,
                    absl::FunctionRef<void(std::size_t)> visit) {

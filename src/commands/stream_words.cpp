@@ -54,6 +54,8 @@ StreamId range_end(const Call& call, std::size_t at) {
   return id.previous();
 }
 
+std::string id_text(StreamId id) { return fmt::format("{}-{}", id.milliseconds, id.sequence); }
+
 void reply_id(Reply& reply, StreamId id) {
   std::array<char, 42> text{};
   char* end = std::to_chars(text.begin(), &text[20], id.milliseconds).ptr;

@@ -26,6 +26,9 @@ StreamId stream_id_or_end(const Call& call, std::size_t at);
 StreamId range_start(const Call& call, std::size_t at);
 StreamId range_end(const Call& call, std::size_t at);
 
+/// Such as "5-3".
+std::string id_text(StreamId id);
+
 void reply_id(Reply& reply, StreamId id);
 void reply_fields(Reply& reply, const keyspace::stream_cells::Fields& fields);
 void reply_entry(Reply& reply, const Stream::Entry& entry);

@@ -46,9 +46,9 @@ std::uint64_t hash_of_writers(const VersionVector& vector) {
 
 }  // namespace
 
-replication::Peer NodeCluster::peer_named(const std::string& name) {
-  const auto found = std::ranges::find(ledger().peers(), name, &replication::Peer::name);
-  if (found == ledger().peers().end()) {
+replication::Peer NodeCluster::require_peer(const std::string& name) {
+  const replication::Peer* found = ledger().peer_named(name);
+  if (found == nullptr) {
     throw Error(
         fmt::format("ERR '{}' is not another member; CRDT.PEERS lists them", name.substr(0, 64)));
   }
@@ -76,13 +76,13 @@ std::vector<commands::Facts> NodeCluster::peers() {
 }
 
 void NodeCluster::pause(const std::optional<std::string>& peer, bool is_paused) {
-  if (peer) peer_named(*peer);
+  if (peer) require_peer(*peer);
   node_.replica().pause(peer, is_paused);
 }
 
 commands::Cluster::Condition NodeCluster::push(const std::string& peer, Milliseconds patience) {
   if (peer == ledger().name()) return [] { return std::optional<Obstacle>(); };
-  return [this, target = peer_named(peer), batches = node_.replica().push(peer, patience)] {
+  return [this, target = require_peer(peer), batches = node_.replica().push(peer, patience)] {
     return lack_at(target, batches);
   };
 }
@@ -233,7 +233,7 @@ void NodeCluster::retire(const std::string& name) {
   require_replicating();
   require(name != ledger().name(), "ERR a member cannot retire itself; run this on any other");
   require_no_home_at(name);
-  node_.replica().retire_member(peer_named(name).name);
+  node_.replica().retire_member(require_peer(name).name);
 }
 
 }  // namespace joinery::server

@@ -30,7 +30,7 @@ class NodeCluster final : public commands::Cluster {
 
  private:
   replication::Ledger& ledger() { return node_.replica().ledger(); }
-  replication::Peer peer_named(const std::string& name);
+  replication::Peer require_peer(const std::string& name);
   void require_replicating();
   void require_no_home_at(const std::string& name);
 

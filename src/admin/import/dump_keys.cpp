@@ -3,19 +3,16 @@
 #include "admin/import/endpoint.hpp"
 #include "admin/import/stream_reader.hpp"
 #include "commands/numbers.hpp"
-
-#include <fmt/core.h>
+#include "commands/stream_words.hpp"
 
 #include <deque>
 
 namespace joinery::admin {
 namespace {
 
-constexpr std::size_t kDumpGroupBytes = std::size_t{256} << 10U;
+using commands::id_text;
 
-std::string text_of_id(rdb::StreamId id) {
-  return fmt::format("{}-{}", id.milliseconds, id.sequence);
-}
+constexpr std::size_t kDumpGroupBytes = std::size_t{256} << 10U;
 
 // Gives the same commands as `read_stream` would from a server that had loaded the dump.
 class StreamCommands : public rdb::ValueVisitor {
@@ -24,22 +21,22 @@ class StreamCommands : public rdb::ValueVisitor {
       : key_(key), has_all_(detail == StreamDetail::all), visit_(visit) {}
 
   void entry(rdb::StreamId id, std::span<const std::string_view> words) override {
-    StreamCommand command{"XADD", key_, text_of_id(id)};
+    StreamCommand command{"XADD", key_, id_text(id)};
     command.insert(command.end(), words.begin(), words.end());
     add(std::move(command));
     ids_.push_back(id);
   }
 
   void summary(const rdb::StreamSummary& summary) override {
-    StreamCommand command{"XSETID", key_, text_of_id(summary.last)};
+    StreamCommand command{"XSETID", key_, id_text(summary.last)};
     if (has_all_)
       command.insert(command.end(), {"ENTRIESADDED", std::to_string(summary.entries_added),
-                                     "MAXDELETEDID", text_of_id(summary.last_deleted)});
+                                     "MAXDELETEDID", id_text(summary.last_deleted)});
     add(std::move(command));
   }
 
   void group(const rdb::ConsumerGroup& group) override {
-    StreamCommand create{"XGROUP", "CREATE", key_, group.name, text_of_id(group.progress.id)};
+    StreamCommand create{"XGROUP", "CREATE", key_, group.name, id_text(group.progress.id)};
     if (has_all_ && group.progress.entries_read)
       create.insert(create.end(), {"ENTRIESREAD", std::to_string(*group.progress.entries_read)});
     add(std::move(create));
@@ -49,7 +46,7 @@ class StreamCommands : public rdb::ValueVisitor {
       if (!std::ranges::binary_search(ids_, id)) continue;
       const std::int64_t idle =
           std::max<std::int64_t>(milliseconds_now() - pending.delivered_at, 0);
-      add({"XCLAIM", key_, group.name, std::string(pending.consumer), "0", text_of_id(id), "IDLE",
+      add({"XCLAIM", key_, group.name, std::string(pending.consumer), "0", id_text(id), "IDLE",
            std::to_string(has_all_ ? idle : 0), "RETRYCOUNT", std::to_string(pending.deliveries),
            "FORCE", "JUSTID"});
     }

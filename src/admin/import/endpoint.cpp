@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <chrono>
 
 namespace joinery::admin {
 namespace {
@@ -29,10 +28,6 @@ std::string permissions_for(Endpoint::Side side) {
 }
 
 }  // namespace
-
-std::int64_t milliseconds_now() {
-  return std::chrono::system_clock::now().time_since_epoch() / std::chrono::milliseconds(1);
-}
 
 Endpoint::Endpoint(const Target& target, Side side) : client_(target) {
   client_.explain("NOPERM", permissions_for(side));

@@ -2,11 +2,9 @@
 
 #include "admin/import/source_key.hpp"
 #include "admin/redis_client.hpp"
+#include "admin/wall_clock.hpp"
 
 namespace joinery::admin {
-
-/// Since 1970.
-std::int64_t milliseconds_now();
 
 /// One server of an import. Nothing here writes to it.
 class Endpoint {

@@ -52,8 +52,7 @@ std::optional<std::string> advice_on_link(Status::Fields& peer, Status::Fields& 
   if (peer["never_heard"] == "1") {
     return fmt::format(
         "{0} has never been heard from{1}{2}. Start it or repair the link. If the name is a "
-        "mistake, "
-        "take it out of every site's --peer or --members, and run `CRDT.RETIRE {0}`.{3}",
+        "mistake, take it out of every site's --peer or --members, and run `CRDT.RETIRE {0}`.{3}",
         name, peer["trouble"].empty() ? "" : ": ", peer["trouble"], held_up);
   }
   if (peer["link"] == "down") {

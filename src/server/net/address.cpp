@@ -1,5 +1,7 @@
 #include "server/net/address.hpp"
 
+#include "commands/address_text.hpp"
+
 #include <fmt/core.h>
 #include <netdb.h>
 #include <unistd.h>
@@ -13,9 +15,8 @@ namespace joinery::server {
 std::optional<Address> Address::parse(std::string_view text) {
   const std::size_t colon = text.rfind(':');
   if (colon == std::string_view::npos) return std::nullopt;
-  std::string_view host = text.substr(0, colon);
-  const bool is_bracketed = host.starts_with('[') && host.ends_with(']');
-  if (is_bracketed) host = host.substr(1, host.size() - 2);
+  const std::string host = commands::host_in(text);
+  const bool is_bracketed = host.size() < colon;
   const auto is_allowed = [&](char c) {
     return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '.' || c == '-' || c == '_' ||
            (is_bracketed && (c == ':' || c == '%'));
@@ -23,7 +24,7 @@ std::optional<Address> Address::parse(std::string_view text) {
   if (host.empty() || host.size() > 253 || !std::ranges::all_of(host, is_allowed))
     return std::nullopt;
 
-  Address address{std::string(host)};
+  Address address{host};
   const auto [end, error] = std::from_chars(text.begin() + colon + 1, text.end(), address.port);
   if (error != std::errc() || end != text.end() || address.port == 0) return std::nullopt;
   return address;
