@@ -31,8 +31,8 @@ def compare(title: str, samples: dict[str, list[list[float]]]) -> None:
 
 
 def speed() -> None:
-    tests = {"RPUSH": (MILLION, f"RPUSH l {VALUE}"), "LRANGE of 100": (50_000, "LRANGE l 0 99"),
-             "LPOP": (MILLION, "LPOP l"), "XADD": (MILLION, f"XADD s * f {VALUE}"),
+    tests = {"LPUSH": (MILLION, f"LPUSH l {VALUE}"), "LRANGE of 100": (50_000, "LRANGE l 0 99"),
+             "RPOP": (MILLION, "RPOP l"), "XADD": (MILLION, f"XADD s * f {VALUE}"),
              "XRANGE of 100": (20_000, "XRANGE s - + COUNT 100")}
     rates: dict[str, list[list[float]]] = {label: [[] for _ in PROGRAMS] for label in tests}
     for number in range(ROUNDS):

@@ -76,7 +76,7 @@ def speed() -> None:
     rows: list[list[object]] = []
     bars: dict[str, list[float]] = {}
     for sync, depth, size, tests in (
-            ("always", 16, SMALL, every), ("background", 16, SMALL, every[:3]),
+            ("always", 16, SMALL, every), ("background", 16, SMALL, every[:4]),
             ("always", 1, SMALL, every), ("always", 16, LARGE, ["set", "get"])):
         for test, samples in interleaved(sync, depth, size, tests).items():
             label = f"{test.upper()}{' of 4 kB' * (size == LARGE)}, -P {depth}, {sync}"
