@@ -5,7 +5,7 @@ from contextlib import ExitStack, suppress
 from multiprocessing import Process
 
 from measure import wait_until
-from servers import Server, free_port
+from servers import Server, free_port, members_of
 
 ONE_WAY = 0.020
 
@@ -44,10 +44,6 @@ def lines_to(stack: ExitStack, ports: list[int]) -> list[int]:
 
 
 def start_sites(stack: ExitStack, program: str, *flags: object) -> list[Server]:
-    ports = [free_port() for _ in "abc"]
-    peers = [f"--peer={name}=127.0.0.1:{port}" for name, port in zip("abc", lines_to(stack, ports))]
-    sites = [stack.enter_context(Server(program, "--name", name, "--peer-port", port, *peers,
-                                        *flags))
-             for name, port in zip("abc", ports)]
+    sites = members_of(stack, program, *flags, route=lambda ports: lines_to(stack, ports))
     wait_until(lambda: all(site.client.info("level_in_use") == "2" for site in sites))
     return sites

@@ -45,8 +45,7 @@ def sizes(members: list[Server]) -> str:
 
 
 def holds_anything(member: Server) -> bool:
-    dormant = {member.client.info(name) for name in ("tombstones", "expired_keys_kept")}
-    return dormant != {"0"} or "db0" in member.client("INFO")
+    return member.dormant_cells() > 0 or "db0" in member.client("INFO")
 
 
 def wait_until_empty(members: list[Server]) -> tuple[float, float]:

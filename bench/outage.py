@@ -75,10 +75,6 @@ def mebibytes(size: float) -> str:
     return f"{size / 2**20:.1f} MiB"
 
 
-def dormant(member: Server) -> int:
-    return int(member.client.info("tombstones")) + int(member.client.info("expired_keys_kept"))
-
-
 def rest(members: list[Server]) -> int:
     """Returns the most resident bytes, once the members have gone quiet."""
     time.sleep(15)
@@ -97,7 +93,8 @@ def write(load: Load, members: list[Server]) -> list[str]:
 
 
 def converge(members: list[Server]) -> None:
-    while any(dormant(member) or member.client.info("caught_up") != "1" for member in members):
+    while any(member.dormant_cells() or member.client.info("caught_up") != "1"
+              for member in members):
         time.sleep(0.2)
 
 
@@ -119,7 +116,7 @@ def measure(load: Load) -> dict[str, object]:
         while a.client.info("rdb_saves") == checkpoints:
             time.sleep(0.1)
         copies = (a.disk_bytes("paged"), int(a.client.info("checkpoint_bytes")))
-        used, kept = int(a.client.info("used_memory")), dormant(a)
+        used, kept = int(a.client.info("used_memory")), a.dormant_cells()
 
         c.start(is_served=False)
         peaks = Peaks(members)

@@ -9,7 +9,7 @@ import time
 from contextlib import ExitStack, suppress
 from pathlib import Path
 from types import TracebackType
-from typing import Any
+from typing import Any, Callable
 
 
 def free_port() -> int:
@@ -106,6 +106,9 @@ class Server:
                     total += Path(folder, name).stat().st_size
         return total
 
+    def dormant_cells(self) -> int:
+        return sum(int(self.client.info(name)) for name in ("tombstones", "expired_keys_kept"))
+
     def resident_bytes(self) -> int:
         pages = Path(f"/proc/{self.process.pid}/statm").read_text().split()[1]
         return int(pages) * os.sysconf("SC_PAGE_SIZE")
@@ -121,10 +124,13 @@ class Server:
 
 
 def members_of(stack: ExitStack, program: str, *flags: object,
-               sync: str = "always", disk: str | None = None) -> list[Server]:
-    """Three members that have met, and that end with the stack."""
+               sync: str = "always", disk: str | None = None,
+               route: Callable[[list[int]], list[int]] = list) -> list[Server]:
+    """Three members that have met, and that end with the stack. Given the ports that they listen
+    on for peers, `route` returns those that the peers dial."""
     ports = {name: free_port() for name in "abc"}
-    peers = [f"--peer={name}=127.0.0.1:{port}" for name, port in ports.items()]
+    peers = [f"--peer={name}=127.0.0.1:{port}"
+             for name, port in zip(ports, route(list(ports.values())))]
     members = [stack.enter_context(
         Server(program, "--name", name, "--peer-port", port, *peers, *flags, sync=sync, disk=disk))
         for name, port in ports.items()]
