@@ -154,6 +154,7 @@ class Collection {
 
   std::optional<Change> merge_small(std::string_view name, const Cell& cell, Context& context);
   void move_into_order(Record record, std::string_view name, double score, const Writers& writers);
+  [[nodiscard]] std::string_view small_name(std::string_view name, std::string& abbreviation) const;
   [[nodiscard]] Record find_small(std::string_view name) const;
   void visit_small(const Writers& writers, CellVisitor visit) const;
   [[nodiscard]] double small_score(Record record, const Writers& writers) const;

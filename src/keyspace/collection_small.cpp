@@ -17,10 +17,16 @@ std::size_t most_small_records(Kind kind) {
 
 }  // namespace
 
+// The name that the element's record has. The result may borrow from `abbreviation`.
+std::string_view Collection::small_name(std::string_view name, std::string& abbreviation) const {
+  if (kind_ != Kind::list) return name;
+  abbreviation = list_cells::abbreviated(name, times().base);
+  return abbreviation;
+}
+
 Record Collection::find_small(std::string_view name) const {
   std::string abbreviation;
-  if (kind_ == Kind::list) name = abbreviation = list_cells::abbreviated(name, times().base);
-  return small_.find([&](Record record) { return record.name() == name; });
+  return small_.named(small_name(name, abbreviation));
 }
 
 void Collection::visit_small(const Writers& writers, CellVisitor visit) const {
@@ -44,7 +50,9 @@ std::string Collection::small_position(Record record) const {
 std::optional<Change> Collection::merge_small(std::string_view name, const Cell& cell,
                                               Context& context) {
   if (small_.size() == 0) small_.set_base(cell.latest_time());
-  const Record old = find_small(name);
+  std::string abbreviation;
+  const std::string_view record_name = small_name(name, abbreviation);
+  const Record old = small_.named(record_name);
   if (!old && small_.size() == most_small_records(kind_)) return std::nullopt;
   State state = old ? state_of(0, cell_in(old, name, context.writers)) : State();
   Cell& ours = detail::Assembler::inside(state).cell;
@@ -53,13 +61,8 @@ std::optional<Change> Collection::merge_small(std::string_view name, const Cell&
   std::string joined;
   if (!merge_cell(ours, cell, context.clock, joined)) return Change::none;
 
-  std::string abbreviation;
-  if (kind_ == Kind::list) {
-    abbreviation = list_cells::abbreviated(name, times().base);
-    detail::Assembler::stamp(ours.base) = {};
-  }
-  const PackedRecord packed(kind_ == Kind::list ? abbreviation : name, nullptr, state,
-                            context.writers, std::nullopt, times());
+  if (kind_ == Kind::list) detail::Assembler::stamp(ours.base) = {};
+  const PackedRecord packed(record_name, nullptr, state, context.writers, std::nullopt, times());
   if (packed.size() > RecordRun::kMaxRecordSize) return std::nullopt;
 
   const Change change = change_from(existed, old_score, ours);

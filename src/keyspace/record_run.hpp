@@ -36,6 +36,10 @@ class RecordRun {
     return {};
   }
 
+  [[nodiscard]] Record named(std::string_view name) const {
+    return find([&](Record record) { return record.name() == name; });
+  }
+
   void for_each(auto visit) const {
     std::ignore = find([&](Record record) {
       visit(record);
