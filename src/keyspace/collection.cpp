@@ -102,7 +102,7 @@ std::size_t Collection::count_before(Ranking::Test is_before, const Writers& wri
   if (large_) return large_->ranking->count_before(is_before);
   const RecordRun::Records records = small_.existing();
   const auto end = std::ranges::partition_point(records, [&](Record record) {
-    return is_before(record.name(), small_score(record, writers));
+    return is_before(record.name(), element(record, writers).score());
   });
   return static_cast<std::size_t>(end - records.begin());
 }
@@ -116,7 +116,7 @@ void Collection::visit_ranks(std::size_t begin, std::size_t end, bool reversed,
   const RecordRun::Records records = small_.existing();
   for (std::size_t step = 0; begin + step < end; ++step) {
     const Record record = records[reversed ? end - 1 - step : begin + step];
-    visit(record.name(), small_score(record, writers));
+    visit(record.name(), element(record, writers).score());
   }
 }
 

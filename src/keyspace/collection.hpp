@@ -1,5 +1,6 @@
 #pragma once
 
+#include "keyspace/element.hpp"
 #include "keyspace/level.hpp"
 #include "keyspace/ordered/sequence.hpp"
 #include "keyspace/ranking.hpp"
@@ -75,8 +76,10 @@ class Collection {
   [[nodiscard]] bool has_tombstone(std::string_view name, const Cell& tombstone,
                                    const Writers& writers) const;
 
-  /// How its records are packed.
-  [[nodiscard]] RecordTimes times() const { return small_.times(); }
+  /// Reads one of its records. Not of an ordered kind.
+  [[nodiscard]] Element element(Record record, const Writers& writers) const {
+    return {record, writers, times()};
+  }
 
   /// As `Table::scan`, of the elements that exist. A small one is visited whole.
   // NOLINTNEXTLINE(*-nodiscard): a whole scan has nowhere to go on.
@@ -144,6 +147,7 @@ class Collection {
     void note_stamps(const Cell& cell);
   };
 
+  [[nodiscard]] RecordTimes times() const { return small_.times(); }
   bool merge_cell(Cell& ours, const Cell& theirs, LamportClock& clock, std::string& joined) const;
   [[nodiscard]] Change change_from(bool existed, double old_score, const Cell& cell) const;
   [[nodiscard]] double score_of(const Cell& cell) const {
@@ -157,7 +161,6 @@ class Collection {
   [[nodiscard]] std::string_view small_name(std::string_view name, std::string& abbreviation) const;
   [[nodiscard]] Record find_small(std::string_view name) const;
   void visit_small(const Writers& writers, CellVisitor visit) const;
-  [[nodiscard]] double small_score(Record record, const Writers& writers) const;
   [[nodiscard]] std::string small_position(Record record) const;
   void enlarge(Context& context);
 

@@ -38,10 +38,6 @@ void Collection::visit_small(const Writers& writers, CellVisitor visit) const {
   });
 }
 
-double Collection::small_score(Record record, const Writers& writers) const {
-  return record.state(writers, nullptr, times()).state().cell.score();
-}
-
 std::string Collection::small_position(Record record) const {
   return list_cells::expanded(record.name(), times().base);
 }
@@ -81,7 +77,7 @@ void Collection::move_into_order(Record record, std::string_view name, double sc
   others.erase(std::ranges::find(others, record));
   const auto after = std::ranges::partition_point(others, [&](Record other) {
     if (kind_ == Kind::list) return small_position(other) < name;
-    return std::pair(small_score(other, writers), other.name()) < std::pair(score, name);
+    return std::pair(element(other, writers).score(), other.name()) < std::pair(score, name);
   });
   small_.move_before(record, after == others.end() ? Record() : *after);
 }
