@@ -1,5 +1,6 @@
 #include "keyspace/key.hpp"
 
+#include "keyspace/invariant.hpp"
 #include "keyspace/types/list_cells.hpp"
 
 namespace joinery::keyspace {
@@ -63,6 +64,8 @@ Text Key::part(std::size_t offset, std::size_t size) const {
 }
 
 const Sequence& Key::sequence(Kind kind) const {
+  invariant(traits_of(kind).is_ordered && kind != Kind::list,
+            "only a kind that is never small is read as a sequence");
   static const Sequence kEmpty;
   const Collection* collection = of_kind(collections(), kind);
   return collection == nullptr ? kEmpty : collection->sequence();

@@ -45,6 +45,11 @@ TEST(Key, AChangeToOneMemberOfALargeSetSendsOneCell) {
   EXPECT_LT(a.batch().take().size(), 16);
 }
 
+TEST(KeyDeathTest, AListCannotBeReadAsASequence) {
+  Keyspace a("a");
+  EXPECT_DEATH(std::ignore = a.key(0, "k").sequence(Kind::list), "never small");
+}
+
 TEST(Keyspace, HoldsWhatAMapDoesAsItGrowsAndShrinks) {
   Keyspace keyspace("a");
   std::map<std::string, std::string> model;
