@@ -24,25 +24,17 @@ std::size_t Collection::dormant_footprint() const {
                 : small_.footprint() * (records() - size_) / records();
 }
 
-Stamp Collection::latest_stamp(const Writers& writers) const {
-  if (large_) return large_->latest;
-  Stamp latest;
-  visit_small(writers, [&](std::string_view, const Cell& cell) {
-    latest = std::max(latest, cell.latest_stamp());
-  });
-  return latest;
+StampBounds Collection::stamps(const Writers& writers) const {
+  if (large_) return large_->stamps;
+  StampBounds bounds;
+  visit_small(writers, [&](std::string_view, const Cell& cell) { bounds.add(cell); });
+  return bounds;
 }
 
-bool Collection::is_all_before(const Stamp& floor, const Writers& writers) const {
-  return latest_stamp(writers) <= floor && (!next || next->is_all_before(floor, writers));
-}
-
-bool Collection::is_all_after(const Stamp& floor, const Writers& writers) const {
-  std::uint64_t earliest = large_ ? large_->earliest_time : UINT64_MAX;
-  visit_small(writers, [&](std::string_view, const Cell& cell) {
-    earliest = std::min(earliest, cell.earliest_time());
-  });
-  return earliest > floor.time && (!next || next->is_all_after(floor, writers));
+StampBounds Collection::all_stamps(const Writers& writers) const {
+  StampBounds bounds = stamps(writers);
+  if (next) bounds.add(next->all_stamps(writers));
+  return bounds;
 }
 
 Cell Collection::cell(std::string_view name, const Writers& writers) const {
@@ -145,11 +137,6 @@ Change Collection::change_from(bool existed, double old_score, const Cell& cell)
   return is_alike && !has_text ? Change::unseen : Change::seen;
 }
 
-void Collection::Large::note_stamps(const Cell& cell) {
-  earliest_time = std::min(earliest_time, cell.earliest_time());
-  if (const Stamp& stamp = cell.latest_stamp(); stamp > latest) latest = stamp;
-}
-
 Change Collection::merge(std::string_view name, const Cell& cell, Context& context) {
   if (!large_) {
     if (const std::optional<Change> change = merge_small(name, cell, context)) return *change;
@@ -172,7 +159,7 @@ Change Collection::merge_large(std::string_view name, const Cell& cell, Context&
   const bool exists = ours.exists();
   const double score = score_of(ours);
   size_ = size_ - (old.is_live ? 1 : 0) + (exists ? 1 : 0);
-  large_->note_stamps(ours);
+  large_->stamps.add(ours);
   const PackedRecord packed(name, nullptr, state, context.writers);
   const bool is_reranked =
       large_->ranking && (change == Change::seen ||

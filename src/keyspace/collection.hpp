@@ -6,6 +6,7 @@
 #include "keyspace/ranking.hpp"
 #include "keyspace/record_run.hpp"
 #include "keyspace/split_table.hpp"
+#include "keyspace/stamp_bounds.hpp"
 
 #include <memory>
 #include <vector>
@@ -64,8 +65,8 @@ class Collection {
   [[nodiscard]] std::size_t footprint() const;
   /// About how much of that is tombstones.
   [[nodiscard]] std::size_t dormant_footprint() const;
-  /// No stamp here is later.
-  [[nodiscard]] Stamp latest_stamp(const Writers& writers) const;
+  /// A large one keeps them, and a small one is read whole for them.
+  [[nodiscard]] StampBounds stamps(const Writers& writers) const;
 
   /// Blank if there is none.
   [[nodiscard]] Cell cell(std::string_view name, const Writers& writers) const;
@@ -121,11 +122,9 @@ class Collection {
   /// Drops an element's record, which is a tombstone.
   void forget(std::string_view name);
 
-  // These three count in the collections after it.
+  // These two count in the collections after it.
 
-  /// Whether a deletion of the key with this stamp is sure to leave nothing, or everything.
-  [[nodiscard]] bool is_all_before(const Stamp& floor, const Writers& writers) const;
-  [[nodiscard]] bool is_all_after(const Stamp& floor, const Writers& writers) const;
+  [[nodiscard]] StampBounds all_stamps(const Writers& writers) const;
   [[nodiscard]] std::size_t all_records() const {
     return records() + (next ? next->all_records() : 0);
   }
@@ -141,10 +140,7 @@ class Collection {
     SplitTable table;
     std::unique_ptr<Ranking> ranking;
     std::unique_ptr<Sequence> sequence;
-    Stamp latest;                              // No stamp here is later.
-    std::uint64_t earliest_time = UINT64_MAX;  // No stamp here is earlier.
-
-    void note_stamps(const Cell& cell);
+    StampBounds stamps;
   };
 
   [[nodiscard]] RecordTimes times() const { return small_.times(); }

@@ -23,7 +23,7 @@ Change Collection::merge_ordered(std::string_view name, const Cell& cell, Contex
   if (item) ours = cell_of(*item, context.writers);
   if (std::string unused; !merge_cell(ours, cell, context.clock, unused)) return Change::none;
 
-  large_->note_stamps(ours);
+  large_->stamps.add(ours);
   if (const auto& value = ours.base.value()) {
     if (tombstone) forget(name);
     const Stamp& stamp = ours.base.stamp();

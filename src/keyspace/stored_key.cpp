@@ -27,11 +27,9 @@ void StoredKey::reload() {
 }
 
 Stamp StoredKey::latest_stamp() const {
-  Stamp latest = own().cell.latest_stamp();
-  for (const Collection* elements = collections_; elements != nullptr;
-       elements = elements->next.get())
-    latest = std::max(latest, elements->latest_stamp(contents_.context.writers));
-  return latest;
+  const Stamp& latest = own().cell.latest_stamp();
+  if (collections_ == nullptr) return latest;
+  return std::max(latest, collections_->all_stamps(contents_.context.writers).latest);
 }
 
 // The flush has not come to this key yet, so its deletion is merged now.

@@ -81,7 +81,7 @@ std::span<char> StoredKey::value_of_at_least(std::size_t size) {
 // may still write its expiry, so the patches wait until all have.
 void StoredKey::postpone_folding(const Deadline& arriving) {
   const auto last_patch = static_cast<Milliseconds>(
-      collections_->latest_stamp(contents_.context.writers).time / kTicksPerMillisecond);
+      collections_->stamps(contents_.context.writers).latest.time / kTicksPerMillisecond);
   for (const Deadline* deadline : {&own().deadline, &arriving}) {
     if (std::min(deadline->written.value().value_or(INT64_MAX),
                  deadline->carried.value.value_or(INT64_MAX)) <= last_patch)

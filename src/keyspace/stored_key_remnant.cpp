@@ -20,8 +20,9 @@ const Collection* StoredKey::collections_after_expiry(const Stamp& expiry,
                                                       std::optional<Remnant>& spare) const {
   if (collections_ == nullptr || !has_content()) return collections_;
   if (expiry == floor()) return collections_;  // As for a SET that was stamped past its deadline.
-  if (collections_->is_all_before(expiry, contents_.context.writers)) return nullptr;
-  if (collections_->is_all_after(expiry, contents_.context.writers)) return collections_;
+  const StampBounds stamps = collections_->all_stamps(contents_.context.writers);
+  if (stamps.is_all_before(expiry)) return nullptr;
+  if (stamps.is_all_after(expiry)) return collections_;
   if (const Remnant* left = remnant();
       left != nullptr && left->floor() == expiry && left->is_complete())
     return left->collections();
@@ -46,8 +47,9 @@ void StoredKey::extend_remnant(std::size_t count) {
 
 // The key's floor has risen.
 void StoredKey::apply_floor() {
-  if (collections_->is_all_after(floor(), contents_.context.writers)) return;
-  if (collections_->is_all_before(floor(), contents_.context.writers)) {
+  const StampBounds stamps = collections_->all_stamps(contents_.context.writers);
+  if (stamps.is_all_after(floor())) return;
+  if (stamps.is_all_before(floor())) {
     replace_collections(nullptr);
   } else if (!is_large(*collections_)) {
     Remnant left(floor());
@@ -64,9 +66,11 @@ void StoredKey::review_remnant() {
   if (left != nullptr && left->floor() == floor() && collections_ != nullptr) return;
   const std::optional<Stamp> expiry =
       collections_ != nullptr && is_large(*collections_) ? lapsed_expiry() : std::nullopt;
-  const Writers& writers = contents_.context.writers;
-  if (expiry && *expiry != floor() && !collections_->is_all_before(*expiry, writers) &&
-      !collections_->is_all_after(*expiry, writers)) {
+  const auto cuts_through = [&](const Stamp& stamp) {
+    const StampBounds stamps = collections_->all_stamps(contents_.context.writers);
+    return !stamps.is_all_before(stamp) && !stamps.is_all_after(stamp);
+  };
+  if (expiry && *expiry != floor() && cuts_through(*expiry)) {
     begin_remnant(*expiry);
   } else if (left != nullptr) {
     drop_remnant();

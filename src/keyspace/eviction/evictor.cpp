@@ -72,9 +72,8 @@ void Evictor::score_by_age() {
   }
   for (Sampled& key : sample_) {
     std::uint64_t time = key.record.state(contents_.context.writers).state().cell.latest_time();
-    for (const Collection* elements = key.record.collections(); elements != nullptr;
-         elements = elements->next.get())
-      time = std::max(time, elements->latest_stamp(contents_.context.writers).time);
+    if (const Collection* collections = key.record.collections())
+      time = std::max(time, collections->all_stamps(contents_.context.writers).latest.time);
     key.score = ~time;
   }
 }
