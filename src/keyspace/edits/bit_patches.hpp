@@ -61,6 +61,8 @@ class PatchedKeys {
   /// The patches so far may be folded once tombstones that are marked now may be forgotten.
   void mark() {
     newer_.merge(marked_);
+    // That leaves the keys that are in both. A patch that came later may have an earlier stamp.
+    for (const auto& [key, stamp] : marked_) note(key.first, key.second, stamp);
     marked_ = std::exchange(newer_, {});
   }
 
