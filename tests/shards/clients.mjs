@@ -36,10 +36,9 @@ async function keepWriting(write) {
 const done = new Set();
 const options = { connection: ioredis, prefix: "{jobs}" };
 const queue = new Queue("work", options).on("error", ignore);
-const workerOptions = { ...options, lockDuration: 2000, stalledInterval: 500, maxStalledCount: 9, runRetryDelay: 200, drainDelay: 1 };
-const work = (connection) =>
-  new Worker("work", async (job) => done.add(job.data.number), { ...workerOptions, connection }).on("error", ignore);
-const worker = work(ioredis);
+// With a short drainDelay, BullMQ may reset its connection during a redirect, and then never finish.
+const workerOptions = { lockDuration: 2000, stalledInterval: 500, maxStalledCount: 9, runRetryDelay: 200, drainDelay: 600 };
+new Worker("work", async (job) => done.add(job.data.number), { ...options, ...workerOptions }).on("error", ignore);
 
 console.log("started");
 const [io, node, jobs] = await Promise.all([
@@ -48,12 +47,6 @@ const [io, node, jobs] = await Promise.all([
   keepWriting((number) => queue.add("job", { number })),
 ]);
 const lost = () => jobs.filter((number) => !done.has(number));
-for (let waited = 0; waited < 1200 && lost().length > 0; waited++) {
-  await setTimeout(50);
-  if (waited !== 100) continue;
-  // A worker sometimes stops fetching after its queue's home has been down. Its jobs must still be there.
-  console.error("the worker has stalled, and its blocking connection is", (await worker.backend.blockingConnection.client).status);
-  work(connect());
-}
+for (let waited = 0; waited < 1200 && lost().length > 0; waited++) await setTimeout(50);
 console.log(JSON.stringify({ ioredis: io, "node-redis": node, jobs, lost: lost() }));
 process.exit();
