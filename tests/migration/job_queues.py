@@ -75,6 +75,7 @@ class Celery(Queue):
     worker = [sys.executable, "-m", "celery", "--app", "celery_jobs", "worker", "--concurrency",
               "2"]
     jobs_at_risk = 1
+    visibility_timeout = 6  # As in celery_jobs.py.
 
     def enqueue(self, *jobs):
         app = celery.Celery(broker=self.url, backend=self.url)

@@ -2,6 +2,7 @@
 
 import json
 import subprocess
+import time
 
 import pytest
 
@@ -28,14 +29,6 @@ def test_each_job_runs_once_and_the_queue_outlives_its_home(servers, kind, db, p
         for queue in queues:
             queue.enqueue(*((f"{round_name}{queue.node.name}{n}", trouble, 0) for n in range(JOBS)))
 
-    def done_under_supervision():
-        """Celery's worker leaves at the first TRYAGAIN."""
-        for queue in queues[1:]:
-            if kind is Celery and queue.process.poll() is not None:
-                queue.kill_worker()
-                queue.start_worker()
-        return c("SCARD", "done")
-
     try:
         for queue in queues:
             queue.start_worker()
@@ -46,14 +39,25 @@ def test_each_job_runs_once_and_the_queue_outlives_its_home(servers, kind, db, p
 
         for queue in queues:
             queue.kill_worker()
+        # Until the home has seen a dead worker's connection close, it can still give it a job.
+        eventually(lambda: all(member.info()["blocked_clients"] == 0 for member in cluster))
         enqueue("second", "slow")
         for queue in queues[1:]:
             queue.start_worker()
         eventually(lambda: c("SCARD", "done") > 3 * JOBS + 5)
         eventually(lambda: homes(a)[prefix]["standby_in_step"])
         a.kill()
+        # Celery's worker stops at the first TRYAGAIN, and does not always exit.
+        stopped = queues[1:] if kind is Celery else []
+        for queue in stopped:
+            queue.kill_worker()
+        visible_at = time.monotonic() + Celery.visibility_timeout
         eventually(lambda: is_served([b, c], prefix, "b"))
-        eventually(lambda: done_under_supervision() >= 6 * JOBS - 2 * kind.jobs_at_risk)
+        for queue in stopped:
+            # It looks for other workers' jobs when it starts, and then not for 100 s.
+            time.sleep(max(0, visible_at - time.monotonic()))
+            queue.start_worker()
+        eventually(lambda: c("SCARD", "done") >= 6 * JOBS - 2 * kind.jobs_at_risk)
     finally:
         for queue in queues:
             queue.kill_worker()

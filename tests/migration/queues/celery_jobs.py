@@ -9,7 +9,7 @@ from celery import Celery
 URL = os.environ["QUEUE_URL"]
 app = Celery(broker=URL, backend=URL)
 app.conf.update(task_acks_late=True, task_reject_on_worker_lost=True,
-                broker_transport_options={"visibility_timeout": 6})
+                broker_transport_options={"visibility_timeout": 6, "unacked_mutex_expire": 5})
 
 
 @app.task(name="work", autoretry_for=[RuntimeError], default_retry_delay=0.1)
