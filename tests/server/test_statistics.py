@@ -1,10 +1,11 @@
 """What INFO, LATENCY, MEMORY and OBJECT tell, and redis-cli's modes that read them."""
 
 import subprocess
+import time
 
 from nodes import eventually
 from program import execute
-from resp import pairs
+from resp import encode, pairs
 
 
 def test_errors_and_calls_are_counted_as_in_redis_until_they_are_reset(servers):
@@ -79,3 +80,17 @@ def test_redis_cli_finds_large_keys_and_hot_ones_and_shows_statistics(node):
         stat.kill()
     assert lines[2].split()[0] == b"51" and node("ROLE") == ["master", 0, []]
     eventually(lambda: node("PING") and node.info()["instantaneous_ops_per_sec"] > 0)
+
+
+def test_info_does_not_stop_the_server_to_count_very_many_keys_that_have_just_expired(node):
+    count, seconds = 100_000, 3
+    node("EVAL", "for n = 1, ARGV[1] do redis.call('SET', n, 'v') end", 0, count)
+    node("EVAL", "for n = 1, ARGV[1] do redis.call('EXPIRE', n, ARGV[2]) end", 0, count, seconds)
+    node.freeze()
+    time.sleep(seconds + 0.1)
+    node.client.send(encode("INFO") * 2)
+    node.thaw()
+    node.client.read()
+    lines = [line.split(":") for line in node.client.read().splitlines()]
+    assert next(int(line[1]) for line in lines if line[0] == "expired_keys") < count
+    assert node("DBSIZE") == 0

@@ -273,18 +273,17 @@ Fields Info::persistence() {
 }
 
 Fields Info::databases() {
-  // So that keys which have just expired do not count.
-  if (!node_.is_loading()) node_.keyspace().prepare_size();
+  // This leaves out the keys that have just expired, unless they are very many. Sampling would
+  // then deal with them all, and finish any long job that holds keys, while every client waited.
+  const bool may_sample =
+      !node_.is_loading() && node_.keyspace().prepare_size() && !node_.is_busy();
   Fields fields;
   for (keyspace::Db db = 0; db < keyspace::kClientDatabases; ++db) {
     const keyspace::Statistics of = node_.keyspace().statistics(db);
     if (of.keys == 0) continue;
-    // Looking a key up would finish a long job that holds it, which a busy node must not.
-    const bool can_sample =
-        of.expiring > 0 && !node_.is_busy() && !node_.keyspace().has_held_keys();
+    const Milliseconds ttl = may_sample && of.expiring > 0 ? average_ttl(node_.keyspace(), db) : 0;
     fields.emplace_back(fmt::format("db{}", int{db}),
-                        fmt::format("keys={},expires={},avg_ttl={}", of.keys, of.expiring,
-                                    can_sample ? average_ttl(node_.keyspace(), db) : 0));
+                        fmt::format("keys={},expires={},avg_ttl={}", of.keys, of.expiring, ttl));
   }
   return fields;
 }
