@@ -57,6 +57,14 @@ class PageFolders : public testing::Test {
   PageMap model_;
 };
 
+TEST_F(PageFolders, TellWhenAScanCanGoOn) {
+  fill(10);
+  const auto scan = store_->scan();
+  store_->wait();
+  EXPECT_TRUE(store_->poll());
+  EXPECT_TRUE(scan->next());
+}
+
 TEST_F(PageFolders, HoldWhatAMapDoesAndAScanSeesOneInstant) {
   std::mt19937 random(1);
   std::unique_ptr<PageStore::Scan> scan;

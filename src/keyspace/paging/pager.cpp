@@ -198,9 +198,10 @@ void Pager::copy_returns_to(const std::shared_ptr<std::deque<SharedPage>>& pages
 
 bool Pager::work(Milliseconds now) {
   if (!has_stores()) return false;
-  for (PageStore* store : {tombstones_.store, expired_.store}) {
-    if (store->poll()) ++contents_.releases;
-  }
+  // The jobs that wait for the stores have had this turn, and need another.
+  bool has_news = false;
+  for (PageStore* store : {tombstones_.store, expired_.store}) has_news |= store->poll();
+  if (has_news) ++contents_.releases;
   unpinned_ += returns_.remove_if(
       [&](const Return& each) { return now - each.done_at.value_or(now) > kTimeForWaitingWrite; });
   clear_if_unused(now);
@@ -213,7 +214,7 @@ bool Pager::work(Milliseconds now) {
     }
     return true;
   }
-  return false;
+  return has_news;
 }
 
 // Not at once, since a store that is emptied again and again would be made anew each time.

@@ -5,8 +5,10 @@
 //
 //   pager      which cells are on disk, and how each comes back before a write that needs it
 //   page_out   chooses the cells that go to disk
-//   sweeper    forgets and expires them, once the member has returned
+//   sweeper    forgets and expires them, once the member has returned; a `sweep` is one pass
+//   page_wait  sends for the pages that a peer's batch needs
 //   page, page_store, shelf   their format, and where they wait
+//   deadline_histogram        which expired keys are the oldest
 
 #include "keyspace/paging/deadline_histogram.hpp"
 #include "keyspace/paging/page.hpp"

@@ -30,12 +30,13 @@ void Background::release(std::shared_ptr<const void> object) {
   worker().post([object = std::move(object)]() mutable { object.reset(); });
 }
 
-void Background::poll() {
-  if (!worker_) return;
+bool Background::poll() {
+  if (!worker_) return false;
   std::unique_lock lock(mutex_);
   const std::vector<Result> results = std::exchange(results_, {});
   lock.unlock();
   for (const Result& result : results) result();
+  return !results.empty();
 }
 
 void Background::drain() const {

@@ -26,8 +26,8 @@ class Background {
   /// Drops this reference there, since it may be the last, and deleting a file takes time.
   void release(std::shared_ptr<const void> object);
 
-  /// Runs the results of the tasks that have ended.
-  void poll();
+  /// Runs the results of the tasks that have ended, and returns whether there were any.
+  bool poll();
   /// Waits until all have.
   void drain() const;
 

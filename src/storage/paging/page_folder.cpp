@@ -19,6 +19,7 @@ constexpr auto kReviewInterval = 2s;
 struct LastBlock {
   std::size_t number = SIZE_MAX;
   std::string entries;
+  std::size_t searched = 0;  // Up to the end of the entry that was last found.
 };
 
 // Gives no bytes if there is no such page, and nothing if it would have to wait and may not.
@@ -30,13 +31,19 @@ std::optional<std::string> find_in(const PageTables& tables, const PageKey& key,
     const PageTable& table = *tables[at];
     const auto block = table.filter().may_have(key.hash) ? table.block_of(key.hash) : std::nullopt;
     if (!block) continue;
-    auto& [number, entries] = last_blocks[at];
+    auto& [number, entries, searched] = last_blocks[at];
     if (number != block) {
       number = SIZE_MAX;
       if (!table.read(*block, may_wait, entries)) return std::nullopt;
       number = *block;
+      searched = 0;
     }
-    if (const auto bytes = PageTable::find(entries, key.name)) return std::string(*bytes);
+    const std::string_view all = entries;
+    auto bytes = PageTable::find(all.substr(searched), key.name);
+    if (!bytes) bytes = PageTable::find(all.substr(0, searched), key.name);
+    if (!bytes) continue;
+    searched = static_cast<std::size_t>(bytes->data() - all.data()) + bytes->size();
+    return std::string(*bytes);
   }
   return "";
 }
@@ -79,7 +86,6 @@ class PageFolder final : public keyspace::PageStore {
       if (Read* asked = read_of(its_key); asked != nullptr && asked->number == number)
         asked->bytes = std::move(found);
       --reading_;
-      has_news_ = true;
     });
     return std::nullopt;
   }
@@ -111,7 +117,7 @@ class PageFolder final : public keyspace::PageStore {
   }
 
   bool poll() override {
-    reader_.poll();
+    const bool has_read = reader_.poll();
     bool is_idle = false;
     if (const Clock::time_point now = Clock::now(); now >= next_review_) {
       next_review_ = now + kReviewInterval;
@@ -119,8 +125,9 @@ class PageFolder final : public keyspace::PageStore {
       if (is_idle) empty_buffer();
       drop_unwanted_reads();
     }
-    if (stack_.poll(is_idle, size_.pages)) last_blocks_.clear();
-    return std::exchange(has_news_, false);
+    const bool has_merged = stack_.poll(is_idle, size_.pages);
+    if (has_merged) last_blocks_.clear();
+    return has_read || has_merged;
   }
 
   [[nodiscard]] bool is_reading() const override { return reading_ > 0; }
@@ -237,7 +244,6 @@ class PageFolder final : public keyspace::PageStore {
   std::string last_miss_;  // A write asks twice: before it runs, and as it does.
   std::uint64_t last_read_ = 0;
   std::size_t reading_ = 0;
-  bool has_news_ = false;
   Background reader_{"page reads", options_.wake};
 };
 

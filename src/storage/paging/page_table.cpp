@@ -11,7 +11,7 @@
 namespace joinery::storage {
 namespace {
 
-constexpr std::size_t kBlockBytes = 8192;
+constexpr std::size_t kBlockBytes = 4096;
 constexpr std::size_t kLargeBlock = 65'536;  // It holds one hash, so a miss need not read it.
 constexpr std::size_t kBytesPerWrite = 262'144;
 constexpr std::uint64_t kBytesPerSync = std::uint64_t{4} << 20U;
