@@ -26,6 +26,7 @@ bool Keyspace::work() {
   has_more |= flusher_.work(now());
   has_more |= work_on_slot_index();
   has_more |= contents_.trash.shed();
+  page_out_.review(now());
   for (const auto& [db, name] : std::exchange(unrated_, {}))
     StoredKey(contents_, db, name).give_rating();
   if (eviction().evicts()) contents_.usage.review(now(), evictor_.candidates());

@@ -74,6 +74,43 @@ TEST_F(Paging, WhatHasWaitedGoesToDiskAndIsForgottenOnceTheMemberIsBack) {
       world_["b"].disk.expired.unprepared_takes + world_["b"].disk.tombstones.unprepared_takes, 0);
 }
 
+TEST(PageOut, ExpiredKeysStayInMemoryForAsLongAsManyAreBeingDeleted) {
+  Pages tombstones;
+  Pages expired;
+  keyspace::Keyspace keys("a", keyspace::ClockMode::hybrid, 0, /*slice=*/1);
+  keys.pager().use({&tombstones, &expired});
+  const auto pass_a_second = [&] {
+    keys.set_time(keys.time() + 1'000'000'000);
+    while (keys.work()) continue;
+  };
+  const auto page_out = [&] {
+    for (int step = 0; step < 8; ++step)
+      keys.page_out().step(keyspace::PageOut::Which::waiting, keys.now());
+  };
+  for (int number = 0; number < 2000; ++number) keys.key(0, std::to_string(number)).set("v", 1);
+  pass_a_second();
+  for (int second = 0; second < 10; ++second) {
+    for (int slice = 0; slice < 50; ++slice) keys.expire({keys.now(), true});
+    pass_a_second();
+    page_out();
+  }
+  EXPECT_EQ(expired.puts, 0);
+  for (int second = 0; second < 6; ++second) pass_a_second();
+  page_out();
+  EXPECT_GT(expired.puts, 0);
+}
+
+TEST(Pager, AsksForAnotherTurnWhenPagesHaveBeenRead) {
+  Pages tombstones;
+  Pages expired;
+  keyspace::Keyspace keys("a");
+  keys.pager().use({&tombstones, &expired});
+  expired.put("page", "bytes", /*may_replace=*/false);
+  ASSERT_FALSE(expired.prepare("page"));
+  EXPECT_TRUE(keys.work());
+  EXPECT_FALSE(keys.work());
+}
+
 TEST_F(Paging, ATombstoneOnDiskBeatsAnOlderWrite) {
   found_three();
   isolate("c");

@@ -10,6 +10,9 @@ namespace {
 constexpr Milliseconds kWait = 2000;
 constexpr std::size_t kSlicesAllowed = 128;
 constexpr Milliseconds kPassInterval = 1000;
+constexpr Milliseconds kTrendInterval = 500;
+constexpr std::size_t kSlicesOfTrend = 16;        // A smaller change in that time is none.
+constexpr Milliseconds kLongestLull = 5000;       // Among deletions that are still coming.
 constexpr std::size_t kValueBytesPerCell = 1024;  // Copying these takes as long as moving a cell.
 
 // Nothing if the store is ready.
@@ -37,8 +40,27 @@ std::size_t PageOut::lapsed() const {
   return count;
 }
 
+std::size_t PageOut::deadlines() const {
+  std::size_t count = 0;
+  for (const auto& database : contents_.databases) count += database->deadlines.size();
+  return count;
+}
+
+void PageOut::review(Milliseconds now) {
+  if (now - trend_.counted_at < kTrendInterval) return;
+  trend_.counted_at = now;
+  const std::size_t before = std::exchange(trend_.deadlines, deadlines());
+  const std::size_t noise = kSlicesOfTrend * contents_.slice;
+  if (trend_.deadlines + noise < before) {
+    trend_.fell_at = now;
+  } else if (trend_.deadlines > before + noise ||
+             now - trend_.fell_at.value_or(now) > kLongestLull) {
+    trend_.fell_at.reset();
+  }
+}
+
 bool PageOut::is_behind() const {
-  return std::max(contents_.graveyard.size(), lapsed()) > 2 * allowance();
+  return std::max(contents_.graveyard.size(), trend_.fell_at ? 0 : lapsed()) > 2 * allowance();
 }
 
 PageOut::Outcome PageOut::move_tombstones(Which which, Milliseconds now) {
@@ -72,6 +94,7 @@ PageOut::Outcome PageOut::move_expired(Which which, Milliseconds now) {
     go_on_copying();
     return Outcome::some;
   }
+  if (which == Which::waiting && trend_.fell_at) return Outcome::none;
   const Milliseconds before = which == Which::all || lapsed() > allowance() ? now : now - kWait;
   std::size_t cells = 0;
   for (Db db = 0; db < kDatabases; ++db) {
@@ -156,12 +179,16 @@ bool PageOut::copy_elements(const StoredKey& key, Copy& copy) const {
 void PageOut::finish(StoredKey& key, const PageWriter& page) {
   invariant(!key.is_live(), "only a dormant key is paged out");
   pager_.put_expired(key.db(), key.name(), *key.own().deadline.value(), page.bytes());
+  const std::size_t before = contents_.databases[key.db()]->deadlines.size();
   key.drop();
+  trend_.deadlines -=
+      std::min(trend_.deadlines, before - contents_.databases[key.db()]->deadlines.size());
 }
 
 void PageOut::clear() {
   older_mark_ = newer_mark_ = 0;
   passes_ = {};
+  trend_ = {};
   copy_.reset();
 }
 

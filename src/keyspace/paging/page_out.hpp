@@ -9,7 +9,9 @@ namespace joinery::keyspace {
 class PageOut {
  public:
   enum class Which : std::uint8_t {
-    waiting,  ///< Those that have waited some seconds, and any beyond a few megabytes.
+    /// Those that have waited some seconds, and any beyond a few megabytes. But expired keys stay
+    /// while many are being deleted, since each would only have to be read back.
+    waiting,
     all,
   };
 
@@ -25,6 +27,9 @@ class PageOut {
   /// Does a slice.
   Outcome step(Which which, Milliseconds now);
 
+  /// Call it regularly, also while nothing is paged out.
+  void review(Milliseconds now);
+
   /// Whether many more are in memory than may wait there.
   [[nodiscard]] bool is_behind() const;
 
@@ -39,6 +44,13 @@ class PageOut {
     std::uint64_t unpinned = 0;  // The pager's count then.
   };
 
+  // Of the number of deadlines in memory, apart from what paging does to it.
+  struct Trend {
+    std::size_t deadlines = 0;
+    Milliseconds counted_at = 0;
+    std::optional<Milliseconds> fell_at;  // Recently and steeply, and it has not risen since.
+  };
+
   // A key whose elements are being copied to its page.
   struct Copy {
     Db db;
@@ -50,6 +62,7 @@ class PageOut {
 
   [[nodiscard]] std::size_t allowance() const;
   [[nodiscard]] std::size_t lapsed() const;
+  [[nodiscard]] std::size_t deadlines() const;
   Outcome move_tombstones(Which which, Milliseconds now);
   Outcome move_expired(Which which, Milliseconds now);
   std::optional<Due> next_lapsed(Db db, Milliseconds before, Milliseconds now);
@@ -68,6 +81,7 @@ class PageOut {
   Milliseconds marked_at_ = 0;
 
   std::array<Pass, kDatabases> passes_;
+  Trend trend_;
   std::optional<Copy> copy_;
   std::string name_;
 };
