@@ -1,4 +1,4 @@
-"""Usage: server.py BUILD_FOLDER [speed|latency|sizes|scale|access]...
+"""Usage: server.py BUILD_FOLDER [speed|latency|sizes|fewer|scale|access]...
 
 One node beside redis-server, and beside valkey-server if that is on the PATH. It leaves a chart of
 the speeds in the build folder, as speed.svg.
@@ -123,8 +123,8 @@ def size(program: str, requests: list[bytes]) -> str:
             f"{statistics.median(restarts):.2f} s")
 
 
-def sizes() -> None:
-    keys = [f"key:{number:012}" for number in range(KEYS)]
+def sizes(count: int = KEYS) -> None:
+    keys = [f"key:{number:012}" for number in range(count)]
     names = [f"field{number}" for number in range(5)]
     fields = [word for name in names for word in (name, "12345678")]
     scored = [word for rank, name in enumerate(names) for word in (100 * rank, name)]
@@ -136,7 +136,7 @@ def sizes() -> None:
             "lists of 5": ["RPUSH", *names]}.items():
         requests = [request(command, key, *words) for key in keys]
         rows.append([kind, *(size(each, requests) for each in PROGRAMS.values())])
-    table("Resident memory that each of a million keys adds (with the empty process's), and time "
+    table(f"Resident memory that each of {count:,} keys adds (with the empty process's), and time "
           "to restart", ["", *PROGRAMS], rows)
 
 
@@ -173,6 +173,7 @@ def access() -> None:
 
 
 PARTS: dict[str, Callable[[], None]] = {"speed": speed, "latency": latency, "sizes": sizes,
+                                        "fewer": lambda: sizes(KEYS // 5),
                                         "scale": scale, "access": access}
 if __name__ == "__main__":
     for part in sys.argv[2:] or PARTS:
