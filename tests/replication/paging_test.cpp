@@ -74,41 +74,69 @@ TEST_F(Paging, WhatHasWaitedGoesToDiskAndIsForgottenOnceTheMemberIsBack) {
       world_["b"].disk.expired.unprepared_takes + world_["b"].disk.tombstones.unprepared_takes, 0);
 }
 
-TEST(PageOut, ExpiredKeysStayInMemoryForAsLongAsManyAreBeingDeleted) {
-  Pages tombstones;
-  Pages expired;
-  keyspace::Keyspace keys("a", keyspace::ClockMode::hybrid, 0, /*slice=*/1);
-  keys.pager().use({&tombstones, &expired});
-  const auto pass_a_second = [&] {
-    keys.set_time(keys.time() + 1'000'000'000);
-    while (keys.work()) continue;
-  };
-  const auto page_out = [&] {
-    for (int step = 0; step < 8; ++step)
-      keys.page_out().step(keyspace::PageOut::Which::waiting, keys.now());
-  };
-  for (int number = 0; number < 2000; ++number) keys.key(0, std::to_string(number)).set("v", 1);
-  pass_a_second();
-  for (int second = 0; second < 10; ++second) {
-    for (int slice = 0; slice < 50; ++slice) keys.expire({keys.now(), true});
+class MassExpiry : public testing::Test {
+ protected:
+  MassExpiry() {
+    keys_.pager().use({&tombstones_, &expired_});
+    add_expired(2000);
     pass_a_second();
-    page_out();
   }
-  EXPECT_EQ(expired.puts, 0);
+
+  void add_expired(int count) {
+    for (; count > 0; --count) keys_.key(0, std::to_string(++added_)).set("v", keys_.now() + 1);
+  }
+  void delete_a_hundred() {
+    for (int slice = 0; slice < 50; ++slice) keys_.expire({keys_.now(), true});
+  }
+  void pass_a_second() {
+    keys_.set_time(keys_.time() + 1'000'000'000);
+    while (keys_.work()) continue;
+  }
+  // Returns whether any expired key went to disk.
+  bool pages_out() {
+    const auto before = expired_.puts;
+    for (int step = 0; step < 200; ++step)
+      keys_.page_out().step(keyspace::PageOut::Which::waiting, keys_.now());
+    return expired_.puts > before;
+  }
+
+  Pages tombstones_;
+  Pages expired_;
+  keyspace::Keyspace keys_{"a", keyspace::ClockMode::hybrid, 0, /*slice=*/1};
+  int added_ = 0;
+};
+
+TEST_F(MassExpiry, KeysStayInMemoryForAsLongAsManyAreBeingDeleted) {
+  for (int second = 0; second < 10; ++second) {
+    delete_a_hundred();
+    pass_a_second();
+    EXPECT_FALSE(pages_out());
+    EXPECT_FALSE(keys_.page_out().is_behind());
+  }
   for (int second = 0; second < 6; ++second) pass_a_second();
-  page_out();
-  EXPECT_GT(expired.puts, 0);
+  EXPECT_TRUE(pages_out());
 }
 
-TEST(Pager, AsksForAnotherTurnWhenPagesHaveBeenRead) {
-  Pages tombstones;
-  Pages expired;
-  keyspace::Keyspace keys("a");
-  keys.pager().use({&tombstones, &expired});
-  expired.put("page", "bytes", /*may_replace=*/false);
-  ASSERT_FALSE(expired.prepare("page"));
-  EXPECT_TRUE(keys.work());
-  EXPECT_FALSE(keys.work());
+TEST_F(MassExpiry, KeysGoToDiskOnceMoreHaveComeThanWereDeleted) {
+  delete_a_hundred();
+  pass_a_second();
+  add_expired(101);
+  pass_a_second();
+  EXPECT_TRUE(pages_out());
+}
+
+TEST_F(MassExpiry, PagingOutIsNotTakenForDeleting) {
+  for (int second = 0; second < 3; ++second) {
+    EXPECT_TRUE(pages_out());
+    pass_a_second();
+  }
+}
+
+TEST_F(MassExpiry, APageThatHasBeenReadAsksForAnotherTurn) {
+  expired_.put("page", "bytes", /*may_replace=*/false);
+  ASSERT_FALSE(expired_.prepare("page"));
+  EXPECT_TRUE(keys_.work());
+  EXPECT_FALSE(keys_.work());
 }
 
 TEST_F(Paging, ATombstoneOnDiskBeatsAnOlderWrite) {

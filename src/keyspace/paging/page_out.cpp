@@ -11,7 +11,7 @@ constexpr Milliseconds kWait = 2000;
 constexpr std::size_t kSlicesAllowed = 128;
 constexpr Milliseconds kPassInterval = 1000;
 constexpr Milliseconds kTrendInterval = 500;
-constexpr std::size_t kSlicesOfTrend = 16;        // A smaller change in that time is none.
+constexpr std::size_t kSlicesOfFall = 16;         // A smaller fall in that time is none.
 constexpr Milliseconds kLongestLull = 5000;       // Among deletions that are still coming.
 constexpr std::size_t kValueBytesPerCell = 1024;  // Copying these takes as long as moving a cell.
 
@@ -50,10 +50,10 @@ void PageOut::review(Milliseconds now) {
   if (now - trend_.counted_at < kTrendInterval) return;
   trend_.counted_at = now;
   const std::size_t before = std::exchange(trend_.deadlines, deadlines());
-  const std::size_t noise = kSlicesOfTrend * contents_.slice;
-  if (trend_.deadlines + noise < before) {
+  if (trend_.deadlines + (kSlicesOfFall * contents_.slice) < before) {
     trend_.fell_at = now;
-  } else if (trend_.deadlines > before + noise ||
+    trend_.fell_from = before;
+  } else if (trend_.deadlines > trend_.fell_from ||
              now - trend_.fell_at.value_or(now) > kLongestLull) {
     trend_.fell_at.reset();
   }

@@ -44,11 +44,12 @@ class PageOut {
     std::uint64_t unpinned = 0;  // The pager's count then.
   };
 
-  // Of the number of deadlines in memory, apart from what paging does to it.
+  // Of the number of deadlines in memory. Paging a key out does not count as a fall.
   struct Trend {
     std::size_t deadlines = 0;
     Milliseconds counted_at = 0;
-    std::optional<Milliseconds> fell_at;  // Recently and steeply, and it has not risen since.
+    std::optional<Milliseconds> fell_at;  // Lately, and it has not risen back to `fell_from`.
+    std::size_t fell_from = 0;
   };
 
   // A key whose elements are being copied to its page.

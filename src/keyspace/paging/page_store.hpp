@@ -55,7 +55,7 @@ class PageStore {
   /// Drops every page, and frees the disk.
   virtual void clear() = 0;
 
-  /// Call it each turn. Returns whether a `prepare`, a scan or `room` may now give another answer.
+  /// Call it each turn. Returns whether a read or a merge has ended, so that some job may go on.
   virtual bool poll() = 0;
   /// Whether some `prepare` is waiting for the disk.
   [[nodiscard]] virtual bool is_reading() const = 0;

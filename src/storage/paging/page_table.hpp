@@ -31,7 +31,7 @@ struct PageEntry {
 
 /// Entries in order of key, in a file or in memory. It never changes, and any thread may read it.
 ///
-/// Each entry is two strings. They are in blocks of about 8 KiB, each followed by its checksum.
+/// Each entry is two strings. They are in blocks of about 4 KiB, each followed by its checksum.
 /// Reading throws `Corruption`.
 class PageTable {
  public:
