@@ -173,7 +173,9 @@ class Server final : public commands::Host {
     const std::uint64_t packets = node_.replica().packets().count();
     if (release_count() != releases)
       clients_.resume();  // Before a peer's next batch holds their keys.
+    const bool had_arrivals = node_.replica().has_arrivals();
     transport_->resume();
+    if (!had_arrivals && node_.replica().has_arrivals()) request_turn();
     if (etcd_) etcd_->resume();
     if (node_shards_ && node_shards_->resume()) {
       clients_.review_slots();

@@ -83,8 +83,9 @@ def test_redis_cli_finds_large_keys_and_hot_ones_and_shows_statistics(node):
 
 
 def test_info_does_not_stop_the_server_to_count_very_many_keys_that_have_just_expired(node):
-    count, seconds = 100_000, 3
+    count, began = 100_000, time.monotonic()
     node("EVAL", "for n = 1, ARGV[1] do redis.call('SET', n, 'v') end", 0, count)
+    seconds = 2 + int(4 * (time.monotonic() - began))  # Ample for the next script.
     node("EVAL", "for n = 1, ARGV[1] do redis.call('EXPIRE', n, ARGV[2]) end", 0, count, seconds)
     node.freeze()
     time.sleep(seconds + 0.1)

@@ -43,6 +43,8 @@ void list_expired(Call& call) {
   call.reply.list(names);
 }
 
+bool prepare_listing(const Preparation& listing) { return listing.keyspace.prepare_size(); }
+
 }  // namespace
 
 void require_import_position(const Call& call, const Transaction& transaction) {
@@ -68,7 +70,12 @@ Family import_commands() {
   static constexpr auto kCommands = std::to_array<Command>({
       {"crdt.import", -2, list_subcommands},
       {"crdt.import|advance", 5, advance_import, kWrites | kReplays | kDangerous | kNoScript},
-      {"crdt.import|expired", 2, list_expired, kReads | kWholeDatabase | kDangerous},
+      {"crdt.import|expired",
+       2,
+       list_expired,
+       kReads | kWholeDatabase | kDangerous,
+       {},
+       prepare_listing},
       {"crdt.import|help", 2, list_subcommands},
       {"crdt.import|position", 3, [](Call& call) { call.reply.bulk(position_of(call, call[2])); },
        kReads | kDangerous},

@@ -164,7 +164,8 @@ void accept_asking(Call& call) {
 }
 
 bool prepare_slot_index(const Preparation& use) {
-  return !sharding::LocalShard::name_in(use.keyspace) || use.keyspace.prepare_slots();
+  return !sharding::LocalShard::name_in(use.keyspace) ||
+         (use.keyspace.prepare_slots() && !use.keyspace.has_held_keys());
 }
 
 }  // namespace
