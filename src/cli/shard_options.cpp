@@ -38,6 +38,7 @@ sharding::ShardMap map_of_one_site(const Flags& flags) {
 
 void become_one_of_several(server::Options& options, std::uint64_t number) {
   options.shard.name = numbered_shard(number);
+  options.shard.is_one_of_several = true;
   if (!options.dir.empty()) options.dir += '/' + options.shard.name;
   for (std::uint16_t* port : {&options.port, &options.peer_port, &options.metrics_port})
     *port = port_for(number, *port);

@@ -116,3 +116,7 @@ def test_one_command_runs_several_shards_and_starts_one_again_that_dies(servers)
     several.flags[1] = 4
     several.start().times_logged("s4: the map does not name this shard")
     assert "from s3 to s4" in joinery("reshard", several.folder / "shards.toml").stdout
+    several.stop()
+
+    several.flags[1] = 3
+    assert "leaves out s4, which still has slots" in joinery(*several.arguments(), status=2).stderr
