@@ -12,7 +12,7 @@ const CRDT = createRequire(import.meta.url)("delta-crdts");
 serve({
   create: (name) => CRDT("lwwreg")(name),
   update: (register, _name, value) => register.write(register.state()[0] + 1, value),
-  merge: (register, other) => register.apply(other.state()),
+  merge: (register, other) => void register.apply(other.state()),
   read: (register) => register.value(),
   state: (register) => register.state(),
 });

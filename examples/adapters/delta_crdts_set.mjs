@@ -10,7 +10,8 @@ const CRDT = createRequire(import.meta.url)("delta-crdts");
 serve({
   create: (name) => CRDT("aworset")(name),
   update: (set, name, element) => set[name](element),
-  merge: (set, other) => set.apply(other.state()),
-  deliver: (set, delta) => set.apply(delta),
+  // apply() returns the whole state, which the checker would take for a further delta.
+  merge: (set, other) => void set.apply(other.state()),
+  deliver: (set, delta) => void set.apply(delta),
   read: (set) => set.value(),
 });

@@ -66,6 +66,7 @@ const types = {
 };
 types["movable-list"] = { ...types.list, open: (doc) => doc.getMovableList("value") };
 const type = types[process.argv[2]];
+if (!type) throw new Error(`give the type as an argument: ${Object.keys(types).join(", ")}`);
 
 /** @typedef {{doc: LoroDoc, peer: number, waiting: Uint8Array[]}} Replica */
 

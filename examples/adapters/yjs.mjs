@@ -26,6 +26,7 @@ const types = {
   },
 };
 const type = types[process.argv[2]];
+if (!type) throw new Error(`give the type as an argument: ${Object.keys(types).join(", ")}`);
 
 /**
  * Yjs would pick a random id, and break ties differently each time. The id is set last, since Yjs
