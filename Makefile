@@ -50,7 +50,7 @@ test-sanitized:
 	@$(call sanitized,sanitized,address$(comma)undefined,-DCMAKE_CXX_COMPILER=clang++-19)
 
 test-threads:
-	@$(call sanitized,threads,thread)
+	@TSAN_OPTIONS=suppressions=$(CURDIR)/tests/threads.supp $(call sanitized,threads,thread)
 
 # The last release, which this program must work beside.
 RELEASE = 43cc166
