@@ -143,8 +143,11 @@ void LiveSettings::reload(Certificates& certificates) {
   for (const std::string& failure : failures)
     log::warn("not reloaded, and so still as it was: {}", failure);
   has_reload_failed_ = !failures.empty();
-  log::write(has_reload_failed_,
-             has_reload_failed_ ? "reloaded the rest" : "reloaded certificates, secrets and users");
+  log::write(
+      has_reload_failed_,
+      has_reload_failed_
+          ? "reloaded the rest"
+          : "reloaded certificates, secrets and users; other settings are read only at a start");
 }
 
 }  // namespace joinery::server

@@ -84,6 +84,7 @@ std::optional<std::string> advice_on_lag(Status::Fields& peer, const std::string
 }
 
 std::optional<std::string> advice_on_home(Status::Fields& home, const std::string& self) {
+  if (home["served"] == "0" && home["home"] == self) return home["trouble"] + ".";
   if (home["served"] == "0") {
     return fmt::format(
         "{}. If it is gone for good, run `CRDT.HOME SET` with another member and FORCE.",
