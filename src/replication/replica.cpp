@@ -9,6 +9,7 @@ constexpr Milliseconds kReviewInterval = 10;
 constexpr Milliseconds kSharedInterval = 500;  // Recording what peers hold costs a journal entry.
 constexpr Milliseconds kBackupPatience = 30'000;
 constexpr Milliseconds kLongWait = 10'000;
+constexpr Milliseconds kLongestLead = 1000;
 constexpr std::uint64_t kLargeBacklog = std::uint64_t{16} << 20U;
 
 }  // namespace
@@ -87,7 +88,12 @@ bool Replica::expire() {
   const bool is_first = peers.empty() || core_.env.name() < peers.front().name;
   keyspace::Keyspace& keys = core_.env.keyspace();
   const bool has_duty = (is_first || keys.routes().is_home_to_any()) && !keys.has_imports();
-  bool has_more = has_duty && keys.expire({horizon_, is_first});
+  // Very many expiries go at the peers' pace. If one fell far behind, every member would page out
+  // the tombstones that wait for it, and it would fall further behind.
+  const bool waits_for_peers = has_many_expiries_ && forgetting_.waiting_since().value_or(
+                                                         keys.now()) < keys.now() - kLongestLead;
+  if (!waits_for_peers) has_many_expiries_ = has_duty && keys.expire({horizon_, is_first});
+  bool has_more = has_many_expiries_ && !waits_for_peers;
   // The keys on disk may be very many, and a peer that is catching up has enough to fetch.
   const bool may_sweep =
       has_duty && !core_.retention.is_any_catching_up() && ledger().index().bytes() < kLargeBacklog;

@@ -214,6 +214,7 @@ class Replica {
   Milliseconds shared_recorded_at_ = 0;
   Milliseconds horizon_ = 0;
   bool is_held_up_ = false;
+  bool has_many_expiries_ = false;  // More were due than the last slice took.
 };
 
 }  // namespace joinery::replication

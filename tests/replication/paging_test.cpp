@@ -74,6 +74,27 @@ TEST_F(Paging, WhatHasWaitedGoesToDiskAndIsForgottenOnceTheMemberIsBack) {
       world_["b"].disk.expired.unprepared_takes + world_["b"].disk.tombstones.unprepared_takes, 0);
 }
 
+TEST_F(Paging, VeryManyExpiriesWaitForAPeerThatFallsBehind) {
+  engine_settings_.slice = 4;
+  found({"a", "b"});
+  const Milliseconds deadline = in(1000);
+  for (int number = 0; number < 1000; ++number)
+    world_["a"].keyspace().key(0, std::to_string(number)).set("v", deadline);
+  for (int left = 1000; left > 0 && tombstones("a") == 0; --left)
+    world_.run_smoothly(20, /*exchanges=*/1);
+  isolate("b");
+  for (int turn = 0; turn < 120; ++turn) {
+    world_.advance(25);
+    world_.turn(world_["a"]);
+  }
+  EXPECT_GT(tombstones("a"), 0);
+  EXPECT_LT(tombstones("a"), 600);
+  world_.blocked.clear();
+  wait(60);
+  for (const char* name : {"a", "b"})
+    EXPECT_EQ(statistics(name).keys + statistics(name).lapsed + tombstones(name), 0) << name;
+}
+
 class MassExpiry : public testing::Test {
  protected:
   MassExpiry() {
