@@ -38,7 +38,6 @@ sharding::ShardMap map_of_one_site(const Flags& flags) {
 
 void become_one_of_several(server::Options& options, std::uint64_t number) {
   options.shard.name = numbered_shard(number);
-  options.shard.is_one_of_several = true;
   if (!options.dir.empty()) options.dir += '/' + options.shard.name;
   for (std::uint16_t* port : {&options.port, &options.peer_port, &options.metrics_port})
     *port = port_for(number, *port);
@@ -94,6 +93,8 @@ void resolve_shard(Flags& flags) {
     if (!map.gives_slots()) map.divide_evenly({});
     shard.map = map.text();
   }
+  for (std::uint64_t number = 1; number <= flags.shards; ++number)
+    shard.run_together.push_back(numbered_shard(number));
   if (flags.shard_number > 0) become_one_of_several(flags.options, flags.shard_number);
 }
 

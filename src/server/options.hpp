@@ -39,7 +39,7 @@ struct ShardOptions {
   std::string map;   ///< As `ShardMap::text` gives that of `--shard-map`; or empty.
   std::string user;
   std::string password;
-  bool is_one_of_several = false;  ///< `--shards` runs it, in a folder beside the others'.
+  std::vector<std::string> run_together;  ///< All that `--shards` runs, in folders side by side.
 };
 
 /// Each member is the flag of `joinery serve` with about the same name.

@@ -55,11 +55,13 @@ void check_map_after_restore(const Options& options, const ShardMap& restored) {
 }
 
 void check_none_is_left_out(const Options& options, const ShardMap& stored) {
-  const ShardMap given = ShardMap::read(options.shard.map);
+  const std::vector<std::string>& running = options.shard.run_together;
+  if (running.empty()) return;
   const std::filesystem::path site = std::filesystem::path(options.dir).parent_path();
   for (const auto& [name, shard] : stored.shards) {
     std::error_code unreadable;
-    if (shard.slots.none() || given.shards.contains(name) || !exists(site / name, unreadable))
+    if (shard.slots.none() || std::ranges::count(running, name) > 0 ||
+        !exists(site / name, unreadable))
       continue;
     throw std::invalid_argument(fmt::format(
         "--shards leaves out {0}, which still has slots; start with it, and move them with joinery "
@@ -82,7 +84,7 @@ void check_shard_of_data(Node& node) {
                              [&] { return node.replica().ledger().member_state().origin; });
   shard.refresh();
   if (!stored) check_first_map(node);
-  if (node.options().shard.is_one_of_several) check_none_is_left_out(node.options(), shard.map());
+  check_none_is_left_out(node.options(), shard.map());
   if (const auto& restored = shard.restored()) check_map_after_restore(node.options(), *restored);
 }
 
