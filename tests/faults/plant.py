@@ -13,7 +13,7 @@ from pathlib import Path
 from faults import FAULTS
 
 ROOT = Path(__file__).resolve().parents[2]
-SEEDS = 5000
+SEEDS = 30_000  # The rarest fault shows in about one story in 3,000.
 
 
 def run(*command, check=False):
