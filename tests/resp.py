@@ -41,6 +41,11 @@ def plain(reply):
     return {"-": Error, "+": Status, ":": int, ",": float}.get(kind, str)(value)
 
 
+def info_fields(reply):
+    lines = [line.split(":", 1) for line in reply.splitlines() if ":" in line]
+    return {name: int(value) if value.isdigit() else value for name, value in lines}
+
+
 def pairs(flat):
     return dict(zip(flat[::2], flat[1::2]))
 
@@ -88,8 +93,7 @@ class Client(Reader):
         self.socket.sendall(data)
 
     def info(self):
-        lines = [line.split(":", 1) for line in self("INFO").splitlines() if ":" in line]
-        return {name: int(value) if value.isdigit() else value for name, value in lines}
+        return info_fields(self("INFO"))
 
     def is_closed(self):
         """Waits for the server to close the connection or send more."""

@@ -65,6 +65,9 @@ struct Preparation {
   bool may_be_aborted;  ///< By a watch.
 };
 
+/// For a command that needs to know which keys have expired.
+inline bool prepare_count(const Preparation& count) { return count.keyspace.prepare_size(); }
+
 struct Command {
   std::string_view name;  ///< In lower case. A subcommand is "client|id".
   int arity;              ///< How many words, with the name; if negative, at least.

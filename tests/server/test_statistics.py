@@ -5,7 +5,7 @@ import time
 
 from nodes import eventually
 from program import execute
-from resp import encode, pairs
+from resp import encode, info_fields, pairs
 
 
 def test_errors_and_calls_are_counted_as_in_redis_until_they_are_reset(servers):
@@ -92,6 +92,5 @@ def test_info_does_not_stop_the_server_to_count_very_many_keys_that_have_just_ex
     node.client.send(encode("INFO") * 2)
     node.thaw()
     node.client.read()
-    lines = [line.split(":") for line in node.client.read().splitlines()]
-    assert next(int(line[1]) for line in lines if line[0] == "expired_keys") < count
+    assert info_fields(node.client.read())["expired_keys"] < count
     assert node("DBSIZE") == 0

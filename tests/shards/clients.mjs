@@ -9,8 +9,7 @@ import { createCluster } from "redis";
 
 const ports = process.argv.slice(2).map(Number);
 const ignore = () => {};
-const connect = () => new Cluster(ports.map((port) => ({ host: "127.0.0.1", port }))).on("error", ignore);
-const ioredis = connect();
+const ioredis = new Cluster(ports.map((port) => ({ host: "127.0.0.1", port }))).on("error", ignore);
 const nodeRedis = createCluster({
   rootNodes: ports.map((port) => ({ url: `redis://127.0.0.1:${port}` })),
   defaults: { disableOfflineQueue: true },

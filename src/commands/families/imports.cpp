@@ -43,8 +43,6 @@ void list_expired(Call& call) {
   call.reply.list(names);
 }
 
-bool prepare_listing(const Preparation& listing) { return listing.keyspace.prepare_size(); }
-
 }  // namespace
 
 void require_import_position(const Call& call, const Transaction& transaction) {
@@ -75,7 +73,7 @@ Family import_commands() {
        list_expired,
        kReads | kWholeDatabase | kDangerous,
        {},
-       prepare_listing},
+       prepare_count},
       {"crdt.import|help", 2, list_subcommands},
       {"crdt.import|position", 3, [](Call& call) { call.reply.bulk(position_of(call, call[2])); },
        kReads | kDangerous},

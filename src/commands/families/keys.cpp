@@ -136,8 +136,6 @@ void random_key(Call& call) {
 
 void count_keys(Call& call) { call.reply.integer(call.keyspace.size(call.session.db)); }
 
-bool prepare_count(const Preparation& count) { return count.keyspace.prepare_size(); }
-
 }  // namespace
 
 Family key_commands() {
